@@ -1,0 +1,3 @@
+"""How hard is online learning on this feedback graph, and why?"""
+
+__version__ = "0.1.0"

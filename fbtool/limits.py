@@ -1,0 +1,17 @@
+"""The sizes past which fbtool refuses at once. The manual's page on limits lists them."""
+
+from fbtool.errors import FbtoolError
+
+MAX_NODES = 20_000_000
+MAX_EDGES = 100_000_000
+MAX_LINE_LENGTH = 16 * 2**20
+MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_HORIZON = 10**18
+MAX_MEMORY = 10**6
+MAX_SWITCHING_COST = 10**9
+
+
+def require_at_most(count: int, limit: int, what: str) -> None:
+    """Refuse a `count` of `what` (a plural noun) that passes `limit`."""
+    if count > limit:
+        raise FbtoolError(f"{count:,} {what} are more than fbtool's limit of {limit:,}")

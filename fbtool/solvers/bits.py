@@ -1,0 +1,60 @@
+"""Bitsets as arrays of uint64 words, for kernels both interpreted and compiled.
+
+Keep every operand a uint64: mixed with a signed integer, numba gives a float. Avoid arithmetic
+that wraps, such as `word - 1` on 0: interpreted, numpy warns about it.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.kernels import kernel, on_numba_load
+from fbtool.sparse import Csr
+
+Words = NDArray[np.uint64]
+
+ONE = np.uint64(1)
+
+
+def popcount(word: np.uint64) -> int:
+    return int(word).bit_count()
+
+
+def lowest_bit(word: np.uint64) -> int:
+    """The position of the lowest set bit of a word that is not 0."""
+    value = int(word)
+    return (value & -value).bit_length() - 1
+
+
+@kernel
+def bit(position: int) -> np.uint64:
+    """The mask of a position within its word, which is word `position >> 6`."""
+    return ONE << np.uint64(position & 63)
+
+
+def pack_rows(matrix: Csr) -> Words:
+    """A bitset a row. It takes rows × columns bits, so it is for small or dense matrices."""
+    words = np.zeros((matrix.row_count, (matrix.column_count + 63) // 64), dtype=np.uint64)
+    masks = ONE << (matrix.indices & 63).astype(np.uint64)
+    np.bitwise_or.at(words, (matrix.entry_rows(), matrix.indices >> 6), masks)
+    return words
+
+
+@on_numba_load
+def _use_processor_instructions() -> None:
+    from numba import types
+    from numba.extending import intrinsic, overload
+
+    def count(typing_context: Any, word: Any) -> Any:
+        return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+    def trailing_zeros(typing_context: Any, word: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.cttz(args[0], context.get_constant(types.boolean, True))
+
+        return types.int64(types.uint64), emit
+
+    ctpop, cttz = intrinsic(count), intrinsic(trailing_zeros)
+    overload(popcount)(lambda word: lambda word: ctpop(word))
+    overload(lowest_bit)(lambda word: lambda word: cttz(word))
