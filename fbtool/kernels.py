@@ -6,6 +6,7 @@ is the same source as machine code, cached on disk, running without the GIL.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 import threading
@@ -33,7 +34,7 @@ def on_numba_load(setup: Function) -> Function:
 
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
-    """`kernel` with numba options, such as `inline="always"` or `_nrt=False`."""
+    """`kernel` with numba options, such as `forceinline=True` or `_nrt=False`."""
 
     def mark(function: Function) -> Function:
         _options[function] = options
@@ -42,7 +43,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
         def register() -> None:
             from numba.extending import register_jitable
 
-            register_jitable(**options)(function)
+            register_jitable(nogil=True, **options)(function)
 
         return function
 
@@ -60,14 +61,16 @@ def is_loaded(function: Callable[..., Any]) -> bool:
 
 
 def compiled(function: Function, budget: Budget | None = None) -> Function:
-    """The kernel as machine code, for one set of argument types.
+    """The kernel as machine code.
 
     Loading or compiling it pauses `budget`, and compiling is announced there.
     """
 
     def call(*arguments: Any) -> Any:
-        if not is_loaded(function):
-            _load(function, arguments, budget or Budget())
+        if is_loaded(function):
+            with contextlib.suppress(TypeError):  # No code for these argument types yet.
+                return _dispatchers[function](*arguments)
+        _load(function, arguments, budget or Budget())
         return _dispatchers[function](*arguments)
 
     return cast(Function, call)
@@ -93,8 +96,11 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], budget: Budg
             _pending_setups.pop(0)()
         if function not in _dispatchers:
             _dispatchers[function] = _dispatcher(function)
+        dispatcher = _dispatchers[function]
+        dispatcher.disable_compile(False)
         with event.install_listener("numba:compile", Announcer()):
-            _dispatchers[function].compile(tuple(map(numba.typeof, arguments)))
+            dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        dispatcher.disable_compile()
 
 
 def _dispatcher(function: Callable[..., Any]) -> Any:
