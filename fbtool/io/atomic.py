@@ -1,0 +1,47 @@
+"""Output files that are either complete or untouched."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from fbtool.errors import FbtoolError
+from fbtool.text import printable
+
+
+@contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that replaces `path` if the block succeeds, and vanishes if it does not."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            with target.open("wb") as device:
+                yield device
+        else:
+            with _replacing(Path(os.path.realpath(target))) as file:
+                yield file
+    except BrokenPipeError:
+        raise  # The reader has left, which is no fault: the command line ends quietly.
+    except OSError as error:
+        raise FbtoolError(
+            f"cannot write {printable(str(path))}: {error.strerror or error}"
+        ) from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                # Renaming would get past a file's write protection; opening it does not.
+                target.open("ab").close()
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
