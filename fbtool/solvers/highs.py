@@ -1,0 +1,154 @@
+"""HiGHS, silent and stoppable, for the two unweighted problems over a 0/1 matrix A.
+
+Covering is the least Σx with Ax ≥ 1. Packing is the greatest Σx with Ax ≤ 1. A has a row a
+constraint and a column a variable.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.solvers.solution import Report, Solution
+from fbtool.sparse import Csr, Floats, Ints
+
+MAX_ENTRIES = 1_000_000
+"""HiGHS cannot be stopped while it sets up a model, so it is not handed a larger matrix."""
+
+_POLL_SECONDS = 0.02
+_TOLERANCE = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Relaxation:
+    """An optimal vertex of the linear program and of its dual, in floating point."""
+
+    values: Floats
+    duals: Floats
+
+
+def solve_integer(
+    constraints: Csr, start: Ints, budget: Budget, *, packing: bool, report: Report | None = None
+) -> Solution:
+    """Improve on `start`, the variables that are 1 in a feasible solution, and bound the optimum.
+
+    `report` is called from the calling thread.
+    """
+    size = constraints.column_count
+    sign = -1 if packing else 1
+    members = start
+    bound = -size if packing else 0  # On sign × Σx, which is minimised.
+
+    def solution() -> Solution:
+        value = len(members)
+        ends = value, sign * min(bound, sign * value)
+        return Solution(min(ends), max(ends), members)
+
+    if budget.expired or not 0 < len(constraints.indices) <= MAX_ENTRIES:
+        return solution()
+    highs = _model(constraints, sign, integer=True)
+    # The objective is whole, so any gap under 1 is closed.
+    highs.setOptionValue("mip_rel_gap", 0.0)
+    highs.setOptionValue("mip_abs_gap", 0.99)
+    values = np.zeros(size)
+    values[start] = 1
+    highs.setSolution(size, np.arange(size, dtype=np.int32), values)
+
+    def note_bound(dual_bound: float) -> None:
+        nonlocal bound
+        if math.isfinite(dual_bound):
+            bound = max(bound, math.ceil(dual_bound - _TOLERANCE))
+
+    def note_values(values: Any) -> None:
+        nonlocal members
+        chosen = np.asarray(values) > 0.5
+        loads = np.bincount(
+            constraints.entry_rows()[chosen[constraints.indices]], minlength=constraints.row_count
+        )
+        if (sign * loads >= sign).all() and sign * chosen.sum() < sign * len(members):
+            members = np.flatnonzero(chosen)
+
+    reported = solution()
+
+    def report_progress() -> None:
+        nonlocal reported
+        current = solution()
+        if report and (current.lower, current.upper) != (reported.lower, reported.upper):
+            report(current.lower, current.upper)
+        reported = current
+
+    highs.cbMipInterrupt += lambda event: note_bound(event.data_out.mip_dual_bound)
+    highs.cbMipImprovingSolution += lambda event: note_values(event.data_out.mip_solution)
+    status = _run(highs, budget, report_progress)
+    if status in ("kOptimal", "kTimeLimit", "kInterrupt"):
+        note_bound(highs.getInfo().mip_dual_bound)
+        if highs.getSolution().value_valid:
+            note_values(highs.getSolution().col_value)
+    report_progress()
+    return solution()
+
+
+def solve_relaxation(constraints: Csr, budget: Budget, *, packing: bool) -> Relaxation | None:
+    """The optimum over all x ≥ 0, or None if it is out of reach within the budget."""
+    if budget.expired or not 0 < len(constraints.indices) <= MAX_ENTRIES:
+        return None
+    highs = _model(constraints, -1 if packing else 1, integer=False)
+    if _run(highs, budget) != "kOptimal":
+        return None
+    solution = highs.getSolution()
+    return Relaxation(np.maximum(solution.col_value, 0), np.abs(solution.row_dual))
+
+
+def _model(constraints: Csr, sign: int, *, integer: bool) -> Any:
+    import highspy
+
+    highs = highspy.Highs()
+    highs.silent()
+    highs.setOptionValue("threads", 1)
+    count, size, entries = constraints.row_count, constraints.column_count, len(constraints.indices)
+    highs.passModel(
+        size,
+        count,
+        entries,
+        int(highspy.MatrixFormat.kRowwise),
+        int(highspy.ObjSense.kMinimize),
+        0.0,
+        np.full(size, float(sign)),
+        np.zeros(size),
+        np.full(size, 1.0 if integer else np.inf),
+        np.full(count, 1.0 if sign > 0 else -np.inf),
+        np.full(count, np.inf if sign > 0 else 1.0),
+        constraints.starts.astype(np.int32),
+        constraints.indices,
+        np.ones(entries),
+        np.full(size, int(integer), dtype=np.int32),
+    )
+    return highs
+
+
+def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None) -> str:
+    """Solve, and return the name of the model's status.
+
+    HiGHS keeps its scheduler per thread, so a thread of its own keeps this run apart from any
+    other, and leaves the calling thread free to take Ctrl-C.
+    """
+    highs.setOptionValue("time_limit", budget.remaining)
+    highs.cbMipInterrupt += lambda event: event.interrupt(stop.expired)
+    stop = budget.share()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            running = pool.submit(highs.run)
+            while not wait([running], _POLL_SECONDS).done and not stop.expired:
+                on_poll()
+        finally:
+            stop.cancel()
+            # Presolve and the simplex method watch the time limit, but call no callback.
+            highs.setOptionValue("time_limit", 0.0)
+    running.result()
+    return str(highs.getModelStatus().name)
