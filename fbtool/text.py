@@ -1,8 +1,16 @@
-"""Small helpers that put labels and counts into sentences."""
+"""Small helpers that put labels and numbers into sentences."""
 
+import decimal
 from collections.abc import Sequence
 
 _REORDERING = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+ASCII_STAND_INS = {
+    **{"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "η": "eta"},
+    **{"κ": "kappa", "τ": "tau", "Õ": "O~", "Ω": "Omega", "√": "sqrt ", "≤": "<=", "≥": ">="},
+    **{"−": "-", "±": "+/-", "×": "x", "²": "^2", "³": "^3", "₂": "2", "⌊": "floor(", "⌋": ")"},
+    **{"→": "->", "←": "<-", "…": "...", "†": "+", "‡": "++"},
+}
 
 
 def printable(text: str) -> str:
@@ -38,17 +46,19 @@ def shown(label: str, width: int = 40) -> str:
     return f'"{text}"' if not text or any(char in text for char in " ,{}") else text
 
 
-def label_set(labels: Sequence[str], most: int | None = 8) -> str:
-    """Labels in braces, cut after `most` of them.
+def label_set(labels: Sequence[str], most: int | None = 8, values: Sequence[str] = ()) -> str:
+    """Labels in braces, cut after `most` of them, each with its value if there are values.
 
-    >>> label_set("abcde", most=2)
-    '{a, b, … 3 more}'
+    >>> label_set("abcde", most=2), label_set("a", values=["1/2"])
+    ('{a, b, … 3 more}', '{a: 1/2}')
     """
-    if most is None:
-        return "{" + ", ".join(shown(label, len(label)) for label in labels) + "}"
-    parts = [shown(label) for label in labels[:most]]
-    if len(labels) > most:
-        parts.append(f"… {len(labels) - most:,} more")
+    if most == 0:
+        return "{" + counted(len(labels), "node") + "}"
+    parts = [shown(label, len(label) if most is None else 40) for label in labels[:most]]
+    if values:
+        parts = [f"{part}: {value}" for part, value in zip(parts, values, strict=True)]
+    if len(parts) < len(labels):
+        parts.append(f"… {len(labels) - len(parts):,} more")
     return "{" + ", ".join(parts) + "}"
 
 
@@ -59,3 +69,16 @@ def counted(count: int, noun: str) -> str:
     ('1 node', '1,200 edges')
     """
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def amount(value: float, rounding: str = decimal.ROUND_HALF_EVEN) -> str:
+    """A number to four significant digits. Round a bound outward, so that it stays true.
+
+    >>> amount(12341.0, decimal.ROUND_CEILING), amount(0.00123456), amount(2.5e12)
+    ('12,350', '0.001235', '2.5e12')
+    """
+    # Twelve digits first, so that float noise does not round 250 up to 250.1.
+    rounded = decimal.Context(4, rounding).create_decimal(f"{value:.12g}").normalize()
+    if rounded and not 1e-4 <= abs(rounded) < 10**7:
+        return f"{rounded:e}".replace("e+", "e")
+    return f"{rounded:,f}"

@@ -1,5 +1,6 @@
 """The `fbtool` command: finds a subcommand, and turns errors into one line and an exit status."""
 
+import codecs
 import importlib
 import io
 import os
@@ -10,7 +11,7 @@ import click
 
 from fbtool import __version__
 from fbtool.errors import FbtoolError
-from fbtool.text import printable
+from fbtool.text import ASCII_STAND_INS, printable
 
 COMMANDS = ("analyze", "subgraphs", "generate", "simulate", "check", "report", "compare", "tui")
 BAD_INPUT = 2
@@ -35,6 +36,11 @@ class Commands(click.Group):
         except FbtoolError as error:
             click.echo(f"fbtool: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except OSError as error:
+            click.echo(f"fbtool: {printable(str(error))}", err=True)
+            ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("fbtool: interrupted", err=True)
             ctx.exit(INTERRUPTED)
@@ -50,10 +56,24 @@ def cli() -> None:
     """
 
 
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    """Stand-ins for the characters that the terminal's encoding lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    missing = error.object[error.start : error.end]
+    return "".join(ASCII_STAND_INS.get(char, ascii(char)[1:-1]) for char in missing), error.end
+
+
 def main() -> None:
     # No command uses BLAS threads, and starting them slows every start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    codecs.register_error("fbtool.spell", _spell)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="fbtool")
+            stream.reconfigure(errors="fbtool.spell")
+    try:
+        cli(prog_name="fbtool")
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            # A thread may still be inside the compiler, and shutting down around it can crash.
+            os._exit(INTERRUPTED)
+        raise

@@ -1,0 +1,188 @@
+"""`analyze`, and the one result that every front end shows."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from fbtool.bounds.rates import Rates, best_known, table1_row
+from fbtool.bounds.setting import Setting
+from fbtool.budget import Budget
+from fbtool.concurrency import run_together
+from fbtool.display import Displayable
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io import Reading, read_graph
+from fbtool.structure import numbers, reasons
+from fbtool.structure.classes import Classification, GraphClass
+from fbtool.structure.numbers import FractionalNumber, Number
+from fbtool.structure.observability import Observability
+from fbtool.structure.survey import Narrowing, Structure, survey
+
+if TYPE_CHECKING:
+    from fbtool.bounds.table import BoundTable
+
+GraphLike: TypeAlias = Any
+"""A path, a `Reading`, a networkx graph, a square array or a `FeedbackGraph`."""
+
+DEFAULT_TIME_LIMIT = 10.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis(Displayable):
+    """How hard learning on a graph is, and why."""
+
+    structure: Structure
+    setting: Setting
+    reading: Reading | None = None
+    """How the file was read, if the graph came from one."""
+
+    @property
+    def graph(self) -> FeedbackGraph:
+        return self.structure.graph
+
+    @property
+    def classification(self) -> Classification:
+        return self.structure.classification
+
+    @property
+    def graph_class(self) -> GraphClass:
+        return self.structure.graph_class
+
+    @property
+    def strongly_revealing(self) -> bool:
+        return self.classification.strongly_revealing
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the graph is in its class, in plain words."""
+        return reasons.class_reasons(self.graph, self.classification)
+
+    @cached_property
+    def observability(self) -> dict[str, Observability]:
+        levels = map(tuple(Observability).__getitem__, self.classification.observability.tolist())
+        return dict(zip(self.graph.labels, levels, strict=True))
+
+    @property
+    def alpha(self) -> Number:
+        return self.structure.alpha
+
+    @property
+    def delta(self) -> Number:
+        return self.structure.delta
+
+    @property
+    def gamma(self) -> Number | None:
+        return self.structure.gamma
+
+    @property
+    def beta(self) -> Number:
+        return self.structure.beta
+
+    @property
+    def delta_star(self) -> FractionalNumber | None:
+        return self.structure.delta_star
+
+    @property
+    def table1(self) -> Rates:
+        return table1_row(self.graph_class)
+
+    @property
+    def best_known(self) -> Rates:
+        has_pair = self.classification.bandit_pair is not None
+        return best_known(self.graph_class, self.strongly_revealing, has_pair)
+
+    @cached_property
+    def bounds(self) -> BoundTable:
+        from fbtool.bounds.table import BoundTable  # It loads sympy.
+
+        return BoundTable(self.structure, self.setting)
+
+    def at(
+        self,
+        horizon: int | None = None,
+        memory: int | None = None,
+        switching_cost: float | None = None,
+    ) -> Analysis:
+        """The same graph in another game. Nothing is solved again."""
+        given = {"horizon": horizon, "memory": memory, "switching_cost": switching_cost}
+        changes: dict[str, Any] = {name: new for name, new in given.items() if new is not None}
+        return replace(self, setting=replace(self.setting, **changes))
+
+    def __repr__(self) -> str:
+        return f"<Analysis: {self.graph_class}, α = {self.alpha}, δ = {self.delta}; {self.graph}>"
+
+
+def analyze(
+    graph: GraphLike,
+    *,
+    horizon: int = Setting.horizon,
+    memory: int = Setting.memory,
+    switching_cost: float = Setting.switching_cost,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    budget: Budget | None = None,
+    narrowing: Narrowing | None = None,
+) -> Analysis:
+    """Classify a graph, find its numbers with their witnesses, and bound its regret.
+
+    What is not proved within `time_limit` seconds is an interval, and the bounds stay true.
+    A `budget` can cancel the work and receives notices; `narrowing` follows the intervals.
+
+    >>> analyze([[1, 1, 1], [0, 0, 0], [0, 0, 0]])
+    <Analysis: revealing-action, α = 2, δ = 1; 3 nodes, 3 edges, 1 self-loop>
+    """
+    setting = Setting(horizon, memory, switching_cost)
+    source = read_graph(graph) if isinstance(graph, str | os.PathLike) else graph
+    structure = survey(as_graph(source), limited(budget, time_limit), narrowing)
+    return Analysis(structure, setting, source if isinstance(source, Reading) else None)
+
+
+def independence_number(graph: GraphLike, time_limit: float | None = DEFAULT_TIME_LIMIT) -> Number:
+    """α: the most nodes with no edge, either way, between two of them.
+
+    >>> independence_number([[0, 1, 0], [0, 0, 1], [0, 0, 0]]).witness
+    ('0', '2')
+    """
+    return _find(numbers.find_alpha, as_graph(graph), time_limit)
+
+
+def weak_domination_number(
+    graph: GraphLike, time_limit: float | None = DEFAULT_TIME_LIMIT
+) -> Number:
+    """δ: the fewest nodes that see every weakly observable node.
+
+    >>> weak_domination_number([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
+    Number(lower=3, upper=3)
+    """
+    return _find(numbers.find_delta, as_graph(graph), time_limit)
+
+
+def _find(finder: Any, graph: FeedbackGraph, time_limit: float | None) -> Number:
+    number: Number = run_together(Budget(time_limit), lambda budget: finder(graph, budget))[0]
+    return number
+
+
+def limited(budget: Budget | None, time_limit: float | None) -> Budget:
+    """A budget of `time_limit` seconds, within the caller's own if there is one."""
+    own = Budget(time_limit)
+    return own if budget is None else budget.share(at_most=own.remaining)
+
+
+def as_graph(source: GraphLike) -> FeedbackGraph:
+    if isinstance(source, FeedbackGraph):
+        return source
+    if isinstance(source, Reading | Analysis):
+        return source.graph
+    if isinstance(source, str | os.PathLike):
+        return read_graph(source).graph
+    if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
+        return FeedbackGraph.from_networkx(source)
+    if isinstance(source, list | tuple) or hasattr(source, "__array__"):
+        return FeedbackGraph.from_matrix(source)
+    raise FbtoolError(
+        "a graph is a path, a networkx graph, a square array or a FeedbackGraph, "
+        f"not a {type(source).__name__}"
+    )

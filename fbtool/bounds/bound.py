@@ -1,0 +1,163 @@
+"""One theorem, evaluated for one graph and one game."""
+
+import decimal
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import sympy
+
+from fbtool.bounds import symbols
+from fbtool.bounds.notation import to_unicode
+from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.sources import Source
+from fbtool.bounds.symbols import Side, T
+from fbtool.bounds.theorem import Theorem, Values
+from fbtool.bounds.tuning import Tuning, tuning_at
+from fbtool.structure.survey import Structure
+from fbtool.text import amount
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """A bound on minimax policy regret against one column's adversary."""
+
+    theorem: Theorem
+    column: Column
+    structure: Structure = field(repr=False)
+    setting: Setting
+
+    @property
+    def side(self) -> Side:
+        return self.theorem.side
+
+    @property
+    def source(self) -> Source:
+        return self.theorem.source
+
+    @property
+    def inherited(self) -> bool:
+        """Whether it was proved for another adversary, and carries over to this one."""
+        return self.theorem.adversary != ("memory" if self.column.has_memory else self.column)
+
+    @property
+    def loss_range(self) -> int:
+        """The bound is for losses in [0, this]. Only lower bounds with memory have 2."""
+        if not self.column.has_memory:
+            return 1
+        return 2 if self.theorem.adversary == "switching" else self.theorem.loss_range
+
+    @cached_property
+    def inputs(self) -> Values:
+        """The value of every symbol that `expression` may hold, the best τ among them."""
+        values = symbols.input_values(self.structure, self.column, self.setting, self.side)
+        if self.column != Column.SWITCHING:
+            values[symbols.c] = 1  # An inherited bound may pick the cost that it is proved for.
+        return self._tuned(values)
+
+    @property
+    def applies(self) -> bool:
+        return self.theorem.holds_at(self.inputs)
+
+    @cached_property
+    def value(self) -> float | None:
+        """None if the bound has no constant, or its condition fails."""
+        return self._value_at(self.inputs)
+
+    @property
+    def comparable_value(self) -> float | None:
+        """`value` for losses in [0, 1], the scale on which a column's bounds are compared."""
+        return None if self.value is None else self.value / self.loss_range
+
+    @property
+    def formula(self) -> sympy.Expr:
+        """The bound in terms of the inputs and of `theorem.definitions`."""
+        return self._scaled(self.theorem.formula)
+
+    @property
+    def expression(self) -> sympy.Expr:
+        """The bound in terms of `inputs` alone."""
+        return self._scaled(self.theorem.expression)
+
+    @property
+    def vacuous(self) -> bool:
+        """Whether it says less than that regret lies between 0 and T."""
+        return self.value is not None and not self._is_informative(self.value, self.inputs[T])
+
+    @cached_property
+    def informative_from(self) -> int | None:
+        """For a vacuous bound, the horizon from which it no longer is."""
+        if not self.vacuous:
+            return None
+
+        def informative(horizon: int) -> bool:
+            value = self._value_at(self._tuned({**self.inputs, T: horizon}))
+            return value is not None and self._is_informative(value, horizon)
+
+        low = high = self.setting.horizon
+        while not informative(high):
+            low, high = high, high * 8
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if informative(middle) else (middle, high)
+        return high
+
+    @cached_property
+    def tuning(self) -> Tuning | None:
+        if self.theorem.learner is None or not self.applies:
+            return None
+        return tuning_at(self.theorem, self.structure, self.inputs)
+
+    @property
+    def condition(self) -> str:
+        """What must hold beyond the graph's class, in words; empty if nothing."""
+        fixed_cost = self.column != Column.SWITCHING
+        parts = [
+            to_unicode(condition)
+            for condition in self.theorem.conditions
+            if not (fixed_cost and symbols.c in condition.free_symbols)
+        ]
+        if fixed_cost and symbols.c in self.theorem.expression.free_symbols:
+            parts.append("taken at c = 1")
+        if not self.column.has_memory and symbols.m in self.theorem.expression.free_symbols:
+            parts.append("taken at m = 1")
+        if self.theorem.feedback:
+            parts.append(f"{self.theorem.feedback} feedback")
+        if self.loss_range != 1:
+            parts.append(f"losses in [0, {self.loss_range}]")
+        return ", ".join(parts)
+
+    @property
+    def status(self) -> str:
+        """The value in words: a number rounded so that it stays true, or why there is none."""
+        if not self.applies:
+            return "does not apply"
+        if self.value is None:
+            return "no constant"
+        if self.informative_from:
+            return f"vacuous below T = {amount(self.informative_from, decimal.ROUND_CEILING)}"
+        return self.rounded(self.value)
+
+    def rounded(self, value: float) -> str:
+        return amount(value, decimal.ROUND_CEILING if self.side == "upper" else decimal.ROUND_FLOOR)
+
+    @property
+    def _pays_switches(self) -> bool:
+        """A switching adversary has memory 1, and losses in [0, 1 + c]."""
+        has_learner = self.theorem.learner is not None
+        return has_learner and self.column == Column.SWITCHING and self.inherited
+
+    def _scaled(self, expression: sympy.Expr) -> sympy.Expr:
+        if not self._pays_switches:
+            return expression
+        return sympy.Mul(sympy.Add(1, symbols.c, evaluate=False), expression, evaluate=False)
+
+    def _tuned(self, values: Values) -> Values:
+        return self.theorem.with_best_batch(values) if self.theorem.holds_at(values) else values
+
+    def _value_at(self, values: Values) -> float | None:
+        if not (self.theorem.has_constant and self.theorem.holds_at(values)):
+            return None
+        return self.theorem.value_at(values) * (1 + values[symbols.c] * self._pays_switches)
+
+    def _is_informative(self, value: float, horizon: float) -> bool:
+        return value <= float(horizon) if self.side == "upper" else value >= 0

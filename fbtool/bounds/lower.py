@@ -1,0 +1,113 @@
+"""The lower bounds: for every learner, some adversary forces this much expected regret."""
+
+from fractions import Fraction
+
+import sympy
+from sympy import E, Max, Min, Rational, log, sqrt
+
+from fbtool.bounds import sources
+from fbtool.bounds.rates import HALF, TWO_THIRDS
+from fbtool.bounds.sources import Source
+from fbtool.bounds.symbols import K, T, alpha, beta, c, delta, gamma
+from fbtool.bounds.theorem import Theorem
+from fbtool.structure.classes import GraphClass
+
+_THIRD, _TWO_THIRDS = Rational(1, 3), Rational(2, 3)
+
+with sympy.evaluate(False):
+    LOWER_BOUNDS: tuple[Theorem, ...] = (
+        Theorem(
+            "no-choice",
+            "oblivious",
+            "lower",
+            lambda found: found.graph_class == GraphClass.TRIVIAL,
+            sympy.S.Zero,
+            Fraction(0),
+            Source(sources.FENG_LOH, "the definition of policy regret"),
+        ),
+        Theorem(
+            "fair-coins",
+            "oblivious",
+            "lower",
+            lambda found: found.graph.node_count >= 2,
+            sqrt(T) / 4,
+            HALF,
+            Source(sources.FBTOOL, "fair coins on two actions"),
+        ),
+        Theorem(
+            "independent-set",
+            "oblivious",
+            "lower",
+            lambda found: found.graph_class.is_strong,
+            sqrt(alpha * T),
+            HALF,
+            Source(sources.ALON, "Theorem 1"),
+            conditions=(T >= K**3,),
+            has_constant=False,
+        ),
+        Theorem(
+            "weak-domination",
+            "oblivious",
+            "lower",
+            lambda found: found.graph_class.is_weak,
+            (delta / log(K) ** 2) ** _THIRD * T**_TWO_THIRDS / 150,
+            TWO_THIRDS,
+            Source(sources.ALON, "Theorem 7"),
+        ),
+        Theorem(
+            "weak-pair",
+            "oblivious",
+            "lower",
+            lambda found: found.graph_class.is_weak,
+            T**_TWO_THIRDS / 16,
+            TWO_THIRDS,
+            Source(sources.ALON, "Theorem 11"),
+            remark="printed there with 1/8; one branch of its proof gives 1/16",
+        ),
+        Theorem(
+            "unseen-node",
+            "oblivious",
+            "lower",
+            lambda found: found.graph_class == GraphClass.UNOBSERVABLE,
+            T / 4,
+            Fraction(1),
+            Source(sources.ALON, "Theorem 6"),
+        ),
+        Theorem(
+            "bandit-subgraph",
+            "switching",
+            "lower",
+            lambda found: found.beta.lower >= 2,
+            beta**_THIRD * T**_TWO_THIRDS / (100 * log(T, 2)) + -1,
+            TWO_THIRDS,
+            Source(sources.DEKEL, "Theorem 2"),
+            conditions=(Max(beta, 6) <= T, c >= 1),
+            remark="on β's witness, by Lemma 10; less the switch that it charges for round 1",
+        ),
+        Theorem(
+            "not-strongly-revealing",
+            "switching",
+            "lower",
+            lambda found: (
+                found.graph_class.is_learnable and not found.classification.strongly_revealing
+            ),
+            T**_TWO_THIRDS
+            * Max(1, Min(gamma, T) / log(E * K) ** 2) ** _THIRD
+            / (1024 * log(2 * T, 2)),
+            TWO_THIRDS,
+            Source(sources.CHARACTERIZATION, "Theorem 1"),
+            conditions=(T >= 2, c >= 1),
+        ),
+        Theorem(
+            "theorem-3",
+            "memory",
+            "lower",
+            lambda found: found.graph_class.is_strong,
+            (T + -1) ** _TWO_THIRDS / (500 * log(T + -1, 2)),
+            TWO_THIRDS,
+            Source(sources.FENG_LOH, "Theorem 3 and Corollary 1"),
+            conditions=(T > 11,),
+            feedback="one-step",
+            loss_range=2,
+        ),
+    )

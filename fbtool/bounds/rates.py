@@ -1,0 +1,128 @@
+"""Exponents of T: Table 1 of Feng and Loh as printed, and the best known today."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from fbtool.bounds import sources
+from fbtool.bounds.setting import Column
+from fbtool.bounds.sources import Source, Standing
+from fbtool.structure.classes import GraphClass
+
+HALF, TWO_THIRDS = Fraction(1, 2), Fraction(2, 3)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Minimax regret lies between T^lower and T^upper, up to logarithms."""
+
+    upper: Fraction
+    lower: Fraction
+    upper_source: Source
+    lower_source: Source
+
+    @property
+    def has_gap(self) -> bool:
+        return self.upper != self.lower
+
+    @property
+    def standing(self) -> Standing:
+        """The less reviewed of the two results that the rate rests on."""
+        standings = (self.upper_source.standing, self.lower_source.standing)
+        return max(standings, key=list(Standing).index)
+
+    def __str__(self) -> str:
+        if self.has_gap:
+            return f"{power_of_t(self.lower)} to {power_of_t(self.upper)}"
+        return power_of_t(self.upper)
+
+
+Rates = dict[Column, Rate]
+
+
+def power_of_t(exponent: Fraction) -> str:
+    """A rate as the paper writes it.
+
+    >>> power_of_t(HALF), power_of_t(TWO_THIRDS)
+    ('√T', 'T^(2/3)')
+    """
+    return {Fraction(0): "0", HALF: "√T", Fraction(1): "T"}.get(exponent, f"T^({exponent})")
+
+
+def _row(upper: str, lower: str) -> Rates:
+    source = Source(sources.FENG_LOH, "Table 1")
+    cells = zip(Column, upper.split(), lower.split(), strict=True)
+    return {
+        column: Rate(Fraction(high), Fraction(low), source, source) for column, high, low in cells
+    }
+
+
+TABLE_1: dict[GraphClass, Rates] = {
+    GraphClass.FULL_INFORMATION: _row("1/2 1/2 2/3 2/3", "1/2 1/2 2/3 2/3"),
+    GraphClass.BANDIT: _row("1/2 2/3 2/3 2/3", "1/2 2/3 2/3 2/3"),
+    GraphClass.NON_REVEALING: _row("1/2 2/3 2/3 2/3", "1/2 2/3 2/3 2/3"),
+    GraphClass.REVEALING: _row("1/2 2/3 2/3 2/3", "1/2 1/2 2/3 2/3"),
+    GraphClass.REVEALING_ACTION: _row("2/3 2/3 3/4 3/4", "2/3 2/3 2/3 2/3"),
+    GraphClass.WEAKLY_OBSERVABLE: _row("2/3 3/4 3/4 3/4", "2/3 2/3 2/3 2/3"),
+}
+
+_BY_DEFINITION = Source(sources.FENG_LOH, "the definition of policy regret")
+_OBLIVIOUS = Source(sources.ALON, "Theorem 1")
+_SWITCHING = Source(sources.CHARACTERIZATION, "Theorem 1")
+_BATCHING = Source(sources.ARORA, "mini-batching")
+
+
+def table1_row(graph_class: GraphClass) -> Rates:
+    """The paper's row. The two classes that it leaves out have regret 0 and Θ(T) throughout."""
+    if graph_class == GraphClass.TRIVIAL:
+        return dict.fromkeys(Column, _tight(Fraction(0), _BY_DEFINITION, _BY_DEFINITION))
+    if graph_class == GraphClass.UNOBSERVABLE:
+        hopeless = _tight(Fraction(1), _BY_DEFINITION, Source(sources.ALON, "Theorem 6"))
+        return dict.fromkeys(Column, hopeless)
+    return dict(TABLE_1[graph_class])
+
+
+def best_known(
+    graph_class: GraphClass, strongly_revealing: bool, has_bandit_pair: bool = True
+) -> Rates:
+    """The best known rates; with memory, under one-step feedback.
+
+    `has_bandit_pair` changes no rate, only the source for one non-revealing graph.
+    """
+    if not graph_class.is_learnable:
+        return table1_row(graph_class)
+    memory_upper = {
+        GraphClass.FULL_INFORMATION: Source(sources.ADAPTIVE, "Theorem 5"),
+        GraphClass.BANDIT: _BATCHING,
+    }.get(graph_class, Source(sources.FBTOOL, "probing Hedge"))
+    memory_lower = _OBLIVIOUS if graph_class.is_weak else Source(sources.FENG_LOH, "Corollary 1")
+    memory = _tight(TWO_THIRDS, memory_upper, memory_lower)
+    return {
+        Column.OBLIVIOUS: _tight(
+            TWO_THIRDS if graph_class.is_weak else HALF, _OBLIVIOUS, _OBLIVIOUS
+        ),
+        Column.SWITCHING: _switching_rate(graph_class, strongly_revealing, has_bandit_pair),
+        Column.MEMORY_1: memory,
+        Column.BOUNDED_MEMORY: memory,
+    }
+
+
+def _switching_rate(graph_class: GraphClass, strongly_revealing: bool, has_pair: bool) -> Rate:
+    theorem_2 = Source(sources.FENG_LOH, "Theorem 2")
+    match graph_class:
+        case GraphClass.FULL_INFORMATION:
+            return _tight(HALF, Source(sources.GEULEN, "Shrinking Dartboard"), _OBLIVIOUS)
+        case GraphClass.BANDIT:
+            return _tight(TWO_THIRDS, _BATCHING, Source(sources.DEKEL, "Theorem 1"))
+        case GraphClass.REVEALING if strongly_revealing:
+            return _tight(HALF, _SWITCHING, _OBLIVIOUS)
+        case GraphClass.NON_REVEALING if has_pair:
+            return _tight(TWO_THIRDS, theorem_2, Source(sources.FENG_LOH, "Theorem 4"))
+        case GraphClass.REVEALING | GraphClass.NON_REVEALING:
+            return _tight(TWO_THIRDS, theorem_2, _SWITCHING)
+        case GraphClass.REVEALING_ACTION:
+            return _tight(TWO_THIRDS, Source(sources.FENG_LOH, "Theorem 5"), _OBLIVIOUS)
+    return _tight(TWO_THIRDS, _SWITCHING, _OBLIVIOUS)
+
+
+def _tight(exponent: Fraction, upper_source: Source, lower_source: Source) -> Rate:
+    return Rate(exponent, exponent, upper_source, lower_source)

@@ -1,0 +1,79 @@
+"""The game that bounds are evaluated for: the adversary, the horizon, the memory and the cost."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from fractions import Fraction
+from numbers import Real
+
+from fbtool.errors import FbtoolError
+from fbtool.limits import MAX_HORIZON, MAX_MEMORY, MAX_SWITCHING_COST
+from fbtool.text import shown
+
+
+class Column(StrEnum):
+    """The adversaries of Table 1, from the easiest to the hardest."""
+
+    OBLIVIOUS = "oblivious"
+    SWITCHING = "switching"
+    MEMORY_1 = "memory-1"
+    BOUNDED_MEMORY = "bounded-memory"
+
+    @property
+    def has_memory(self) -> bool:
+        return self in (Column.MEMORY_1, Column.BOUNDED_MEMORY)
+
+    @property
+    def words(self) -> str:
+        return "switching cost" if self == Column.SWITCHING else self.replace("-", " ")
+
+    @classmethod
+    def _missing_(cls, value: object) -> None:
+        raise FbtoolError(f"the adversary is one of {', '.join(cls)}, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """T, m and c. The memory-1 column has m = 1 whatever `memory` is."""
+
+    horizon: int = 10**6
+    memory: int = 2
+    switching_cost: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, what, most in (
+            ("horizon", "the horizon T", MAX_HORIZON),
+            ("memory", "the memory m", MAX_MEMORY),
+        ):
+            value = getattr(self, name)
+            if not (isinstance(value, Real) and 1 <= float(value) <= most and value % 1 == 0):
+                raise FbtoolError(f"{what} is a whole number from 1 to {most:,}, not {value}")
+            object.__setattr__(self, name, int(getattr(self, name)))
+        cost = self.switching_cost
+        if not (isinstance(cost, Real) and 0 < float(cost) <= MAX_SWITCHING_COST):
+            raise FbtoolError(
+                f"the switching cost c is above 0 and at most {MAX_SWITCHING_COST:,}, not {cost}"
+            )
+
+    def memory_in(self, column: Column) -> int:
+        return self.memory if column == Column.BOUNDED_MEMORY else 1
+
+
+def parse_count(text: str) -> int:
+    """A whole number as people type it.
+
+    >>> [parse_count(text) for text in ("1e6", "1_000_000", "1,000,000", "10^6", "2**10")]
+    [1000000, 1000000, 1000000, 1000000, 1024]
+    """
+    plain = text.strip()
+    if re.fullmatch(r"\d{1,3}(,\d{3})+", plain):
+        plain = plain.replace(",", "")
+    if power := re.fullmatch(r"(\d{1,9})(?:\^|\*\*)(\d{1,2})", plain):
+        return int(int(power[1]) ** int(power[2]))
+    # "1.000" is a thousand in much of the world, so a point needs an exponent beside it.
+    if re.fullmatch(r"-?(\d[\d_]{0,40}|\d{1,20}(\.\d{0,20})?[eE]\+?\d{1,2})", plain):
+        value = Fraction(Decimal(plain))
+        if value.denominator == 1:
+            return int(value)
+    raise FbtoolError(f"{shown(text)} is not a whole number such as 5000 or 1e6")

@@ -1,0 +1,76 @@
+"""The works that results come from, and how far each has been reviewed."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Standing(StrEnum):
+    PUBLISHED = "published"
+    PREPRINT = "preprint"
+    DERIVED = "derived here"
+    """Proved in fbtool's manual, and not peer-reviewed."""
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    reference: str
+    standing: Standing = Standing.PUBLISHED
+
+
+@dataclass(frozen=True)
+class Source:
+    work: Work
+    place: str = ""
+
+    @property
+    def standing(self) -> Standing:
+        return self.work.standing
+
+    def __str__(self) -> str:
+        return f"{self.work.name}, {self.place}" if self.place else self.work.name
+
+
+FENG_LOH = Work(
+    "Feng and Loh 2018",
+    "Feng, Loh: Online learning with graph-structured feedback against adaptive adversaries, 2018",
+)
+ALON = Work(
+    "Alon et al. 2015",
+    "Alon, Cesa-Bianchi, Dekel, Koren: Online learning with feedback graphs: beyond bandits, "
+    "COLT 2015",
+)
+ARORA = Work(
+    "Arora et al. 2012",
+    "Arora, Dekel, Tewari: Online bandit learning against an adaptive adversary: from regret to "
+    "policy regret, 2012",
+)
+DEKEL = Work(
+    "Dekel et al. 2014",
+    "Dekel, Ding, Koren, Peres: Bandits with switching costs: T^(2/3) regret, STOC 2014",
+)
+ADAPTIVE = Work(
+    "Cesa-Bianchi et al. 2013",
+    "Cesa-Bianchi, Dekel, Shamir: Online learning with switching costs and other adaptive "
+    "adversaries, NIPS 2013",
+)
+CHARACTERIZATION = Work(
+    "Cesa-Bianchi et al. 2026",
+    "Cesa-Bianchi, Cesari, Colomboni, Esposito, Fusco, Koren: The price of partial information "
+    "with switching costs: a complete characterization for feedback graphs, arXiv:2606.03851v2",
+    Standing.PREPRINT,
+)
+TEXTBOOK = Work(
+    "Cesa-Bianchi and Lugosi 2006",
+    "Cesa-Bianchi, Lugosi: Prediction, Learning, and Games, Cambridge University Press, 2006",
+)
+GEULEN = Work(
+    "Geulen et al. 2010",
+    "Geulen, Vöcking, Winkler: Regret minimization for online buffering problems using the "
+    "weighted majority algorithm, COLT 2010",
+)
+KALAI = Work(
+    "Kalai and Vempala 2005",
+    "Kalai, Vempala: Efficient algorithms for online decision problems, JCSS 71(3), 2005",
+)
+FBTOOL = Work("fbtool manual", "fbtool: the manual's page on theory", Standing.DERIVED)

@@ -1,0 +1,109 @@
+"""A theorem as data, and how to turn its sympy expressions into numbers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+import sympy
+from sympy import Expr, Symbol
+
+from fbtool.bounds.sources import Source
+from fbtool.bounds.symbols import INPUTS, Side, T, tau
+from fbtool.structure.survey import Structure
+
+Values = dict[Symbol, float]
+Adversary = Literal["oblivious", "switching", "memory"]
+Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action"]
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """One bound on expected policy regret. Expressions are kept unevaluated, as printed."""
+
+    key: str
+    adversary: Adversary
+    side: Side
+    covers: Callable[[Structure], bool] = field(repr=False)
+    """Whether the theorem speaks of a graph at all."""
+    formula: Expr
+    exponent: Fraction
+    source: Source
+    definitions: Mapping[Symbol, Expr] = field(default_factory=dict)
+    """The learner's parameters, each in terms of the inputs and of earlier ones."""
+    conditions: tuple[sympy.Rel, ...] = ()
+    least_batch: Expr | None = None
+    """If set, the bound is the least value of `formula` over whole τ from here to T."""
+    has_constant: bool = True
+    learner: str | None = None
+    exploration: Exploration | None = None
+    feedback: Literal["one-step", "counterfactual"] | None = None
+    """The only feedback under which the bound is proved; None if either will do."""
+    loss_range: int = 1
+    """With memory: the bound is for losses in [0, `loss_range`]."""
+    remark: str = ""
+
+    @cached_property
+    def expression(self) -> Expr:
+        """`formula` with the definitions written out, in the inputs alone."""
+        expression = self.formula
+        with sympy.evaluate(False):
+            for symbol, definition in reversed(list(self.definitions.items())):
+                expression = expression.xreplace({symbol: definition})
+        return expression
+
+    def holds_at(self, values: Values) -> bool:
+        return all(self._preamble(*values.values())[1:])
+
+    def value_at(self, values: Values) -> float:
+        return float(self._numeric(*values.values())[0])
+
+    def parameters_at(self, values: Values) -> Values:
+        return dict(zip(self.definitions, self._numeric(*values.values())[1:], strict=True))
+
+    def with_best_batch(self, values: Values) -> Values:
+        """`values` with the τ that minimises the bound, if it has one."""
+        if self.least_batch is None:
+            return values
+        *fixed, _ = values.values()
+        least = int(self._preamble(*values.values())[0])
+        most = max(least, int(values[T]))
+        return {**values, tau: _least(lambda size: self._numeric(*fixed, size)[0], least, most)}
+
+    @cached_property
+    def _numeric(self) -> Callable[..., list[float]]:
+        return self._function([self.formula, *self.definitions], list(self.definitions.items()))
+
+    @cached_property
+    def _preamble(self) -> Callable[..., list[float]]:
+        """The least batch size, then the truth of each condition."""
+        if self.least_batch is None and not self.conditions:
+            return lambda *_: [1]
+        return self._function([self.least_batch or sympy.S.One, *self.conditions], [])
+
+    @staticmethod
+    def _function(
+        outputs: list[Expr], steps: list[tuple[Symbol, Expr]]
+    ) -> Callable[..., list[float]]:
+        from sympy.printing.pycode import PythonCodePrinter
+
+        printer = PythonCodePrinter({"order": "none", "fully_qualified_modules": False})
+        function: Callable[..., list[float]] = sympy.lambdify(
+            INPUTS, outputs, "math", printer, cse=lambda same: (steps, same), docstring_limit=0
+        )
+        return function
+
+
+def _least(cost: Callable[[int], float], low: int, high: int) -> int:
+    """The whole number in [low, high] of least cost: the best octave, then a ternary search."""
+    octaves = [min(low << step, high) for step in range((high // low).bit_length() + 1)]
+    best = min(octaves, key=cost)
+    low, high = max(low, best // 2), min(high, best * 2)
+    while high - low > 2:
+        third = (high - low) // 3
+        if cost(low + third) <= cost(high - third):
+            high -= third
+        else:
+            low += third
+    return min(range(low, high + 1), key=cost)

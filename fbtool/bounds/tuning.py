@@ -1,0 +1,126 @@
+"""Each learner's parameters, taken from the theorem that bounds its regret."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.symbols import UNICODE_NAMES, T, input_values, tau
+from fbtool.bounds.theorem import Theorem, Values
+from fbtool.bounds.upper import EXP3G_STRONG, UNLISTED, UPPER_BOUNDS
+from fbtool.errors import FbtoolError
+from fbtool.sparse import Floats, Ints
+from fbtool.structure.survey import Structure
+from fbtool.text import amount, counted, label_set, shown
+
+LEARNER_TITLES = {
+    "exp3g": "Exp3.G",
+    "batched-exp3g": "mini-batched Exp3.G",
+    "lazy-revealing": "lazy revealing action",
+    "hedge": "Hedge",
+    "dartboard": "Shrinking Dartboard",
+    "lazy-exploration": "lazy exploration",
+    "comparison-probing": "comparison probing",
+    "probing-hedge": "probing Hedge",
+    "lazy-leader": "Follow the Lazy Leader",
+    "label-efficient": "lazy label-efficient forecaster",
+}
+
+_NAMES = {symbol.name: letter for symbol, letter in UNICODE_NAMES.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """A learner's settings for one graph and game.
+
+    `parameters` holds those of these that it has: `tau` (rounds in a batch or block), `J` (their
+    number), `eta` (learning rate), `g` or `kappa` (exploration rate), `q` (expected queries),
+    `epsilon` (chance of a query or probe; for the lazy leader, 1 / the width of its grid).
+    """
+
+    theorem: Theorem = field(repr=False)
+    parameters: dict[str, float]
+    exploration: Ints
+    """The nodes to explore on; empty for a learner that has no exploration set."""
+    exploration_weights: Floats
+    """The chance of each of them when exploring."""
+    structure: Structure = field(repr=False)
+
+    def describe(self, most: int = 4, exploration: bool = True) -> str:
+        """The settings in one line, naming at `most` so many nodes."""
+        parts = [
+            f"{_NAMES.get(name, name)} = {f'{value:,}' if name == 'tau' else amount(value)}"
+            for name, value in self.parameters.items()
+            if name not in ("J", "q")
+        ]
+        if exploration and len(self.exploration):
+            parts.append(f"explore on {self._exploration_text(most)}")
+        return ", ".join(parts)
+
+    def _exploration_text(self, most: int) -> str:
+        if self.theorem.exploration == "all":
+            return "all nodes"
+        if self.theorem.exploration == "delta_star":
+            return "δ*'s weights"
+        if most == 0:
+            return counted(len(self.exploration), "node")
+        return label_set(self.structure.graph.labels_of(self.exploration), most)
+
+
+def tune(
+    learner: str, structure: Structure, column: Column, setting: Setting, batch: int | None = None
+) -> Tuning:
+    """Tune a learner as its theorem says; with `batch`, for that τ in place of the best one.
+
+    Whether the learner can run on the graph is the learner's to say.
+    """
+    theorem = theorem_for(learner, structure, column)
+    values = input_values(structure, column, setting, "upper")
+    if theorem.least_batch is not None:
+        if batch is None and not theorem.holds_at(values):
+            raise FbtoolError(f"T = {values[T]:,} is too short for one batch of {learner}")
+        if batch is not None and not 1 <= batch <= values[T]:
+            raise FbtoolError(f"a batch has from 1 to T = {values[T]:,} rounds, not {batch:,}")
+    chosen = theorem.with_best_batch(values) if batch is None else {**values, tau: batch}
+    return tuning_at(theorem, structure, chosen)
+
+
+def theorem_for(learner: str, structure: Structure, column: Column) -> Theorem:
+    """The paper's theorem for a learner, or the nearest if none speaks of this graph and column."""
+    candidates = [theorem for theorem in (*UPPER_BOUNDS, *UNLISTED) if theorem.learner == learner]
+    if not candidates:
+        raise FbtoolError(f"no theorem tunes a learner named {shown(learner)}")
+    return max(
+        candidates,
+        key=lambda theorem: (
+            theorem.covers(structure),
+            (theorem.adversary == "memory") == column.has_memory,
+            theorem.exploration == EXP3G_STRONG.exploration and not structure.graph_class.is_weak,
+        ),
+    )
+
+
+def tuning_at(theorem: Theorem, structure: Structure, values: Values) -> Tuning:
+    batch = {} if theorem.least_batch is None else {tau: values[tau]}
+    parameters = {**batch, **theorem.parameters_at(values)}
+    nodes, weights = _exploration(theorem, structure)
+    named = {symbol.name: value for symbol, value in parameters.items()}
+    return Tuning(theorem, named, nodes, weights / (weights.sum() or 1), structure)
+
+
+def _exploration(theorem: Theorem, structure: Structure) -> tuple[Ints, Floats]:
+    revealer = structure.classification.revealing_action
+    nodes: Ints = np.empty(0, dtype=np.int64)
+    match theorem.exploration:
+        case "all":
+            nodes = np.arange(structure.graph.node_count)
+        case "delta":
+            nodes = structure.exploration_set
+        case "gamma" if structure.gamma:
+            nodes = structure.gamma.members
+        case "revealing_action" if revealer is not None:
+            nodes = np.array([revealer])
+        case "delta_star" if structure.delta_star:
+            weights = structure.delta_star.weights
+            return np.array(list(weights)), np.array(list(weights.values()), dtype=float)
+    return nodes, np.ones(len(nodes))

@@ -1,0 +1,46 @@
+"""`fbtool analyze`."""
+
+import click
+
+from fbtool.bounds.setting import Setting
+from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.options import Loader, graph_options, json_option, setting_options
+from fbtool.structure.reasons import self_loop_hint
+from fbtool.whatif import what_if
+
+
+@click.command("analyze")
+@click.argument("graph")
+@setting_options
+@click.option("-v", "--verbose", is_flag=True, help="Show every bound and witness.")
+@click.option("--what-if", "with_toggles", is_flag=True, help="List edges that change the regime.")
+@json_option
+@graph_options
+def command(
+    graph: str, loader: Loader, setting: Setting, verbose: bool, with_toggles: bool, as_json: bool
+) -> None:
+    """Say how hard learning on GRAPH is, and why.
+
+    GRAPH is a file, or - for standard input. The line `u v` means that playing u shows the loss
+    of v; a line with one label declares a node.
+    """
+    analysis = loader.analyze(graph, setting)
+    toggles = None
+    if with_toggles:
+        with activity("Trying each edge"):
+            toggles = what_if(analysis, time_limit=loader.time_limit)
+    if as_json:
+        from fbtool.render.as_json import analysis_document, what_if_document
+
+        extra = {"what_if": what_if_document(toggles)} if toggles else {}
+        show_json(analysis_document(analysis) | extra)
+        if hint := self_loop_hint(analysis.graph):
+            note(hint)
+        return
+    from fbtool.render import terminal
+
+    show(terminal.summary(analysis))
+    if verbose:
+        show(terminal.details(analysis))
+    if toggles:
+        show(terminal.what_if(toggles))

@@ -1,0 +1,106 @@
+"""Results go to standard output; progress and notes go to standard error."""
+
+import json
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from fbtool.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.7
+_LOG_EVERY_SECONDS = 10.0
+
+
+def show(renderables: Iterable["RenderableType"]) -> None:
+    """Print rich renderables. A plain string among them is text, never markup."""
+    from rich.console import Console
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    for renderable in renderables:
+        console.print(renderable, crop=False)
+
+
+def show_json(document: Any) -> None:
+    click.echo(json.dumps(document, indent=2, allow_nan=False))
+
+
+def note(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+class Activity:
+    """The state of long work, which any thread may update."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.fraction: float | None = None
+        self._notices: set[str] = set()
+        self._bar: Progress | None = None
+
+    def update(self, text: str | None = None, fraction: float | None = None) -> None:
+        self.text = self.text if text is None else text
+        self.fraction = self.fraction if fraction is None else fraction
+
+    def announce(self, notice: str) -> None:
+        """Print a notice that stays, once."""
+        if notice in self._notices:
+            return
+        self._notices.add(notice)
+        if self._bar:
+            self._bar.console.print(printable(notice), markup=False, highlight=False)
+        else:
+            note(notice)
+
+    def _draw(self, done: threading.Event) -> None:
+        if done.wait(_QUIET_SECONDS):
+            return
+        from rich import progress
+        from rich.console import Console
+
+        self._bar = progress.Progress(
+            progress.BarColumn(16),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        task = self._bar.add_task("", total=None)
+        with self._bar as bar:
+            while not done.wait(0.1):
+                total = None if self.fraction is None else 1
+                bar.update(
+                    task,
+                    description=printable(self.text),
+                    total=total,
+                    completed=self.fraction,
+                    refresh=True,
+                )
+
+    def _log(self, done: threading.Event) -> None:
+        while not done.wait(_LOG_EVERY_SECONDS):
+            note(self.text if self.fraction is None else f"{self.text} ({self.fraction:.0%})")
+
+
+@contextmanager
+def activity(text: str) -> Iterator[Activity]:
+    """Show progress while the body runs, if it runs long: a bar on a terminal, else a few lines."""
+    state, done = Activity(text), threading.Event()
+    painter = state._draw if sys.stderr.isatty() else state._log
+    thread = threading.Thread(target=painter, args=(done,), daemon=True)
+    thread.start()
+    try:
+        yield state
+    finally:
+        done.set()
+        thread.join()

@@ -1,0 +1,45 @@
+"""`fbtool generate`."""
+
+import sys
+
+import click
+
+from fbtool.cli.console import activity
+from fbtool.cli.options import Count
+from fbtool.errors import FbtoolError
+from fbtool.families import DEFAULTS, FAMILIES, generate
+from fbtool.io import edge_list_text
+
+_FAMILY_LIST = "\b\nFamilies:\n" + "\n".join(
+    f"  {name:17} {family.description}" for name, family in FAMILIES.items()
+)
+
+
+@click.command("generate", epilog=_FAMILY_LIST)
+@click.argument("family")
+@click.argument("size", metavar="K", type=Count())
+@click.option(
+    "--seed", type=int, metavar="N", help=f"For random families [default: {DEFAULTS['seed']}]."
+)
+@click.option(
+    "-p",
+    "--probability",
+    type=float,
+    metavar="P",
+    help=f"Of each edge of a random graph [default: {DEFAULTS['probability']}].",
+)
+@click.option(
+    "--cliques", type=Count(), help=f"How many disjoint cliques [default: {DEFAULTS['cliques']}]."
+)
+def command(family: str, size: int, **options: float | None) -> None:
+    """Write the edge list of a named graph with K nodes."""
+    given = {name: value for name, value in options.items() if value is not None}
+    with activity("Generating"):
+        graph = generate(family, size, **given)  # type: ignore[arg-type]
+    taken = FAMILIES[family].options
+    if unused := given.keys() - {"seed", *taken}:
+        raise FbtoolError(f"--{min(unused)} does not apply to {family}")
+    settings = "".join(f" --{name} {given.get(name, DEFAULTS[name])}" for name in taken)
+    comment = f"fbtool generate {family} {size}{settings}\n{FAMILIES[family].description}"
+    sys.stdout.writelines(edge_list_text(graph, comment))
+    sys.stdout.flush()

@@ -1,0 +1,142 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis, analyze
+from fbtool.bounds.setting import Setting, parse_count
+from fbtool.budget import Budget
+from fbtool.cli.console import activity
+from fbtool.errors import FbtoolError
+from fbtool.io import FORMATS, Reading, read_graph
+from fbtool.structure.survey import SYMBOLS
+
+Command = Callable[..., Any]
+
+
+class Count(click.ParamType):
+    """A whole number, which may be written as 1e6."""
+
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            return value if isinstance(value, int) else parse_count(value)
+        except FbtoolError as error:
+            self.fail(str(error), param, ctx)
+
+
+@dataclass(frozen=True)
+class Loader:
+    """Reads and analyses graphs as the command line asked, showing progress meanwhile."""
+
+    time_limit: float
+    reading_options: dict[str, Any]
+
+    def read(self, path: str) -> Reading:
+        if path == "-":  # The user may be typing, so draw nothing over that.
+            return read_graph(path, **self.reading_options)
+        with activity("Reading"):
+            return read_graph(path, **self.reading_options)
+
+    def analyze(self, path: str, setting: Setting | None = None) -> Analysis:
+        reading = self.read(path)
+        intervals: dict[str, str] = {}
+        with activity("Solving") as shown:
+
+            def narrowing(name: str, lower: int, upper: int) -> None:
+                value = f"= {lower:,}" if lower == upper else f"in [{lower:,}, {upper:,}]"
+                intervals[name] = f"{SYMBOLS[name]} {value}"
+                shown.update("Solving: " + ", ".join(list(intervals.values())))
+
+            return analyze(
+                reading,
+                **vars(setting or Setting()),
+                time_limit=self.time_limit,
+                budget=Budget(announce=shown.announce),
+                narrowing=narrowing,
+            )
+
+
+def _stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(
+        lambda inner, add: add(inner), decorators[::-1], command
+    )
+
+
+def graph_options(command: Command) -> Command:
+    """Add the options for reading and solving a graph; the command receives them as `loader`."""
+
+    @_stacked(
+        click.option("--undirected", is_flag=True, help="Every edge goes both ways."),
+        click.option("--self-loops", is_flag=True, help="Every node sees its own loss."),
+        click.option(
+            "--time-limit",
+            type=float,
+            default=DEFAULT_TIME_LIMIT,
+            metavar="SECONDS",
+            show_default=True,
+            help="For solving; what is unproved by then is an interval.",
+        ),
+        click.option(
+            "--format",
+            type=click.Choice(FORMATS),
+            metavar="NAME",
+            help=f"The graph file's format, if in doubt: {', '.join(FORMATS)}.",
+        ),
+        click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
+        click.option("--delimiter", metavar="TEXT", help="What separates the columns."),
+        click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
+    )
+    @functools.wraps(command)
+    def with_loader(*, time_limit: float, **options: Any) -> Any:
+        names = ("undirected", "self_loops", "format", "header", "delimiter", "encoding")
+        reading_options = {name: options.pop(name) for name in names}
+        Budget(time_limit)  # Refuses a bad limit before a long read.
+        return command(loader=Loader(time_limit, reading_options), **options)
+
+    return with_loader
+
+
+def horizon_option(**settings: Any) -> Callable[[Command], Command]:
+    defaults = {"default": Setting.horizon, "show_default": "1e6", "help": "The number of rounds."}
+    return click.option("-T", "--horizon", type=Count(), **{**defaults, **settings})
+
+
+adversary_options = _stacked(
+    click.option(
+        "--memory",
+        type=Count(),
+        default=Setting.memory,
+        metavar="M",
+        show_default=True,
+        help="How many past actions a bounded-memory adversary recalls.",
+    ),
+    click.option(
+        "--switching-cost",
+        type=float,
+        default=Setting.switching_cost,
+        metavar="C",
+        show_default=True,
+        help="What changing action costs.",
+    ),
+)
+
+
+def setting_options(command: Command) -> Command:
+    """Add -T, --memory and --switching-cost; the command receives them as `setting`."""
+
+    @horizon_option()
+    @adversary_options
+    @functools.wraps(command)
+    def with_setting(*, horizon: int, memory: int, switching_cost: float, **options: Any) -> Any:
+        return command(setting=Setting(horizon, memory, switching_cost), **options)
+
+    return with_setting
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for scripts.")

@@ -1,0 +1,100 @@
+"""`fbtool subgraphs`."""
+
+import csv
+from collections.abc import Iterator
+
+import click
+
+from fbtool.analysis import Analysis, analyze
+from fbtool.bounds.setting import Setting
+from fbtool.budget import Budget
+from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.options import Loader, graph_options, json_option, setting_options
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io import clean_label
+from fbtool.render import subgraphs as render
+from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
+
+_POSITIVE = click.IntRange(1, 10**9)
+
+
+@click.command("subgraphs")
+@click.argument("graph")
+@click.option("--check", metavar="A,B,C", help='Test this set; quote a label with a comma: "x,y".')
+@click.option("--min-size", type=_POSITIVE, default=2, metavar="N", help="[default: 2]")
+@click.option("--max-size", type=_POSITIVE, metavar="N", help="[default: every size]")
+@click.option(
+    "--limit", type=_POSITIVE, default=20, metavar="N", help="List at most N [default: 20]."
+)
+@setting_options
+@json_option
+@graph_options
+def command(
+    graph: str,
+    loader: Loader,
+    setting: Setting,
+    check: str | None,
+    min_size: int,
+    max_size: int | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """List or check the subgraphs that preserve observability.
+
+    They are listed smallest first. Learning on GRAPH is at least as hard as on any of them.
+    """
+    whole = loader.read(graph).graph
+    budget = Budget(loader.time_limit, announce=note)
+    if check is not None:
+        _check(whole, check, setting, budget, as_json)
+        return
+    search = preserving_subgraphs(
+        whole, min_size=min_size, max_size=max_size, setting=setting, time_limit=None, budget=budget
+    )
+    _list(search, limit, as_json)
+
+
+def _check(
+    graph: FeedbackGraph, text: str, setting: Setting, budget: Budget, as_json: bool
+) -> None:
+    try:
+        labels = next(csv.reader([text], skipinitialspace=True))
+    except csv.Error as error:
+        raise FbtoolError(f"--check takes labels separated by commas: {error}") from None
+    found = check_subgraph(graph, [clean_label(label) for label in labels if label.strip()])
+    subgraph = None
+    if found.preserves:
+        with activity("Solving"):
+            induced = graph.subgraph(graph.indices(found.nodes))
+            subgraph = analyze(induced, **vars(setting), time_limit=None, budget=budget)
+    if as_json:
+        show_json(render.preservation_document(found, subgraph))
+    else:
+        show(render.preservation_lines(found, subgraph))
+
+
+def _list(search: Iterator[Analysis], limit: int, as_json: bool) -> None:
+    documents, count, ending = [], 0, None
+    if not as_json:
+        show(render.listing_header())
+    try:
+        while True:
+            with activity("Searching"):
+                subgraph = next(search, None)
+            if subgraph is None:
+                break
+            if count == limit:
+                ending = "There are more; raise --limit to see them."
+                break
+            count += 1
+            if as_json:
+                documents.append(render.subgraph_document(subgraph))
+            else:
+                show([render.listing_row(subgraph)])
+    except OutOfTime:
+        ending = "The time limit ended the search, so there may be more."
+    if as_json:
+        show_json({"subgraphs": documents, "complete": ending is None})
+    if ending or not count:
+        note(ending or "There is none of these sizes.")

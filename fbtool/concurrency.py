@@ -1,0 +1,36 @@
+"""Run jobs side by side on threads, leaving the calling thread free to notice Ctrl-C."""
+
+import queue
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from fbtool.budget import Budget
+
+
+def run_together(budget: Budget, *jobs: Callable[[Budget], Any]) -> list[Any]:
+    """Call each job with `budget`, and return their results in order.
+
+    An error in one job, or Ctrl-C, cancels `budget` and is raised at once. The threads are
+    daemons, and are not waited for then, because one may be deep in a compilation.
+    """
+    finished: queue.SimpleQueue[tuple[int, Any, BaseException | None]] = queue.SimpleQueue()
+
+    def work(place: int) -> None:
+        try:
+            finished.put((place, jobs[place](budget), None))
+        except BaseException as error:
+            finished.put((place, None, error))
+
+    results = [None] * len(jobs)
+    try:
+        for place in range(len(jobs)):
+            threading.Thread(target=work, args=(place,), daemon=True).start()
+        for _ in jobs:
+            place, results[place], error = finished.get()
+            if error:
+                raise error
+    except BaseException:
+        budget.cancel()
+        raise
+    return results

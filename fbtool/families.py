@@ -1,0 +1,154 @@
+"""Named families of feedback graphs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
+from fbtool.sparse import Ints
+from fbtool.text import shown
+
+Edges = tuple[Ints, Ints]
+
+
+@dataclass(frozen=True)
+class _Request:
+    size: int
+    seed: int = 0
+    probability: float = 0.3
+    cliques: int = 2
+
+    @property
+    def nodes(self) -> Ints:
+        return np.arange(self.size, dtype=np.int32)
+
+
+DEFAULTS = {name: getattr(_Request, name) for name in ("seed", "probability", "cliques")}
+
+
+@dataclass(frozen=True)
+class Family:
+    description: str
+    edges: Callable[[_Request], Edges]
+    looped: bool = False
+    """Whether every node gets a self-loop on top of `edges`."""
+    options: tuple[str, ...] = ()
+
+
+def _ranges(firsts: Ints | int, counts: Ints | int, size: int) -> Edges:
+    """Edges from each node u to the `counts[u]` consecutive nodes that start at `firsts[u]`."""
+    counts = np.broadcast_to(counts, size)
+    require_at_most(int(counts.sum()), MAX_EDGES, "edges")
+    offsets = (firsts - (np.cumsum(counts) - counts)).astype(np.int32)
+    sources = np.repeat(np.arange(size, dtype=np.int32), counts)
+    return sources, offsets[sources] + np.arange(len(sources), dtype=np.int32)
+
+
+def _without_loops(edges: Edges) -> Edges:
+    sources, targets = edges
+    return sources[sources != targets], targets[sources != targets]
+
+
+def _star(request: _Request) -> Edges:
+    return np.zeros_like(request.nodes), request.nodes
+
+
+def _apple_tasting(request: _Request) -> Edges:
+    if request.size != 2:
+        raise FbtoolError("apple-tasting has K = 2; for more actions see revealing-action")
+    return _star(request)
+
+
+def _cycle(request: _Request) -> Edges:
+    return request.nodes, np.roll(request.nodes, -1)
+
+
+def _disjoint_cliques(request: _Request) -> Edges:
+    if not 1 <= request.cliques <= request.size:
+        raise FbtoolError(f"{request.size:,} nodes make from 1 to {request.size:,} cliques")
+    clique = request.nodes.astype(np.int64) * request.cliques // request.size
+    return _ranges(clique.searchsorted(clique), np.bincount(clique)[clique], request.size)
+
+
+def _upwards(request: _Request) -> Edges:
+    return _ranges(request.nodes, request.size - request.nodes, request.size)
+
+
+def _tournament(request: _Request) -> Edges:
+    low, high = _upwards(request)
+    flipped = np.random.default_rng(request.seed).random(len(low)) < 0.5
+    return np.where(flipped, high, low), np.where(flipped, low, high)
+
+
+def _random(request: _Request) -> Edges:
+    """Each of the K² edges with the given probability, drawn in time linear in their number."""
+    if not 0 <= request.probability <= 1:
+        raise FbtoolError(f"a probability lies between 0 and 1, not {request.probability}")
+    cells = request.size**2
+    rng = np.random.default_rng(request.seed)
+    count = int(rng.binomial(cells, request.probability))
+    require_at_most(count, MAX_EDGES, "edges")
+    return np.divmod(rng.choice(cells, count, replace=False, shuffle=False), request.size)
+
+
+FAMILIES = {
+    "full-information": Family(
+        "every action shows every loss", lambda asked: _ranges(0, asked.size, asked.size)
+    ),
+    "bandit": Family("each action shows its own loss", lambda asked: (asked.nodes, asked.nodes)),
+    "apple-tasting": Family("one of two actions shows both losses", _apple_tasting),
+    "revealing-action": Family("action 0 shows every loss, and the others none", _star),
+    "loopless-clique": Family(
+        "each action shows every loss but its own",
+        lambda asked: _without_loops(_ranges(0, asked.size, asked.size)),
+    ),
+    "loopy-star": Family("a bandit in which action 0 shows every loss", _star, looped=True),
+    "cycle": Family("each action shows only the next one's loss", _cycle),
+    "looped-cycle": Family(
+        "each action shows its own loss and the next one's", _cycle, looped=True
+    ),
+    "disjoint-cliques": Family(
+        "each action shows the losses of its own group", _disjoint_cliques, options=("cliques",)
+    ),
+    "tournament": Family(
+        "of any two actions one, at random, shows both losses", _tournament, options=("seed",)
+    ),
+    "reserve-prices": Family("a reserve shows its own revenue and every higher one's", _upwards),
+    "random": Family(
+        "each edge, self-loops too, at random", _random, options=("probability", "seed")
+    ),
+    "looped-random": Family(
+        "every self-loop, and each other edge at random",
+        _random,
+        looped=True,
+        options=("probability", "seed"),
+    ),
+}
+
+
+def generate(
+    family: str,
+    size: int,
+    *,
+    seed: int = _Request.seed,
+    probability: float = _Request.probability,
+    cliques: int = _Request.cliques,
+) -> FeedbackGraph:
+    """A graph of one of `FAMILIES` on the nodes 0 to `size` − 1.
+
+    >>> list(generate("reserve-prices", 2).edges())
+    [('0', '0'), ('0', '1'), ('1', '1')]
+    """
+    if family not in FAMILIES:
+        raise FbtoolError(f"there is no family {shown(family)}; there are {', '.join(FAMILIES)}")
+    if size < 1:
+        raise FbtoolError(f"a graph has at least 1 node, not {size}")
+    if seed < 0:
+        raise FbtoolError(f"a seed is 0 or more, not {seed}")
+    require_at_most(size, MAX_NODES, "nodes")
+    request = _Request(size, seed, probability, cliques)
+    graph = FeedbackGraph(request.nodes, *FAMILIES[family].edges(request))
+    return graph.with_self_loops() if FAMILIES[family].looped else graph

@@ -1,0 +1,172 @@
+"""An analysis for the terminal: one screen by default, or every bound and witness."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from rich.cells import cell_len
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.segment import Segment, Segments
+from rich.table import Table
+from rich.text import Text
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.bound import Bound
+from fbtool.bounds.rates import power_of_t
+from fbtool.bounds.setting import Column
+from fbtool.bounds.tuning import LEARNER_TITLES
+from fbtool.render import words
+from fbtool.structure import reasons
+from fbtool.structure.observability import Observability
+from fbtool.text import counted, label_set, printable
+from fbtool.whatif import WhatIf
+
+_WIDTH = 80
+_MOST_NODE_REASONS = 40
+
+
+def summary(analysis: Analysis) -> Iterator[RenderableType]:
+    yield Text(words.headline(analysis), "bold")
+    yield Text(" ".join(words.verdict_reasons(analysis)))
+    yield ""
+    yield from _numbers(analysis)
+    yield ""
+    yield from _rates(analysis)
+    yield from reading_notes(analysis)
+
+
+def reading_notes(analysis: Analysis) -> Iterator[Text]:
+    notes = analysis.reading.notes if analysis.reading else ()
+    yield Text(printable(" ".join((words.reading_text(analysis), *notes))), "dim")
+    if hint := reasons.self_loop_hint(analysis.graph):
+        yield Text(hint, "yellow")
+
+
+def _numbers(analysis: Analysis) -> Iterator[Text]:
+    numbers = analysis.structure.numbers
+    texts = {name: words.number_text(name, number) for name, number in numbers.items()}
+    width = max(len(texts[name]) for name in ("alpha", "delta", "beta")) + 3
+    for name in ("alpha", "delta", "beta"):
+        reason = _fitted(partial(reasons.number_reason, name, numbers[name]), _WIDTH - width)
+        yield Text.assemble((texts[name].ljust(width), "bold"), reason)
+    line = Text(f"{texts['gamma']}, {texts['delta_star']}", "bold")
+    if not all(number.exact for number in numbers.values() if number):
+        line.append("   [ ] unproved: raise --time-limit", "not bold yellow")
+    yield line
+
+
+def _rates(analysis: Analysis) -> Iterator[Text]:
+    titles = {column: words.column_title(column, analysis.setting) for column in Column}
+    width = max(map(len, titles.values())) + 2
+    paper = "Table 1 Õ" if analysis.graph_class.is_learnable else "upper"
+    lower = "Ω" if analysis.graph_class.is_learnable else "lower"
+    horizon = words.horizon_text(analysis.setting.horizon)
+    header = f"{'adversary':{width}}{paper:11}{lower:13}{'best known':12}regret at T = {horizon}"
+    yield Text(header, "underline")
+    for column, printed in analysis.table1.items():
+        yield Text.assemble(
+            titles[column].ljust(width),
+            f"{power_of_t(printed.upper):11}{power_of_t(printed.lower):8}",
+            ("gap  " if printed.has_gap else " " * 5, "yellow"),
+            (f"{words.marked_rate(analysis.best_known[column]):12}", "bold"),
+            words.regret_range(analysis, column),
+        )
+        if advice := _advice(analysis, column):
+            yield Text(advice, "cyan")
+    standings = {rate.standing for rate in analysis.best_known.values()}
+    notes = [note for standing, note in words.STANDING_NOTES.items() if standing in standings]
+    yield Text("; ".join([*notes, "--verbose gives the sources"]), "dim")
+
+
+def _advice(analysis: Analysis, column: Column) -> str:
+    """The learner to use and its tuning, with its own guarantee if that is not the row's."""
+    bound = analysis.bounds.recommended(column)
+    if bound is None or bound.tuning is None:
+        return ""
+    lead = f"  use {bound.theorem.learner}"
+    if bound.vacuous:
+        lead += f" ({bound.status})"
+    elif bound is not analysis.bounds.best(column, "upper"):
+        lead += f" (≤ {bound.status})"
+    tuning = bound.tuning
+    line = _fitted(lambda most: f"{lead}: {tuning.describe(most)}", _WIDTH)
+    return line if cell_len(line) <= _WIDTH else f"{lead}: {tuning.describe(exploration=False)}"
+
+
+def _fitted(line_naming: Callable[[int], str], width: int) -> str:
+    """The line that names the most nodes and still fits."""
+    lines = map(line_naming, range(8, 0, -1))
+    return next((line for line in lines if cell_len(line) <= width), None) or line_naming(0)
+
+
+def details(analysis: Analysis) -> Iterator[RenderableType]:
+    """What `--verbose` adds to the summary."""
+    graph, found = analysis.graph, analysis.classification
+    yield _heading("Nodes")
+    if graph.node_count <= _MOST_NODE_REASONS:
+        yield from (
+            Text(reasons.node_reason(graph, found, node)) for node in range(graph.node_count)
+        )
+    else:
+        for level in reversed(Observability):
+            if labels := graph.labels_of(found.nodes_that_are(level)):
+                yield _long(f"{counted(len(labels), 'node')} {level}: {label_set(labels, None)}")
+    yield Text(reasons.strong_revealing_reason(graph, found))
+    yield _heading("Numbers")
+    for name, number in analysis.structure.numbers.items():
+        yield Text(f"{words.number_text(name, number)}, the {reasons.NUMBER_NAMES[name]}", "bold")
+        yield _long("  " + reasons.number_reason(name, number, None))
+    for column, rate in analysis.best_known.items():
+        yield _heading(f"{words.column_title(column, analysis.setting)}: {rate}")
+        yield Text(words.rate_basis(rate), "dim")
+        for bound in analysis.bounds:
+            if bound.column == column:
+                yield _bound(bound, analysis.bounds.best(column, bound.side) is bound)
+    yield _heading("Sources")
+    cited = [bound.source for bound in analysis.bounds]
+    for rate in analysis.best_known.values():
+        cited += [rate.upper_source, rate.lower_source]
+    for work in dict.fromkeys(source.work for source in cited):
+        yield Text(f"[{work.name}] {work.reference}.")
+
+
+def _bound(bound: Bound, is_best: bool) -> RenderableType:
+    status = bound.status
+    if bound.loss_range != 1 and bound.comparable_value and not bound.vacuous:
+        status += f" ({bound.rounded(bound.comparable_value)} for losses in [0, 1])"
+    body = Text(status + ("  ← best" if is_best else ""), "bold")
+    body = Text("\n").join(
+        [body, Text(words.formula_text(bound)), Text(words.provenance(bound), "dim")]
+    )
+    if bound.tuning and bound.theorem.learner:
+        body.append(
+            f"\n{LEARNER_TITLES[bound.theorem.learner]}: {bound.tuning.describe(8)}", "cyan"
+        )
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    grid.add_row("≤" if bound.side == "upper" else "≥", body)
+    return grid
+
+
+def what_if(found: WhatIf) -> Iterator[RenderableType]:
+    yield _heading("What if one edge changed?")
+    for outcome in found.outcomes:
+        yield Text(outcome.regime.changes_from(found.current), "bold")
+        listed = [str(toggle) for toggle in outcome.toggles[:12]]
+        if outcome.count > len(listed):
+            listed.append(f"… {outcome.count - len(listed):,} more")
+        yield Padding(Text(", ".join(listed)), (0, 0, 0, 2), expand=False)
+    if not found.complete:
+        yield Text("The time limit ended the search, so there may be more.", "yellow")
+    elif not found.outcomes:
+        yield "No single edge changes the class or a best known rate."
+
+
+def _heading(title: str) -> Text:
+    return Text.assemble("\n", (title[:1].upper() + title[1:], "bold underline"))
+
+
+def _long(text: str) -> RenderableType:
+    """A line that the terminal wraps: rich needs seconds to wrap a million labels."""
+    return Segments([Segment(text + "\n")])

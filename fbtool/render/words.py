@@ -1,0 +1,116 @@
+"""Sentences about an analysis that the terminal, the app and the documents all use."""
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.bound import Bound
+from fbtool.bounds.notation import to_unicode
+from fbtool.bounds.rates import Rate
+from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.sources import Standing
+from fbtool.structure import reasons
+from fbtool.structure.classes import GraphClass
+from fbtool.structure.numbers import FractionalNumber, Number
+from fbtool.structure.survey import SYMBOLS
+from fbtool.text import printable
+
+STANDING_MARKS = {Standing.PUBLISHED: "", Standing.PREPRINT: "†", Standing.DERIVED: "‡"}
+STANDING_NOTES = {
+    Standing.PREPRINT: "† preprint",
+    Standing.DERIVED: "‡ derived here, not peer-reviewed",
+}
+
+
+def headline(analysis: Analysis) -> str:
+    """The answer in one line: the class and the best known rates."""
+    oblivious, switching, memory, _ = map(str, analysis.best_known.values())
+    if analysis.graph_class == GraphClass.TRIVIAL:
+        regime = "no regret"
+    elif oblivious == memory:
+        regime = f"regret grows as {oblivious} against every adversary"
+    elif switching == memory:
+        regime = f"regret grows as {oblivious}; {memory} with switching costs or memory"
+    else:
+        regime = f"regret {oblivious}, even with switching costs; {memory} with memory"
+    return f"{analysis.graph_class}: {regime}"
+
+
+def verdict_reasons(analysis: Analysis) -> list[str]:
+    """The reasons for the class, then Theorem 4's pair where there is one to speak of."""
+    pair = reasons.bandit_pair_reason(analysis.graph, analysis.classification)
+    return analysis.reasons + ([pair] if pair else [])
+
+
+def number_text(name: str, number: Number | FractionalNumber | None) -> str:
+    """Such as `α = 4`, or `α in [4, 6]` while it is unproved."""
+    if number is None:
+        return f"{SYMBOLS[name]} undefined"
+    return f"{SYMBOLS[name]} {'in' if str(number).startswith('[') else '='} {number}"
+
+
+def reading_text(analysis: Analysis) -> str:
+    reading = analysis.reading
+    if reading is None:
+        return f"{analysis.graph}."
+    return printable(f"{reading.name}: {analysis.graph}; read as {reading.description}.")
+
+
+def column_title(column: Column, setting: Setting) -> str:
+    return {
+        Column.SWITCHING: f"switching, c = {setting.switching_cost:g}",
+        Column.MEMORY_1: "memory 1",
+        Column.BOUNDED_MEMORY: f"memory m = {setting.memory:,}",
+    }.get(column, column.words)
+
+
+def horizon_text(horizon: int) -> str:
+    """A horizon in full, or with an exponent where that is exact and shorter."""
+    digits = str(horizon).rstrip("0")
+    zeros = len(str(horizon)) - len(digits)
+    return f"{digits}e{zeros}" if zeros >= 5 and len(digits) == 1 else f"{horizon:,}"
+
+
+def marked_rate(rate: Rate) -> str:
+    return f"{rate}{STANDING_MARKS[rate.standing]}"
+
+
+def rate_basis(rate: Rate) -> str:
+    """What a rate rests on."""
+    upper, lower = (f"{by} ({by.standing})" for by in (rate.upper_source, rate.lower_source))
+    return upper if upper == lower else f"upper: {upper}; lower: {lower}"
+
+
+def least_regret(analysis: Analysis, column: Column) -> str:
+    """The best lower bound at the analysis's horizon, for losses in [0, 1]."""
+    lower = analysis.bounds.best(column, "lower")
+    return lower.rounded(lower.comparable_value or 0) if lower else "0"
+
+
+def regret_range(analysis: Analysis, column: Column) -> str:
+    """From the best lower bound to the best upper bound, or to T if that is vacuous."""
+    upper = analysis.bounds.best(column, "upper")
+    high = "T" if upper is None or upper.vacuous else upper.status
+    return f"{least_regret(analysis, column)} to {high}"
+
+
+def formula_text(bound: Bound) -> str:
+    """The bound as a formula, with the definitions that it uses."""
+    theorem, formula = bound.theorem, bound.formula
+    needed, clauses = set(formula.free_symbols), list[str]()
+    for symbol, definition in reversed(list(theorem.definitions.items())):
+        if symbol in needed:
+            needed |= definition.free_symbols
+            clauses.insert(0, f"{to_unicode(symbol)} = {to_unicode(definition)}")
+    if theorem.least_batch is not None:
+        clauses.append(f"the best whole τ ≥ {to_unicode(theorem.least_batch)}")
+    text = ("" if theorem.has_constant else "order ") + to_unicode(formula)
+    return f"{text}, with {', '.join(clauses)}" if clauses else text
+
+
+def provenance(bound: Bound) -> str:
+    """The bound's source, standing, condition and remark."""
+    parts = [
+        f"{bound.source} ({bound.source.standing})",
+        f"proved for the {bound.theorem.adversary} adversary" if bound.inherited else "",
+        bound.condition,
+        bound.theorem.remark,
+    ]
+    return "; ".join(filter(None, parts))

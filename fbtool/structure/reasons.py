@@ -1,0 +1,107 @@
+"""Each verdict and number in plain words, naming its witness."""
+
+from fbtool.graph import FeedbackGraph
+from fbtool.structure.classes import Classification, GraphClass
+from fbtool.structure.numbers import FractionalNumber, Number
+from fbtool.structure.observability import Observability, blind_node
+from fbtool.structure.revealing import Pair
+from fbtool.text import label_set, shown
+
+NUMBER_NAMES = {
+    "alpha": "independence number",
+    "delta": "weak domination number",
+    "gamma": "domination number",
+    "beta": "largest preserving bandit",
+    "delta_star": "fractional domination number",
+}
+
+_WITNESS_CLAIMS = {
+    "alpha": "no edge joins two of {}",
+    "delta": "{} sees every weakly observable node",
+    "gamma": "{} sees every node",
+    "beta": "{} is a bandit subgraph that preserves observability",
+    "delta_star": "weights {} put 1 on each loopless node's observers",
+}
+
+_WHEN_ZERO = {
+    "delta": "no node is weakly observable",
+    "beta": "no node has a self-loop",
+    "delta_star": "every node has a self-loop",
+}
+
+
+def node_reason(graph: FeedbackGraph, found: Classification, node: int) -> str:
+    """Why one node is as observable as it is."""
+    level = Observability(found.observability[node])
+    if level == Observability.UNOBSERVABLE:
+        cause = "no node sees it, not even itself"
+    elif level == Observability.WEAK:
+        first, blind = found.weak_pair or (-1, -1)
+        blind = blind if node == first else blind_node(graph, node)
+        cause = f"it has no self-loop, and {shown(graph.label(blind))} does not see it"
+    else:
+        cause = "it has a self-loop" if graph.looped[node] else "every other node sees it"
+    return f"{shown(graph.label(node))} is {level}: {cause}."
+
+
+def class_reasons(graph: FeedbackGraph, found: Classification) -> list[str]:
+    """Why the graph is in its class, a sentence a step."""
+    if found.graph_class == GraphClass.TRIVIAL:
+        return ["There is one action, so there is nothing to learn and no regret."]
+    if found.unseen_node is not None:
+        return [node_reason(graph, found, found.unseen_node)]
+    revealer = "No node sees every node."
+    if found.revealing_action is not None:
+        revealer = f"{shown(graph.label(found.revealing_action))} sees every node, itself too."
+    if found.weak_pair:
+        return [node_reason(graph, found, found.weak_pair[0]), revealer]
+    if found.graph_class == GraphClass.FULL_INFORMATION:
+        return ["Every node sees every node, itself too."]
+    if found.graph_class == GraphClass.BANDIT:
+        return ["Every node sees itself and nothing else."]
+    strong = "Every node has a self-loop, or is seen by all the others."
+    if found.unrevealed_pair:
+        return [strong, f"No node sees both {_both(graph, found.unrevealed_pair)}."]
+    if found.revealing_action is None:
+        revealer = "Every two nodes have a common in-neighbour."
+    return [strong, revealer, strong_revealing_reason(graph, found)]
+
+
+def strong_revealing_reason(graph: FeedbackGraph, found: Classification) -> str:
+    if found.uncompared_pair is None:
+        return "It is strongly revealing: of any two nodes, one sees both."
+    pair = _both(graph, found.uncompared_pair)
+    return f"It is not strongly revealing: of {pair}, neither sees both."
+
+
+def bandit_pair_reason(graph: FeedbackGraph, found: Classification) -> str | None:
+    """Theorem 4's witness, for the graphs that the theorem covers."""
+    if found.bandit_pair:
+        pair = label_set(graph.labels_of(found.bandit_pair))
+        return f"{pair} is Theorem 4's two-armed bandit, and preserves observability."
+    if found.unrevealed_pair:
+        return "It has no bandit pair: this is the one graph on which Lemma 9 fails."
+    return None
+
+
+def number_reason(name: str, number: Number | FractionalNumber | None, most: int | None = 8) -> str:
+    """What a number's witness shows, naming at `most` so many of its nodes."""
+    if number is None:
+        return "undefined, since some node is unobservable"
+    if number.upper == 0:
+        return _WHEN_ZERO[name]
+    if isinstance(number, Number):
+        return _WITNESS_CLAIMS[name].format(label_set(number.witness, most))
+    weights = [f"{weight}" for weight in list(number.witness.values())[:most]]
+    return _WITNESS_CLAIMS[name].format(label_set(list(number.witness), most, values=weights))
+
+
+def self_loop_hint(graph: FeedbackGraph) -> str | None:
+    """A pointer for the commonest slip, which is to assume self-loops."""
+    if graph.self_loop_count or graph.node_count == 1:
+        return None
+    return "No node has a self-loop. If actions see their own loss, add --self-loops."
+
+
+def _both(graph: FeedbackGraph, pair: Pair) -> str:
+    return " and ".join(shown(label) for label in graph.labels_of(pair))

@@ -1,0 +1,105 @@
+"""The class and all five numbers of a graph, found within one time limit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.concurrency import run_together
+from fbtool.graph import FeedbackGraph
+from fbtool.solvers.solution import Report
+from fbtool.sparse import Ints
+from fbtool.structure import numbers
+from fbtool.structure.classes import Classification, GraphClass, classify
+from fbtool.structure.numbers import FractionalNumber, Number
+from fbtool.structure.observability import Observability
+
+Narrowing = Callable[[str, int, int], None]
+"""Receives a number's name and its interval as that narrows. Solver threads call it."""
+
+SYMBOLS = {"alpha": "α", "delta": "δ", "gamma": "γ", "beta": "β", "delta_star": "δ*"}
+
+_SHARE_OF_ALPHA_AND_DELTA = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """Everything about a graph that does not depend on the horizon or the adversary."""
+
+    graph: FeedbackGraph
+    classification: Classification
+    alpha: Number
+    delta: Number
+    gamma: Number | None
+    """None if some node is unobservable; so is `delta_star`."""
+    beta: Number
+    delta_star: FractionalNumber | None
+
+    @property
+    def graph_class(self) -> GraphClass:
+        return self.classification.graph_class
+
+    @property
+    def numbers(self) -> dict[str, Number | FractionalNumber | None]:
+        """The five numbers by the names of `SYMBOLS`."""
+        return {name: getattr(self, name) for name in SYMBOLS}
+
+    @cached_property
+    def exploration_set(self) -> Ints:
+        """A set that sees every observable loopless node; a smallest one if δ is exact and not 0.
+
+        Theorem 1 explores on δ's witness alone. That misses a node when the witness is a single
+        loopless node that all the others see.
+        """
+        graph, members = self.graph, self.delta.members
+        needed = ~graph.looped & (graph.in_degrees > 0)
+        missed = np.flatnonzero(needed & ~numbers.seen_from(graph, members))
+        if not len(missed):
+            return members
+        seeing_all = np.flatnonzero(graph.sees.keep_columns(needed).lengths() == needed.sum())
+        if len(seeing_all):
+            return seeing_all[:1]
+        # Only strongly observable nodes are missed, and any two nodes see all of those.
+        first = members[0] if len(members) else missed[0]
+        return np.array(sorted((first, 1 if first == 0 else 0)))
+
+
+def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = None) -> Structure:
+    """Classify a graph and find its numbers, α and δ first. What stays unproved is an interval."""
+
+    def report(name: str) -> Report | None:
+        return partial(narrowing, name) if narrowing else None
+
+    classification = classify(graph)
+    alpha, delta = run_together(
+        budget.share(_SHARE_OF_ALPHA_AND_DELTA),
+        partial(numbers.find_alpha, graph, report=report("alpha")),
+        partial(numbers.find_delta, graph, report=report("delta")),
+    )
+
+    def find_gamma(share: Budget) -> Number:
+        if (classification.observability == Observability.WEAK).all():
+            return delta
+        return numbers.find_cover(graph, np.ones(graph.node_count, bool), share, report("gamma"))
+
+    find_beta = partial(numbers.find_beta, graph, report=report("beta"))
+    if classification.unseen_node is None:
+        gamma, beta, delta_star = run_together(
+            budget.share(), find_gamma, find_beta, partial(numbers.find_delta_star, graph)
+        )
+    else:
+        gamma, (beta,), delta_star = None, run_together(budget.share(), find_beta), None
+    return _tightened(Structure(graph, classification, alpha, delta, gamma, beta, delta_star))
+
+
+def _tightened(found: Structure) -> Structure:
+    """Narrow unproved intervals by β ≤ α, β ≤ γ, δ ≤ γ and Theorem 4's pair."""
+    gamma, beta, pair = found.gamma, found.beta, found.classification.bandit_pair
+    if pair and beta.lower < 2:
+        beta = replace(beta, lower=2, members=np.array(pair))
+    beta = replace(beta, upper=min(beta.upper, found.alpha.upper, (gamma or beta).upper))
+    if gamma:
+        gamma = replace(gamma, lower=max(gamma.lower, found.delta.lower, beta.lower))
+    return replace(found, gamma=gamma, beta=beta)

@@ -1,0 +1,144 @@
+"""Which single edges decide a graph's class or a best known rate."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fbtool.analysis import DEFAULT_TIME_LIMIT, GraphLike, as_graph, limited
+from fbtool.bounds.rates import Rates, best_known
+from fbtool.bounds.setting import Column
+from fbtool.budget import Budget
+from fbtool.graph import FeedbackGraph
+from fbtool.sparse import Ints
+from fbtool.structure.classes import CLASSES, GraphClass, classify
+from fbtool.structure.observability import Observability
+from fbtool.structure.toggles import Toggles
+from fbtool.text import shown
+
+UNCHANGED = -1
+
+
+@dataclass(frozen=True)
+class Regime:
+    """What fixes the best known rates: the class and, in one class, being strongly revealing."""
+
+    graph_class: GraphClass
+    strongly_revealing: bool
+
+    @property
+    def rates(self) -> Rates:
+        return best_known(self.graph_class, self.strongly_revealing)
+
+    def changes_from(self, before: "Regime") -> str:
+        """The new class and each rate that differs, in words."""
+        columns = defaultdict(list)
+        for column in Column:
+            if self.rates[column].upper != before.rates[column].upper:
+                columns[str(self.rates[column])].append("memory" if column.has_memory else column)
+        rates = [f"{', '.join(dict.fromkeys(names))} {rate}" for rate, names in columns.items()]
+        return f"{self}: {'; '.join(rates) or 'same rates'}"
+
+    def __str__(self) -> str:
+        if self.graph_class == GraphClass.REVEALING and self.strongly_revealing:
+            return "strongly revealing"
+        return self.graph_class
+
+
+REGIMES = tuple(Regime(name, strongly) for name in CLASSES for strongly in (False, True))
+
+
+class EdgeEffects:
+    """What toggling each cell of the adjacency matrix would do, worked out a column at a time."""
+
+    def __init__(self, graph: FeedbackGraph) -> None:
+        self._graph = graph
+        self._classification = classify(graph)
+        self.current = Regime(
+            self._classification.graph_class, self._classification.strongly_revealing
+        )
+
+    def column(self, target: int) -> Ints:
+        """For each source, the place in `REGIMES` after the toggle, or `UNCHANGED`."""
+        places = 2 * self._toggles.class_places(target) + self._toggles.strongly_revealing(target)
+        return np.where(places == REGIMES.index(self.current), UNCHANGED, places).astype(np.int8)
+
+    def of(self, source: int, target: int) -> Regime | None:
+        """The regime after toggling one edge, or None if it stays."""
+        place = self.column(target)[source]
+        return None if place == UNCHANGED else REGIMES[place]
+
+    @property
+    def targets(self) -> Ints:
+        """The columns that may hold a change. An edge can mend only one unobservable node."""
+        unseen = self._classification.nodes_that_are(Observability.UNOBSERVABLE)
+        if len(unseen) == 0:
+            return np.arange(self._graph.node_count)
+        return unseen if len(unseen) == 1 else unseen[:0]
+
+    @cached_property
+    def _toggles(self) -> Toggles:
+        return Toggles(self._graph)
+
+
+@dataclass(frozen=True)
+class Toggle:
+    source: str
+    target: str
+    adds: bool
+
+    def __str__(self) -> str:
+        return f"{'add' if self.adds else 'remove'} {shown(self.source)} → {shown(self.target)}"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A regime that is one toggle away, the number of such toggles, and the first of them."""
+
+    regime: Regime
+    count: int
+    toggles: tuple[Toggle, ...]
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    current: Regime
+    outcomes: tuple[Outcome, ...]
+    complete: bool
+    """False if the time limit ended first; the counts are then lower bounds."""
+
+
+def what_if(
+    graph: GraphLike,
+    *,
+    most: int = 1000,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    budget: Budget | None = None,
+) -> WhatIf:
+    """Every regime that one toggle leads to, each with at `most` so many of its toggles.
+
+    >>> for outcome in what_if([[1, 0], [0, 1]]).outcomes:
+    ...     print(outcome.regime, outcome.count, outcome.toggles[0], sep=", ")
+    unobservable, 2, remove 0 → 0
+    strongly revealing, 2, add 1 → 0
+    """
+    graph = as_graph(graph)
+    effects, search = EdgeEffects(graph), limited(budget, time_limit)
+    counts: Counter[int] = Counter()
+    listed: dict[int, list[Toggle]] = defaultdict(list)
+    complete = True
+    for target in effects.targets.tolist():
+        if search.expired:
+            complete = False
+            break
+        column = effects.column(target)
+        for place in np.flatnonzero(np.bincount(column[column != UNCHANGED])).tolist():
+            sources = np.flatnonzero(column == place)
+            counts[place] += len(sources)
+            listed[place] += [
+                Toggle(graph.label(source), graph.label(target), not graph.has_edge(source, target))
+                for source in sources[: most - len(listed[place])].tolist()
+            ]
+    outcomes = (Outcome(REGIMES[at], counts[at], tuple(listed[at])) for at in sorted(counts))
+    return WhatIf(effects.current, tuple(outcomes), complete)

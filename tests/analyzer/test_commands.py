@@ -1,0 +1,130 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from rich.cells import cell_len
+
+from fbtool.cli.main import cli
+from fbtool.examples import example_paths
+from fbtool.families import FAMILIES
+
+STAR = "0 0\n0 1\n0 2\n0 3\n0 4\n"
+
+
+def run(*arguments, edges=None):
+    return CliRunner().invoke(cli, list(map(str, arguments)), input=edges, env={"COLUMNS": "80"})
+
+
+def run_json(*arguments, edges=None):
+    return json.loads(run(*arguments, "--json", edges=edges).stdout)
+
+
+def test_the_fixed_json_keys():
+    found = run_json("analyze", "-", "-T", "1e6", edges=STAR)
+    expected = {
+        "nodes": 5,
+        "edges": 5,
+        "self_loops": 1,
+        "class": "revealing-action",
+        "strongly_revealing": False,
+        "alpha": {"lower": 4, "upper": 4, "witness": ["1", "2", "3", "4"]},
+        "delta": {"lower": 1, "upper": 1, "witness": ["0"]},
+        "gamma": {"lower": 1, "upper": 1, "witness": ["0"]},
+    }
+    assert {key: found[key] for key in expected} == expected
+    assert found["table1"]["memory-1"] == {"upper": "3/4", "lower": "2/3"}
+    assert found["best_known"]["memory-1"] == {"upper": "2/3", "lower": "2/3"}
+    assert {"adversary", "side", "expression", "value", "source"} <= found["bounds"][0].keys()
+
+
+@pytest.mark.parametrize("horizon", [100, 10**6, 10**18])
+@pytest.mark.parametrize("path", example_paths(), ids=lambda path: path.stem)
+def test_the_summary_fits_one_screen_and_leads_with_the_class(path, horizon):
+    lines = run("analyze", path, "-T", horizon).stdout.splitlines()
+    assert lines[0].startswith(run_json("analyze", path)["class"])
+    assert len(lines) <= 23 and max(map(cell_len, lines)) <= 80
+
+
+def test_the_summary_gives_reasons_gaps_and_learners():
+    text = " ".join(run("analyze", "-", edges=STAR).stdout.split())
+    assert "1 is weakly observable: it has no self-loop, and 2 does not see it." in text
+    assert "memory 1 T^(3/4) T^(2/3) gap T^(2/3)‡" in text
+    assert "use lazy-revealing" in text
+
+
+def test_verbose_has_every_bound_and_witness():
+    text = " ".join(run("analyze", "-", "--verbose", "--what-if", edges=STAR).stdout.split())
+    assert all(bound["source"] in text for bound in run_json("analyze", "-", edges=STAR)["bounds"])
+    assert "4 is weakly observable" in text and "remove 0 → 3" in text
+
+
+def test_self_loops_are_never_assumed_and_their_absence_is_pointed_out():
+    assert "--self-loops" in run("analyze", "-", edges="a b\nb c\n").stdout
+    assert "--self-loops" not in run("analyze", "-", edges=STAR).stdout
+    both = run_json("analyze", "-", "--self-loops", "--undirected", edges="a b\nb c\nd\n")
+    assert (both["nodes"], both["edges"], both["class"]) == (4, 8, "non-revealing")
+
+
+def test_markup_and_control_characters_stay_text():
+    text = run("analyze", "-", "-v", edges="[/b]\t[/b]\n[/b]\tx\x1b[2Jy\n[/b]\t:smile:\n").stdout
+    assert "[/b]" in text and r"x\x1b[2Jy" in text and ":smile:" in text and "\x1b" not in text
+
+
+def test_subgraphs_checks_and_lists():
+    edges = "a a\nb b\nc c\nc a\n"
+    found = run_json("subgraphs", "-", "--check", "a, b", edges=edges)
+    assert (found["preserves"], found["observers"]) == (True, {"c": "a"})
+    refuted = run("subgraphs", "-", "--check", "1,2", edges=STAR).stdout
+    assert "0 sees {1, 2}, and no member sees all of them" in " ".join(refuted.split())
+    listed = run_json("subgraphs", "-", "--limit", 1, edges=edges)
+    assert [(part["nodes"], part["class"]) for part in listed["subgraphs"]] == [
+        (["a", "b"], "bandit")
+    ]
+    assert listed["subgraphs"][0]["lower"]["switching"] == "2/3" and not listed["complete"]
+    assert run("subgraphs", "-", "--max-size", 2, edges=edges).stdout.count("{") == 3
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_generated_graph_reads_back(family):
+    size = 2 if family == "apple-tasting" else 7
+    assert run_json("analyze", "-", edges=run("generate", family, size).stdout)["nodes"] == size
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["analyze", "no-such-file.txt"], "no-such-file.txt"),
+        (["analyze", "-", "-T", "0"], "from 1 to"),
+        (["analyze", "-", "-T", "1e30"], "from 1 to"),
+        (["analyze", "-", "--switching-cost", "nan"], "switching cost"),
+        (["analyze", "-", "--time-limit", "-1"], "time limit"),
+        (["subgraphs", "-", "--check", "0,z"], "no node z"),
+        (["generate", "full-information", "1e6"], "limit"),
+        (["generate", "bandit", "1e12"], "limit"),
+        (["generate", "bandit", "3", "-p", "0.5"], "does not apply"),
+        (["generate", "wheel", "3"], "loopy-star"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(arguments, message):
+    result = run(*arguments, edges=STAR)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+
+
+def test_a_terminal_without_unicode_gets_spelled_letters():
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    command = [sys.executable, "-m", "fbtool", "analyze", "-", "-v"]
+    done = subprocess.run(command, input=STAR.encode(), env=environment, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"alpha = 4" in done.stdout
+
+
+def test_a_closed_pipe_ends_quietly():
+    command = [sys.executable, "-m", "fbtool", "generate", "full-information", "500"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
