@@ -44,7 +44,9 @@ def _ranges(firsts: Ints | int, counts: Ints | int, size: int) -> Edges:
     require_at_most(int(counts.sum()), MAX_EDGES, "edges")
     offsets = (firsts - (np.cumsum(counts) - counts)).astype(np.int32)
     sources = np.repeat(np.arange(size, dtype=np.int32), counts)
-    return sources, offsets[sources] + np.arange(len(sources), dtype=np.int32)
+    targets = np.arange(len(sources), dtype=np.int32)
+    targets += offsets[sources]
+    return sources, targets
 
 
 def _without_loops(edges: Edges) -> Edges:

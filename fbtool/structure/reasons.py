@@ -90,6 +90,8 @@ def number_reason(name: str, number: Number | FractionalNumber | None, most: int
         return "undefined, since some node is unobservable"
     if number.upper == 0:
         return _WHEN_ZERO[name]
+    if name == "alpha" and number.upper == 1:
+        return "every two nodes are joined by an edge"
     if isinstance(number, Number):
         return _WITNESS_CLAIMS[name].format(label_set(number.witness, most))
     weights = [f"{weight}" for weight in list(number.witness.values())[:most]]

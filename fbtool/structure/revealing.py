@@ -70,9 +70,9 @@ def uncompared_pair(graph: FeedbackGraph) -> Pair | None:
         compared[np.concatenate(([node], targets[sources == node], sources[targets == node]))] = 1
         other = int(compared.argmin())
     else:  # The graph has K²/2 edges or so, and the matrix is no larger than it.
-        compared = np.eye(count, dtype=bool)
-        compared[sources, targets] = compared[targets, sources] = True
-        if compared.all():
+        pairs = np.eye(count, dtype=bool)
+        pairs[sources, targets] = pairs[targets, sources] = True
+        if pairs.all():
             return None
-        node, other = divmod(int(compared.argmin()), count)
+        node, other = divmod(int(pairs.argmin()), count)
     return min(node, other), max(node, other)

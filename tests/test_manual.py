@@ -1,0 +1,58 @@
+"""Every command and example in the manual runs, and prints the lines that the manual shows."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    pattern = r"^```(python|console)\n(.*?)^```"
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def run(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "COLUMNS": "80", "MPLBACKEND": "agg"}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+def test_examples(page, tmp_path):
+    shutil.copytree(ROOT / "graphs", tmp_path / "graphs")
+    script = ""
+    for language, text in blocks(page):
+        if language == "python":
+            # A block that opens with a file's name is that file, for the commands after it.
+            if name := re.match(r"# (\w+\.py)\n", text):
+                (tmp_path / name[1]).write_text(text, encoding="utf-8")
+            script += text
+            continue
+        for step in re.split(r"^\$ ", text.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+            command, *shown = step.splitlines()
+            done = run(["bash", "-o", "pipefail", "-c", command], tmp_path)
+            refutes = done.returncode == 1 and "inconsistent" in done.stdout
+            assert done.returncode == 0 or refutes, f"{command}\n{done.stderr}"
+            printed = " ".join((done.stdout + done.stderr).split())
+            for line in shown:
+                assert " ".join(line.split()) in printed, f"{command}\n{done.stdout}"
+    if script:
+        (tmp_path / "examples.py").write_text(script, encoding="utf-8")
+        done = run([sys.executable, "examples.py"], tmp_path)
+        assert done.returncode == 0, done.stderr
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, target)
+        for page in PAGES
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    ]
+    assert links and [link for link in links if not (link[0].parent / link[1]).exists()] == []
