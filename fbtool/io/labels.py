@@ -1,12 +1,38 @@
 """When two spellings are one label."""
 
+import re
 import unicodedata
+
+_INVISIBLE = re.compile("[\u200b\ufeff]")
+_SPACES = re.compile("[\v\f\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_LINE_ENDS = re.compile("\r\n?|[\x85\u2028\u2029]")
+_QUOTED = re.compile('"(?:[^"]++|"")*+"')
+
+
+def plain_spacing(text: str) -> str:
+    """The text with one kind of space, one kind of line end, and no zero-width spaces."""
+    return _LINE_ENDS.sub("\n", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
 
 
 def clean_label(text: str) -> str:
-    r"""A label as the readers keep it: trimmed, and in Unicode's composed form (NFC).
+    r"""A label as the readers keep it: trimmed, with plain spaces, and in composed form (NFC).
 
-    >>> clean_label(" cafe\u0301 ")
-    'café'
+    >>> clean_label(" cafe\u0301\xa0noir ")
+    'café noir'
     """
-    return unicodedata.normalize("NFC", text).strip()
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", plain_spacing(text))
+    return text.strip()
+
+
+def cell_label(cell: str) -> str:
+    '''The label that a cell of a table spells.
+
+    >>> cell_label('"a ""b"""')
+    'a "b"'
+    '''
+    return clean_label(cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell)
+
+
+def quoted(label: str) -> str:
+    return '"' + label.replace('"', '""') + '"'

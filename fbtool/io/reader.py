@@ -1,20 +1,67 @@
-"""Read a graph from a file."""
+"""Read a graph: tell the format by the file's contents, and hand it to that format's reader."""
 
-import os
-import shlex
-import sys
-from pathlib import Path
-from typing import BinaryIO
+import re
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.reading import Reading
+from fbtool.io import declared
+from fbtool.io.adjacency_list import read_adjacency_list
+from fbtool.io.edge_table import read_edge_table
+from fbtool.io.matrix import read_npy_matrix, read_text_matrix
+from fbtool.io.matrix_layout import matrix_layout
+from fbtool.io.reading import Reading, Remarks
+from fbtool.io.separators import COLON_COMMAS, COLON_SPACES
+from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load, name_of
+from fbtool.io.structured import STRUCTURED_FORMATS, read_structured
+from fbtool.io.table import Table, opening_comments
+from fbtool.text import shown
 
-FORMATS = ("edges",)
+_DECLARED = {
+    "mtx": declared.read_matrix_market,
+    "dimacs": declared.read_dimacs,
+    "konect": declared.read_konect,
+}
+FORMATS = ("edges", "adjacency-list", "matrix", *_DECLARED, *STRUCTURED_FORMATS, "npy")
+
+# A first line that settles the layout: each delimiter's mark, and whether a header follows.
+MARKS = {
+    " ": "# fbtool edge list, version 1: space-separated, no header",
+    ",": "# fbtool edge list, version 1: comma-separated, with a header",
+    "\t": "# fbtool edge list, version 1: tab-separated, with a header",
+}
+
+_COMMENTS = rb"(?:\s*+(?:[#%]|//).*+)*+\s*+"
+_SIGNATURES = {
+    "mtx": declared.MATRIX_MARKET,
+    "konect": declared.KONECT,
+    "dimacs": declared.DIMACS,
+    "graphml": rb"(?s)\s*+(?=<).{0,4000}?<graphml[\s>]",
+    "gml": _COMMENTS + rb'(?:\w++[ \t]++(?:"[^"]*+"|[\d.]++)\s++){0,5}graph\s*+\[\s*+(?:\w+\s|#|])',
+    "json": rb'\s*+(?:\{\s*+["}]|\[\s*+[\[{"])',
+}
+_NOT_READ = {
+    "DOT (Graphviz)": _COMMENTS
+    + rb'(?is:/\*.{0,2000}?\*/\s*+)?(?i:strict\s++)?(?i:(?:di)?graph)\s*+(?:\w++|"[^"]*+")?\s*+\{',
+    "Pajek": _COMMENTS + rb"(?i:\*(?:vertices|network|arcs|edges)\b)",
+    "GEXF": rb"(?s)\s*+(?=<).{0,4000}?<gexf[\s>]",
+    "XML or HTML": rb"(?i)\s*+<(?:\?xml|!doctype|html|table)[\s>]",
+    "UCINET DL": rb"(?i)\s*+dl[\s,]++n\s*+=",
+    "GDF": rb"\s*+nodedef>",
+    "LEDA": _COMMENTS + rb"LEDA\.GRAPH",
+    "Mermaid": rb"\s*+(?:graph|flowchart) (?:TD|TB|BT|LR|RL)\s",
+    "graph6": rb">>(?:di)?(?:graph|sparse)6<<",
+    "a Git LFS pointer": rb"version https://git-lfs",
+}
+# These have no signature, and would pass for edge lists.
+_NOT_READ_SUFFIXES = {"tgf": "TGF", "g6": "graph6", "s6": "sparse6", "metis": "METIS", "lgl": "LGL"}
+_WHAT_IS_READ = (
+    "it reads edge lists, CSV, adjacency lists and matrices, .npy, Matrix Market, DIMACS, PACE, "
+    "KONECT, GraphML, GML and node-link JSON"
+)
 
 
 def read_graph(
-    source: str | os.PathLike[str] | BinaryIO,
+    source: Source,
     *,
     undirected: bool = False,
     self_loops: bool = False,
@@ -23,26 +70,77 @@ def read_graph(
     delimiter: str | None = None,
     encoding: str | None = None,
 ) -> Reading:
-    """Read a graph from a path, a binary file, or "-" for standard input."""
-    if source == "-":
-        name, data = "standard input", sys.stdin.buffer.read()
-    elif isinstance(source, str | os.PathLike):
-        try:
-            name, data = Path(source).name, Path(source).read_bytes()
-        except OSError as error:
-            raise FbtoolError(f"cannot read {source}: {error.strerror}") from None
-    else:
-        name, data = "the input", source.read()
-    lines = data.decode(encoding or "utf-8").splitlines()
-    rows = [
-        shlex.split(line) if '"' in line else line.split()
-        for line in lines
-        if line.strip() and line[0] not in "#%"
-    ]
-    nodes = dict.fromkeys(label for row in rows for label in row[:2])
-    graph = FeedbackGraph.from_edges((row[:2] for row in rows if len(row) > 1), nodes)
-    if undirected:
-        graph = graph.undirected()
-    if self_loops:
-        graph = graph.with_self_loops()
-    return Reading(graph, name, "directed edge list")
+    r"""Read a graph from a path, a binary file, or "-" for standard input.
+
+    `format`, `header`, `delimiter` and `encoding` are worked out from the file unless given.
+
+    >>> from io import BytesIO
+    >>> reading = read_graph(BytesIO(b"From;To\ncheck;check\ncheck;pass\n"))
+    >>> reading.description
+    'directed edge list, semicolon-separated, with a header'
+    """
+    if format is not None and format not in FORMATS:
+        raise FbtoolError(f"no format is called {shown(format)}; choose from {', '.join(FORMATS)}")
+    name, remarks = name_of(source), Remarks()
+    with blaming(source):
+        data = load(source)
+        if format == "npy" or data.startswith(NPY_MAGIC):
+            graph = read_npy_matrix(data, remarks)
+        else:
+            data = as_utf8(data, encoding, remarks)
+            format = format or _format_of(data, name)
+            if format in _DECLARED:
+                graph = _DECLARED[format](data, remarks)
+            elif format in STRUCTURED_FORMATS:
+                graph = read_structured(format, data, remarks)
+            else:
+                graph = _read_table(data, format, header, delimiter, remarks)
+        del data
+        if not remarks.kind.startswith("edge list") and format not in STRUCTURED_FORMATS:
+            remarks.extras.append(f"another format ({remarks.kind.partition(',')[0]})")
+        if undirected:
+            graph, remarks.direction = graph.undirected(), "undirected"
+        if self_loops:
+            graph = graph.with_self_loops()
+    notes, extras = (tuple(dict.fromkeys(items)) for items in (remarks.notes, remarks.extras))
+    return Reading(graph, name, f"{remarks.direction} {remarks.kind}", notes, extras)
+
+
+def _format_of(data: bytes, name: str) -> str | None:
+    """The format that the file announces. None leaves a table of some kind."""
+    for format, signature in _SIGNATURES.items():
+        if re.match(signature, data):
+            return format
+    foreign = [what for what, signature in _NOT_READ.items() if re.match(signature, data)]
+    suffixes = name.lower().split(".")[1:]
+    foreign += [_NOT_READ_SUFFIXES[suffix] for suffix in suffixes if suffix in _NOT_READ_SUFFIXES]
+    if foreign:
+        raise FbtoolError(f"this is {foreign[0]}, which fbtool does not read; {_WHAT_IS_READ}")
+    return "adjacency-list" if "adjlist" in suffixes else None
+
+
+def _read_table(
+    data: bytes, format: str | None, header: bool | None, delimiter: str | None, remarks: Remarks
+) -> FeedbackGraph:
+    comments = opening_comments(data)
+    for marked, mark in MARKS.items():
+        if mark in comments:
+            comments.remove(mark)
+            format, delimiter = format or "edges", delimiter or marked
+            header = marked != " " if header is None else header
+    if comments:
+        remarks.extras.append("comments")
+    table = Table.of(data, delimiter)
+    if not table.head:
+        raise FbtoolError("it has no nodes: every line is blank or a comment")
+    with_colons = table.separator in (COLON_SPACES, COLON_COMMAS)
+    if format == "adjacency-list" or (format is None and with_colons):
+        return read_adjacency_list(table, header, remarks)
+    if format != "edges":
+        if layout := matrix_layout(table, header, certain=format == "matrix"):
+            return read_text_matrix(table, layout, remarks)
+        if table.complete and [row.width for row in table.head] == [2, 2]:
+            cells = {cell for row in table.head for cell in row.cells}
+            if cells <= {"0", "1"}:
+                remarks.notes.append("Read as two edges; for a 2×2 matrix, give --format matrix.")
+    return read_edge_table(table, header, format == "edges", remarks)

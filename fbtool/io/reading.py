@@ -1,8 +1,10 @@
-"""What a reader returns."""
+"""What a reader returns, and what it remarks on the way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fbtool.graph import FeedbackGraph
+from fbtool.sparse import Ints
+from fbtool.text import counted
 
 
 @dataclass(frozen=True)
@@ -18,3 +20,30 @@ class Reading:
     description: str
     notes: tuple[str, ...] = ()
     extras: tuple[str, ...] = ()
+
+
+@dataclass
+class Remarks:
+    """The parts of a `Reading` that the readers fill in as they go."""
+
+    kind: str = ""
+    direction: str = "directed"
+    notes: list[str] = field(default_factory=list)
+    extras: list[str] = field(default_factory=list)
+
+    def ignored(self, extra: str, note: str) -> None:
+        self.extras.append(extra)
+        self.notes.append(note)
+
+    def repeats(self, count: int) -> None:
+        if count > 0:
+            self.notes.append(f"Merged {counted(count, 'repeated edge')}.")
+
+
+def assembled(
+    labels: list[str] | Ints, sources: Ints, targets: Ints, remarks: Remarks
+) -> FeedbackGraph:
+    """The graph of the edges listed, which go both ways if the remarks say so."""
+    graph = FeedbackGraph(labels, sources, targets)
+    remarks.repeats(len(sources) - graph.edge_count)
+    return graph.undirected() if remarks.direction == "undirected" else graph

@@ -1,24 +1,165 @@
-"""Write a graph so that it reads back equal."""
+"""Write a graph so that it reads back equal: the same labels, in the same order."""
 
+import gzip
+import io
 import os
-import shlex
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
 
+import numpy as np
+
+from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.atomic import atomic_write
+from fbtool.io.labels import clean_label, quoted
+from fbtool.io.numbers import is_number
+from fbtool.io.reader import MARKS, read_graph
+from fbtool.io.structured import STRUCTURED_FORMATS, structured_text
+from fbtool.io.table import HEAD_ROWS
+from fbtool.sparse import Ints, number_by_first_appearance
+from fbtool.text import printable, shown
+
+_CHUNK_ROWS = 2**16
+_NO_TARGET = -1
+_BARE = re.compile(r"-?\w[\w.+#/'-]*")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_DELIMITERS = {"csv": ",", "tsv": "\t", "tab": "\t"}
+# An edge list under one of these names would mislead the next program, or fbtool itself.
+_OTHER_FORMATS = re.compile(
+    "mtx|mm|clq|col|gr|dimacs|konect|np[yz]|adjlist|dot|gv|net|paj|gexf|gdf|xml|tgf|[gs]6|metis|lgl"
+    "|xlsx?|ods|mat|parquet|pkl|pickle|zip|tar|gz|bz2|xz|zst|pdf|png|svg|html|ya?ml"
+)
 
 
 def edge_list_text(graph: FeedbackGraph, comment: str = "") -> Iterator[str]:
-    """The graph as an edge list, in chunks."""
-    yield "".join(f"# {line}\n" for line in comment.splitlines())
-    quoted = {
-        label: label if shlex.quote(label) == label else f'"{label}"' for label in graph.labels
-    }
-    yield "".join(f"{label}\n" for label in quoted.values())
-    yield "".join(f"{quoted[source]} {quoted[target]}\n" for source, target in graph.edges())
+    r"""The graph as lines `u v`, in chunks. A node gets a line of its own only where it must.
+
+    >>> "".join(edge_list_text(FeedbackGraph.from_edges([("a", "b c")]), "An example"))
+    '# An example\na "b c"\n'
+    """
+    return _table_text(graph, " ", "".join(map(_comment_line, comment.splitlines())))
 
 
 def write_graph(graph: FeedbackGraph, path: str | os.PathLike[str]) -> None:
-    """Write the graph to `path`, which is replaced only on success."""
+    """Write the format that the suffix names. `path` is replaced only on success.
+
+    .csv, .tsv, .graphml, .gml and .json are what they say, .gz may follow, and any name that
+    promises no other format gets an edge list.
+    """
+    name = Path(path).name.lower()
+    suffix = Path(name.removesuffix(".gz")).suffix[1:]
+    try:
+        chunks = _text_for(graph, suffix)
+    except FbtoolError as error:
+        raise FbtoolError(f"cannot write {printable(str(path))}: {error}") from None
     with atomic_write(path) as file:
-        file.writelines(chunk.encode() for chunk in edge_list_text(graph))
+        if name.endswith(".gz"):
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                packed.writelines(chunk.encode() for chunk in chunks)
+        else:
+            file.writelines(chunk.encode() for chunk in chunks)
+
+
+def _text_for(graph: FeedbackGraph, suffix: str) -> Iterable[str]:
+    if _OTHER_FORMATS.fullmatch(suffix):
+        raise FbtoolError(
+            f"fbtool does not write .{suffix}; use .txt, .csv, .tsv, .graphml, .gml or .json"
+        )
+    if suffix in _DELIMITERS:
+        delimiter = _DELIMITERS[suffix]
+        return _table_text(graph, delimiter, f"source{delimiter}target\n")
+    if suffix not in STRUCTURED_FORMATS:
+        return edge_list_text(graph)
+    _require_writable(graph.labels)
+    text = structured_text(suffix, graph)
+    if not _reads_as(text, graph):
+        raise FbtoolError(f".{suffix} cannot hold these labels exactly; use .txt or .csv")
+    return [text]
+
+
+def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[str]:
+    cells = _cells(graph.labels, for_spreadsheets=delimiter != " ")
+    sources, targets = _rows(graph)
+    heads = np.array(cells, dtype=object)
+    lone_tail = delimiter.strip(" ") + "\n"
+    tails = np.array([f"{delimiter}{cell}\n" for cell in cells] + [lone_tail], dtype=object)
+
+    def lines(start: int, count: int) -> str:
+        rows = slice(start, start + count)
+        return "".join(
+            np.column_stack((heads[sources[rows]], tails[targets[rows]])).ravel().tolist()
+        )
+
+    # The reader judges a layout by the first rows, so try those; of the rest it needs only how
+    # many there are, which a first row could be taken to announce.
+    tried = HEAD_ROWS + 1
+    ends = _ends(sources[:tried], targets[:tried])
+    is_edge = targets[:tried] != _NO_TARGET
+    expected = FeedbackGraph(
+        graph.labels[: ends.max() + 1], ends[::2][is_edge], ends[1::2][is_edge]
+    )
+    sure = _reads_as(opening + lines(0, tried), expected)
+    if len(sources) > tried:
+        sure &= str(len(sources) - 1) not in cells[:2] and bool(is_edge[0])
+        sure &= delimiter == " " or "source" not in graph.labels
+    opening = opening if sure else f"{MARKS[delimiter]}\n{opening}"
+    body = (lines(start, _CHUNK_ROWS) for start in range(0, len(sources), _CHUNK_ROWS))
+    return chain([opening] if opening else [], body)
+
+
+def _reads_as(text: str, graph: FeedbackGraph) -> bool:
+    try:
+        return read_graph(io.BytesIO(text.encode())).graph == graph
+    except FbtoolError:
+        return False
+
+
+def _comment_line(line: str) -> str:
+    return f"# {printable(line)}".rstrip() + "\n"
+
+
+def _require_writable(labels: Iterable[str]) -> None:
+    for label in labels:
+        if not label or clean_label(label) != label or _UNWRITABLE.search(label):
+            raise FbtoolError(
+                f"the label {shown(ascii(label))} would not read back the same: labels are "
+                "trimmed and normalised, and are never blank"
+            )
+
+
+def _cells(labels: tuple[str, ...], for_spreadsheets: bool) -> list[str]:
+    _require_writable(label for label in labels if not (label.isascii() and label.isalnum()))
+
+    def cell(label: str) -> str:
+        if for_spreadsheets and label[0] in "=+-@" and not is_number(label):
+            return quoted("\t" + label)  # Not a formula to a spreadsheet; the reader trims the tab.
+        return label if _BARE.fullmatch(label) else quoted(label)
+
+    return [label if label.isalnum() else cell(label) for label in labels]
+
+
+def _ends(sources: Ints, targets: Ints) -> Ints:
+    return np.column_stack((sources, np.where(targets == _NO_TARGET, sources, targets))).ravel()
+
+
+def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints]:
+    """The edges, and as few lone nodes as it takes for the nodes to first appear in order."""
+    sources, targets = graph.edge_arrays()
+    appearing, _ = number_by_first_appearance(_ends(sources, targets))
+    if np.array_equal(appearing, np.arange(len(appearing))):
+        lone = np.arange(len(appearing), graph.node_count, dtype=np.int32)
+        return np.append(sources, lone), np.append(targets, np.full_like(lone, _NO_TARGET))
+    # Sorted by their later end, edges bring in each node that has one to itself or an earlier
+    # node. Any other node needs an edge to the next node, put first, or else a line of its own.
+    later = np.maximum(sources, targets)
+    brought_in = np.zeros(graph.node_count, bool)
+    brought_in[later] = True
+    opens = (targets == sources + 1) & ~brought_in[sources]
+    brought_in[sources[opens]] = True
+    lone = np.flatnonzero(~brought_in).astype(np.int32)
+    order = np.argsort(np.append(2 * later + ~opens, 2 * lone), kind="stable")
+    return np.append(sources, lone)[order], np.append(targets, np.full_like(lone, _NO_TARGET))[
+        order
+    ]

@@ -1,0 +1,215 @@
+"""Cut text into rows and cells, a block of lines at a time. Every table goes through here.
+
+Cuts are looked for in a shadow of the block, in which comments are blank and quoted cells are
+solid. The cells themselves are spans of the block's own bytes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.errors import FbtoolError
+from fbtool.io.labels import cell_label
+from fbtool.io.source import line_at
+from fbtool.limits import MAX_LINE_LENGTH
+from fbtool.sparse import Ints, Mask
+from fbtool.text import shown
+
+Bytes = NDArray[np.uint8]
+
+BLOCK_BYTES = 2**18  # The arrays of one block stay in the processor's cache.
+ROW_CELLS = 1000  # A `Row` is for judging a layout, which needs no more cells than this.
+_TAB, _NEWLINE, _SPACE, _QUOTE, _BRACE = b'\t\n "{'
+_CUT = 0xFF  # Never part of UTF-8.
+
+
+@dataclass(frozen=True)
+class Separator:
+    """What stands between cells: one byte, or else any match of `pattern`.
+
+    Where `runs` is set, spaces and tabs separate too, and several in a row count as one.
+    """
+
+    name: str
+    byte: int = _CUT
+    pattern: bytes = b""
+    runs: bool = False
+    beside_quotes: bytes = b""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row, in Python strings. `spelled` keeps the quotes; `width` leaves out blank ends."""
+
+    spelled: tuple[str, ...]
+    width: int
+    data: bytes = field(repr=False)
+    offset: int
+
+    @cached_property
+    def cells(self) -> tuple[str, ...]:
+        return tuple(map(cell_label, self.spelled))
+
+    @property
+    def line(self) -> int:
+        return line_at(self.data, self.offset)
+
+    @property
+    def line_start(self) -> int:
+        return self.data.rfind(b"\n", 0, self.offset) + 1
+
+    @property
+    def text(self) -> str:
+        start = self.line_start
+        return self.data[start : start + 400].partition(b"\n")[0].decode(errors="ignore").strip()
+
+    def __str__(self) -> str:
+        return f"line {self.line} ({shown(self.text, 30)})"
+
+
+@dataclass(frozen=True)
+class Block:
+    """Cell c is `text[starts[c]:ends[c]]`; row r has `widths[r]` cells from `firsts[r]` on."""
+
+    data: bytes
+    origin: int
+    text: bytes
+    starts: Ints
+    ends: Ints
+    firsts: Ints
+    widths: Ints
+    commented: bool
+
+    @property
+    def codes(self) -> Bytes:
+        return np.frombuffer(self.text, np.uint8)
+
+    def row(self, index: int | np.integer, most: int = ROW_CELLS) -> Row:
+        first, width = int(self.firsts[index]), int(self.widths[index])
+        cells = slice(first, first + min(width, most))
+        spans = zip(self.starts[cells].tolist(), self.ends[cells].tolist(), strict=True)
+        spelled = tuple(self.text[start:end].decode() for start, end in spans)
+        return Row(spelled, width, self.data, self.origin + int(self.starts[first]))
+
+    def refuse(self, faulty: Mask, complaint: str) -> None:
+        """Complain of the first faulty row, if there is one."""
+        if faulty.any():
+            raise FbtoolError(f"{self.row(faulty.argmax())} {complaint}")
+
+    def keeping(self, rows: Mask) -> Block:
+        return replace(self, firsts=self.firsts[rows], widths=self.widths[rows])
+
+    def all_cells(self) -> tuple[Ints, Ints]:
+        """Every cell of every row: its row, and its column."""
+        rows = np.repeat(np.arange(len(self.widths)), self.widths)
+        return rows, np.arange(len(rows)) - (np.cumsum(self.widths) - self.widths)[rows]
+
+
+def split(data: bytes, separator: Separator, start: int = 0) -> Iterator[Block]:
+    """The rows from offset `start` on. Blank rows and comments are left out."""
+    for origin, text, shadow, commented in shadows(data, separator, start):
+        cells = _cut(shadow, separator)
+        # Padded, so that any cell can be loaded eight bytes at a time.
+        yield Block(data, origin, text + bytes(8), *cells, commented)
+
+
+def shadows(
+    data: bytes, separator: Separator, start: int
+) -> Iterator[tuple[int, bytes, Bytes, bool]]:
+    """Each block's offset, its text between two newlines, its shadow, and if it has comments."""
+    size = BLOCK_BYTES
+    while start < len(data):
+        end = data.find(b"\n", start + size)
+        end = len(data) if end < 0 else end
+        if end - data.rfind(b"\n", 0, end) - 1 > MAX_LINE_LENGTH:
+            raise FbtoolError(
+                f"line {line_at(data, end)} is longer than fbtool's limit of "
+                f"{MAX_LINE_LENGTH:,} bytes"
+            )
+        text = b"\n" + data[start:end] + b"\n"
+        shadow, commented, unclosed = _shadow(text, separator)
+        if unclosed is None:
+            yield start - 1, text, shadow, commented
+            start, size = end + 1, BLOCK_BYTES
+        elif end < len(data) and size < MAX_LINE_LENGTH:
+            size *= 4  # A quoted cell may run on past the block's last line.
+        else:
+            raise FbtoolError(
+                f"line {line_at(data, start - 1 + unclosed)} opens a quote that does not close at "
+                'the end of a cell; inside quotes, write " twice'
+            )
+
+
+def _shadow(text: bytes, separator: Separator) -> tuple[Bytes, bool, int | None]:
+    shadow = np.frombuffer(text, np.uint8)
+    if not any(mark in text for mark in (b'"', b"#", b"%", b"{")):
+        return shadow, False, None
+    edge = rb"[ \t\n,;|" + re.escape(separator.beside_quotes) + b"]"
+    # The leading character class lets the search skip ordinary text quickly.
+    special = (
+        rb'[\n"#{](?:'
+        rb"(?<=\n)[ \t]*+[#%].*"  # a comment line
+        rb"|(?<=[ \t]#)(?![^ \t\n]).*"  # a comment after the cells
+        rb"|(?<=[ \t,;]\{)['\"].*"  # networkx's dictionary of attributes
+        rb"|(?<=" + edge + rb'")(?:(?:[^"]++|"")*+"(?=' + edge + rb"))?)"  # a quoted cell
+    )
+    starts, lengths, inside = _matches(special, text)
+    solid = (shadow[starts] == _QUOTE) | (shadow[starts] == _BRACE)
+    unclosed = starts[solid & (lengths == 1)]
+    shadow = shadow.copy()
+    shadow[inside] = np.repeat(np.where(solid, _QUOTE, _SPACE).astype(np.uint8), lengths)
+    shadow[0] = _NEWLINE
+    return shadow, not solid.all(), int(unclosed[0]) if len(unclosed) else None
+
+
+def _matches(pattern: bytes, text: bytes) -> tuple[Ints, Ints, Mask]:
+    """Where each match starts, how long it is, and which bytes lie in a match."""
+    pieces = re.split(b"(" + pattern + b")", text)
+    lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
+    inside = np.repeat(np.arange(len(pieces)) % 2 == 1, lengths)
+    return np.cumsum(lengths)[:-1:2], lengths[1::2], inside
+
+
+def _cut(shadow: Bytes, separator: Separator) -> tuple[Ints, Ints, Ints, Ints]:
+    if separator.pattern:
+        places, _, inside = _matches(separator.pattern, shadow.tobytes())
+        shadow = np.where(inside, np.uint8(_SPACE), shadow)
+        shadow[places] = _CUT
+    is_cut = (shadow == _NEWLINE) | (shadow == separator.byte)
+    is_blank = (shadow == _SPACE) | (shadow == _TAB)
+    cuts = np.flatnonzero(is_cut | is_blank if separator.runs else is_cut)
+    starts, ends = cuts[:-1] + 1, cuts[1:]
+    bounds = np.flatnonzero(shadow[cuts] == _NEWLINE)
+    if not separator.runs:
+        starts, ends = _trimmed(shadow, starts, ends, is_blank & ~is_cut)
+    filled = ends > starts
+    if filled.all():
+        return starts, ends, bounds[:-1], np.diff(bounds)
+    kept = np.flatnonzero(filled)
+    kept_before = np.concatenate(([0], np.cumsum(filled)))[bounds]
+    if separator.runs:
+        starts, ends = starts[kept], ends[kept]
+        firsts, widths = kept_before[:-1], np.diff(kept_before)
+    else:
+        firsts = bounds[:-1]
+        widths = np.concatenate(([0], kept + 1))[kept_before[1:]] - firsts
+    return starts, ends, firsts[widths > 0], widths[widths > 0]
+
+
+def _trimmed(shadow: Bytes, starts: Ints, ends: Ints, padding: Mask) -> tuple[Ints, Ints]:
+    """The cells without padding. One that is only `""` becomes blank."""
+    if padding.any():
+        solid = np.flatnonzero(~padding)
+        before, after = padding[starts], padding[ends - 1]
+        starts[before] = solid[solid.searchsorted(starts[before])]
+        ends[after] = np.maximum(solid[solid.searchsorted(ends[after]) - 1] + 1, starts[after])
+    if (shadow == _QUOTE).any():
+        empty = (ends - starts == 2) & (shadow[starts] == _QUOTE) & (shadow[ends - 1] == _QUOTE)
+        ends[empty] = starts[empty]
+    return starts, ends

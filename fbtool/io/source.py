@@ -1,0 +1,158 @@
+"""From a path or a stream to unpacked bytes, and from those to UTF-8 with plain line ends."""
+
+import importlib
+import io
+import math
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from fbtool.errors import FbtoolError
+from fbtool.io.labels import plain_spacing
+from fbtool.io.reading import Remarks
+from fbtool.limits import MAX_LINE_LENGTH, MAX_UNPACKED_BYTES, require_at_most
+from fbtool.text import printable, shown
+
+Source = str | os.PathLike[str] | BinaryIO
+
+NPY_MAGIC = b"\x93NUMPY"
+_PACKERS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d1AY&SY", "lzma": rb"\xfd7zXZ\x00"}
+_BINARY_FORMATS = {
+    "an Excel or OpenDocument spreadsheet, or a zip archive": rb"PK\x03\x04",
+    "an Excel spreadsheet": rb"\xd0\xcf\x11\xe0",
+    "a pickle": rb"\x80[\x02-\x05]",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT",
+    "an HDF5 file": rb"\x89HDF",
+    "a Parquet file": rb"PAR1\x15",
+    "a PDF": rb"%PDF-\d",
+    "an image": rb"\x89PNG|\xff\xd8\xff",
+    "a Rich Text (RTF) document": rb"\{\\rtf",
+    "a tar archive": rb"(?s).{257}ustar[ \x00]{1,2}[\x000]",
+}
+# What Excel, Notepad and PowerShell write, likeliest first. Left to choose among all code pages,
+# or to rank these, charset-normalizer takes a few short labels for Urdu or UTF-16.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+
+
+def name_of(source: Source) -> str:
+    if source == "-":
+        return "standard input"
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    if not isinstance(path, str | os.PathLike):
+        return "the input"
+    return printable(Path(path).name or str(path))
+
+
+@contextmanager
+def blaming(source: Source) -> Iterator[None]:
+    """Put the file's name in front of any complaint."""
+    try:
+        yield
+    except FbtoolError as error:
+        raise FbtoolError(f"{name_of(source)}: {error}") from None
+    except OSError as error:
+        where = printable(str(error.filename or name_of(source)))
+        cause = "it is a folder" if isinstance(error, IsADirectoryError) else error.strerror
+        raise FbtoolError(f"cannot read {where}: {cause or error}") from None
+
+
+def load(source: Source) -> bytes:
+    """The bytes of a file, unpacked if they are gzip, bzip2 or xz."""
+    if source == "-":
+        if sys.stdin is None:
+            raise FbtoolError("it is closed")
+        data = _drain(sys.stdin.buffer)
+    elif isinstance(source, str | os.PathLike):
+        if "\0" in os.fspath(source):
+            raise FbtoolError("a file's name cannot hold a NUL")
+        with Path(source).open("rb") as file:
+            require_at_most(os.fstat(file.fileno()).st_size, MAX_UNPACKED_BYTES, "bytes")
+            data = _drain(file)
+    elif isinstance(source, io.TextIOBase):
+        raise FbtoolError('open it in binary mode ("rb"), or give its path')
+    else:
+        data = _drain(source)
+    for packer, magic in _PACKERS.items():
+        if re.match(magic, data):
+            data = _unpack(packer, data)
+            break
+    for name, magic in _BINARY_FORMATS.items():
+        if re.match(magic, data):
+            raise FbtoolError(f"this is {name}, which fbtool does not read; save the table as CSV")
+    return data
+
+
+def _drain(stream: BinaryIO) -> bytes:
+    """Read to the end, but stop early on an endless stream or a compression bomb."""
+    whole = io.BytesIO()
+    unbroken, needs_lines = 0, True
+    while piece := stream.read(2**20):
+        if not whole.tell():
+            needs_lines = not piece.lstrip(b"\xef\xbb\xbf \n").startswith((NPY_MAGIC, b"<", b"{"))
+        whole.write(piece)
+        unbroken = 0 if b"\n" in piece or b"\r" in piece else unbroken + len(piece)
+        if needs_lines and unbroken > MAX_LINE_LENGTH:
+            raise FbtoolError(f"a line is longer than fbtool's limit of {MAX_LINE_LENGTH:,} bytes")
+        if whole.tell() > MAX_UNPACKED_BYTES:
+            raise FbtoolError(f"it holds more than fbtool's limit of {MAX_UNPACKED_BYTES:,} bytes")
+        if len(piece) < 2**20 and stream.isatty():
+            break  # A terminal would wait for a second Ctrl-D.
+    return whole.getvalue()
+
+
+def _unpack(packer: str, data: bytes) -> bytes:
+    try:
+        with importlib.import_module(packer).open(io.BytesIO(data)) as stream:
+            return _drain(stream)
+    except FbtoolError:
+        raise
+    except EOFError:
+        raise FbtoolError(f"the {packer} data ends early, so the file is cut short") from None
+    except Exception as error:  # Each packer has errors of its own.
+        raise FbtoolError(f"the {packer} data is damaged ({error})") from None
+
+
+def as_utf8(data: bytes, encoding: str | None, remarks: Remarks) -> bytes:
+    """The text in UTF-8, with its line ends and spaces made plain."""
+    if encoding or not data.isascii():
+        data = plain_spacing(_decode(data, encoding, remarks)).encode(errors="backslashreplace")
+    elif b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    for blank in (b"\v", b"\f"):
+        if blank in data:
+            data = data.replace(blank, b" ")
+    if b"\0" in data:
+        raise FbtoolError(
+            f"line {line_at(data, data.index(0))} holds a NUL byte, so this is not plain text; "
+            "if it is UTF-16, give --encoding utf-16-le or utf-16-be"
+        )
+    return data.removesuffix(b"\x1a")  # The end-of-file mark that `copy` leaves on Windows.
+
+
+def _decode(data: bytes, encoding: str | None, remarks: Remarks) -> str:
+    if encoding:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError as error:
+            raise FbtoolError(
+                f"line {line_at(data, error.start)} is not {encoding}; give another --encoding"
+            ) from None
+        except (LookupError, ValueError):
+            raise FbtoolError(f"--encoding {shown(encoding)} is not a text encoding") from None
+    from charset_normalizer import from_bytes
+
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
+    if best is None:
+        raise FbtoolError("this is not text in UTF-8, UTF-16 or Windows-1252; give its --encoding")
+    if best.encoding == "cp1252":
+        remarks.notes.append("Read as Windows-1252; if labels look wrong, give --encoding.")
+    return str(best)
+
+
+def line_at(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, max(offset, 0)) + 1

@@ -1,0 +1,134 @@
+"""GraphML, GML and node-link JSON, which networkx parses and writes."""
+
+from __future__ import annotations
+
+import json
+import re
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io.labels import clean_label
+from fbtool.io.reading import Remarks
+from fbtool.text import printable
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_NAMING_KEYS = ("label", "name", "Label", "Name")
+
+
+def read_structured(format: str, data: bytes, remarks: Remarks) -> FeedbackGraph:
+    remarks.kind, parse = _PARSERS[format]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parsed = parse(data.decode(), remarks)
+    except (FbtoolError, MemoryError):
+        raise
+    except Exception as error:  # On damaged input, networkx raises nearly every built-in error.
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise FbtoolError(f"it is not valid {remarks.kind}: {printable(cause[:200])}") from None
+    place = {node: index for index, node in enumerate(parsed)}
+    ends = np.array([(place[u], place[v]) for u, v in parsed.edges()], np.int32).reshape(-1, 2)
+    labels, key = _labels(parsed, format, remarks)
+    graph = FeedbackGraph(labels, ends[:, 0], ends[:, 1])
+    remarks.repeats(len(ends) - graph.edge_count)
+    if any(values.keys() - {key} for _, values in parsed.nodes(data=True)) or any(
+        values.keys() - {"id"} for *_, values in parsed.edges(data=True)
+    ):
+        remarks.ignored("attributes", "Ignored the attributes of nodes and edges.")
+    if parsed.is_directed():
+        return graph
+    remarks.direction = "undirected"
+    return graph.undirected()
+
+
+def _labels(parsed: nx.Graph, format: str, remarks: Remarks) -> tuple[list[str], str | None]:
+    """The nodes' ids; or, where these are mere numbers, an attribute that tells the nodes apart."""
+    ids = [clean_label(str(node)) for node in parsed]
+    if format == "gml" or all(re.fullmatch(r"n?\d+", node) for node in ids):
+        for key in _NAMING_KEYS:
+            given = [value for _, value in parsed.nodes(data=key) if value is not None]
+            labels = [clean_label(str(value)) for value in given]
+            if given and len(set(labels) - {""}) == len(ids):
+                return labels, key
+            if given:
+                remarks.notes.append(f"Nodes go by their ids, as some {key}s repeat or are blank.")
+                break
+    if len(set(ids) - {""}) < len(ids):
+        raise FbtoolError("a node's id is blank, or two ids are the same as text")
+    return ids, None
+
+
+def _parse_graphml(text: str, remarks: Remarks) -> nx.Graph:
+    from xml.etree import ElementTree
+
+    import networkx as nx
+
+    if "<!ENTITY" in text:
+        raise FbtoolError("it defines XML entities, which fbtool does not expand")
+    text = text.lstrip()
+    # networkx passes over further and nested graphs, and makes up nodes for loose ends.
+    root = ElementTree.fromstring(text)
+    graphs = root.findall(".//{*}graph")
+    if len(graphs) != 1:
+        raise FbtoolError(f"it holds {len(graphs)} graphs, nested or not, and fbtool reads one")
+    if graphs[0].get("edgedefault") not in ("directed", "undirected"):
+        raise FbtoolError('its <graph> needs edgedefault="directed" or edgedefault="undirected"')
+    declared = {node.get("id") for node in root.iterfind(".//{*}node")}
+    graph = nx.parse_graphml(text, force_multigraph=True)
+    _require_declared(graph, len(declared - {None}))
+    return graph
+
+
+def _parse_gml(text: str, remarks: Remarks) -> nx.Graph:
+    import networkx as nx
+
+    # networkx refuses a repeated edge unless the file calls itself a multigraph.
+    text = re.sub(r"(?m)^([ \t]*+graph\s*+\[)", r"\1 multigraph 1 ", text, count=1)
+    return nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
+
+
+def _parse_json(text: str, remarks: Remarks) -> nx.Graph:
+    import networkx as nx
+
+    content = json.loads(text, strict=False)
+    keys = [key for key in ("edges", "links") if isinstance(content, dict) and key in content]
+    if len(keys) != 1 or "nodes" not in content:
+        raise FbtoolError('fbtool reads node-link JSON, which has "nodes" and "edges" or "links"')
+    if "directed" not in content:
+        remarks.notes.append('The file has no "directed" key; --undirected makes edges mutual.')
+    elif not isinstance(content["directed"], bool | int):
+        raise FbtoolError('"directed" must be true or false')
+    graph = nx.node_link_graph(content | {"multigraph": True}, directed=True, edges=keys[0])
+    _require_declared(graph, len(content["nodes"]))
+    return graph
+
+
+def _require_declared(graph: nx.Graph, declared: int) -> None:
+    if len(graph) != declared:
+        raise FbtoolError(
+            f"it declares {declared:,} nodes, but with its edges names {len(graph):,} distinct ones"
+        )
+
+
+_PARSERS: dict[str, tuple[str, Callable[[str, Remarks], Any]]] = {
+    "graphml": ("GraphML", _parse_graphml),
+    "gml": ("GML", _parse_gml),
+    "json": ("node-link JSON", _parse_json),
+}
+STRUCTURED_FORMATS = tuple(_PARSERS)
+
+
+def structured_text(format: str, graph: FeedbackGraph) -> str:
+    import networkx as nx
+
+    converted = graph.to_networkx()
+    if format == "json":
+        return json.dumps(nx.node_link_data(converted, edges="edges"), indent=1) + "\n"
+    generate = nx.generate_graphml if format == "graphml" else nx.generate_gml
+    return "\n".join(generate(converted)) + "\n"
