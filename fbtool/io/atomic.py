@@ -1,6 +1,7 @@
 """Output files that are either complete or untouched."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,10 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that replaces `path` if the block succeeds, and vanishes if it does not."""
     target = Path(path)
     try:
-        if target.exists() and not target.is_file():
+        if (descriptor := _descriptor(target)) is not None:
+            with os.fdopen(os.dup(descriptor), "wb") as stream:
+                yield stream
+        elif target.exists() and not target.is_file():
             with target.open("wb") as device:
                 yield device
         else:
@@ -28,6 +32,12 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise FbtoolError(
             f"cannot write {printable(str(path))}: {error.strerror or error}"
         ) from None
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open file that a name like /dev/stdout stands for. It may be one that is appended to."""
+    numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", str(path))
+    return int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(str(path))
 
 
 @contextmanager

@@ -184,7 +184,8 @@ def _cut(shadow: Bytes, separator: Separator) -> tuple[Ints, Ints, Ints, Ints]:
     is_cut = (shadow == _NEWLINE) | (shadow == separator.byte)
     is_blank = (shadow == _SPACE) | (shadow == _TAB)
     cuts = np.flatnonzero(is_cut | is_blank if separator.runs else is_cut)
-    starts, ends = cuts[:-1] + 1, cuts[1:]
+    starts: Ints = cuts[:-1] + 1
+    ends: Ints = cuts[1:]
     bounds = np.flatnonzero(shadow[cuts] == _NEWLINE)
     if not separator.runs:
         starts, ends = _trimmed(shadow, starts, ends, is_blank & ~is_cut)

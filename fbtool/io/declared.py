@@ -82,7 +82,7 @@ def _dense_entries(
         block.refuse(block.widths != value_columns, "is not one entry")
         values = _columns(block, 0, value_columns)
         note_weights(values, remarks)
-        parts.append(values.any(axis=1))
+        parts.append(np.count_nonzero(values, axis=1) > 0)
     nonzero = np.concatenate(parts)
     gap = int(symmetry == "skew-symmetric")
     half = size * (size + 1) // 2 - gap * size
@@ -156,7 +156,7 @@ def _columns(block: Block, first: int | Ints, count: int) -> Floats:
     cells = (block.firsts + first)[:, None] + np.arange(count)
     values = numbers(block, cells.ravel()).reshape(cells.shape)
     if np.isnan(values).any():
-        block.refuse(np.isnan(values).any(axis=1), "has a word where a number belongs")
+        block.refuse(np.isnan(values).sum(axis=1) > 0, "has a word where a number belongs")
     return values
 
 

@@ -1,12 +1,13 @@
 """Signs that an edge table means something other than what it would be read as."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.io.cells import Row
-from fbtool.io.header import HEADER_OR_NOT
+from fbtool.io.header import HEADER_OR_NOT, label_form
 from fbtool.io.numbers import is_number, number
 from fbtool.io.reading import Remarks
 from fbtool.io.separators import ARROW, ARROWS, BARS
@@ -44,8 +45,9 @@ def check_extra_cells(
         for row, cells in edges:
             if len(cells) != len(edges[0][1]):
                 raise FbtoolError(f"{edges[0][0]} and {row} differ in length; {advice}")
+    forms = set(map(label_form, labels))
     for row, word in words:
-        if spaced or word in labels or named:
+        if spaced or named or label_form(word) in forms:
             raise FbtoolError(f"{row} has more cells than an edge needs; {advice}")
     row = wide[0][0]
     if spaced and table.guessed and not any(map(str.isalnum, row.spelled[1].replace('"', "a"))):
@@ -53,16 +55,18 @@ def check_extra_cells(
     one_row_a_node = len({row.cells[0] for row in rows}) == len(rows)
     no_repeats = all(len(set(row.cells[1:])) == len(row.cells) - 1 for row in rows)
     # The head of a long adjacency list names nodes whose own rows come later.
-    may_be_nodes = set(values) <= labels or (not table.complete and integers and _counts_up(head))
+    firsts = [row.cells[0] for row in head]
+    may_be_nodes = set(values) <= labels or (
+        integers and _leave_no_gap(labels | set(values) if table.complete else firsts)
+    )
     if one_row_a_node and no_repeats and may_be_nodes and set(values) != {"1"}:
         raise FbtoolError(f"{row} may list several nodes, or an edge and its weight; {advice}")
     if any(number(cells[0]) == 0 for _, cells in wide):
         remarks.notes.append("A row is an edge even where its third column is 0.")
 
 
-def _counts_up(rows: list[Row]) -> bool:
-    """Whether the rows start with consecutive numbers."""
-    return bool((np.diff([number(row.cells[0]) for row in rows]) == 1).all())
+def _leave_no_gap(labels: Iterable[str]) -> bool:
+    return bool((np.diff(np.sort(list(map(number, labels)))) == 1).all())
 
 
 def _extra_cells(row: Row, named: int) -> list[str]:
@@ -151,7 +155,8 @@ def check_counts_line(table: Table, edge_rows: int, remarks: Remarks) -> None:
         return
     if first.width == 1:
         lone = [row.cells[0] for row in rest if row.width == 1]
-        counts = lone in ([], [str(edge_rows)]) and (not table.complete or len(used) == nodes)
+        counts = not lone or (lone == [str(edge_rows)] and rest[0].width == 1)
+        counts &= not table.complete or len(used) == nodes
     else:
         counts = int(first.cells[1]) == edge_rows - 1
         counts &= not table.complete or max(used) >= nodes - 1

@@ -179,7 +179,7 @@ def _stands_apart(row: Row, rest: list[Row]) -> bool:
     if len(set(labels)) < len(labels) or all(other.width == 1 for other in rest):
         return False
     uses = Counter(cell for other in rest for cell in other.cells[:2])
-    if any(_form(label) in set(map(_form, uses)) for label in labels):
+    if any(label_form(label) in set(map(label_form, uses)) for label in labels):
         return False
     if labels != ("0", "1") and any(map(is_number, labels)):  # 0,1 is pandas' default header.
         return False
@@ -189,6 +189,6 @@ def _stands_apart(row: Row, rest: list[Row]) -> bool:
     return alone == 0 or 10 * alone < len(rest)
 
 
-def _form(label: str) -> str:
+def label_form(label: str) -> str:
     """What labels of one series share: v1 and v20, or any two single letters."""
     return "a" if len(label) == 1 and not label.isdigit() else re.sub(r"\d+", "0", label)

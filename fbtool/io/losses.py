@@ -76,6 +76,7 @@ def _layout(table: Table, graph: FeedbackGraph, header: bool | None) -> tuple[in
     size, head = graph.node_count, table.head
     top = 0 if header is False else _header_or_first_row(table, graph)
     names = table.all_cells(head[top])
+    insisted = bool(header)
     if header is None:
         header = _is_header(table, top, names, graph)
     if not header and top == 0:
@@ -91,7 +92,8 @@ def _layout(table: Table, graph: FeedbackGraph, header: bool | None) -> tuple[in
         return top + 1, np.array(named) + unnamed_index, len(names) + unnamed_index
     indexed = width == size + 1 and _counts_rounds(rows)
     indexed &= names[0].casefold() in _INDEX_NAMES if header else len(rows) > 2
-    if header and not _are_placeholders(names[indexed:], graph):
+    in_order = set(names).isdisjoint(graph.labels) and (insisted or _made_up(names[indexed:], size))
+    if header and not in_order:
         missing = [label for label in graph.labels if label not in names]
         fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
         raise FbtoolError(
@@ -117,13 +119,16 @@ def _header_or_first_row(table: Table, graph: FeedbackGraph) -> int:
 def _is_header(table: Table, top: int, names: tuple[str, ...], graph: FeedbackGraph) -> bool:
     values = [number(name) for name in names]
     could_be_losses = all(0 <= value <= 1 for value in values)
+    below = {cell for row in table.head[top + 1 :] for cell in row.cells}
     if not _named(names, graph):
-        pandas_default = names[not names[0] :] == tuple(map(str, range(graph.node_count)))
-        return (pandas_default and not could_be_losses) or all(map(math.isnan, values))
+        # Whatever writes 1.0 or sixteen digits would not write a round as `0,1`.
+        by_machine = any(cell in ("0.0", "1.0") or len(cell) > 15 for cell in below)
+        apart = not could_be_losses or (by_machine and below.isdisjoint(names))
+        made_up = _made_up(names[not names[0] :], graph.node_count)
+        return (made_up and apart) or all(map(math.isnan, values))
     if not could_be_losses:
         return True
     # Nodes 0 and 1: `0,1` is a header if the losses below it are never written that way.
-    below = {cell for row in table.head[top + 1 :] for cell in row.cells}
     if below and below.isdisjoint(names):
         return True
     raise FbtoolError(
@@ -147,12 +152,11 @@ def _named(names: tuple[str, ...], graph: FeedbackGraph) -> list[int] | None:
     return None
 
 
-def _are_placeholders(names: tuple[str, ...], graph: FeedbackGraph) -> bool:
-    """Whether these are the names that pandas and R make up, and none is a node's."""
-    size = graph.node_count
+def _made_up(names: tuple[str, ...], size: int) -> bool:
+    """Whether these are the names that pandas and R give to columns without any."""
     defaults = [tuple(map(str, range(size)))]
     defaults += [tuple(f"{letter}{at + 1}" for at in range(size)) for letter in "VX"]
-    return names in defaults and set(names).isdisjoint(graph.labels)
+    return names in defaults
 
 
 def _counts_rounds(rows: list[Row]) -> bool:

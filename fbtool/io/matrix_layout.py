@@ -1,5 +1,6 @@
 """Whether a table is an adjacency matrix, and where its labels stand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +32,7 @@ def matrix_layout(table: Table, header: bool | None, certain: bool) -> MatrixLay
     ):
         return None
     for top in dict.fromkeys((0, table.title_rows())):
-        if header is not False and (size := _size_by_labels(table, top)):
+        if header is not False and (size := _size_by_labels(table, top, certain)):
             return MatrixLayout(top + 1, size, named=True, labelled=True)
     for named in (False, True) if header is None else (header,):
         rows = table.head[top + named :]
@@ -39,6 +40,12 @@ def matrix_layout(table: Table, header: bool | None, certain: bool) -> MatrixLay
             size = rows[0].width - labelled if rows else 0
             fits = len(rows) == size if table.complete else size > len(rows)
             if not fits or not size or any(row.width != rows[0].width for row in rows):
+                continue
+            # A long table's rows are not counted yet, so tell numeric labels by their variety.
+            if not table.complete and (
+                (header is None and not named and _are_ids(rows[0].cells[1:]))
+                or (not labelled and _are_ids([row.cells[0] for row in rows]))
+            ):
                 continue
             values = np.array([list(map(number, row.cells[labelled:])) for row in rows])
             layout = MatrixLayout(top + named, size, named, labelled)
@@ -55,7 +62,7 @@ def matrix_layout(table: Table, header: bool | None, certain: bool) -> MatrixLay
     return MatrixLayout(top + named, first.width - labelled, named, labelled)
 
 
-def _size_by_labels(table: Table, top: int) -> int:
+def _size_by_labels(table: Table, top: int, certain: bool) -> int:
     """The size of a matrix whose header names its rows, or 0."""
     header, *rows = table.head[top:]
     labels = {row.cells[0] for row in rows}
@@ -68,9 +75,15 @@ def _size_by_labels(table: Table, top: int) -> int:
         matching = size >= HEAD_ROWS - top and len(labels) == len(rows) and labels <= set(names)
     if not matching or not rows:
         return 0
+    cells = [cell for row in rows for cell in row.cells[1:]]
+    # pandas numbers both the rows and the columns of two or three edges like this.
+    if not header.cells[0] and names in (("0", "1"), ("0", "1", "2")):
+        if not all(is_number(cell) or not cell for cell in cells):
+            return 0
+        if not certain and not all(_is_binary(row, 1) for row in rows) and all(cells):
+            raise _in_doubt(rows[0])
     if not header.cells[0]:
         return size
-    cells = [cell for row in rows for cell in row.cells[1:]]
     sound = size > 1 and all(row.width == size + 1 for row in rows) and all(map(is_number, cells))
     # With numbers for names, `0 1 2` above rows 1 and 2 is also a list of weighted edges.
     return size if sound and not (corner and is_number(header.cells[0])) else 0
@@ -109,11 +122,19 @@ def _is_matrix(table: Table, layout: MatrixLayout, values: Floats) -> bool:
     else:
         return True
     if in_doubt:
-        raise FbtoolError(
-            f"{rows[0]} starts a square of numbers, which may be an adjacency matrix or a list of "
-            f"edges; {_EITHER}"
-        )
+        raise _in_doubt(rows[0])
     return False
+
+
+def _in_doubt(row: Row) -> FbtoolError:
+    return FbtoolError(
+        f"{row} starts a square of numbers, which may be an adjacency matrix or a list of edges; "
+        + _EITHER
+    )
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)
 
 
 def _is_binary(row: Row, start: int = 0) -> bool:

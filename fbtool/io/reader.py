@@ -31,7 +31,7 @@ MARKS = {
 }
 
 _COMMENTS = rb"(?:\s*+(?:[#%]|//).*+)*+\s*+"
-_SIGNATURES = {
+_SIGNATURES: dict[str, bytes | re.Pattern[bytes]] = {
     "mtx": declared.MATRIX_MARKET,
     "konect": declared.KONECT,
     "dimacs": declared.DIMACS,

@@ -15,7 +15,7 @@ BARS = Separator("bar-separated", ord("|"))
 ARROWS = Separator("with arrows", pattern=ARROW.encode(), beside_quotes="<=->→⟶⇒↔←".encode())
 # Adjacency lists written as `a: b c` and as `a: b, c`.
 COLON_SPACES = Separator("with colons", pattern=rb":(?=\s)", runs=True, beside_quotes=b":")
-COLON_COMMAS = Separator("with colons", ord(","), rb":(?=\s)", beside_quotes=b":")
+COLON_COMMAS = Separator("with colons", pattern=rb":(?=\s)|,", beside_quotes=b":")
 ANY = Separator("", beside_quotes=ARROWS.beside_quotes + b":")
 
 _BY_NAME = {

@@ -102,7 +102,7 @@ def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[
     )
     sure = _reads_as(opening + lines(0, tried), expected)
     if len(sources) > tried:
-        sure &= str(len(sources) - 1) not in cells[:2] and bool(is_edge[0])
+        sure &= {str(graph.edge_count - 1), str(graph.edge_count)}.isdisjoint(cells[:2])
         sure &= delimiter == " " or "source" not in graph.labels
     opening = opening if sure else f"{MARKS[delimiter]}\n{opening}"
     body = (lines(start, _CHUNK_ROWS) for start in range(0, len(sources), _CHUNK_ROWS))

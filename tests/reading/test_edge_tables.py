@@ -1,0 +1,203 @@
+"""Edge tables as people type and save them: each is read right, or refused with its cause."""
+
+from io import BytesIO
+
+import pytest
+
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io import read_graph
+
+SPAM = FeedbackGraph.from_edges([("check", "check"), ("check", "pass")])
+STAR = FeedbackGraph.from_edges([(1, 1), (1, 2), (1, 3)])
+
+
+def read(text, **options):
+    return read_graph(BytesIO(text.encode() if isinstance(text, str) else text), **options)
+
+
+def edges(spec):
+    return {tuple(edge.split(">")) for edge in spec.split("|") if edge}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  check   check  \n\n\tcheck\tpass",
+        "check\t\tcheck\ncheck\t\tpass\n",
+        "check\xa0check\ncheck\u3000pass\u200b\n",
+        "check ,\tcheck\ncheck,\tpass\n",
+        "check,check,\ncheck,pass,\n,,\n",
+        '"check","check"\n"",""\n"check" , " pass "\n',
+        "check|check\ncheck|pass\n",
+        "check → check\npass <- check\n",
+        '"check"->"check"\n"check"→"pass"\n',
+        "check: check pass\n",
+        "check: check, pass\npass:\n",
+        '% a comment, with "one quote\ncheck check # it\'s "fine\n  # more\ncheck pass\n\x1a',
+        "check check 0,5\ncheck pass 1,5\n",
+        "check check 2\ncheck pass\n",
+        "check check {'a': 'b, c'}\ncheck pass {}\n",
+        "check,check,own\ncheck,pass,side\n",
+        "sep=;\ncheck;check\ncheck;pass\n",
+        "SOURCE TARGET\ncheck check\ncheck pass\n",
+        "Target node,Source node\ncheck,check\npass,check\n",
+        "# target source\ncheck check\npass check\n",
+        "Spam filter\nsource target\ncheck check\ncheck pass\n",
+        "Edges from one to another\nsource target\ncheck check\ncheck pass\n",
+        "Spam, filtered\nsource target\ncheck check\ncheck pass\n",
+        "Report,\nExported,today\n,\nsource,target\ncheck,check\ncheck,pass\n",
+        ",source,target\n0,check,check\n1,check,pass\n",
+        ",0,1\n0,check,check\n1,check,pass\n",
+        '"","played","seen"\n"1","check","check"\n"2","check","pass"\n',
+        '"from" "to"\n"1" "check" "check"\n"2" "check" "pass"\n',
+        "played,seen,count\ncheck,check,4\ncheck,pass,7\n",
+        'source,target,note\ncheck,check,"one\n# two, ""three"""\ncheck,pass,\n',
+        "source,target\ncheck,check,0.5\ncheck,pass,2\n",
+        "source,target,type\ncheck,check,own\ncheck,pass,\n",
+    ],
+)
+def test_spam_filter(text):
+    assert read(text).graph == SPAM
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u v\n1 1\n1 2\n1 3\n",
+        "Edges\n1 1\n1 2\n1 3\n",
+        "A revealing action\n1 1\n1 2\n1 3\n",
+        "A revealing action\n\nplayed,seen\n1,1\n1,2\n1,3\n",
+        "id,played,seen\n0,1,1\n1,1,2\n2,1,3\n",
+        "1 1\t5\n1 2\t7\n1 3\t9\n",
+        "1 1 5\n1 2 7\n1 3 9\n",
+        "1\n2\n3\n1 1\n1 2\n1 3\n",
+        "# Nodes: 3 Edges: 3\r\n# FromNodeId\tToNodeId\r\n1\t1\r\n1\t2\r\n1\t3\r\n",
+    ],
+)
+def test_numbered_star(text):
+    assert read(text).graph == STAR
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a b\nc c\nc d\n", "a>b|c>c|c>d"),
+        ("n0 n1\nn2 n2\n", "n0>n1|n2>n2"),
+        ("ann bob\ncat dan\n", "ann>bob|cat>dan"),
+        ("u v\nv w\n", "u>v|v>w"),
+        ("hub x\n1 2\n1 hub\n", "hub>x|1>2|1>hub"),
+        ("source a\na target\nsource target\n", "source>a|a>target|source>target"),
+        ("0.1 0.1\n0.1 0.2\n", "0.1>0.1|0.1>0.2"),
+        ("0 0\n0 1\n", "0>0|0>1"),
+        ("1 2 1\n2 3 1\n", "1>2|2>3"),
+        ("a <-> b\nb -- c\nc --> d\n", "a>b|b>a|b>c|c>b|c>d"),
+        ("low price -> high price\n", "low price>high price"),
+        ("Lee, J;Kim, A\nKim, A;Kim, A\n", "Lee, J>Kim, A|Kim, A>Kim, A"),
+        ('5" disk,a\na,a\n', '5" disk>a|a>a'),
+        ("cafe\u0301 caf\xe9\n", "café>café"),
+        ('"1" 1\n1 01\n', "1>1|1>01"),
+        ("source,target,directed\na,b,FALSE\nb,c,TRUE\n", "a>b|b>a|b>c"),
+        ("# Undirected graph: g.txt\n# Nodes: 2 Edges: 1\n5\t7\n", "5>7|7>5"),
+    ],
+)
+def test_edges(text, expected):
+    assert set(read(text).graph.edges()) == edges(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint", "options", "expected"),
+    [
+        ("played,seen\nx,x\nx,y\n", "line 1 .*--header", {"header": True}, "x>x|x>y"),
+        ("Spam filter\nx x\nx y\n", "--no-header", {"header": False}, "Spam>filter|x>x|x>y"),
+        ("Title\nplayed,seen\nx,x\n", "line 1 .*title", {"header": True}, "x>x"),
+        ("idle\nx x\nx y\n", "title or a node", {"header": False}, "x>x|x>y"),
+        ("0,1\nx,x\nx,y\n", "--header", {"header": True}, "x>x|x>y"),
+        ("3 2\n0 1\n1 2\n", "graph's size", {"header": True}, "0>1|1>2"),
+        ("from to\nto from\n", "labels further down", {"header": False}, "from>to|to>from"),
+        ("0 1 2\n1 2 0\n2 1 0\n", "--format", {"format": "edges"}, "0>1|1>2|2>1"),
+        ("1 2 3\n2\n3\n", "adjacency-list", {"format": "adjacency-list"}, "1>2|1>3"),
+        ("a,b,c\nb,a,c\n", "adjacency-list", {"format": "adjacency-list"}, "a>b|a>c|b>a|b>c"),
+        ("a b friend\nb a foe\n", "in quotes", {"format": "edges"}, "a>b|b>a"),
+        ("1 : 2\n2 : 2\n3 3 3\n", "line 1", {"delimiter": ":"}, "1>2|2>2"),
+        ("1 - 2\n2 - 2\n", "--delimiter", {"delimiter": "-"}, "1>2|2>2"),
+        ("a::b\nb::b\n", "--delimiter", {"delimiter": "::"}, "a>b|b>b"),
+        ("0,5 0,5\n0,5 0,7\n", "comma", {"delimiter": "space"}, "0,5>0,5|0,5>0,7"),
+        ("1 0\n0 1\n", "--format matrix", {"format": "matrix"}, "0>0|1>1"),
+        ("1 1\n0 0\n", "--format edges", {"format": "edges"}, "1>1|0>0"),
+        (b"\x81\x40a b\n".replace(b"@", b"\x8d"), "--encoding", {"encoding": "cp1251"}, "ЃЌa>b"),
+        ("a b\n".encode("utf-16-le"), "NUL.*--encoding", {"encoding": "utf-16-le"}, "a>b"),
+    ],
+)
+def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expected):
+    with pytest.raises(FbtoolError, match=complaint):
+        read(text)
+    assert set(read(text, **options).graph.edges()) == edges(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("source,target\n", "no nodes"),
+        ("a,b,1\nb,,2\n", "line 2 .* no target"),
+        ("source\ttarget\na\tb\n\tc\n", "line 3 .* no source"),
+        ('a a\n"a b\nb b\n', "line 2 opens a quote"),
+        ('a a\na " "\n', "blank"),
+        ("low price low price\nlow price high price\n", "in quotes"),
+        ("source,target\na,b\nLee, J,b\n", "line 3"),
+        ("a,b\nb,a\nb c\n", "line 3 stands alone"),
+        ("a b\nb a\nb,c\n", "line 3 holds a comma"),
+        ("a b\nb a\nb->c\n", "line 3 holds an arrow"),
+        ("a,b;\nb,a;\n", "ends in a comma or a semicolon"),
+        ("(1, 2)\n(2, 1)\n", "bracket"),
+        ("a -> b -> c\n", "several arrows"),
+        ("a -> b, c\n", "comma"),
+        ("a -> b 0.5\n", "weight"),
+        ("| from | to |\n|---|---|\n| a | b |\n", "ruled line"),
+        ("```\na a\n```\n", "code fence"),
+        ("a #b\n#b a\n", "line 2 reads as a comment"),
+        ("0,a,b\n1,b,c\n", "line 1"),
+        ("time,who,whom\n5,1,2\n5,2,1\n", "name them source and target"),
+        ("from to\n0 7 8\n1 8 9\n", "one column too few"),
+        ("0 0 1 2 3\n", "adjacency-list"),
+        ("3\n0 1\n1 2\n", "graph's size"),
+    ],
+)
+def test_refusal(text, complaint):
+    with pytest.raises(FbtoolError, match=complaint):
+        read(text)
+
+
+@pytest.mark.parametrize("last", ["7 8 9", "7 8 x", "7,8", "7 8 9 10"])
+def test_an_odd_row_is_found_far_below_the_head(last):
+    text = "".join(f"{row} {row + 1}\n" for row in range(50_000)) + last
+    with pytest.raises(FbtoolError, match="line 50001"):
+        read(text)
+
+
+def test_a_long_regular_adjacency_list_is_not_taken_for_weights():
+    text = "".join(f"{row} {(row + 1) % 500} {(row + 250) % 500}\n" for row in range(500))
+    with pytest.raises(FbtoolError, match="--format adjacency-list"):
+        read(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("labels", [("é", "è"), ("café", "thé"), ("Größe", "“año”"), ("€", "ÿ")])
+def test_encodings(encoding, labels):
+    reading = read(" ".join(labels).encode(encoding))
+    assert reading.graph.labels == labels
+    assert bool(reading.notes) == (encoding == "cp1252")
+
+
+def test_what_was_left_out_is_said():
+    reading = read("# by me\nMy graph\nFrom,To,Weight\na,A,1\na,A,2\nc,,\n")
+    assert reading.description == "directed edge list, comma-separated, with a header"
+    assert reading.extras == ("comments", "a title", "column names", "extra columns")
+    for said in ("My graph", "Weight", "1 repeated edge", "a and A", "1 row without a target"):
+        assert said in " ".join(reading.notes)
+
+
+def test_a_plain_list_has_nothing_to_say():
+    reading = read("a b\nc\n", undirected=True, self_loops=True)
+    assert (reading.description, reading.notes, reading.extras) == ("undirected edge list", (), ())
+    assert set(reading.graph.edges()) == edges("a>b|b>a|a>a|b>b|c>c")

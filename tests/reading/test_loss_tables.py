@@ -1,0 +1,103 @@
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io import read_losses
+
+
+def read(text, labels="ab", **options):
+    graph = FeedbackGraph.from_edges([], labels)
+    return read_losses(BytesIO(text.encode() if isinstance(text, str) else text), graph, **options)
+
+
+def npy(array):
+    file = BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5,1\n0,.25\n1,0\n",
+        "0,5;1\r\n0;0,25\r\n1;0\r\n;\r\n",
+        "0,5 1\n0 0,25\n1 0\n",
+        "0,5\t1\n0\t2,5E-1\n1\t0\n",
+        '"0,5",1\n0,"0,25"\nTRUE,FALSE\n',
+        "B, A\n1, 0.5\n0.25, 0\n0, 1\n",
+        "# b a\n1 0.5\n0.25 0\n0 1\n",
+        "My losses\n\nround,b,a,remark\n1,1,0.5,x\n2,0.25,0,\n3,0,1,y\n",
+        "My losses\n0.5,1\n0,0.25\n1,0\n",
+        '"b" "a"\n"1" 1 0.5\n"2" 0.25 0\n"3" 0 1\n',
+        '"","V1","V2"\n"1",0.5,1\n"2",0,0.25\n"3",1,0\n',
+        ",0,1\n0,0.5,1\n1,0,0.25\n2,1,0\n",
+        "0,1\n0.5,1.0\n0.0,0.25\n1.0,0.0\n",
+        "1,0.5,1\n2,0,0.25\n3,1,0\n",
+        npy(np.array([[0.5, 1], [0, 0.25], [1, 0]], np.float32)),
+    ],
+    ids=lambda value: ascii(value)[:40],
+)
+def test_one_table_saved_in_many_ways(text):
+    losses = read(text)
+    assert losses.dtype == np.float64
+    assert losses.tolist() == [[0.5, 1], [0, 0.25], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "options", "expected"),
+    [
+        ("2,0,1\n0.2,0,0.1\n", "012", {}, [[0, 0.1, 0.2]]),
+        ("1,0\n0.1,0.0\n", "01", {}, [[0, 0.1]]),
+        ("1,0\n1,0\n", "01", {"header": True}, [[0, 1]]),
+        ("1,0\n1,0\n", "01", {"header": False}, [[1, 0], [1, 0]]),
+        ("0,1\n1,1\n0,0\n", "01", {"header": False}, [[0, 1], [1, 1], [0, 0]]),
+        ("0,1\n1,1\n0,0\n", "ab", {}, [[0, 1], [1, 1], [0, 0]]),
+        ("0,5\n1\n0,25\n", "a", {}, [[0.5], [1], [0.25]]),
+        ("x,y\n0,1\n", "ab", {"header": True}, [[0, 1]]),
+        ("t,s,t\n1,0,0.5\n2,1,0\n", "st", {}, [[0, 0.5], [1, 0]]),
+    ],
+)
+def test_headers(text, labels, options, expected):
+    assert read(text, labels, **options).tolist() == expected
+
+
+@pytest.mark.parametrize("shape", [(30_000, 3), (3, 1200)])
+def test_large_tables_keep_every_digit(shape):
+    losses = np.random.default_rng(0).random(shape)
+    labels = [f"n{node}" for node in range(shape[1])]
+    text = pd.DataFrame(losses, columns=labels).to_csv()
+    assert np.array_equal(read(text, labels[::-1]), losses[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "complaint"),
+    [
+        ("", "ab", "no losses"),
+        ("a,b\n", "ab", "no losses"),
+        ("0,1\n0,1,1\n", "ab", "line 2 .* has 3 values, but needs 2"),
+        ("0,5,0,25\n", "ab", "decimal commas"),
+        ("a,b\n0,1\n0.5,\n", "ab", "line 3"),
+        ("a,b\n,1\n", "ab", "line 2, the loss of a is blank"),
+        (",1\n0,1\n", "ab", "line 1, the loss of a is blank"),
+        ("NA,NA\n0,1\n", "ab", "line 1"),
+        ("NA,1\n0,1\n", "ab", "line 1"),
+        ("b,a\n1.5,0\n", "ab", r"line 2, the loss of b is 1.5, which is outside \[0, 1\]"),
+        ("0,1\n−0.1,0\n", "ab", "outside"),
+        ("0,1\nnan,0\n", "ab", "not a number"),
+        ("0,1\n50%,0\n", "ab", "not a number"),
+        ("a,c\n0,1\n", "ab", "no column for {b}"),
+        ("a,b,a\n0,1,0\n", "ab", "twice"),
+        ("0,1,2\n0,1,0\n", "123", r"no column for \{3}"),
+        ("1,0\n1,1\n", "01", "may name the nodes"),
+        (npy(np.zeros((2, 5))), "ab", "shape"),
+        (npy(np.array([[0, np.nan]])), "ab", r"\[0, 1\] is nan"),
+    ],
+    ids=lambda value: ascii(value)[:40],
+)
+def test_refusal(text, labels, complaint):
+    with pytest.raises(FbtoolError, match=complaint):
+        read(text, labels)
