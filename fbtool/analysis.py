@@ -93,7 +93,8 @@ class Analysis(Displayable):
     @property
     def best_known(self) -> Rates:
         has_pair = self.classification.bandit_pair is not None
-        return best_known(self.graph_class, self.strongly_revealing, has_pair)
+        all_looped = self.graph.self_loop_count == self.graph.node_count
+        return best_known(self.graph_class, self.strongly_revealing, has_pair, all_looped)
 
     @cached_property
     def bounds(self) -> BoundTable:

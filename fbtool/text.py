@@ -2,6 +2,8 @@
 
 import decimal
 from collections.abc import Sequence
+from itertools import accumulate
+from unicodedata import east_asian_width
 
 _REORDERING = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
@@ -34,15 +36,17 @@ def _is_control(char: str) -> bool:
     )
 
 
-def shown(label: str, width: int = 40) -> str:
-    """A label for use in a sentence: printable, cut to `width`, quoted if it could mislead.
+def shown(label: str, width: int | None = 40) -> str:
+    """A label for use in a sentence: printable, cut to `width` cells, quoted if it could mislead.
 
     >>> shown("a"), shown("low price")
     ('a', '"low price"')
     """
-    text = printable(label[: width + 1])
-    if len(label) > width:
-        text = text[: width - 1] + "…"
+    if width is not None and 2 * len(label) > width:
+        cells = accumulate(1 + (east_asian_width(char) in "WF") for char in label[: width + 1])
+        fitting = sum(used <= width for used in cells)
+        label = label if fitting == len(label) else label[: fitting - 1] + "…"
+    text = printable(label)
     return f'"{text}"' if not text or any(char in text for char in " ,{}") else text
 
 
@@ -54,7 +58,7 @@ def label_set(labels: Sequence[str], most: int | None = 8, values: Sequence[str]
     """
     if most == 0:
         return "{" + counted(len(labels), "node") + "}"
-    parts = [shown(label, len(label) if most is None else 40) for label in labels[:most]]
+    parts = [shown(label, None if most is None else 40) for label in labels[:most]]
     if values:
         parts = [f"{part}: {value}" for part, value in zip(parts, values, strict=True)]
     if len(parts) < len(labels):

@@ -61,8 +61,21 @@ class EdgeEffects:
 
     def column(self, target: int) -> Ints:
         """For each source, the place in `REGIMES` after the toggle, or `UNCHANGED`."""
-        places = 2 * self._toggles.class_places(target) + self._toggles.strongly_revealing(target)
-        return np.where(places == REGIMES.index(self.current), UNCHANGED, places).astype(np.int8)
+        sources, places, others = self.sparse_column(target)
+        column = np.full(self._graph.node_count, others, dtype=np.int8)
+        column[sources] = places
+        return column
+
+    def sparse_column(self, target: int) -> tuple[Ints, Ints, int]:
+        """`column` in short: some sources, their places, and the one place of all the others."""
+        sources = self._toggles.distinct_sources(target)
+        # The first node that is not among them stands for the rest.
+        other = np.count_nonzero(sources == np.arange(len(sources))) % self._graph.node_count
+        tried = np.append(sources, other)
+        places = 2 * self._toggles.class_places(tried, target)
+        places += self._toggles.strongly_revealing(tried, target)
+        places[places == REGIMES.index(self.current)] = UNCHANGED
+        return sources, places[:-1], int(places[-1])
 
     def of(self, source: int, target: int) -> Regime | None:
         """The regime after toggling one edge, or None if it stays."""
@@ -132,13 +145,17 @@ def what_if(
         if search.expired:
             complete = False
             break
-        column = effects.column(target)
-        for place in np.flatnonzero(np.bincount(column[column != UNCHANGED])).tolist():
-            sources = np.flatnonzero(column == place)
-            counts[place] += len(sources)
-            listed[place] += [
-                Toggle(graph.label(source), graph.label(target), not graph.has_edge(source, target))
-                for source in sources[: most - len(listed[place])].tolist()
-            ]
+        sources, places, others = effects.sparse_column(target)
+        found = Counter(places.tolist()) + Counter({others: graph.node_count - len(sources)})
+        del found[UNCHANGED]
+        counts += found
+        for place in found:
+            if room := most - len(listed[place]):
+                changing = np.flatnonzero(effects.column(target) == place)[:room].tolist()
+                listed[place] += [_toggle(graph, source, target) for source in changing]
     outcomes = (Outcome(REGIMES[at], counts[at], tuple(listed[at])) for at in sorted(counts))
     return WhatIf(effects.current, tuple(outcomes), complete)
+
+
+def _toggle(graph: FeedbackGraph, source: int, target: int) -> Toggle:
+    return Toggle(graph.label(source), graph.label(target), not graph.has_edge(source, target))

@@ -1,6 +1,7 @@
 """One theorem, evaluated for one graph and one game."""
 
 import decimal
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -85,8 +86,9 @@ class Bound:
 
     @cached_property
     def informative_from(self) -> int | None:
-        """For a vacuous bound, the horizon from which it no longer is."""
-        if not self.vacuous:
+        """If T is too short for the bound to apply or to say anything, the first T that is not."""
+        too_short = not self.applies and self.theorem.holds_at({**self.inputs, T: math.inf})
+        if not (self.vacuous or (too_short and self.theorem.has_constant)):
             return None
 
         def informative(horizon: int) -> bool:

@@ -9,13 +9,13 @@ from fbtool.bounds import sources
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import K, T, alpha, beta, c, delta, gamma
-from fbtool.bounds.theorem import Theorem
+from fbtool.bounds.theorem import Theorem, for_other_costs
 from fbtool.structure.classes import GraphClass
 
 _THIRD, _TWO_THIRDS = Rational(1, 3), Rational(2, 3)
 
 with sympy.evaluate(False):
-    LOWER_BOUNDS: tuple[Theorem, ...] = (
+    _AS_PUBLISHED = (
         Theorem(
             "no-choice",
             "oblivious",
@@ -61,7 +61,7 @@ with sympy.evaluate(False):
             lambda found: found.graph_class.is_weak,
             T**_TWO_THIRDS / 16,
             TWO_THIRDS,
-            Source(sources.ALON, "Theorem 11"),
+            Source(sources.ALON, "Theorem 11, corrected"),
             remark="printed there with 1/8; one branch of its proof gives 1/16",
         ),
         Theorem(
@@ -111,3 +111,4 @@ with sympy.evaluate(False):
             loss_range=2,
         ),
     )
+    LOWER_BOUNDS = (*_AS_PUBLISHED, *for_other_costs(_AS_PUBLISHED))

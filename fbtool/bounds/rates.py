@@ -82,18 +82,20 @@ def table1_row(graph_class: GraphClass) -> Rates:
 
 
 def best_known(
-    graph_class: GraphClass, strongly_revealing: bool, has_bandit_pair: bool = True
+    graph_class: GraphClass,
+    strongly_revealing: bool,
+    has_bandit_pair: bool = True,
+    all_looped: bool = False,
 ) -> Rates:
     """The best known rates; with memory, under one-step feedback.
 
-    `has_bandit_pair` changes no rate, only the source for one non-revealing graph.
+    `has_bandit_pair` and `all_looped` change no rate, only what it rests on.
     """
     if not graph_class.is_learnable:
         return table1_row(graph_class)
-    memory_upper = {
-        GraphClass.FULL_INFORMATION: Source(sources.ADAPTIVE, "Theorem 5"),
-        GraphClass.BANDIT: _BATCHING,
-    }.get(graph_class, Source(sources.FBTOOL, "probing Hedge"))
+    memory_upper = Source(sources.FBTOOL, "probing Hedge")
+    if all_looped or graph_class in (GraphClass.FULL_INFORMATION, GraphClass.BANDIT):
+        memory_upper = _BATCHING  # A bandit learner can ignore what else it sees.
     memory_lower = _OBLIVIOUS if graph_class.is_weak else Source(sources.FENG_LOH, "Corollary 1")
     memory = _tight(TWO_THIRDS, memory_upper, memory_lower)
     return {

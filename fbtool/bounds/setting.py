@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
-from numbers import Real
+
+import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.limits import MAX_HORIZON, MAX_MEMORY, MAX_SWITCHING_COST
 from fbtool.text import shown
+
+_NUMBERS = (int, float, np.integer, np.floating)
 
 
 class Column(StrEnum):
@@ -47,11 +50,13 @@ class Setting:
             ("memory", "the memory m", MAX_MEMORY),
         ):
             value = getattr(self, name)
-            if not (isinstance(value, Real) and 1 <= float(value) <= most and value % 1 == 0):
-                raise FbtoolError(f"{what} is a whole number from 1 to {most:,}, not {value}")
+            if not (isinstance(value, _NUMBERS) and 1 <= value <= most and value % 1 == 0):
+                raise FbtoolError(
+                    f"{what} is a whole number from 1 to {most:,}, not {shown(str(value))}"
+                )
             object.__setattr__(self, name, int(getattr(self, name)))
         cost = self.switching_cost
-        if not (isinstance(cost, Real) and 0 < float(cost) <= MAX_SWITCHING_COST):
+        if not (isinstance(cost, _NUMBERS) and 0 < cost <= MAX_SWITCHING_COST):
             raise FbtoolError(
                 f"the switching cost c is above 0 and at most {MAX_SWITCHING_COST:,}, not {cost}"
             )

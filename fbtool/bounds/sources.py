@@ -38,7 +38,7 @@ FENG_LOH = Work(
 ALON = Work(
     "Alon et al. 2015",
     "Alon, Cesa-Bianchi, Dekel, Koren: Online learning with feedback graphs: beyond bandits, "
-    "COLT 2015",
+    "COLT 2015; theorem numbers past 7 are those of arXiv:1502.07617",
 )
 ARORA = Work(
     "Arora et al. 2012",
@@ -48,11 +48,6 @@ ARORA = Work(
 DEKEL = Work(
     "Dekel et al. 2014",
     "Dekel, Ding, Koren, Peres: Bandits with switching costs: T^(2/3) regret, STOC 2014",
-)
-ADAPTIVE = Work(
-    "Cesa-Bianchi et al. 2013",
-    "Cesa-Bianchi, Dekel, Shamir: Online learning with switching costs and other adaptive "
-    "adversaries, NIPS 2013",
 )
 CHARACTERIZATION = Work(
     "Cesa-Bianchi et al. 2026",

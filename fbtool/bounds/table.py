@@ -44,16 +44,12 @@ class BoundTable(Displayable):
         return _best(self.select(column, side))
 
     def recommended(self, column: Column | str) -> Bound | None:
-        """The bound of the learner to use: of those with the best rate, the tightest at this T.
+        """The bound of the learner to use: the best rate, then the column's own, then the tightest.
 
-        It can be looser than `best`, because a slower learner's constant may be smaller.
+        It can be looser than `best`, because a slower learner's constant may be smaller. If T is
+        too short for all of them, it does not apply.
         """
-        tuned = [bound for bound in _usable(self.select(column, "upper")) if bound.tuning]
-        return min(
-            tuned,
-            key=lambda bound: (bound.theorem.exponent, bound.inherited, bound.value),
-            default=None,
-        )
+        return _recommended(self.select(column, "upper"))
 
     @cached_property
     def _bounds(self) -> tuple[Bound, ...]:
@@ -70,9 +66,10 @@ class BoundTable(Displayable):
             for theorem in theorems
             if _carries_over(theorem, column)
         ]
-        own = [bound for bound in bounds if not bound.inherited]
-        best = _best(own + [bound for bound in bounds if bound.inherited])
-        return own if best is None or best in own else [*own, best]
+        bounds = [bound for bound in bounds if bound.theorem.always_listed or bound.applies]
+        bounds.sort(key=lambda bound: bound.inherited)
+        chosen = (_best(bounds), _recommended(bounds))
+        return [bound for bound in bounds if not bound.inherited or bound in chosen]
 
 
 def learner_bound(
@@ -91,16 +88,21 @@ def _carries_over(theorem: Theorem, column: Column) -> bool:
     return harder_by <= 0 if theorem.side == "upper" else harder_by >= 0
 
 
-def _usable(bounds: list[Bound]) -> list[Bound]:
-    return [
-        bound
-        for bound in bounds
-        if bound.value is not None and bound.theorem.feedback != "counterfactual"
-    ]
+def _one_step(bounds: list[Bound]) -> list[Bound]:
+    return [bound for bound in bounds if bound.theorem.feedback != "counterfactual"]
 
 
 def _best(bounds: list[Bound]) -> Bound | None:
     def looseness(bound: Bound) -> float:
         return (bound.comparable_value or 0) * (1 if bound.side == "upper" else -1)
 
-    return min(_usable(bounds), key=looseness, default=None)
+    valued = (bound for bound in _one_step(bounds) if bound.value is not None)
+    return min(valued, key=looseness, default=None)
+
+
+def _recommended(bounds: list[Bound]) -> Bound | None:
+    def rank(bound: Bound) -> tuple[object, ...]:
+        return not bound.applies, bound.theorem.exponent, bound.inherited, bound.value or 0
+
+    with_learner = (bound for bound in _one_step(bounds) if bound.theorem.learner)
+    return min(with_learner, key=rank, default=None)

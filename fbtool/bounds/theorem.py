@@ -1,7 +1,7 @@
 """A theorem as data, and how to turn its sympy expressions into numbers."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
@@ -9,8 +9,8 @@ from typing import Literal
 import sympy
 from sympy import Expr, Symbol
 
-from fbtool.bounds.sources import Source
-from fbtool.bounds.symbols import INPUTS, Side, T, tau
+from fbtool.bounds.sources import FBTOOL, Source
+from fbtool.bounds.symbols import INPUTS, Side, T, c, tau
 from fbtool.structure.survey import Structure
 
 Values = dict[Symbol, float]
@@ -43,6 +43,8 @@ class Theorem:
     loss_range: int = 1
     """With memory: the bound is for losses in [0, `loss_range`]."""
     remark: str = ""
+    always_listed: bool = True
+    """False for a variant that is of interest only where it applies."""
 
     @cached_property
     def expression(self) -> Expr:
@@ -93,6 +95,21 @@ class Theorem:
             INPUTS, outputs, "math", printer, cse=lambda same: (steps, same), docstring_limit=0
         )
         return function
+
+
+def for_other_costs(theorems: Iterable[Theorem]) -> Iterator[Theorem]:
+    """Each bound that is stated for c = 1, times c, for the costs that it does not cover."""
+    for theorem in theorems:
+        if any(c in condition.free_symbols for condition in theorem.conditions):
+            others = [part for part in theorem.conditions if c not in part.free_symbols]
+            yield replace(
+                theorem,
+                key=f"{theorem.key}-scaled",
+                formula=c * theorem.formula,
+                conditions=(*others, c > 1 if theorem.side == "upper" else c < 1),
+                source=Source(FBTOOL, f"scaled from {theorem.source}"),
+                always_listed=False,
+            )
 
 
 def _least(cost: Callable[[int], float], low: int, high: int) -> int:

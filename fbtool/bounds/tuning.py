@@ -48,6 +48,8 @@ class Tuning:
 
     def describe(self, most: int = 4, exploration: bool = True) -> str:
         """The settings in one line, naming at `most` so many nodes."""
+        if self.parameters.get("kappa", 0) > 1 / 2:
+            return "hold one action"
         parts = [
             f"{_NAMES.get(name, name)} = {f'{value:,}' if name == 'tau' else amount(value)}"
             for name, value in self.parameters.items()

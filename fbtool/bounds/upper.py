@@ -27,7 +27,7 @@ from fbtool.bounds.symbols import (
     q,
     tau,
 )
-from fbtool.bounds.theorem import Theorem
+from fbtool.bounds.theorem import Theorem, for_other_costs
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.survey import Structure
 
@@ -120,12 +120,13 @@ with sympy.evaluate(False):
         replace(
             _weak_exp3g("exp3g-weak-corrected", d),
             covers=lambda found: found.graph_class.is_weak and not _explores_on_delta(found),
+            source=Source(sources.FENG_LOH, "Theorem 1, inequality (11), corrected"),
             remark="δ's witness misses a loopless node, so the exploration set has d nodes",
         ),
     )
     _BATCHED_STRONG = _batched(EXP3G_STRONG, m)
 
-    UPPER_BOUNDS: tuple[Theorem, ...] = (
+    _AS_STATED = (
         Theorem(
             "one-action",
             "memory",
@@ -195,11 +196,11 @@ with sympy.evaluate(False):
             _has_revealing_action,
             T * sqrt(2 * log(K) / q) + q + 2 * c * q,
             TWO_THIRDS,
-            Source(sources.FENG_LOH, "Theorem 5"),
+            Source(sources.FENG_LOH, "Theorem 5, corrected"),
             _label_efficient(Min((T**2 * log(K) / (2 * (1 + 2 * c) ** 2)) ** _THIRD, T)),
             learner="lazy-revealing",
             exploration="revealing_action",
-            remark="corrected to two switches a query; this q is the best one up to T",
+            remark="two switches a query, not one; this q is the best one up to T",
         ),
         Theorem(
             "lazy-exploration",
@@ -256,6 +257,7 @@ with sympy.evaluate(False):
             learner="probing-hedge",
         ),
     )
+    UPPER_BOUNDS = (*_AS_STATED, *for_other_costs(_AS_STATED))
 
     # Learners that the simulator has and that no graph's table lists: one is outdone by the
     # Shrinking Dartboard, and the other's queries are no actions of a graph.

@@ -49,7 +49,7 @@ class Loader:
         with activity("Solving") as shown:
 
             def narrowing(name: str, lower: int, upper: int) -> None:
-                value = f"= {lower:,}" if lower == upper else f"in [{lower:,}, {upper:,}]"
+                value = f"= {lower:,}" if lower == upper else f"in [{lower}, {upper}]"
                 intervals[name] = f"{SYMBOLS[name]} {value}"
                 shown.update("Solving: " + ", ".join(list(intervals.values())))
 

@@ -95,6 +95,7 @@ def bound_document(bound: Bound, is_best: bool) -> Document:
         "source": str(bound.source),
         "standing": bound.source.standing.value,
         "condition": bound.condition,
+        "remark": bound.theorem.remark,
         "applies": bound.applies,
         "loss_range": bound.loss_range,
         "inherited": bound.inherited,

@@ -61,8 +61,9 @@ def _rates(analysis: Analysis) -> Iterator[Text]:
     paper = "Table 1 Õ" if analysis.graph_class.is_learnable else "upper"
     lower = "Ω" if analysis.graph_class.is_learnable else "lower"
     horizon = words.horizon_text(analysis.setting.horizon)
-    header = f"{'adversary':{width}}{paper:11}{lower:13}{'best known':12}regret at T = {horizon}"
-    yield Text(header, "underline")
+    header = f"{'adversary':{width}}{paper:11}{lower:13}{'best known':12}"
+    regret = f"regret at T = {horizon}"
+    yield Text(header + (regret if len(header + regret) <= _WIDTH else f"T={horizon}"), "underline")
     for column, printed in analysis.table1.items():
         yield Text.assemble(
             titles[column].ljust(width),
@@ -81,11 +82,15 @@ def _rates(analysis: Analysis) -> Iterator[Text]:
 def _advice(analysis: Analysis, column: Column) -> str:
     """The learner to use and its tuning, with its own guarantee if that is not the row's."""
     bound = analysis.bounds.recommended(column)
-    if bound is None or bound.tuning is None:
+    if bound is None:
         return ""
     lead = f"  use {bound.theorem.learner}"
+    if bound.tuning is None:
+        return f"{lead} from T = {bound.informative_from:,}"
     if bound.vacuous:
         lead += f" ({bound.status})"
+    elif bound.theorem.exponent != analysis.best_known[column].upper:
+        lead += f" (rate {power_of_t(bound.theorem.exponent)})"
     elif bound is not analysis.bounds.best(column, "upper"):
         lead += f" (≤ {bound.status})"
     tuning = bound.tuning

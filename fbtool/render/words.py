@@ -21,15 +21,21 @@ STANDING_NOTES = {
 
 def headline(analysis: Analysis) -> str:
     """The answer in one line: the class and the best known rates."""
-    oblivious, switching, memory, _ = map(str, analysis.best_known.values())
+    oblivious, switching, memory, _ = analysis.best_known.values()
+    switching_mark, memory_mark = (STANDING_MARKS[rate.standing] for rate in (switching, memory))
+    with_switching, with_memory = f"switching costs{switching_mark}", f"bounded memory{memory_mark}"
     if analysis.graph_class == GraphClass.TRIVIAL:
         regime = "no regret"
-    elif oblivious == memory:
-        regime = f"regret grows as {oblivious} against every adversary"
-    elif switching == memory:
-        regime = f"regret grows as {oblivious}; {memory} with switching costs or memory"
+    elif analysis.graph_class == GraphClass.UNOBSERVABLE:
+        regime = "regret grows as T, so learning is impossible"
+    elif oblivious.upper == memory.upper:
+        regime = f"regret {oblivious}, even with {with_switching} or {with_memory}"
+    elif switching.upper == memory.upper:
+        regime = f"regret {oblivious}; {memory} with {with_switching} or {with_memory}"
     else:
-        regime = f"regret {oblivious}, even with switching costs; {memory} with memory"
+        regime = (
+            f"regret {oblivious}, even with {with_switching}; {memory} with memory{memory_mark}"
+        )
     return f"{analysis.graph_class}: {regime}"
 
 

@@ -38,7 +38,7 @@ class Number:
         return self.graph.labels_of(self.members)
 
     def __str__(self) -> str:
-        return f"{self.lower:,}" if self.exact else f"[{self.lower:,}, {self.upper:,}]"
+        return f"{self.lower:,}" if self.exact else f"[{self.lower}, {self.upper}]"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class FractionalNumber:
         if self.exact and self.upper.denominator < 10_000:
             return str(self.upper)
         # Rounded outward, so that the printed interval is true as well.
-        return f"[{self.lower * 1000 // 1 / 1000:,.3f}, {-(-self.upper * 1000 // 1) / 1000:,.3f}]"
+        return f"[{self.lower * 1000 // 1 / 1000:.3f}, {-(-self.upper * 1000 // 1) / 1000:.3f}]"
 
 
 def find_alpha(graph: FeedbackGraph, budget: Budget, report: Report | None = None) -> Number:

@@ -38,10 +38,10 @@ def node_reason(graph: FeedbackGraph, found: Classification, node: int) -> str:
     elif level == Observability.WEAK:
         first, blind = found.weak_pair or (-1, -1)
         blind = blind if node == first else blind_node(graph, node)
-        cause = f"it has no self-loop, and {shown(graph.label(blind))} does not see it"
+        cause = f"it has no self-loop, and {_name(graph.label(blind))} does not see it"
     else:
         cause = "it has a self-loop" if graph.looped[node] else "every other node sees it"
-    return f"{shown(graph.label(node))} is {level}: {cause}."
+    return f"{_name(graph.label(node))} is {level}: {cause}."
 
 
 def class_reasons(graph: FeedbackGraph, found: Classification) -> list[str]:
@@ -52,7 +52,7 @@ def class_reasons(graph: FeedbackGraph, found: Classification) -> list[str]:
         return [node_reason(graph, found, found.unseen_node)]
     revealer = "No node sees every node."
     if found.revealing_action is not None:
-        revealer = f"{shown(graph.label(found.revealing_action))} sees every node, itself too."
+        revealer = f"{_name(graph.label(found.revealing_action))} sees every node, itself too."
     if found.weak_pair:
         return [node_reason(graph, found, found.weak_pair[0]), revealer]
     if found.graph_class == GraphClass.FULL_INFORMATION:
@@ -105,5 +105,9 @@ def self_loop_hint(graph: FeedbackGraph) -> str | None:
     return "No node has a self-loop. If actions see their own loss, add --self-loops."
 
 
+def _name(label: str) -> str:
+    return shown(label, 24)
+
+
 def _both(graph: FeedbackGraph, pair: Pair) -> str:
-    return " and ".join(shown(label) for label in graph.labels_of(pair))
+    return " and ".join(_name(label) for label in graph.labels_of(pair))

@@ -27,9 +27,14 @@ def unrevealed_pair(graph: FeedbackGraph, ignored: int | None = None) -> Pair | 
     nodes = np.delete(np.arange(graph.node_count), [] if ignored is None else [ignored])
     hubs = _hubs_seeing(graph)[nodes]
     patterns, first_places = np.unique(hubs, return_index=True)
+    by_size = patterns[np.bitwise_count(patterns).argsort()]
+    sizes = np.bitwise_count(by_size)
+    hub_count = int(np.bitwise_count(np.bitwise_or.reduce(patterns)))
     marks = np.full(graph.node_count, -1)
     for pattern in patterns[first_places.argsort()]:
-        if (patterns & pattern).all():
+        # Two sets of hubs that together outnumber all the hubs must meet.
+        room = np.uint8(hub_count - int(pattern).bit_count())
+        if (by_size[: sizes.searchsorted(room, side="right")] & pattern).all():
             continue
         strangers = nodes[hubs & pattern == 0]
         for node in nodes[hubs == pattern].tolist():
@@ -42,7 +47,9 @@ def unrevealed_pair(graph: FeedbackGraph, ignored: int | None = None) -> Pair | 
 def _hubs_seeing(graph: FeedbackGraph) -> NDArray[np.uint64]:
     """For each node, a bit for each of the widest-seeing nodes that sees it."""
     bits = np.zeros(graph.node_count, dtype=np.uint64)
-    for place, hub in enumerate(np.argsort(-graph.sees.lengths(), kind="stable")[:_HUB_COUNT]):
+    degrees = graph.sees.lengths()
+    wide = np.flatnonzero(degrees * _HUB_COUNT >= graph.node_count)
+    for place, hub in enumerate(wide[np.argsort(-degrees[wide], kind="stable")[:_HUB_COUNT]]):
         bits[graph.sees.row(hub)] |= np.uint64(1 << place)
     return bits
 

@@ -1,5 +1,6 @@
 """The class and all five numbers of a graph, found within one time limit."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -95,11 +96,12 @@ def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = N
 
 
 def _tightened(found: Structure) -> Structure:
-    """Narrow unproved intervals by β ≤ α, β ≤ γ, δ ≤ γ and Theorem 4's pair."""
+    """Narrow unproved intervals by β ≤ α, by γ ≥ β, δ and δ*, and by Theorem 4's pair."""
     gamma, beta, pair = found.gamma, found.beta, found.classification.bandit_pair
     if pair and beta.lower < 2:
         beta = replace(beta, lower=2, members=np.array(pair))
     beta = replace(beta, upper=min(beta.upper, found.alpha.upper, (gamma or beta).upper))
-    if gamma:
-        gamma = replace(gamma, lower=max(gamma.lower, found.delta.lower, beta.lower))
+    if gamma and found.delta_star:
+        ends = (gamma.lower, beta.lower, found.delta.lower, math.ceil(found.delta_star.lower))
+        gamma = replace(gamma, lower=max(ends))
     return replace(found, gamma=gamma, beta=beta)

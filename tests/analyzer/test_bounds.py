@@ -257,3 +257,22 @@ def test_a_given_batch_size_retunes_the_rates():
 def test_a_doubtful_count_is_refused(text):
     with pytest.raises(fbtool.FbtoolError, match="not a whole number"):
         parse_count(text)
+
+
+def test_bounds_for_unit_cost_are_scaled_to_other_costs():
+    for key, cost in (("lazy-exploration", 3), ("not-strongly-revealing", 0.25)):
+        scaled = bound_of("cycle", 4, "switching", f"{key}-scaled", switching_cost=cost)
+        assert scaled.value == pytest.approx(cost * bound_of("cycle", 4, "switching", key).value)
+        assert scaled.source.standing == "derived here"
+
+
+@given(matrices(min_nodes=2), games)
+def test_a_learner_is_named_for_every_learnable_game(sees, game):
+    found = fbtool.analyze(sees, **vars(game))
+    for column in Column:
+        bound = found.bounds.recommended(column)
+        assert (bound is not None) == found.graph_class.is_learnable
+        if bound:
+            assert bound.tuning or bound.informative_from > game.horizon
+            if game.horizon >= 10**4 and not (found.strongly_revealing and column == "switching"):
+                assert bound.theorem.exponent == found.best_known[column].upper

@@ -40,7 +40,7 @@ def test_the_fixed_json_keys():
     assert {"adversary", "side", "expression", "value", "source"} <= found["bounds"][0].keys()
 
 
-@pytest.mark.parametrize("horizon", [100, 10**6, 10**18])
+@pytest.mark.parametrize("horizon", [1, 100, 1234567890, 10**18])
 @pytest.mark.parametrize("path", example_paths(), ids=lambda path: path.stem)
 def test_the_summary_fits_one_screen_and_leads_with_the_class(path, horizon):
     lines = run("analyze", path, "-T", horizon).stdout.splitlines()
@@ -98,7 +98,7 @@ def test_a_generated_graph_reads_back(family):
     [
         (["analyze", "no-such-file.txt"], "no-such-file.txt"),
         (["analyze", "-", "-T", "0"], "from 1 to"),
-        (["analyze", "-", "-T", "1e30"], "from 1 to"),
+        (["analyze", "-", "-T", "999999999^99"], "from 1 to"),
         (["analyze", "-", "--switching-cost", "nan"], "switching cost"),
         (["analyze", "-", "--time-limit", "-1"], "time limit"),
         (["subgraphs", "-", "--check", "0,z"], "no node z"),
