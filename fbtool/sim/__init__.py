@@ -1,20 +1,16 @@
 """The simulator: learners against adversaries on a feedback graph.
 
-simulate(graph, learner="exp3g", *, adversary="oblivious", feedback=None, losses="gap",
-         horizon=None, memory=None, switching_cost=None, batch=None, rate=None, exploration=None,
-         runs=16, seed=0, jobs=None, executor=None, results=None, budget=None, progress=None)
-    -> SimulationResult
-check(graph, *, adversary=None, learner=None, feedback=None, memory=None, switching_cost=None,
-      effort=1.0, seed=0, jobs=None, executor=None, results=None, budget=None, progress=None)
-    -> CheckResult
-
-`graph` is an Analysis, or anything that `fbtool.analyze` takes. `learner` is a name, a class,
-"file.py:Name", or for `simulate` a list of those. `progress(fraction, partial_result)` is called
-from the calling thread, about ten times a second. A cancelled `budget` makes either return its
-partial result, with `complete` off. `learner_names()` lists the learners, and
-`why_not(learner, graph)` gives the reason that one cannot run on a graph, or None.
+`simulate` measures regret along one game, and `check` tests how it grows with the horizon.
 """
 
+from typing import Any
+
+from fbtool.analysis import GraphLike
+from fbtool.sim import catalog, plugins
+from fbtool.sim.checking import check
+from fbtool.sim.experiment import analysis_of
+from fbtool.sim.game import Game
+from fbtool.sim.reduction import reduced
 from fbtool.sim.results import (
     Check,
     CheckResult,
@@ -25,14 +21,37 @@ from fbtool.sim.results import (
     Simulation,
     SimulationResult,
 )
+from fbtool.sim.simulation import simulate
+from fbtool.sim.store import load_results
 
 __all__ = [
     "Check",
     "CheckResult",
     "Curve",
     "Estimate",
+    "Game",
     "Provenance",
     "Rung",
     "Simulation",
     "SimulationResult",
+    "check",
+    "learner_names",
+    "load_results",
+    "reduced",
+    "simulate",
+    "why_not",
 ]
+
+
+def learner_names() -> list[str]:
+    """The built-in learners, then those that other packages register."""
+    return plugins.names("learner")
+
+
+def why_not(learner: Any, graph: GraphLike) -> str | None:
+    """The reason that a learner cannot run on a graph, or None if it can.
+
+    >>> why_not("hedge", [[1, 0], [0, 1]])
+    'it needs full information, and 0 does not see every action'
+    """
+    return catalog.obstacle(catalog.learner_from(learner), analysis_of(graph, None).structure)

@@ -1,0 +1,78 @@
+"""A graph and an adversary: everything about a game but its horizon and its losses."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.setting import Column, Setting
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.sim.game import FEEDBACKS, Game, without_labels
+from fbtool.sim.plugins import PlugIn, find
+from fbtool.structure.survey import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    analysis: Analysis
+    column: Column
+    memory_feedback: str = "counterfactual"
+    opponent: PlugIn | None = None
+    """A plug-in adversary, in place of the column's own."""
+
+    @property
+    def structure(self) -> Structure:
+        return self.analysis.structure
+
+    @property
+    def name(self) -> str:
+        return self.opponent.name if self.opponent else self.column.value
+
+    @property
+    def feedback(self) -> str:
+        """Without memory the two kinds of feedback are the same."""
+        return self.memory_feedback if self.column.has_memory else "oblivious"
+
+    def setting(self, horizon: int) -> Setting:
+        """What learners are tuned for. A cost counts only in the switching column."""
+        setting = replace(self.analysis.setting, horizon=horizon)
+        return setting if self.column == Column.SWITCHING else replace(setting, switching_cost=1.0)
+
+    def game(self, horizon: int) -> Game:
+        return replace(self._game, horizon=horizon)
+
+    @cached_property
+    def _game(self) -> Game:
+        setting, gamma = self.analysis.setting, self.analysis.gamma
+        return Game(
+            self._graph,
+            setting.horizon,
+            setting.memory_in(self.column) if self.column.has_memory else 0,
+            setting.switching_cost if self.column == Column.SWITCHING else 0.0,
+            self.feedback,
+            tuple(self.analysis.alpha.members.tolist()),
+            tuple(gamma.members.tolist()) if gamma else (),
+        )
+
+    @cached_property
+    def _graph(self) -> FeedbackGraph:
+        return without_labels(self.analysis.graph)
+
+
+def arena_for(analysis: Analysis, adversary: Any, feedback: str | None) -> Arena:
+    """The arena of a column, or of a plug-in adversary, whose memory decides its column."""
+    if feedback not in (None, *FEEDBACKS):
+        raise FbtoolError(f"the feedback is {' or '.join(FEEDBACKS)}, not {feedback!r}")
+    feedback = feedback or Arena.memory_feedback
+    found = find(adversary, "adversary")
+    if not isinstance(found, PlugIn):
+        return Arena(analysis, Column(found), feedback)
+    memory = getattr(found.load(), "memory", None)
+    if type(memory) is not int or memory < 0:
+        raise FbtoolError(f"{found.name} needs a class attribute `memory`, a whole number from 0")
+    if memory > 1:
+        return Arena(analysis.at(memory=memory), Column.BOUNDED_MEMORY, feedback, found)
+    return Arena(analysis, Column.MEMORY_1 if memory else Column.OBLIVIOUS, feedback, found)

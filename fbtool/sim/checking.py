@@ -1,0 +1,165 @@
+"""`check`: tests the predicted regimes of a graph by simulation, and can refute them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any
+
+from fbtool.analysis import GraphLike
+from fbtool.bounds.setting import Column
+from fbtool.budget import Budget
+from fbtool.errors import FbtoolError
+from fbtool.sim.arena import arena_for
+from fbtool.sim.catalog import Plain, learner_from, runnable
+from fbtool.sim.claims import Claim, claims_in, control
+from fbtool.sim.experiment import Execution, analysis_of, provenance_of
+from fbtool.sim.jobs import generators
+from fbtool.sim.ladder import Ladder, Sample, TooCostlyError
+from fbtool.sim.plugins import PlugIn
+from fbtool.sim.results import Check, CheckResult, Rung, Verdict
+from fbtool.sim.runner import Runner, Study
+from fbtool.sim.store import PathLike
+from fbtool.sim.verdict import fit, judge
+
+MAX_EFFORT = 10**6
+_WORK = {"upper": 2.6e9, "sweep": 1.2e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
+
+
+def check(
+    graph: GraphLike,
+    *,
+    adversary: Any = None,
+    learner: Any = None,
+    feedback: str | None = None,
+    memory: int | None = None,
+    switching_cost: float | None = None,
+    effort: float = 1.0,
+    seed: int = 0,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    results: PathLike | None = None,
+    budget: Budget | None = None,
+    progress: Callable[[float, CheckResult], None] | None = None,
+) -> CheckResult:
+    """Measure how regret grows with T in each column of Table 1, or in `adversary`'s alone.
+
+    With `learner`, hold that learner against Table 1's rate, and test nothing else. `effort`
+    multiplies the work, which is counted and not timed, so a seed always gives the same numbers.
+    The other arguments are as for `simulate`; a partial result holds the finished checks.
+    """
+    if not 0.01 <= effort <= MAX_EFFORT:
+        raise FbtoolError(f"the effort is from 0.01 to {MAX_EFFORT:,}, not {effort}")
+    analysis = analysis_of(graph, budget, memory=memory, switching_cost=switching_cost)
+    has_choice = analysis.graph.node_count > 1
+    chosen = None
+    if learner is not None:
+        chosen = runnable(learner, analysis.structure) if has_choice else learner_from(learner)
+    adversaries = Column if adversary is None else [adversary]
+    arenas = [arena_for(analysis, one, feedback) for one in adversaries]
+    claims = [claim for arena in arenas for claim in claims_in(arena, chosen)]
+    if has_choice and not chosen and not arenas[0].opponent:
+        claims.append(control(arenas[0]))
+    claims.sort(key=lambda claim: claim.kind != "upper")
+    provenance = provenance_of(
+        arenas[0].analysis,
+        seed,
+        command="check",
+        learner=chosen.identity if chosen else None,
+        adversaries=[arena.opponent.identity if arena.opponent else arena.name for arena in arenas],
+        feedback=arenas[0].memory_feedback,
+        effort=float(effort),
+    )
+    # A larger graph needs longer games before its rate shows.
+    scale = effort * min(max(math.sqrt(analysis.graph.node_count / 10), 1), 4)
+    trials = [_Trial(claim, provenance.seed, scale) for claim in claims]
+
+    def summarise(runner: Runner) -> tuple[float, CheckResult]:
+        found = [runner.findings[place] for place in sorted(runner.findings)]
+        done = sum(
+            trial.allowance * (1 if place in runner.findings else trial.share_done)
+            for place, trial in enumerate(trials)
+        )
+        return done / sum(trial.allowance for trial in trials), CheckResult(
+            analysis.graph_class.value,
+            tuple(one for one in found if one.side == "upper"),
+            tuple(one for one in found if one.side == "lower"),
+            len(found) == len(trials),
+            provenance,
+        )
+
+    execution = Execution(jobs, executor, results, budget, progress)
+    return execution.conduct([trial.study() for trial in trials], provenance, summarise)
+
+
+class _Trial:
+    """One claim on its way to a verdict."""
+
+    def __init__(self, claim: Claim, seed: int, scale: float) -> None:
+        self._claim, self._seed = claim, seed
+        interpreted = isinstance(claim.learner, Plain) or claim.arena.opponent
+        weight = "plug-in" if interpreted else "control" if claim.label == "control" else claim.kind
+        self.allowance = scale * _WORK[weight]
+        self._ladder: Ladder | None = None
+
+    @property
+    def share_done(self) -> float:
+        return min(self._ladder.spent, 0.99) if self._ladder else 0.0
+
+    def study(self) -> Study[Check]:
+        claim = self._claim
+        if claim.arena.analysis.graph.node_count == 1:
+            return self._unmeasured("consistent", "with one action, regret is 0 by definition")
+        if claim.learner is None:
+            reason = "no practical learner is known: the theorem's constant is 2^40"
+            return self._unmeasured("inconclusive", reason)
+        self._ladder = Ladder(claim, self._seed, self.allowance)
+        try:
+            samples = yield from self._ladder.climb()
+        except TooCostlyError:
+            return self._unmeasured("inconclusive", "the runs cost too much; raise the effort")
+        horizons = [sample.horizon for sample in samples]
+        rungs = tuple(self._rung(sample) for sample in samples)
+        fitted = None
+        if claim.kind != "forced":
+            rng = generators(self._seed, claim.key, 1)[0]
+            fitted = fit(horizons, [sample.regrets for sample in samples], rng)
+        long_enough = claim.shows_a_rate(horizons[len(horizons) // 2])
+        return replace(
+            self._unmeasured(*judge(claim.kind, float(claim.expected), rungs, fitted, long_enough)),
+            ladder=rungs,
+            slope=fitted.slope if fitted else None,
+            interval=fitted.interval if fitted else None,
+            bound_source=claim.bound(horizons[-1])[1],
+        )
+
+    def _rung(self, sample: Sample) -> Rung:
+        regrets, instance = sample.regrets, sample.instance
+        return Rung(
+            sample.horizon,
+            float(regrets.mean()),
+            float(regrets.std(ddof=1)) / math.sqrt(len(regrets)),
+            len(regrets),
+            instance.name if isinstance(instance, PlugIn) else str(instance),
+            dict(sample.plan.parameters),
+            self._claim.bound(sample.horizon)[0],
+        )
+
+    def _unmeasured(self, verdict: Verdict, reason: str) -> Check:
+        claim = self._claim
+        return Check(
+            adversary=claim.arena.name,
+            claim=claim.label,
+            kind=claim.kind,
+            learner=claim.learner.name if claim.learner else None,
+            feedback=claim.arena.feedback,
+            expected=claim.expected,
+            ladder=(),
+            slope=None,
+            interval=None,
+            bound_source=None,
+            verdict=verdict,
+            reason=reason,
+        )

@@ -1,0 +1,52 @@
+"""Exact random draws for holds."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.sim.methods import inlined, outlined
+from fbtool.solvers.bits import popcount
+
+FOREVER = 2 * 10**18
+_BITS = 53
+_FEW_TRIALS = 8 * _BITS
+
+
+@outlined
+def binomial(trials: int, chance: float, rng: Generator) -> int:
+    """The number of successes. Up to a few hundred trials, counting bits beats numpy's method."""
+    if chance >= 1.0:
+        return trials
+    if trials > _FEW_TRIALS:
+        return rng.binomial(trials, chance)
+    # Compare `trials` uniform numbers with `chance` a binary digit at a time. Each digit
+    # decides about half of those that are still level with it.
+    successes = 0
+    while trials > 0 and chance > 0.0:
+        zeros = 0
+        for done in range(0, trials, _BITS):
+            zeros += popcount(np.uint64(int(rng.random() * (1 << min(trials - done, _BITS)))))
+        digit = int(chance >= 0.5)
+        successes += digit * zeros
+        trials -= zeros
+        chance = 2.0 * chance - digit
+    return successes
+
+
+def hazard_of(chance: float) -> float:
+    """The form in which `failures` takes the chance of a success."""
+    return math.inf if chance >= 1 else max(-math.log1p(-chance), 1e-300)
+
+
+@inlined
+def failures(hazard: float, rng: Generator) -> int:
+    """How many trials fail before the first success."""
+    if hazard == math.inf:
+        return 0
+    return int(min(-math.log(1.0 - rng.random()) / hazard, float(FOREVER)))
+
+
+@inlined
+def uniform_below(count: int, rng: Generator) -> int:
+    return min(int(rng.random() * count), count - 1)

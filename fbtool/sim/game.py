@@ -1,0 +1,65 @@
+"""The rules of one game, and a tuned learner for it. Both travel to workers, and hold no labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.graph import FeedbackGraph
+from fbtool.sim.loop import Player
+from fbtool.sparse import Floats, Ints
+
+FEEDBACKS = ("one-step", "counterfactual")
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """What a learner or an adversary may know before play. Actions are numbered from 0.
+
+    `memory` is 0 for oblivious losses, with or without a switching cost; `feedback` is then
+    "oblivious". `dominating_set` sees every node, and is empty if no set does.
+    """
+
+    graph: FeedbackGraph
+    horizon: int
+    memory: int = 0
+    switching_cost: float = 0.0
+    feedback: str = "oblivious"
+    independent_set: tuple[int, ...] = ()
+    dominating_set: tuple[int, ...] = ()
+
+    @property
+    def actions(self) -> int:
+        return self.graph.node_count
+
+    def sees(self, action: int) -> list[int]:
+        return self.graph.sees.row(action).tolist()
+
+    def seen_by(self, action: int) -> list[int]:
+        return self.graph.seen_by.row(action).tolist()
+
+
+Starter = Callable[[Generator], Player]
+"""Makes a fresh learner for each run."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A learner with its parameters set. `prepare` does the work that all its runs share."""
+
+    prepare: Callable[[Game, Plan], Starter]
+    parameters: Mapping[str, float] = field(default_factory=dict)
+    exploration: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    compilable: bool = True
+
+
+def chance_seen(graph: FeedbackGraph, nodes: Ints) -> Floats:
+    """For each node, the chance that a uniform member of `nodes` sees it."""
+    return graph.sees.take_rows(nodes).column_counts() / len(nodes)
+
+
+def without_labels(graph: FeedbackGraph) -> FeedbackGraph:
+    return FeedbackGraph(np.arange(graph.node_count), *graph.edge_arrays())

@@ -1,0 +1,122 @@
+"""Loss sequences built on a graph's witnesses: by name, as a family, and as theorems state them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fbtool.errors import FbtoolError
+from fbtool.io import read_losses
+from fbtool.sim.instances import ChangingGap, Gap, HiddenGap, Instance, RandomWalk, Table
+from fbtool.sparse import Floats, Ints
+from fbtool.structure.observability import Observability
+from fbtool.structure.survey import Structure
+from fbtool.text import shown
+
+DEFAULT_LOSSES = "gap:0.1"
+_GAPS = {"gap": Gap, "change": ChangingGap, "hidden": HiddenGap}
+
+
+def gap_candidates(structure: Structure) -> Ints:
+    """Actions that are hard to tell apart: independent ones, and weakly observable if any are."""
+    found, independent = structure.classification, structure.alpha.members
+    if found.unseen_node is not None:
+        return hidden_candidates(structure)
+    if found.weak_pair:
+        weak = np.intersect1d(independent, found.nodes_that_are(Observability.WEAK))
+        return weak if len(weak) >= 2 else hidden_candidates(structure)
+    return independent if len(independent) >= 2 else np.arange(2)
+
+
+def hidden_candidates(structure: Structure) -> Ints:
+    """A node, then nodes that do not see it, where the graph has such."""
+    found = structure.classification
+    if found.unseen_node is not None:
+        return np.roll(np.arange(structure.graph.node_count), -found.unseen_node)
+    return np.array(found.weak_pair) if found.weak_pair else gap_candidates(structure)
+
+
+def walk_candidates(structure: Structure) -> Ints:
+    """The walk hides its gap only while no node sees two candidates, so β's witness comes first."""
+    if len(structure.beta.members) >= 2:
+        return structure.beta.members
+    return np.array(structure.classification.uncompared_pair or (0, 1))
+
+
+def family(structure: Structure, horizon: int) -> list[Instance]:
+    """Gaps on the scale of each regime, constant ones, none, and a best action that changes."""
+    root, cube_root, fourth_root = (horizon ** (-1 / n) for n in (2, 3, 4))
+    gaps = (0, 1 / 2, 1 / 8, 2 * root, 8 * root, cube_root, 4 * cube_root, 2 * fourth_root)
+    candidates = gap_candidates(structure)
+    instances: list[Instance] = [Gap(candidates, min(gap, 0.5)) for gap in gaps]
+    instances.append(ChangingGap(candidates, 0.5))
+    if not structure.graph_class.is_strong:
+        hidden = hidden_candidates(structure)
+        instances += [HiddenGap(hidden, gap) for gap in (0.5, cube_root)]
+    return instances
+
+
+THEOREM_INSTANCES: dict[str, Callable[[Structure, int], Gap | RandomWalk]] = {
+    "fair-coins": lambda found, horizon: Gap(gap_candidates(found)[:2], 0.0),
+    "weak-pair": lambda found, horizon: HiddenGap(
+        hidden_candidates(found), horizon ** (-1 / 3) / 2
+    ),
+    "unseen-node": lambda found, horizon: HiddenGap(hidden_candidates(found), 0.5),
+    "bandit-subgraph": lambda found, horizon: RandomWalk(found.beta.members),
+    "theorem-3": lambda found, horizon: RandomWalk(walk_candidates(found)[:2]),
+}
+"""The adversary in the proof of each lower bound, by the theorem's key."""
+
+
+def instance_from(losses: Any, structure: Structure, candidates: Ints | None) -> Instance:
+    """The instance for a name such as "gap:0.1" or "mrw", a file, or an array of rounds × nodes."""
+    if candidates is not None and len(set(candidates.tolist())) < max(len(candidates), 2):
+        raise FbtoolError("the candidates are two or more different nodes")
+    if isinstance(losses, str):
+        kind, _, size = losses.partition(":")
+        if losses == "mrw":
+            return RandomWalk(walk_candidates(structure) if candidates is None else candidates)
+        if kind in _GAPS:
+            default = hidden_candidates if kind == "hidden" else gap_candidates
+            nodes = default(structure) if candidates is None else candidates
+            return _GAPS[kind](nodes, _gap(size if ":" in losses else "0.1"))
+        if losses != "-" and not Path(losses).exists():
+            raise FbtoolError(
+                f"there is no file {shown(losses, 200)}; "
+                f"the losses are gap:SIZE, change:SIZE, hidden:SIZE, mrw or a file"
+            )
+    is_path = isinstance(losses, str | os.PathLike)
+    table = _table(read_losses(losses, structure.graph) if is_path else losses, structure)
+    if candidates is not None:
+        table = table.copy()
+        table[:, np.setdiff1d(np.arange(table.shape[1]), candidates)] = 1.0
+    return Table(table)
+
+
+def _gap(text: str) -> float:
+    try:
+        gap = float(text)
+    except ValueError:
+        gap = np.nan
+    if not 0 <= gap <= 0.5:
+        raise FbtoolError(f"a gap is a number from 0 to 0.5, not {shown(text)}")
+    return gap
+
+
+def _table(losses: Any, structure: Structure) -> Floats:
+    count = structure.graph.node_count
+    try:
+        table: Floats = np.require(np.asarray(losses), float, ["C", "W", "A"])
+    except (TypeError, ValueError):
+        raise FbtoolError("a loss table is an array of numbers, a row a round") from None
+    if table.ndim != 2 or table.shape[1] != count or not len(table):
+        raise FbtoolError(
+            f"a loss table has a row a round and {count:,} columns, not the shape {table.shape}"
+        )
+    if not (table.min() >= 0 and table.max() <= 1):
+        raise FbtoolError("every loss in a table is from 0 to 1")
+    return table

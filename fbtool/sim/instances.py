@@ -1,0 +1,112 @@
+"""Loss sequences, described apart from any one run. Off its candidates, each has loss 1.
+
+That is Lemma 10's lifting: candidates that preserve observability make the game on the whole
+graph at least as hard as the game on them alone.
+
+`start` takes a `turn` that is uniformly random for any one run, and goes up by one from run to
+run. So the hidden best action is uniform, and the runs spread evenly over the possibilities.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.sim import sources
+from fbtool.sparse import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """Coins of mean 1/2 on the candidates, less by `gap` on one."""
+
+    candidates: Ints
+    gap: float
+
+    def start(self, actions: int, rounds: int, turn: int) -> sources.Coins:
+        return sources.coins(self.means(actions, turn))
+
+    def means(self, actions: int, turn: int) -> Floats:
+        means = np.ones(actions)
+        means[self.candidates] = 0.5
+        means[self.candidates[turn % len(self.candidates)]] -= self.gap
+        return means
+
+    def __str__(self) -> str:
+        return f"gap:{self.gap:.3g}"
+
+
+class ChangingGap(Gap):
+    """A gap that passes to another candidate after a third of the rounds."""
+
+    def start(self, actions: int, rounds: int, turn: int) -> sources.Coins:
+        return sources.coins(self.means(actions, turn), self.means(actions, turn + 1), rounds // 3)
+
+    def __str__(self) -> str:
+        return f"change:{self.gap:.3g}"
+
+
+class HiddenGap(Gap):
+    """The first candidate has mean 1/2 ± `gap`, so the others' losses say nothing of the best."""
+
+    def means(self, actions: int, turn: int) -> Floats:
+        means = np.ones(actions)
+        means[self.candidates] = 0.5
+        means[self.candidates[0]] += self.gap if turn % 2 else -self.gap
+        return means
+
+    def __str__(self) -> str:
+        return f"hidden:{self.gap:.3g}"
+
+
+@dataclass(frozen=True, eq=False)
+class RandomWalk:
+    """The multi-scale random walk: Algorithm 5 on two arms, and Dekel et al.'s form on more."""
+
+    candidates: Ints
+
+    def start(self, actions: int, rounds: int, turn: int) -> sources.Walk:
+        arms, rounds = self.candidates, max(rounds, 2)
+        sigma = 1 / (9 * math.log2(rounds))
+        gap = sigma * (len(arms) / rounds) ** (1 / 3)
+        if len(arms) == 2:
+            return sources.walk(actions, arms, arms[1], gap if turn % 2 else -gap, sigma)
+        return sources.walk(actions, arms, arms[turn % len(arms)], -gap, sigma)
+
+    def __str__(self) -> str:
+        return "mrw"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The user's own losses, a row a round."""
+
+    losses: Floats
+
+    def start(self, actions: int, rounds: int, turn: int) -> sources.Rows:
+        return sources.rows(self.losses)
+
+    def __str__(self) -> str:
+        return "table"
+
+
+Instance = Gap | RandomWalk | Table
+
+
+def mean_least_loss(coins: sources.Coins, rounds: int, rng: Generator) -> float:
+    """An unbiased estimate, from fresh draws, of the best action's loss under unplayed `coins`.
+
+    The best action's loss does not depend on the learner, so this may stand in for it in a mean.
+    """
+    early = rounds if coins.change < 0 else coins.change
+    contenders = (coins.means < 1) | (coins.later_means < 1)
+    means, later_means = coins.means[contenders], coins.later_means[contenders]
+    shape = (max(1, min(16, 256 // len(means))), len(means))
+    totals = rng.binomial(early, means, shape)
+    if early < rounds:
+        totals += rng.binomial(rounds - early, later_means, shape)
+    # The draws of the action that is best on average are a control variate of known mean.
+    averages = early * means + (rounds - early) * later_means
+    best = averages.argmin()
+    return float(averages[best] - (totals[:, best] - totals.min(axis=1)).sum() / len(totals))

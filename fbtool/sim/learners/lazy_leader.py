@@ -1,0 +1,40 @@
+"""Follow the Lazy Leader (Kalai and Vempala), for full information."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.sim.game import Game, Plan, Starter
+from fbtool.sim.methods import Nodes, compilable
+from fbtool.sparse import Floats
+
+
+@compilable
+class LazyLeader(NamedTuple):
+    """Follows the leader of the total losses, each rounded up to a randomly shifted grid."""
+
+    width: float
+    totals: Floats
+    rounded: Floats
+
+    def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
+        leader = 0
+        for node in range(len(self.rounded)):
+            if self.rounded[node] < self.rounded[leader]:
+                leader = node
+        return leader, 1, True
+
+    def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
+        for place in range(len(seen)):
+            node = seen[place]
+            self.totals[node] += sums[place]
+            excess = self.totals[node] - self.rounded[node]
+            if excess > 0:
+                self.rounded[node] += self.width * math.ceil(excess / self.width)
+
+
+def prepare(game: Game, plan: Plan) -> Starter:
+    width = 1 / plan.parameters["epsilon"]
+    return lambda rng: LazyLeader(width, np.zeros(game.actions), width * rng.random(game.actions))

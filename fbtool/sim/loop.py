@@ -1,0 +1,126 @@
+"""The one game loop. It alone passes feedback to a learner, and only along the graph's edges.
+
+Its step is a hold: the learner names an action and a number of rounds, and gets back the summed
+losses of the nodes that the action sees. A plain round is a hold of 1.
+"""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.graph import FeedbackGraph
+from fbtool.kernels import kernel
+from fbtool.sim.methods import Counts, Nodes, outlined
+from fbtool.sparse import Floats
+
+REGRET, SWITCHES, SMOOTHED_LOSS, WORK = range(4)
+_STEP_WORK = 22
+
+
+class Player(Protocol):
+    def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
+        """After t rounds: the action, the rounds to hold it, and whether to observe them."""
+
+    def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
+        """Receive, for each node of `seen`, its loss summed over the hold."""
+
+
+class Opponent(Protocol):
+    def answer(
+        self, action: int, t: int, most: int, seen: Nodes, sums: Floats, rng: Generator
+    ) -> tuple[int, int]: ...
+
+    def score(self, t: int, switches: int, rng: Generator) -> tuple[float, float, float]: ...
+
+
+class Board(NamedTuple):
+    """A game in progress."""
+
+    starts: Counts
+    sees: Nodes
+    stops: Counts
+    """The rounds after which to fill a row of `records`. The last is the horizon."""
+    records: Floats
+    state: Counts
+    sums: Floats
+    earlier_sums: Floats
+    """Of the earlier pieces of a hold that a stop or the adversary has split."""
+    sight_work: int
+
+
+def new_board(graph: FeedbackGraph, stops: Counts, records: Floats) -> Board:
+    count = graph.node_count
+    return Board(
+        graph.sees.starts,
+        graph.sees.indices.view(np.uint32),
+        stops,
+        records,
+        np.zeros(8, dtype=np.int64),
+        np.zeros(count),
+        np.zeros(count),
+        5 + graph.edge_count // (8 * count),
+    )
+
+
+def work_done(board: Board) -> int:
+    return int(board.state[7])
+
+
+@kernel
+def advance(
+    learner: Player,
+    adversary: Opponent,
+    board: Board,
+    learner_rng: Generator,
+    adversary_rng: Generator,
+    allowance: int,
+) -> bool:
+    """Play on for about `allowance` units of work, and return whether the game is over."""
+    # The loop itself counts no references, so as an entry point it would leak the generators.
+    return _play(learner, adversary, board, learner_rng, adversary_rng, allowance)
+
+
+@outlined
+def _play(
+    learner: Player,
+    adversary: Opponent,
+    board: Board,
+    learner_rng: Generator,
+    adversary_rng: Generator,
+    allowance: int,
+) -> bool:
+    state, stops, sums, earlier = board.state, board.stops, board.sums, board.earlier_sums
+    t, action, rounds, left = state[0], state[1], state[2], state[3]
+    watching, switches, stop, work = state[4] > 0, state[5], state[6], state[7]
+    horizon, enough = stops[len(stops) - 1], work + allowance
+    while t < horizon and work < enough:
+        if left == 0:
+            choice, rounds, watching = learner.act(t, learner_rng)
+            switches += int(t > 0) & int(choice != action)
+            action = choice
+            left = rounds = min(rounds, horizon - t)
+        first = board.starts[action]
+        seen = board.sees[first : board.starts[action + 1] if watching else first]
+        most = min(left, stops[stop] - t)
+        played, effort = adversary.answer(action, t, most, seen, sums, adversary_rng)
+        t += played
+        left -= played
+        work += _STEP_WORK + effort + board.sight_work * len(seen)
+        if played < rounds:
+            for place in range(len(seen)):
+                sums[place] += earlier[place]
+                earlier[place] = sums[place] if left else 0.0
+        if watching and left == 0:
+            learner.observe(rounds, seen, sums, learner_rng)
+        if t == stops[stop]:
+            paid, smoothed, least = adversary.score(t, switches, adversary_rng)
+            work += 40 * len(sums)
+            board.records[stop, SWITCHES] = switches
+            board.records[stop, SMOOTHED_LOSS] = smoothed
+            board.records[stop, WORK] = work
+            board.records[stop, REGRET] = paid - least
+            stop += 1
+    state[0], state[1], state[2], state[3] = t, action, rounds, left
+    state[4], state[5], state[6], state[7] = watching, switches, stop, work
+    return bool(t == horizon)

@@ -1,0 +1,58 @@
+"""Lets kernels call the methods of a NamedTuple, so one class runs interpreted and compiled.
+
+Such a class keeps its changing state in arrays, a single number in an array of one.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.kernels import kernel_with, on_numba_load
+
+Class = TypeVar("Class", bound=type)
+Counts = NDArray[np.int64]
+Nodes = NDArray[np.uint32]
+"""Unsigned, which spares compiled code the test for a negative index."""
+
+# Reference counting would make the loop five times slower. Without it, nothing may allocate.
+LEAN: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+inlined = kernel_with(forceinline=True, **LEAN)
+outlined = kernel_with(**LEAN)
+
+_registered: set[str] = set()
+_classes: set[type] = set()
+
+
+def compilable(cls: Class) -> Class:
+    """Make the public methods of a NamedTuple callable from kernels.
+
+    Methods of one name must take the same parameters in every class.
+    """
+    _classes.add(cls)
+    for name, member in vars(cls).items():
+        if callable(member) and not name.startswith("_") and name not in _registered:
+            _registered.add(name)
+            on_numba_load(_overloader(name, inspect.signature(member)))
+    return cls
+
+
+def _overloader(name: str, signature: inspect.Signature) -> Callable[[], None]:
+    def register() -> None:
+        from numba import types
+        from numba.extending import overload_method
+
+        def own_method(self: Any, *arguments: Any) -> Any:
+            return getattr(self.instance_class, name) if self.instance_class in _classes else None
+
+        own_method.__signature__ = signature  # type: ignore[attr-defined]
+        options = {"forceinline": True, **LEAN}
+        overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(own_method)
+
+    return register
+
+
+def counter(value: int = 0) -> Counts:
+    return np.array([value], dtype=np.int64)

@@ -1,0 +1,115 @@
+"""Algorithm 6 of Feng and Loh: a learner for a graph becomes one for a preserving subgraph."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.analysis import Analysis, GraphLike
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.sim.arena import Arena
+from fbtool.sim.catalog import Learner, runnable
+from fbtool.sim.experiment import analysis_of, digest
+from fbtool.sim.game import Game, Plan, Starter
+from fbtool.sim.loop import Player
+from fbtool.sim.methods import Counts, Nodes, compilable, counter
+from fbtool.sparse import Floats, Ints
+from fbtool.structure.survey import Structure
+from fbtool.subgraphs import check_subgraph
+
+
+def reduced(
+    learner: Any, graph: GraphLike, nodes: Iterable[Hashable]
+) -> tuple[FeedbackGraph, Learner]:
+    """The subgraph on `nodes`, and a learner for it that follows `learner` on the whole graph.
+
+    Where that one would play an outside node, this plays the node's observer, and tells it that
+    every outside node had loss 1. So it never loses more than that one does on the lifted losses.
+
+    >>> subgraph, follower = reduced("exp3g", [[1, 0, 0], [0, 1, 0], [0, 1, 1]], ["0", "1"])
+    >>> subgraph.labels, follower.name
+    (('0', '1'), 'exp3g, reduced')
+    """
+    analysis = analysis_of(graph, None)
+    whole, found = analysis.graph, check_subgraph(analysis.graph, nodes)
+    if found.observers is None:
+        raise FbtoolError(found.reason)
+    members = whole.indices(found.nodes)
+    subgraph = whole.subgraph(members)
+    stand_ins = subgraph.indices(found.observers.get(label, label) for label in whole.labels)
+    inner = runnable(learner, analysis.structure)
+    return subgraph, _Reduced(f"{inner.name}, reduced", inner, analysis, members, stand_ins)
+
+
+@dataclass(frozen=True, eq=False)
+class _Reduced(Learner):
+    name: str
+    inner: Learner
+    whole: Analysis
+    members: Ints
+    stand_ins: Ints
+
+    @property
+    def identity(self) -> str:
+        return f"{self.inner.identity} on {digest(self.members, *self.whole.graph.edge_arrays())}"
+
+    def why_not(self, structure: Structure) -> str | None:
+        if structure.graph != self.whole.graph.subgraph(self.members):
+            return "it was reduced to another subgraph"
+        return None
+
+    def tuned(self, arena: Arena, horizon: int, batch: int | None = None) -> Plan:
+        analysis = replace(self.whole, setting=arena.analysis.setting)
+        outer = replace(arena, analysis=analysis)
+        plan = self.inner.tuned(outer, horizon, batch)
+        details = (plan.prepare, outer.game(horizon), self.members, self.stand_ins)
+        return replace(plan, prepare=functools.partial(_prepare, *details))
+
+
+@compilable
+class Follower(NamedTuple):
+    leader: Player
+    starts: Counts
+    sees: Nodes
+    stand_ins: Counts
+    members: Counts
+    choice: Counts
+    lifted: Floats
+    """By node of the whole graph: the latest summed loss, or −1 for an outside node."""
+    sums: Floats
+
+    def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
+        choice, rounds, watching = self.leader.act(t, rng)
+        self.choice[0] = choice
+        return self.stand_ins[choice], rounds, watching
+
+    def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
+        for place in range(len(seen)):
+            self.lifted[self.members[seen[place]]] = sums[place]
+        sight = self.sees[self.starts[self.choice[0]] : self.starts[self.choice[0] + 1]]
+        for place in range(len(sight)):
+            loss = self.lifted[sight[place]]
+            self.sums[place] = rounds if loss < 0 else loss
+        self.leader.observe(rounds, sight, self.sums, rng)
+
+
+def _prepare(
+    prepare: Any, whole: Game, members: Ints, stand_ins: Ints, game: Game, plan: Plan
+) -> Starter:
+    start, sees = prepare(whole, plan), whole.graph.sees
+    return lambda rng: Follower(
+        start(rng),
+        sees.starts,
+        sees.indices.view(np.uint32),
+        stand_ins.astype(np.int64),
+        members.astype(np.int64),
+        counter(),
+        np.full(whole.actions, -1.0),
+        np.zeros(whole.actions),
+    )

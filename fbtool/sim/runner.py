@@ -1,0 +1,142 @@
+"""Runs studies side by side, on this machine's threads or on any executor.
+
+A study is a generator: it yields a list of jobs, receives their records, and in the end returns
+its finding. Which jobs it asks for depends only on earlier records, so replaying stored records
+resumes it, and neither the number of workers nor their order can change a result.
+"""
+
+from __future__ import annotations
+
+import itertools
+import os
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, Future
+from typing import Any, TypeVar
+
+from fbtool.budget import Budget
+from fbtool.errors import FbtoolError
+from fbtool.sim.jobs import Job, run_job
+from fbtool.sparse import Floats
+
+Finding = TypeVar("Finding")
+Study = Generator[list[Job], list[Floats], Finding]
+
+MAX_JOBS = 1024
+_TICK_SECONDS = 0.1
+
+
+class Runner:
+    """`finished` holds complete records by key; `begun` also those that a thread is filling."""
+
+    def __init__(
+        self,
+        jobs: int | None,
+        executor: Executor | None,
+        budget: Budget | None,
+        finished: dict[str, Floats],
+    ) -> None:
+        if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+            raise FbtoolError(f"the number of jobs is from 1 to {MAX_JOBS:,}, not {jobs}")
+        self.finished, self.begun = finished, dict(finished)
+        self.findings: dict[int, Any] = {}
+        self._threads, self._executor = jobs or usable_cores(), executor
+        self._budget = (budget or Budget()).share()
+        self._waiting: dict[int, list[Job]] = {}
+        self._missing: dict[int, int] = {}
+        self._futures: set[Future[Floats | None]] = set()
+        self._order = itertools.count()
+        self._queued: queue.PriorityQueue[tuple[int, int, Job | None]] = queue.PriorityQueue()
+        self._done: queue.SimpleQueue[tuple[int, Job, Future[Floats | None]]] = queue.SimpleQueue()
+
+    def run(self, studies: Sequence[Study[Any]], tick: Callable[[], None]) -> bool:
+        """Fill `findings`, calling `tick` now and then. Return whether every study finished."""
+        # Daemons, so that Ctrl-C need not wait for a compilation or for a plug-in that hangs.
+        for _ in range(0 if self._executor else self._threads):
+            threading.Thread(target=self._work, daemon=True).start()
+        try:
+            for place, study in enumerate(studies):
+                self._advance(place, study, None)
+            next_tick = time.monotonic()
+            while self._waiting and not self._budget.expired:
+                self._collect(studies)
+                if (now := time.monotonic()) >= next_tick:
+                    tick()
+                    next_tick = now + max(_TICK_SECONDS, 10 * (time.monotonic() - now))
+            return not self._waiting
+        finally:
+            self._budget.cancel()
+            for future in self._futures:
+                future.cancel()
+            for _ in range(self._threads):
+                self._queued.put((-1, next(self._order), None))
+
+    def _collect(self, studies: Sequence[Study[Any]]) -> None:
+        try:
+            place, job, future = self._done.get(timeout=_TICK_SECONDS / 2)
+        except queue.Empty:
+            return
+        self._futures.discard(future)
+        if (records := _records_of(future)) is None:
+            return
+        self.finished[job.key] = self.begun[job.key] = records
+        self._missing[place] -= 1
+        if not self._missing[place]:
+            self._advance(place, studies[place], self._waiting.pop(place))
+
+    def _advance(self, place: int, study: Study[Any], jobs: list[Job] | None) -> None:
+        """Hand a study the records of `jobs`, until it asks for some that are not there yet."""
+        missing: list[Job] = []
+        try:
+            while not missing:
+                jobs = next(study) if jobs is None else study.send(self._stored(jobs))
+                missing = [job for job in jobs if job.key not in self.finished]
+        except StopIteration as end:
+            self.findings[place] = end.value
+            return
+        self._waiting[place], self._missing[place] = jobs or [], len(missing)
+        for job in missing:
+            self._submit(place, job)
+
+    def _stored(self, jobs: list[Job]) -> list[Floats]:
+        records = [self.finished[job.key] for job in jobs]
+        for job, record in zip(jobs, records, strict=True):
+            if record.shape != (len(job.plays), len(job.stops), 4):
+                raise FbtoolError("the results file holds runs that do not fit these settings")
+        return records
+
+    def _submit(self, place: int, job: Job) -> None:
+        if not self._executor:
+            # Earlier studies first, so that findings come in one by one.
+            self._queued.put((place, next(self._order), job))
+            return
+        future = self._executor.submit(run_job, job)
+        self._futures.add(future)
+        future.add_done_callback(lambda done: self._done.put((place, job, done)))
+
+    def _work(self) -> None:
+        while True:
+            place, _, job = self._queued.get()
+            if job is None:
+                return
+            future: Future[Floats | None] = Future()
+            try:
+                self.begun[job.key] = job.blank()
+                future.set_result(run_job(job, self._budget, self.begun[job.key]))
+            except BaseException as error:
+                future.set_exception(error)
+            self._done.put((place, job, future))
+
+
+def _records_of(future: Future[Floats | None]) -> Floats | None:
+    if future.cancelled():
+        raise FbtoolError(
+            "the executor dropped a job; a cluster does so when its scheduler is lost"
+        )
+    return future.result()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

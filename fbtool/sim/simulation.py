@@ -1,0 +1,252 @@
+"""`simulate`: learners against one adversary, with regret and switches along the way."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fbtool.analysis import GraphLike
+from fbtool.budget import Budget
+from fbtool.errors import FbtoolError
+from fbtool.sim import loop
+from fbtool.sim.arena import Arena, arena_for
+from fbtool.sim.catalog import EXPLORATION_RATES, Learner, runnable, with_parameters
+from fbtool.sim.experiment import Execution, analysis_of, digest, provenance_of, whole
+from fbtool.sim.game import Plan
+from fbtool.sim.hard_losses import DEFAULT_LOSSES, instance_from
+from fbtool.sim.instances import Instance, Table
+from fbtool.sim.jobs import Job, first_turn
+from fbtool.sim.plugins import PlugIn
+from fbtool.sim.results import Curve, Simulation, SimulationResult
+from fbtool.sim.runner import Runner, Study
+from fbtool.sim.store import PathLike
+from fbtool.sparse import Floats
+
+MAX_RUNS = 100_000
+_MOST_JOBS = 512
+_STOPS = 32
+_FEW_STEPS = 100_000
+
+
+def simulate(
+    graph: GraphLike,
+    learner: Any = "exp3g",
+    *,
+    adversary: Any = "oblivious",
+    feedback: str | None = None,
+    losses: Any = None,
+    candidates: Iterable[Any] | None = None,
+    horizon: int | None = None,
+    memory: int | None = None,
+    switching_cost: float | None = None,
+    batch: int | None = None,
+    rate: float | None = None,
+    exploration: float | None = None,
+    runs: int = 16,
+    seed: int = 0,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    results: PathLike | None = None,
+    budget: Budget | None = None,
+    progress: Callable[[float, SimulationResult], None] | None = None,
+) -> SimulationResult:
+    """Play a learner, or each of a list, against an adversary, and measure policy regret.
+
+    `graph` is an Analysis or anything that `analyze` takes. A learner or adversary is a name,
+    "file.py:Name" or a class. `losses` is "gap:0.1", "change:0.1", "hidden:0.1", "mrw", a file or
+    an array, whose length is then the default horizon. `batch`, `rate` and `exploration` override
+    the theorem's tuning. `progress` receives the fraction done and the result so far, on the
+    calling thread. If `budget` ends early, the partial result is returned.
+
+    >>> result = simulate([[1, 1], [1, 1]], "hedge", losses=[[0, 1]] * 50, runs=2)
+    >>> result.horizon, 0 <= result.regret.mean < result.simulations[0].bound
+    (50, True)
+    """
+    analysis = analysis_of(
+        graph, budget, horizon=horizon, memory=memory, switching_cost=switching_cost
+    )
+    wanted = learner if isinstance(learner, list | tuple) else [learner]
+    learners = [runnable(one, analysis.structure) for one in wanted]
+    if len({one.name for one in learners}) < max(len(learners), 1):
+        raise FbtoolError("give at least one learner, and no name twice")
+    arena = arena_for(analysis, adversary, feedback)
+    source = _losses(arena, losses, candidates)
+    horizon = _horizon(source, horizon, analysis.setting.horizon)
+    runs = whole(runs, "the number of runs", 1, MAX_RUNS)
+    overrides = _Overrides(batch, rate, exploration)
+    plans = overrides.plans(learners, arena, horizon)
+    provenance = provenance_of(
+        arena.analysis,
+        seed,
+        command="simulate",
+        learners=[one.identity for one in learners],
+        adversary=arena.opponent.identity if arena.opponent else arena.name,
+        feedback=arena.feedback,
+        **_described(source),
+        horizon=horizon,
+        tunings=[dict(plan.parameters) for plan, _ in plans],
+        runs=runs,
+    )
+    entries = [
+        _Entry(one, arena, plan, (None, None) if changed else one.guarantee(arena, horizon))
+        for one, (plan, changed) in zip(learners, plans, strict=True)
+    ]
+    batches = [entry.jobs(source, horizon, runs, provenance.seed) for entry in entries]
+
+    def summarise(runner: Runner) -> tuple[float, SimulationResult]:
+        parts = [entry.summary(own, runner) for entry, own in zip(entries, batches, strict=True)]
+        simulations = tuple(simulation for _, simulation in parts)
+        name = source.name if isinstance(source, PlugIn) else str(source)
+        complete = len(runner.findings) == len(entries)
+        return sum(rounds for rounds, _ in parts) / (horizon * runs * len(parts)), SimulationResult(
+            arena.name, arena.column.value, name, horizon, simulations, complete, provenance
+        )
+
+    execution = Execution(jobs, executor, results, budget, progress)
+    return execution.conduct([_all_at_once(own) for own in batches], provenance, summarise)
+
+
+def _all_at_once(jobs: list[Job]) -> Study[None]:
+    yield jobs
+
+
+def _losses(arena: Arena, losses: Any, candidates: Iterable[Any] | None) -> Instance | PlugIn:
+    if arena.opponent:
+        if losses is not None or candidates is not None:
+            raise FbtoolError(
+                f"{arena.name} makes its own losses, so it takes none, nor candidates"
+            )
+        return arena.opponent
+    nodes = None if candidates is None else arena.analysis.graph.indices(candidates)
+    return instance_from(DEFAULT_LOSSES if losses is None else losses, arena.structure, nodes)
+
+
+def _horizon(source: Instance | PlugIn, given: int | None, default: int) -> int:
+    if not isinstance(source, Table):
+        return default
+    if given is not None and default > len(source.losses):
+        raise FbtoolError(
+            f"T is {default:,}, but the loss table ends at round {len(source.losses):,}"
+        )
+    return len(source.losses) if given is None else default
+
+
+def _described(source: Instance | PlugIn) -> dict[str, Any]:
+    if isinstance(source, PlugIn):
+        return {}
+    if isinstance(source, Table):
+        return {"losses": f"table {digest(source.losses)}"}
+    return {
+        "losses": str(source),
+        "gap": getattr(source, "gap", None),
+        "candidates": source.candidates.tolist(),
+    }
+
+
+@dataclass(frozen=True)
+class _Overrides:
+    batch: int | None
+    rate: float | None
+    exploration: float | None
+
+    def plans(self, learners: list[Learner], arena: Arena, horizon: int) -> list[tuple[Plan, bool]]:
+        """Each learner's plan, and whether it departs from its theorem's."""
+        if self.rate is not None and not 0 < self.rate <= 1e6:
+            raise FbtoolError(f"the learning rate is above 0 and at most 1e6, not {self.rate}")
+        if self.exploration is not None and not 1e-18 <= self.exploration <= 1:
+            raise FbtoolError(f"the exploration rate is from 1e-18 to 1, not {self.exploration}")
+        batch = None if self.batch is None else whole(self.batch, "the batch size", 1, horizon)
+        given = {
+            "tau": batch,
+            "eta": self.rate,
+            **dict.fromkeys(EXPLORATION_RATES, self.exploration),
+        }
+        given = {name: value for name, value in given.items() if value is not None}
+        plans = []
+        for learner in learners:
+            plan = learner.tuned(arena, horizon)
+            changes: Any = {name: given[name] for name in plan.parameters if name in given}
+            if "tau" in changes:
+                plan = learner.tuned(arena, horizon, batch)
+            plans.append((with_parameters(plan, **changes), bool(changes)))
+        taken = {name for plan, _ in plans for name in plan.parameters}
+        for what, value, names in (
+            ("batch size", batch, ("tau",)),
+            ("learning rate", self.rate, ("eta",)),
+            ("exploration rate", self.exploration, EXPLORATION_RATES),
+        ):
+            if value is not None and taken.isdisjoint(names):
+                raise FbtoolError(
+                    f"there is no {what} to set in {', '.join(x.name for x in learners)}"
+                )
+        return plans
+
+
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    learner: Learner
+    arena: Arena
+    plan: Plan
+    guarantee: tuple[float | None, str | None]
+
+    def jobs(self, source: Instance | PlugIn, horizon: int, runs: int, seed: int) -> list[Job]:
+        game, turn, size = self.arena.game(horizon), first_turn(seed), math.ceil(runs / _MOST_JOBS)
+        # A short game is over before numba would have loaded.
+        small = runs * horizon * (2 + game.graph.edge_count / game.actions) <= _FEW_STEPS
+        compiled = self.plan.compilable and not self.arena.opponent and not small
+        stops = _stops(horizon)
+        return [
+            Job(
+                f"{self.learner.name}/{first}",
+                seed,
+                game,
+                self.plan,
+                tuple((source, turn + run) for run in range(first, min(first + size, runs))),
+                stops,
+                compiled,
+            )
+            for first in range(0, runs, size)
+        ]
+
+    def summary(self, jobs: list[Job], runner: Runner) -> tuple[float, Simulation]:
+        """The rounds played so far, and the curves over the runs that have reached each stop."""
+        begun = [runner.begun[job.key] for job in jobs if job.key in runner.begun]
+        stops = jobs[0].stops
+        records = np.concatenate(begun) if begun else np.empty((0, len(stops), 4))
+        reached = ~np.isnan(records[..., [loop.REGRET, loop.SWITCHES]]).any(axis=2)
+        played = float(reached.sum(axis=0) @ np.diff(stops, prepend=0).astype(float))
+        return played, Simulation(
+            self.learner.name,
+            dict(self.plan.parameters),
+            self.arena.feedback,
+            int(reached[:, -1].sum()),
+            _curve(stops, records[..., loop.REGRET], reached),
+            _curve(stops, records[..., loop.SWITCHES], reached),
+            self.arena.analysis.table1[self.arena.column].upper,
+            *self.guarantee,
+        )
+
+
+def _stops(horizon: int) -> tuple[int, ...]:
+    """Spread evenly on a linear axis and on a logarithmic one."""
+    even = (horizon * step // _STOPS for step in range(1, _STOPS + 1))
+    geometric = (round(horizon ** (step / _STOPS)) for step in range(_STOPS))
+    return tuple(sorted({*even, *geometric} - {0}))
+
+
+def _curve(stops: tuple[int, ...], values: Floats, reached: Any) -> Curve:
+    samples = [values[reached[:, stop], stop] for stop in range(len(stops))]
+    samples = [sample for sample in samples if len(sample)]
+    return Curve(
+        stops[: len(samples)],
+        tuple(float(sample.mean()) for sample in samples),
+        tuple(
+            float(sample.std(ddof=1)) / math.sqrt(len(sample)) if len(sample) > 1 else None
+            for sample in samples
+        ),
+    )

@@ -1,0 +1,175 @@
+"""Oblivious losses, drawn only as far as the game needs them.
+
+A source is asked for each stretch of rounds once, in order, counting from 0:
+
+- `reveal(start, most, played, nodes, sums, rng)` covers up to `most` rounds in which the learner
+  pays for `played`. It writes each node's summed loss, and returns the rounds covered and the work.
+- `settle(end, rng)` returns, up to `end`: the learner's loss, that loss with each round's draw
+  replaced by its mean, and the least loss of any one action.
+
+Work is counted in units of roughly a nanosecond of compiled code.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.sim.draws import binomial
+from fbtool.sim.methods import Counts, Nodes, compilable, counter, outlined
+from fbtool.solvers.bits import popcount
+from fbtool.sparse import Floats, Ints
+
+_LONGEST_STRETCH = 1024
+_SUM, _DRAWN, _OWED = range(3)
+_PLAIN, _SHIFTED, _OUTSIDE = range(3)
+
+
+@compilable
+class Coins(NamedTuple):
+    """Independent losses of 0 or 1, whose means change to `later_means` at round `change`.
+
+    Whatever nobody has looked at is drawn in `settle`, as one binomial: exact in distribution.
+    """
+
+    means: Floats
+    later_means: Floats
+    change: int
+    tallies: Counts
+    """A row a node: its loss so far, the rounds that covers, and unseen rounds played on it."""
+    paid: Counts
+    mean_paid: Floats
+
+    def reveal(
+        self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
+    ) -> tuple[int, int]:
+        if start == self.change:
+            _draw_unseen(self.means, self.tallies, self.paid, start, rng)
+            for node in range(len(self.means)):
+                self.means[node] = self.later_means[node]
+        rounds = min(most, self.change - start) if start < self.change else most
+        paid, unseen = 0, rounds
+        for place in range(len(nodes)):
+            seen = nodes[place]
+            if rounds == 1:
+                loss = int(rng.random() < self.means[seen])
+            else:
+                loss = binomial(rounds, self.means[seen], rng)
+            sums[place] = loss
+            self.tallies[seen, _SUM] += loss
+            self.tallies[seen, _DRAWN] += rounds
+            own = int(seen == played)
+            paid += own * loss
+            unseen -= own * rounds
+        self.paid[0] += paid
+        self.tallies[played, _OWED] += unseen
+        self.mean_paid[0] += rounds * self.means[played]
+        return rounds, len(nodes) * (2 if rounds == 1 else 12 if rounds <= 64 else 40)
+
+    def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
+        least = _draw_unseen(self.means, self.tallies, self.paid, end, rng)
+        return float(self.paid[0]), self.mean_paid[0], float(least)
+
+
+def coins(means: Floats, later_means: Floats | None = None, change: int = -1) -> Coins:
+    later = means if later_means is None else later_means
+    tallies = np.zeros((len(means), 3), dtype=np.int64)
+    return Coins(means.copy(), later, change, tallies, counter(), np.zeros(1))
+
+
+@outlined
+def _draw_unseen(means: Floats, tallies: Counts, paid: Counts, end: int, rng: Generator) -> int:
+    least = end
+    for node in range(len(means)):
+        owed = tallies[node, _OWED]
+        own = binomial(owed, means[node], rng)
+        paid[0] += own
+        tallies[node, _SUM] += own + binomial(end - tallies[node, _DRAWN] - owed, means[node], rng)
+        tallies[node, _DRAWN] = end
+        tallies[node, _OWED] = 0
+        least = min(least, tallies[node, _SUM])
+    return least
+
+
+@compilable
+class Walk(NamedTuple):
+    """Algorithm 5: clip(W_t + 1/2) on the arms, with `shift` added on one, and 1 on other nodes."""
+
+    sigma: float
+    shift: float
+    roles: Nodes
+    ancestors: Floats
+    """W at t and its ancestors, by bit count: clearing t's lowest bit gives its parent."""
+    stretch: Floats
+    totals: Floats
+    paid: Floats
+
+    def reveal(
+        self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
+    ) -> tuple[int, int]:
+        rounds = min(most, _LONGEST_STRETCH)
+        plain = shifted = 0.0
+        for t in range(start + 1, start + rounds + 1):
+            depth = popcount(np.uint64(t))
+            walk = self.ancestors[depth - 1] + self.sigma * rng.standard_normal()
+            self.ancestors[depth] = walk
+            plain += min(max(walk + 0.5, 0.0), 1.0)
+            shifted += min(max(walk + 0.5 + self.shift, 0.0), 1.0)
+        self.stretch[_PLAIN] = plain
+        self.stretch[_SHIFTED] = shifted
+        self.stretch[_OUTSIDE] = rounds
+        self.totals[_PLAIN] += plain
+        self.totals[_SHIFTED] += shifted
+        self.paid[0] += self.stretch[self.roles[played]]
+        for place in range(len(nodes)):
+            sums[place] = self.stretch[self.roles[nodes[place]]]
+        return rounds, 7 * rounds + len(nodes)
+
+    def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
+        return self.paid[0], self.paid[0], min(self.totals[_PLAIN], self.totals[_SHIFTED])
+
+
+def walk(node_count: int, arms: Ints, shifted: int, shift: float, sigma: float) -> Walk:
+    roles = np.full(node_count, _OUTSIDE, dtype=np.uint32)
+    roles[arms] = _PLAIN
+    roles[shifted] = _SHIFTED
+    return Walk(sigma, shift, roles, np.zeros(65), np.zeros(3), np.zeros(2), np.zeros(1))
+
+
+@compilable
+class Rows(NamedTuple):
+    """A table of losses, a row a round."""
+
+    table: Floats
+    stretch: Floats
+    totals: Floats
+    paid: Floats
+
+    def reveal(
+        self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
+    ) -> tuple[int, int]:
+        rounds = min(most, _LONGEST_STRETCH)
+        for node in range(len(self.totals)):
+            self.stretch[node] = self.table[start, node]
+        for t in range(start + 1, start + rounds):
+            for node in range(len(self.totals)):
+                self.stretch[node] += self.table[t, node]
+        for node in range(len(self.totals)):
+            self.totals[node] += self.stretch[node]
+        self.paid[0] += self.stretch[played]
+        for place in range(len(nodes)):
+            sums[place] = self.stretch[nodes[place]]
+        return rounds, rounds * len(self.totals)
+
+    def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
+        least = self.totals[0]
+        for node in range(len(self.totals)):
+            least = min(least, self.totals[node])
+        return self.paid[0], self.paid[0], least
+
+
+def rows(table: Floats) -> Rows:
+    return Rows(table, np.zeros(table.shape[1]), np.zeros(table.shape[1]), np.zeros(1))
+
+
+Source = Coins | Walk | Rows

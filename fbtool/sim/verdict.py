@@ -1,0 +1,97 @@
+"""The one rule that turns measurements into a verdict. It knows nothing of the learner."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.sim.results import Kind, Rung, Verdict
+from fbtool.sparse import Floats
+
+CONFIDENCE = 0.99
+TOLERANCE = 0.04
+NEXT_REGIME = 1 / 12
+"""From 2/3 to 3/4: the least distance between two of the rates."""
+STANDARD_ERRORS = 4
+_RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The slope of log mean regret on log T, with bootstrap intervals."""
+
+    slope: float
+    interval: tuple[float, float]
+    late_interval: tuple[float, float]
+    """For the upper half of the ladder alone."""
+
+
+def fit(horizons: Sequence[int], samples: Sequence[Floats], rng: Generator) -> Fit | None:
+    """Least squares, resampling each rung's runs. None if a mean has no logarithm."""
+    means = np.array([sample.mean() for sample in samples])
+    if (means <= 0).any():
+        return None
+    # Drawing one run fewer than there are undoes the bootstrap's too small variance.
+    resampled = [rng.choice(sample, (_RESAMPLES, len(sample) - 1)).mean(1) for sample in samples]
+    x, y = np.log(horizons), np.log(np.maximum(resampled, means[:, None] * 1e-6))
+    half = (len(horizons) - 1) // 2
+
+    def interval(slopes: Floats) -> tuple[float, float]:
+        low, high = np.quantile(slopes, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+        return round(float(low), 6), round(float(high), 6)
+
+    slope = round(float(_slopes(x, np.log(means)[:, None])[0]), 6)
+    return Fit(slope, interval(_slopes(x, y)), interval(_slopes(x[half:], y[half:])))
+
+
+def _slopes(x: Floats, y: Floats) -> Floats:
+    centred = x - x.mean()
+    slopes: Floats = (centred[:, None] * y).sum(axis=0) / (centred**2).sum()
+    return slopes
+
+
+def judge(
+    kind: Kind, expected: float, ladder: Sequence[Rung], fitted: Fit | None, long_enough: bool
+) -> tuple[Verdict, str]:
+    """A verdict and its reason. `long_enough` says whether a slope on this ladder may refute."""
+    sign, beyond, within = (1, "above", "under") if kind == "upper" else (-1, "below", "over")
+    excesses = [(sign * (r.mean - r.bound), r) for r in ladder if r.bound is not None]
+    for excess, rung in excesses:
+        if excess > STANDARD_ERRORS * rung.stderr + 1e-9 * rung.horizon:
+            return "inconsistent", f"regret is {beyond} the explicit bound at T = {rung.horizon:,}"
+    if kind == "forced":
+        if any(excess > 0 and rung.stderr > abs(rung.bound or 0) / 2 for excess, rung in excesses):
+            return "inconclusive", "the runs vary too much to compare with the bound"
+        return "consistent", "no tuning tried gets below the bound at any T"
+    if fitted is None:
+        if kind == "upper" and ladder[-1].mean <= 0:
+            return "consistent", "there is no regret at the longest horizon"
+        return "inconclusive", "a mean regret is not positive, so there is no slope"
+
+    def distances(interval: tuple[float, float]) -> list[float]:
+        """From the prediction to each end, counted in the direction that would refute it."""
+        return sorted(sign * (end - expected) for end in interval)
+
+    nearest, farthest = distances(fitted.interval)
+    if sign * (fitted.slope - expected) <= TOLERANCE and farthest < NEXT_REGIME:
+        bounded = f", and regret is {within} the explicit bound" if excesses else ""
+        if abs(fitted.slope - expected) <= TOLERANCE:
+            return "consistent", f"the slope is within {TOLERANCE} of the prediction{bounded}"
+        return "consistent", f"the slope is {within} the prediction{bounded}"
+    # The rates hide logarithms, and a factor of ln T adds 1 / ln T to a slope.
+    logarithm = 1 / math.log(ladder[-1].horizon)
+    if not long_enough:
+        return "inconclusive", "the ladder is too short for this graph; raise the effort"
+    if min(nearest, distances(fitted.late_interval)[0]) > max(logarithm, TOLERANCE):
+        return (
+            "inconsistent",
+            f"the slope is {beyond} the prediction by more than a log factor explains",
+        )
+    return (
+        "inconclusive",
+        "the slope neither fits the prediction nor rules it out; raise the effort",
+    )
