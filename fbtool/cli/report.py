@@ -1,0 +1,70 @@
+"""`fbtool report`."""
+
+import click
+from click.core import ParameterSource
+
+from fbtool.bounds.setting import Setting
+from fbtool.cli import options
+from fbtool.cli.check import REFUTED
+from fbtool.cli.console import activity, note
+from fbtool.cli.experiment_options import Launcher, experiment_options
+from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.errors import FbtoolError
+from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix
+
+
+@click.command("report")
+@click.argument("graph")
+@click.option("-o", "--output", required=True, metavar="FILE", help="A .html, .tex or .md file.")
+@click.option(
+    "--only",
+    type=click.Choice(("table", "bounds", "drawing")),
+    help="One part alone, to paste. The drawing can also be a .pdf, .svg or .png file.",
+)
+@options.setting_options
+@click.option("--check", "with_check", is_flag=True, help="Measure the regimes, and plot them.")
+@click.option("--effort", type=float, default=1.0, metavar="X", help="As for `fbtool check`.")
+@experiment_options
+@options.graph_options
+def command(
+    graph: str,
+    output: str,
+    only: str | None,
+    setting: Setting,
+    with_check: bool,
+    effort: float,
+    launcher: Launcher,
+    loader: options.Loader,
+) -> None:
+    """Write GRAPH's drawing, verdicts and bounds as HTML, LaTeX or Markdown.
+
+    With --check, it exits with 1 if a claim is refuted, after writing the report.
+    """
+    context = click.get_current_context()
+    if only and with_check:
+        raise FbtoolError("--check goes with a whole report, not with --only")
+    for name in ("effort", *vars(launcher)):
+        if not with_check and context.get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise FbtoolError(f"--{name} goes with --check")
+    if only == "drawing":
+        suffix = output_suffix(output, DOCUMENT_SUFFIXES + FIGURE_SUFFIXES, "a drawing")
+    else:
+        suffix = output_suffix(output, DOCUMENT_SUFFIXES, "a report")
+    require_unshared(output)
+
+    analysis, checked = loader.analyze(graph, setting), None
+    note_reading(analysis)
+    if with_check:
+        from fbtool.sim import check
+
+        checked = launcher.run("Checking", check, analysis, effort=effort)
+    with activity("Writing"):
+        from fbtool.render import figures, report
+
+        if suffix in FIGURE_SUFFIXES:
+            figures.save_figure(analysis, output)
+        else:
+            report.write_report(analysis, output, checked, only=only)
+    if checked and checked.refuted:
+        note(f"The check refutes a claim; {output} says which.")
+        context.exit(REFUTED)

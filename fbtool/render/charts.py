@@ -1,0 +1,72 @@
+"""What the figure of an analysis or of a bound table shows."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.setting import Column
+from fbtool.bounds.table import BoundTable
+from fbtool.graph import FeedbackGraph
+from fbtool.render import words
+from fbtool.render.document import Picture
+from fbtool.render.inline import typeset
+from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
+from fbtool.render.pictures.marks import MOST_NODES_DRAWN, marked_graph
+from fbtool.sparse import Ints
+
+HORIZON_AXIS = typeset("horizon T")
+REGRET_AXIS = "policy regret"
+
+_DECADES, _STEPS_A_DECADE = 5, 3
+
+
+def graph_picture(analysis: Analysis) -> Picture:
+    """The graph with its witnesses or, if it is too large to draw, its degrees."""
+    if analysis.graph.node_count <= MOST_NODES_DRAWN:
+        return marked_graph(analysis)
+    return _degree_chart(analysis.graph)
+
+
+def _degree_chart(graph: FeedbackGraph) -> Chart:
+    degrees = {"see": graph.sees.lengths(), "are seen by": graph.in_degrees}
+    series = [
+        Series(
+            _tail_counts(counts), f"nodes that {verb} so many or more", PALETTE[place], marker=place
+        )
+        for place, (verb, counts) in enumerate(degrees.items())
+    ]
+    return Chart(str(graph), "degree", "nodes", series, logarithmic=graph.edge_count > 0)
+
+
+def _tail_counts(degrees: Ints) -> list[Point]:
+    at_least = np.bincount(degrees)[::-1].cumsum()[::-1]
+    steps = np.unique(np.geomspace(1, max(degrees.max(), 1), 30).round().astype(int))
+    return [(int(degree), int(at_least[degree])) for degree in steps if degree < len(at_least)]
+
+
+def bounds_chart(table: BoundTable) -> Chart:
+    """Each adversary's best upper and lower bound, over the five decades up to the horizon."""
+    last = table.setting.horizon
+    count = min(_DECADES * _STEPS_A_DECADE, math.ceil(_STEPS_A_DECADE * math.log10(last)))
+    horizons = {
+        max(1, round(last / 10 ** (step / _STEPS_A_DECADE))) for step in range(1, count + 1)
+    }
+    tables = [
+        replace(table, setting=replace(table.setting, horizon=horizon))
+        for horizon in sorted(horizons - {last})
+    ] + [table]
+    series = []
+    for place, column in enumerate(Column):
+        title = typeset(words.column_title(column, table.setting))
+        for side, label, stroke in (("upper", title, "solid"), ("lower", "", "dashed")):
+            points = [
+                (one.setting.horizon, min(bound.comparable_value or 0, one.setting.horizon))
+                for one in tables
+                if (bound := one.best(column, side))
+            ]
+            series.append(Series(points, label, PALETTE[place], stroke, marker=place))
+    series += [Series(label="best upper bound"), Series(label="best lower bound", stroke="dashed")]
+    positive = all(value > 0 for one in series for _, value in one.points)
+    return Chart("", HORIZON_AXIS, REGRET_AXIS, series, logarithmic=positive)

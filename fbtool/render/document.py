@@ -1,0 +1,61 @@
+"""What a report, a comparison or a notebook cell holds, whatever format it is written in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fbtool.render.inline import Text
+from fbtool.render.pictures.chart import Chart
+from fbtool.render.pictures.marks import MarkedGraph
+
+Picture = MarkedGraph | Chart
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of a table. Its cells wrap if it has a `share` of the page's width."""
+
+    title: Text
+    numeric: bool = False
+    share: float | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    fields: Sequence[Field]
+    rows: Sequence[Sequence[Text]]
+    note: Text = ""
+
+    @property
+    def wraps(self) -> bool:
+        return any(field.share for field in self.fields)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Pictures side by side. `name` tells it from the document's other figures."""
+
+    name: str
+    pictures: Sequence[Picture]
+    caption: Text = ""
+
+
+Block = Heading | Paragraph | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    """Without a title it is a fragment, to go inside a document of the user's."""
+
+    blocks: Sequence[Block]
+    title: str = ""

@@ -1,0 +1,89 @@
+"""A document as one LaTeX file for pdflatex, or as a fragment to paste or to \\input."""
+
+from fbtool.render.document import Block, Document, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.inline import Muted
+from fbtool.render.latex_text import FALLBACK, latex
+from fbtool.render.pictures import tikz
+from fbtool.render.pictures.marks import MarkedGraph
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern,longtable}
+\usepackage[margin=2.2cm]{geometry}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\setcounter{secnumdepth}{0}
+\raggedright"""
+_PACKAGES = {
+    r"\toprule": r"\usepackage{array,booktabs}",
+    "action/.style": tikz.DRAWING_PACKAGES,
+    r"\begin{axis}": tikz.CHART_PACKAGES,
+}
+
+
+def write(document: Document) -> str:
+    whole = bool(document.title)
+    body = "\n\n".join(_block(block, whole) for block in document.blocks)
+    if whole:
+        body = rf"{{\LARGE {latex(document.title)}\par}}" + "\n\n" + body
+    packages = [line for sign, line in _PACKAGES.items() if sign in body]
+    fallback = [FALLBACK] if r"\fbchar" in body else []
+    if not whole:
+        return "\n".join((*(f"% Needs {line}" for line in packages), *fallback, body, ""))
+    return "\n".join(
+        (_PREAMBLE, *packages, *fallback, r"\begin{document}", body, "\\end{document}\n")
+    )
+
+
+def _block(block: Block, whole: bool) -> str:
+    match block:
+        case Heading():
+            return rf"\{'sub' * (block.level - 1)}section{{\boldmath {latex(block.text)}}}"
+        case Paragraph():
+            return latex(block.text)
+        case Table():
+            note = f"\n\\par\\smallskip\n{latex(Muted(block.note))}" if block.note else ""
+            return _table(block, whole) + note
+        case Figure():
+            return _figure(block, whole)
+
+
+def _table(table: Table, whole: bool) -> str:
+    """In a fragment it is a plain tabular, which can go inside the author's own float."""
+    kind = "longtable" if whole else "tabular"
+    columns = "".join(map(_column, table.fields))
+    row_end = " \\\\ \\addlinespace\n" if table.wraps else " \\\\\n"
+    lines = [
+        rf"\begin{{{kind}}}{'[l]' if whole else ''}{{@{{}}{columns}@{{}}}}",
+        r"\toprule",
+        " & ".join(latex(field.title) for field in table.fields) + r" \\",
+        r"\midrule" + (r" \endhead" if whole else ""),
+        row_end.join(" & ".join(map(latex, row)) for row in table.rows) + r" \\",
+        r"\bottomrule",
+        rf"\end{{{kind}}}",
+    ]
+    if whole:
+        lines = [r"{\small\setlength{\LTpre}{1ex}\setlength{\LTpost}{0pt}", *lines, "}"]
+    return "\n".join(lines)
+
+
+def _column(field: Field) -> str:
+    if field.share is None:
+        return "r" if field.numeric else "l"
+    # Fractions at full size, with room between the lines that hold them.
+    setup = r"\raggedright\arraybackslash\everymath{\displaystyle}\lineskiplimit=2pt\lineskip=3pt"
+    return rf">{{{setup}}}p{{{field.share}\linewidth}}"
+
+
+def _figure(figure: Figure, whole: bool) -> str:
+    width = 0.7 if len(figure.pictures) == 1 else 0.47
+    pictures = "\\hspace{1em plus 1fil}%\n".join(
+        tikz.drawing_tikz(picture)
+        if isinstance(picture, MarkedGraph)
+        else tikz.chart_tikz(picture, width)
+        for picture in figure.pictures
+    )
+    if not whole:
+        return pictures
+    caption = latex(Muted(figure.caption))
+    return f"\\begin{{center}}\n{pictures}\n\\par\\nopagebreak\n{caption}\n\\end{{center}}"

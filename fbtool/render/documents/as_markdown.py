@@ -1,0 +1,58 @@
+"""A document as Markdown with pipe tables and dollar mathematics, as GitHub and pandoc read it."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from fbtool.render.document import Block, Document, Figure, Heading, Paragraph, Table
+from fbtool.render.inline import Break, Math, Muted, Strong, Text
+from fbtool.text import printable
+
+# Markup anywhere; what would start a list, a link or an emoji; what pandoc would make a dash.
+_SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&#@^]|:(?=\S)|(?<=www)\.|-(?=-)|^[-+=]|\.(?=\.)", re.I)
+
+
+def write(document: Document, images: str = "") -> str:
+    """A figure is linked as `images`/NAME.svg, which the caller writes."""
+    title = [f"# {_text(document.title)}"] if document.title else []
+    return "\n\n".join(title + [_block(block, images) for block in document.blocks]) + "\n"
+
+
+def _block(block: Block, images: str) -> str:
+    match block:
+        case Heading():
+            return f"{'#' * (block.level + 1)} {_text(block.text)}"
+        case Paragraph():
+            return re.sub(r"^(\d+)([.)] )", r"\1\\\2", _text(block.text).lstrip())
+        case Table():
+            lines = [
+                _row(_text(field.title) for field in block.fields),
+                _row("--:" if field.numeric else "---" for field in block.fields),
+                *(_row(map(_text, cells)) for cells in block.rows),
+            ]
+            return "\n".join(lines + (["", _text(block.note)] if block.note else []))
+        case Figure():
+            image = (
+                f"![{block.name}]({quote(f'{images}/{block.name}.svg', errors='surrogateescape')})"
+            )
+            return f"{image}\n\n{_text(block.caption)}".rstrip()
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _text(text: Text) -> str:
+    match text:
+        case str():
+            return _SPECIAL.sub(r"\\\g<0>", printable(text))
+        case Math():
+            # Markdown would pair up two stars as emphasis.
+            return "${}$".format(text.latex.replace("^*", r"^{\ast}"))
+        case Strong():
+            return f"**{_text(text.text)}**"
+        case Muted():
+            return _text(text.text)
+        case Break():
+            return "<br>"
+    return "".join(map(_text, text))

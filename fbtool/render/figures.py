@@ -1,0 +1,44 @@
+"""`save_figure`: a result as a PDF, SVG or PNG file."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.table import BoundTable
+from fbtool.errors import FbtoolError
+from fbtool.render import charts, measurements
+from fbtool.render.destination import FIGURE_SUFFIXES, Destination, output_suffix, write_bytes
+from fbtool.render.document import Picture
+from fbtool.render.pictures.export import picture_bytes
+from fbtool.sim.results import CheckResult, SimulationResult
+
+Result: TypeAlias = Analysis | BoundTable | SimulationResult | CheckResult
+
+
+def check_figure_path(path: Destination) -> str:
+    """Refuse a path that `save_figure` would refuse, or return its suffix."""
+    return output_suffix(path, FIGURE_SUFFIXES, "a figure")
+
+
+def save_figure(result: Result, path: Destination) -> None:
+    """Write the figure of a result in the format that the path's suffix names.
+
+    An analysis gives its graph, a bound table its best bounds against the horizon, a simulation
+    its regret curves, and a check a panel for each adversary.
+    """
+    suffix = check_figure_path(path)
+    write_bytes(picture_bytes(pictures_of(result), suffix), path)
+
+
+def pictures_of(result: Result) -> list[Picture]:
+    match result:
+        case Analysis():
+            return [charts.graph_picture(result)]
+        case BoundTable():
+            return [charts.bounds_chart(result)]
+        case SimulationResult():
+            return [measurements.simulation_chart(result)]
+        case CheckResult():
+            return list(measurements.check_charts(result))
+    raise FbtoolError(f"a {type(result).__name__} is no result of fbtool's, so it has no figure")

@@ -1,0 +1,152 @@
+"""Drawings and charts on matplotlib axes. Nothing here touches pyplot's global state."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager, patches
+from matplotlib import text as mpl_text
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+
+from fbtool.render.document import Picture
+from fbtool.render.inline import Math, Text, code_point
+from fbtool.render.pictures.chart import Chart
+from fbtool.render.pictures.drawing import arrange
+from fbtool.render.pictures.marks import INK, MarkedGraph
+from fbtool.render.pictures.shapes import DASHES, EDGE_THICKNESS, FONT_SIZE
+from fbtool.text import printable
+
+_MARKERS = "os^Dp"
+_POINTS_AN_INCH = 72
+
+
+def fill_figure(figure: Figure, pictures: Sequence[Picture], columns: int = 2) -> None:
+    """Size an empty figure for the pictures, and give each an axis."""
+    if isinstance(pictures[0], MarkedGraph):
+        size = arrange(pictures[0], _spelled).size / _POINTS_AN_INCH
+        figure.set_size_inches(size.real, size.imag)
+        paint(pictures[0], figure.add_axes((0, 0, 1, 1)))
+        return
+    columns = min(columns, len(pictures))
+    rows = math.ceil(len(pictures) / columns)
+    figure.set_layout_engine("constrained")
+    height = 0.0
+    for place, chart in enumerate(pictures):
+        ax = figure.add_subplot(rows, columns, place + 1)
+        paint(chart, ax, legend_below=len(pictures) > 1)
+        height = max(height, 2.7 + 0.16 * len(ax.get_legend_handles_labels()[0]))
+    figure.set_size_inches((5.2, 3.7) if len(pictures) == 1 else (3.7 * columns, height * rows))
+
+
+def paint(picture: Picture, ax: Axes, legend_below: bool = False) -> None:
+    if isinstance(picture, Chart):
+        _paint_chart(picture, ax, legend_below)
+    else:
+        _paint_graph(picture, ax)
+
+
+def _paint_chart(chart: Chart, ax: Axes, legend_below: bool) -> None:
+    listed = []
+    for series in chart.series:
+        (line,) = ax.plot(
+            [x for x, _ in series.points],
+            [y for _, y in series.points],
+            color=series.colour,
+            linestyle=series.stroke,
+            linewidth=1.4 if series.stroke == "solid" else 1.0,
+            marker="" if series.marker is None else _MARKERS[series.marker % len(_MARKERS)],
+            markersize=3.5,
+        )
+        if series.band:
+            xs, lows, highs = zip(*series.band, strict=True)
+            ax.fill_between(xs, lows, highs, color=series.colour, alpha=0.2, linewidth=0)
+        if series.label:
+            line.set_label(_source(series.label))
+            listed.append((line, series.label))
+    if chart.logarithmic:
+        ax.set(xscale="log", yscale="log")
+    ax.spines[["top", "right"]].set_visible(False)
+    _write(ax.set_title("", fontsize="medium"), chart.title)
+    _write(ax.xaxis.label, chart.x_label)
+    _write(ax.yaxis.label, chart.y_label)
+    if listed:
+        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (-0.1, -0.25)}
+        legend = ax.legend(
+            [line for line, _ in listed],
+            ["?"] * len(listed),
+            fontsize=8,
+            frameon=False,
+            **(place if legend_below else {"loc": "best"}),
+        )
+        for entry, (_, label) in zip(legend.get_texts(), listed, strict=True):
+            _write(entry, label)
+
+
+def _write(artist: mpl_text.Text, text: Text) -> None:
+    """A plain string is never read as mathtext. Only fbtool's own sentences come in parts."""
+    artist.set(text=_source(text), parse_math=not isinstance(text, str), usetex=False)
+
+
+def _source(text: Text) -> str:
+    if isinstance(text, tuple):
+        return "".join(map(_source, text))
+    return f"${text.latex}$" if isinstance(text, Math) else _spelled(str(text))
+
+
+def _spelled(text: str) -> str:
+    """The text, with a code point in place of each character that would print as an empty box."""
+    families = matplotlib.rcParams["font.family"]
+    wanted = (font_manager.FontProperties(family=[family]) for family in families)
+    fonts = [font_manager.get_font(font_manager.findfont(properties)) for properties in wanted]
+    return "".join(
+        char if any(font.get_char_index(ord(char)) for font in fonts) else code_point(char)
+        for char in printable(text)
+    )
+
+
+class _Label(mpl_text.Text):
+    """Text that grows and shrinks with its axis, so that it always fits its node."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (FONT_SIZE, 0)])
+        self.get_fontproperties().set_size((right - left) / renderer.points_to_pixels(1))
+        super().draw(renderer)
+
+
+def _paint_graph(marked: MarkedGraph, ax: Axes) -> None:
+    drawing = arrange(marked, _spelled)
+    for arrow in drawing.arrows:
+        shaft = Path(_pairs(arrow.shaft), [Path.MOVETO, *[Path.CURVE4] * 3])
+        ax.add_artist(patches.PathPatch(shaft, fill=False, ec=arrow.colour, lw=EDGE_THICKNESS))
+        for head in arrow.heads:
+            ax.add_artist(patches.Polygon(_pairs(head), fc=arrow.colour, lw=0))
+    for node in drawing.nodes:
+        style = node.style
+        # matplotlib measures dashes in line widths.
+        dashes = tuple(length / style.thickness for length in DASHES[style.stroke])
+        box = patches.FancyBboxPatch(
+            _pairs([node.centre])[0], 0, 0, fc=style.fill, ec=style.colour, lw=style.thickness
+        )
+        box.set(
+            linestyle=(0, dashes) if dashes else "solid", boxstyle=f"round,pad={node.height / 2}"
+        )
+        straight = node.width - node.height
+        box.set_bounds(node.centre.real - straight / 2, node.centre.imag, straight, 0)
+        ax.add_artist(box)
+    texts = [(node.centre, node.label, "center") for node in drawing.nodes if node.label]
+    for spot, text, anchor in texts + [(spot, text, "left") for spot, text in drawing.notes]:
+        label = _Label(spot.real, spot.imag - 0.34 * FONT_SIZE, color=INK, clip_on=False)
+        label.set(horizontalalignment=anchor, in_layout=False, fontsize=FONT_SIZE)
+        _write(label, text)
+        ax.add_artist(label)
+    xs, ys = zip(*_pairs([drawing.low, drawing.high]), strict=True)
+    ax.set(xlim=xs, ylim=ys, aspect="equal")
+    ax.set_axis_off()
+
+
+def _pairs(points: Sequence[complex]) -> list[tuple[float, float]]:
+    return [(point.real, point.imag) for point in points]

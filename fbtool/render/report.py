@@ -1,0 +1,99 @@
+"""`write_report`: an analysis as an HTML page, a LaTeX document or Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fbtool import __version__
+from fbtool.analysis import Analysis
+from fbtool.errors import FbtoolError
+from fbtool.render import sections, words
+from fbtool.render.destination import DOCUMENT_SUFFIXES, Destination, output_suffix, write_bytes
+from fbtool.render.document import Block, Document, Figure, Heading, Paragraph
+from fbtool.render.documents import as_html, as_latex, as_markdown
+from fbtool.render.inline import Muted
+from fbtool.render.measurements import check_blocks
+from fbtool.render.pictures.export import picture_bytes
+
+if TYPE_CHECKING:
+    from fbtool.sim.results import CheckResult
+
+PARTS: dict[str, Callable[[Analysis], Block]] = {
+    "table": sections.rates_table,
+    "bounds": lambda analysis: sections.best_bounds_table(analysis.bounds),
+    "drawing": sections.graph_figure,
+}
+
+
+def write_report(
+    analysis: Analysis,
+    path: Destination,
+    check: CheckResult | None = None,
+    *,
+    only: str | None = None,
+) -> None:
+    """Write a report in the format that the path's suffix names: .html, .tex or .md.
+
+    `check` adds the measured regimes. `only` writes one of `PARTS` alone, as a fragment to paste.
+    """
+    if check and check.provenance.graph != analysis.graph:
+        raise FbtoolError("the check was made on another graph than the analysis")
+    if only is None:
+        name = analysis.reading.name if analysis.reading else "a feedback graph"
+        document = Document(list(_whole(analysis, check)), f"Learning on {name}")
+    elif only not in PARTS:
+        raise FbtoolError(f"a report's parts are {', '.join(PARTS)}, not {only!r}")
+    elif check:
+        raise FbtoolError("a check goes in a whole report, not in one part")
+    else:
+        document = Document([PARTS[only](analysis)])
+    write_document(document, path)
+
+
+def _whole(analysis: Analysis, check: CheckResult | None) -> Iterator[Block]:
+    yield from sections.verdict(analysis)
+    yield sections.graph_figure(analysis)
+    yield Heading("Regimes")
+    yield sections.rates_table(analysis)
+    yield Heading("Structure")
+    yield sections.nodes_table(analysis)
+    yield sections.numbers_table(analysis)
+    yield Heading("Bounds")
+    yield Paragraph(
+        "Bounds on minimax policy regret, rounded so that they stay true. Bold marks the tightest "
+        "on each side; with memory, of those proved for one-step feedback."
+    )
+    yield from sections.bound_sections(analysis)
+    if check:
+        yield Heading("Measured regimes")
+        yield from check_blocks(check)
+    yield Heading("Sources")
+    yield from sections.sources(analysis)
+    notes = analysis.reading.notes if analysis.reading else ()
+    made_by = f"Made by fbtool {__version__}."
+    yield Paragraph(Muted(" ".join((made_by, words.reading_text(analysis), *notes))))
+
+
+def write_document(document: Document, path: Destination) -> None:
+    suffix = output_suffix(path, DOCUMENT_SUFFIXES, "a report")
+    if suffix == ".md":
+        folder = Path(path).with_name(f"{Path(path).stem}_files")
+        text = as_markdown.write(document, folder.name)
+        _write_images(document, folder)
+    else:
+        text = (as_html if suffix == ".html" else as_latex).write(document)
+    write_bytes(text.encode(), path)
+
+
+def _write_images(document: Document, folder: Path) -> None:
+    """Markdown cannot hold a picture: GitHub drops both inline SVG and data links."""
+    figures = [block for block in document.blocks if isinstance(block, Figure)]
+    images = {figure.name: picture_bytes(figure.pictures, ".svg") for figure in figures}
+    for name, image in images.items():
+        try:
+            folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise FbtoolError(f"cannot make the folder {folder}: {error.strerror}") from None
+        write_bytes(image, folder / f"{name}.svg")

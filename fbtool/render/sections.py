@@ -1,0 +1,173 @@
+"""What documents say about an analysis. The sentences are the terminal's, typeset."""
+
+from collections.abc import Iterable, Iterator
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.bound import Bound
+from fbtool.bounds.rates import Rate, power_of_t
+from fbtool.bounds.setting import Column
+from fbtool.bounds.table import BoundTable
+from fbtool.bounds.tuning import LEARNER_TITLES
+from fbtool.render import words
+from fbtool.render.charts import graph_picture
+from fbtool.render.document import Block, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.inline import Break, Muted, Strong, Text, joined, typeset
+from fbtool.render.pictures.marks import MOST_NODES_DRAWN, MarkedGraph
+from fbtool.structure import reasons
+from fbtool.structure.observability import Observability
+from fbtool.text import label_set
+
+_MOST_LABELS = 12
+"""So many nodes of a witness are named, if the graph is too large to draw."""
+
+
+def verdict(analysis: Analysis) -> Iterator[Block]:
+    yield Paragraph(Strong(typeset(words.headline(analysis))))
+    yield Paragraph(" ".join(words.verdict_reasons(analysis)))
+    if hint := reasons.self_loop_hint(analysis.graph):
+        yield Paragraph(hint)
+
+
+def graph_figure(analysis: Analysis) -> Figure:
+    picture = graph_picture(analysis)
+    if isinstance(picture, MarkedGraph):
+        return Figure("graph", [picture], "Playing an action shows the losses that it points to.")
+    return Figure("degrees", [picture], f"Graphs of over {MOST_NODES_DRAWN} nodes are not drawn.")
+
+
+def nodes_table(analysis: Analysis) -> Table:
+    found, graph = analysis.classification, analysis.graph
+    rows = [
+        [
+            str(level),
+            f"{len(nodes):,}",
+            f"{graph.looped[nodes].sum():,}",
+            label_set(graph.labels_of(nodes), _most_labels(analysis)),
+        ]
+        for level in reversed(Observability)
+        if len(nodes := found.nodes_that_are(level))
+    ]
+    counts = [Field(title, numeric=True) for title in ("count", "self-loops")]
+    return Table([Field("nodes"), *counts, Field("labels", share=0.55)], rows)
+
+
+def _most_labels(analysis: Analysis) -> int:
+    return MOST_NODES_DRAWN if analysis.graph.node_count <= MOST_NODES_DRAWN else _MOST_LABELS
+
+
+def numbers_table(analysis: Analysis) -> Table:
+    numbers = analysis.structure.numbers
+    rows: list[list[Text]] = [
+        [
+            reasons.NUMBER_NAMES[name],
+            typeset(words.number_text(name, number)),
+            reasons.number_reason(name, number, _most_labels(analysis)),
+        ]
+        for name, number in numbers.items()
+    ]
+    fields = [Field("number"), Field("value"), Field("witness", share=0.46)]
+    return Table(fields, rows, interval_note([analysis]))
+
+
+def interval_note(analyses: Iterable[Analysis]) -> str:
+    numbers = (number for one in analyses for number in one.structure.numbers.values() if number)
+    if all(number.exact for number in numbers):
+        return ""
+    return "The time limit left some numbers as intervals, with both ends proved."
+
+
+def rates_table(analysis: Analysis) -> Table:
+    source = "Table 1, " if analysis.graph_class.is_learnable else ""
+    horizon = words.horizon_text(analysis.setting.horizon)
+    titles = ("adversary", f"{source}upper", f"{source}lower", "best known")
+    rows = [
+        [
+            words.column_title(column, analysis.setting),
+            power_of_t(printed.upper),
+            power_of_t(printed.lower) + (" (gap)" if printed.has_gap else ""),
+            words.marked_rate(analysis.best_known[column]),
+            words.regret_range(analysis, column),
+        ]
+        for column, printed in analysis.table1.items()
+    ]
+    lead = "Rates leave out logarithms. " + ("Table 1 is Feng and Loh's (2018). " if source else "")
+    return Table(
+        [Field(typeset(title)) for title in (*titles, f"regret at T = {horizon}")],
+        [list(map(typeset, row)) for row in rows],
+        (lead + standing_note(analysis.best_known.values())).strip(),
+    )
+
+
+def standing_note(rates: Iterable[Rate]) -> str:
+    standings = {rate.standing for rate in rates}
+    notes = [note for standing, note in words.STANDING_NOTES.items() if standing in standings]
+    return "; ".join(notes) + "." if notes else ""
+
+
+def bound_sections(analysis: Analysis) -> Iterator[Block]:
+    for column, rate in analysis.best_known.items():
+        title = words.column_title(column, analysis.setting).capitalize()
+        yield Heading(typeset(f"{title}: {rate}"), level=2)
+        yield Paragraph(Muted(f"The rate rests on {words.rate_basis(rate)}."))
+        yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
+
+
+def best_bounds_table(table: BoundTable) -> Table:
+    best = (table.best(column, side) for column in Column for side in ("upper", "lower"))
+    return bounds_table(table, [bound for bound in best if bound], brief=True)
+
+
+def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) -> Table:
+    """It names the adversaries if there are several. A `brief` one leaves out the tunings."""
+    several = len({bound.column for bound in bounds}) > 1
+    rows: list[list[Text]] = []
+    for place, bound in enumerate(bounds):
+        is_first = place == 0 or bounds[place - 1].column != bound.column
+        title = typeset(words.column_title(bound.column, table.setting)) if is_first else ""
+        is_best = not brief and table.best(bound.column, bound.side) is bound
+        lines = [_formula(bound), Muted(_provenance(bound)), "" if brief else _tuning(bound)]
+        rows.append([*[title][:several], _value(bound, is_best), joined(Break(), lines)])
+    fields = [
+        *[Field("adversary", share=0.15)][:several],
+        Field(typeset(f"regret at T = {words.horizon_text(table.setting.horizon)}"), share=0.19),
+        Field("bound and source", share=0.58 if several else 0.76),
+    ]
+    return Table(fields, rows)
+
+
+def _value(bound: Bound, is_best: bool) -> Text:
+    if bound.value is None or bound.vacuous:
+        return typeset(f"{bound.side}: {bound.status}")
+    value = typeset(f"{'at most' if bound.side == 'upper' else 'at least'} {bound.status}")
+    scaled: Text = ""
+    if bound.loss_range != 1 and bound.comparable_value:
+        scaled = Muted(typeset(f"{bound.rounded(bound.comparable_value)} for losses in [0, 1]"))
+    return joined(Break(), [Strong(value) if is_best else value, scaled])
+
+
+def _formula(bound: Bound) -> Text:
+    theorem = bound.theorem
+    formulas = [bound.formula, *theorem.definitions.values(), theorem.least_batch or bound.formula]
+    lines = words.formula_text(bound).replace(", with ", ",\nwith ").split("\n")
+    return joined(Break(), [typeset(line, formulas) for line in lines])
+
+
+def _provenance(bound: Bound) -> Text:
+    sides = (side for condition in bound.theorem.conditions for side in condition.args)
+    return typeset(words.provenance(bound), sides)
+
+
+def _tuning(bound: Bound) -> Text:
+    if not (bound.tuning and bound.theorem.learner):
+        return ""
+    settings = bound.tuning.describe(exploration=False)
+    exploration = bound.tuning.describe(8).removeprefix(settings)  # It names the user's labels.
+    return Muted((LEARNER_TITLES[bound.theorem.learner], ": ", typeset(settings), exploration))
+
+
+def sources(analysis: Analysis) -> Iterator[Block]:
+    rates = [*analysis.table1.values(), *analysis.best_known.values()]
+    cited = [source for rate in rates for source in (rate.upper_source, rate.lower_source)]
+    cited += [bound.source for bound in analysis.bounds]
+    for work in dict.fromkeys(source.work for source in cited):
+        yield Paragraph((Strong(f"{work.name}."), " ", typeset(f"{work.reference}.")))

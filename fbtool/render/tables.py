@@ -1,0 +1,159 @@
+"""Results as plain records, and as CSV. Scripts depend on these column names.
+
+Exponents are decimals here, because a spreadsheet reads 2/3 as a date.
+"""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fbtool import __version__
+from fbtool.analysis import Analysis
+from fbtool.bounds.table import BoundTable
+from fbtool.errors import FbtoolError
+from fbtool.render.as_json import bound_document
+from fbtool.render.destination import Destination, write_bytes
+from fbtool.render.figures import Result
+from fbtool.sim.results import CheckResult, SimulationResult
+from fbtool.text import printable
+
+Record = dict[str, Any]
+
+_SIDES = ("lower", "upper")
+_RUNG_COLUMNS = {"horizon": "horizon", "regret": "mean", "regret_stderr": "stderr"}
+_RUNG_COLUMNS |= {name: name for name in ("runs", "instance", "bound")}
+
+
+def records(result: Result) -> list[Record]:
+    """Rows with the same keys, whose values are text, numbers, truth values or None.
+
+    An analysis is one row. A bound table has one for each bound, a simulation for each learner
+    and recorded round, and a check for each claim and horizon.
+
+    >>> from fbtool import analyze
+    >>> (row,) = records(analyze([[1, 0], [0, 1]]))
+    >>> row["class"], row["alpha_upper"], row["oblivious_best_known_upper"]
+    ('bandit', 2, 0.5)
+    """
+    match result:
+        case Analysis():
+            return [_analysis_record(result)]
+        case BoundTable():
+            return list(_bound_records(result))
+        case SimulationResult():
+            return [row | _origin(result) for row in _simulation_records(result)]
+        case CheckResult():
+            return [row | _origin(result) for row in _check_records(result)]
+    raise FbtoolError(f"a {type(result).__name__} is no result of fbtool's, so it has no rows")
+
+
+def write_csv(result: Result, path: Destination) -> None:
+    """Write `records(result)` as UTF-8 CSV with a header."""
+    write_bytes(csv_text(records(result)).encode(), path)
+
+
+def csv_text(rows: Sequence[Record]) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front.
+
+    >>> csv_text([{"label": "=1+1", "regret": -2.5}])
+    "label,regret\\n'=1+1,-2.5\\n"
+    """
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(list(row) for row in rows[:1])
+    writer.writerows(map(_inert, row.values()) for row in rows)
+    return text.getvalue()
+
+
+def _inert(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _analysis_record(analysis: Analysis) -> Record:
+    graph = analysis.graph
+    record: Record = {
+        "graph": analysis.reading.name if analysis.reading else None,
+        "nodes": graph.node_count,
+        "edges": graph.edge_count,
+        "self_loops": graph.self_loop_count,
+        "class": analysis.graph_class.value,
+        "strongly_revealing": analysis.strongly_revealing,
+    }
+    for name, number in analysis.structure.numbers.items():
+        plain = float if name == "delta_star" else int
+        record |= {f"{name}_{side}": number and plain(getattr(number, side)) for side in _SIDES}
+    record |= vars(analysis.setting)
+    for column, known in analysis.best_known.items():
+        prefix = column.replace("-", "_")
+        for name, rate in (("table1", analysis.table1[column]), ("best_known", known)):
+            record |= {f"{prefix}_{name}_{side}": float(getattr(rate, side)) for side in _SIDES}
+        record[f"{prefix}_standing"] = known.standing.value
+        for side in ("lower", "upper"):
+            bound = analysis.bounds.best(column, side)
+            record[f"{prefix}_regret_{side}"] = bound and bound.comparable_value
+    return record | {"fbtool": __version__}
+
+
+def _bound_records(table: BoundTable) -> Iterator[Record]:
+    for bound in table:
+        document = bound_document(bound, table.best(bound.column, bound.side) is bound)
+        del document["symbols"], document["tuning"]
+        tuning = _listed(bound.tuning.parameters) if bound.tuning else None
+        yield document | {"tuning": tuning} | vars(table.setting)
+
+
+def _simulation_records(result: SimulationResult) -> Iterator[Record]:
+    for one in result.simulations:
+        for place, played in enumerate(one.regret.rounds):
+            yield {
+                "learner": one.learner,
+                "round": played,
+                "regret": one.regret.means[place],
+                "regret_stderr": one.regret.stderrs[place],
+                "switches": one.switches.means[place],
+                "switches_stderr": one.switches.stderrs[place],
+                "bound": one.bound if played == result.horizon else None,
+                "expected": float(one.expected),
+                "runs": one.runs,
+                "tuning": _listed(one.tuning),
+                "adversary": result.adversary,
+                "feedback": one.feedback,
+                "losses": result.losses,
+                "horizon": result.horizon,
+            }
+
+
+def _check_records(result: CheckResult) -> Iterator[Record]:
+    for one in result.checks + result.lower_bounds:
+        low, high = one.interval or (None, None)
+        names = ("adversary", "claim", "kind", "learner", "feedback")
+        for rung in one.ladder or (None,):
+            yield {
+                **{name: getattr(one, name) for name in names},
+                **{column: getattr(rung, name, None) for column, name in _RUNG_COLUMNS.items()},
+                "tuning": rung and _listed(rung.tuning),
+                "expected": float(one.expected),
+                "slope": one.slope,
+                "slope_low": low,
+                "slope_high": high,
+                "verdict": one.verdict,
+                "reason": one.reason,
+            }
+
+
+def _origin(result: SimulationResult | CheckResult) -> Record:
+    provenance = result.provenance
+    return {
+        **{name: provenance.settings.get(name) for name in ("memory", "switching_cost")},
+        "seed": provenance.seed,
+        "complete": result.complete,
+        "fbtool": provenance.versions.get("fbtool"),
+    }
+
+
+def _listed(parameters: Any) -> str:
+    return " ".join(f"{name}={value}" for name, value in parameters.items())
