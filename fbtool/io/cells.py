@@ -25,6 +25,8 @@ Bytes = NDArray[np.uint8]
 
 BLOCK_BYTES = 2**18  # The arrays of one block stay in the processor's cache.
 ROW_CELLS = 1000  # A `Row` is for judging a layout, which needs no more cells than this.
+# Such a cell at the start of a line must not hide the row as a comment.
+SPREADSHEET_ERROR = rb"#(?:N/A|NV\b|NAME\?|[A-Z/0]{3,9}!)"
 _TAB, _NEWLINE, _SPACE, _QUOTE, _BRACE = b'\t\n "{'
 _CUT = 0xFF  # Never part of UTF-8.
 
@@ -154,7 +156,7 @@ def _shadow(text: bytes, separator: Separator) -> tuple[Bytes, bool, int | None]
     # The leading character class lets the search skip ordinary text quickly.
     special = (
         rb'[\n"#{](?:'
-        rb"(?<=\n)[ \t]*+[#%].*"  # a comment line
+        rb"(?<=\n)[ \t]*+(?!" + SPREADSHEET_ERROR + rb")[#%].*"  # a comment line
         rb"|(?<=[ \t]#)(?![^ \t\n]).*"  # a comment after the cells
         rb"|(?<=[ \t,;]\{)['\"].*"  # networkx's dictionary of attributes
         rb"|(?<=" + edge + rb'")(?:(?:[^"]++|"")*+"(?=' + edge + rb"))?)"  # a quoted cell

@@ -1,12 +1,13 @@
 """Signs that an edge table means something other than what it would be read as."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
 
 from fbtool.errors import FbtoolError
-from fbtool.io.cells import Row
+from fbtool.io.cells import SPREADSHEET_ERROR, Row
 from fbtool.io.header import HEADER_OR_NOT, label_form
 from fbtool.io.numbers import is_number, number
 from fbtool.io.reading import Remarks
@@ -89,6 +90,8 @@ def check_spellings(table: Table, spellings: bytes, remarks: Remarks) -> None:
         (b"<>\xe2", rb"[^\0]*?(?:" + ARROW.encode() + b")", "holds an arrow, unlike other rows"),
         (b"(", rb"\([^\0)]*+\0", "opens a bracket; write each edge as `u v`, without brackets"),
         (b"[", rb"\[[^\0\]]*+\0", "opens a bracket; write each edge as `u v`, without brackets"),
+        (b"{", rb"\{['}]", "looks like a dictionary of attributes"),
+        (b"#", SPREADSHEET_ERROR, "is a spreadsheet's error"),
         (b"-=`", rb"[-=`:+]{3,}+\w*+\0", "looks like a ruled line or a code fence"),
     ]
     if table.separator.runs or table.separator is ARROWS:
@@ -119,6 +122,19 @@ def _check_comment_marks(table: Table, spellings: bytes, remarks: Remarks) -> No
         remarks.notes.append(
             f"Read {shown(inner[1].decode())} as a label; a comment there needs a space after #."
         )
+
+
+def note_commented_rows(table: Table, remarks: Remarks) -> None:
+    """Point out a line such as `#tag,b`, which a spreadsheet would have saved as a row."""
+    data, separator = table.data, re.escape(bytes([table.separator.byte]))
+    last_mark = max(data.rfind(b"#"), data.rfind(b"%"))
+    if last_mark >= 0 and not table.separator.runs:
+        rowlike = re.compile(rb"(?m)^[#%]\w[^\n" + separator + rb"]*+" + separator)
+        if found := rowlike.search(data, 0, last_mark + 1000):
+            remarks.notes.append(
+                f"Skipped line {line_at(data, found.start())} as a comment; a label that starts "
+                "with # or % needs quotes."
+            )
 
 
 def check_lone_labels(table: Table, lone: list[str], on_edges: list[str]) -> None:
@@ -172,7 +188,8 @@ def note_lookalikes(labels: list[str] | Ints, remarks: Remarks) -> None:
     if isinstance(labels, list) and len(labels) <= _LOOKALIKE_LABELS:
         seen: dict[str, str] = {}
         for label in labels:
-            key = re.sub(r"^0+(?=\d)|(?<=\d)\.0{1,20}$", "", " ".join(label.casefold().split()))
+            folded = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+            key = re.sub(r"^0+(?=\d)|(?<=\d)\.0{1,20}$", "", folded).strip(".'‘’“”")
             if (other := seen.setdefault(key, label)) != label:
                 remarks.notes.append(f"{shown(other)} and {shown(label)} are different nodes.")
                 return

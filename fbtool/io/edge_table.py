@@ -66,6 +66,7 @@ def read_edge_table(
     _describe(table, layout, rows, remarks)
     edges = ~rows.lone if rows.lone.any() else slice(None)
     sources, targets = _directed(table, layout, rows, ends[::2][edges], ends[1::2][edges], remarks)
+    del rows  # Sorting the edges needs the memory.
     return assembled(labels, sources, targets, remarks)
 
 
@@ -74,9 +75,11 @@ def _judge_first_rows(table: Table, remarks: Remarks) -> tuple[Layout, _Rows]:
     layout = commented_header(table)
     rows = _collect(table, layout, remarks)
 
-    def recurs(count: int) -> bool:
-        _, ends = rows.spellings.nodes(rows.ends)
-        return bool(ends[2 * count :].min() <= ends[: 2 * count].max())
+    def recurs(count: int) -> list[bool]:
+        ends = rows.ends
+        if not (ends[2 * count :] == ends[0]).any():  # It may be spelled another way.
+            _, ends = rows.spellings.nodes(ends)
+        return [bool((ends[2 * count :] == end).any()) for end in ends[: 2 * count]]
 
     skipped = unnamed_header(table, recurs)
     if not skipped:
@@ -97,11 +100,12 @@ def _collect(table: Table, layout: Layout, remarks: Remarks) -> _Rows:
         count += len(block.widths)
         require_at_most(count, MAX_EDGES, "rows")
         cells, lone = _end_cells(block, layout)
-        ends.append(spellings.codes(block, block.starts[cells], block.ends[cells]))
+        starts, stops = block.starts[cells], block.ends[cells]
+        ends.append(spellings.codes(block, starts, stops))
         lones.append(lone)
         if table.separator is ARROWS:
             block.refuse(block.widths > 2, "has several arrows; write one edge a line")
-            between = block.ends[cells[::2][~lone]], block.starts[cells[1::2][~lone]]
+            between = stops[::2][~lone], starts[1::2][~lone]
             ways.append(way_spellings.codes(block, *between))
         elif layout.direction is not None:
             ways.append(_direction_codes(block.keeping(~lone), layout.direction, way_spellings))
@@ -111,8 +115,15 @@ def _collect(table: Table, layout: Layout, remarks: Remarks) -> _Rows:
     return _Rows(spellings, *joined, way_spellings, np.concatenate(ways), unusual)
 
 
-def _end_cells(block: Block, layout: Layout) -> tuple[Ints, Mask]:
+def _end_cells(block: Block, layout: Layout) -> tuple[Ints | slice, Mask]:
     """The source's and the target's cell of each row in turn, and the rows with no target."""
+    only_pairs = len(block.starts) == 2 * len(block.widths) and (block.widths == 2).all()
+    if (
+        only_pairs
+        and (layout.source, layout.target) == (0, 1)
+        and (block.ends > block.starts).all()
+    ):
+        return slice(None), np.zeros(len(block.widths), bool)
 
     def lacking(column: int) -> Mask:
         cell = block.firsts + np.minimum(column, block.widths - 1)
@@ -149,6 +160,8 @@ def _unusual_rows(block: Block) -> list[Row]:
 def _check(table: Table, layout: Layout, rows: _Rows, certain: bool, remarks: Remarks) -> None:
     head = table.head[layout.first_row :]
     doubts.check_spellings(table, rows.spellings.joined(), remarks)
+    if layout.header or not layout.names:
+        doubts.note_commented_rows(table, remarks)
     if table.guessed and rows.lone.any() and (table.separator is not SPACES or rows.lone.all()):
         texts = np.array(rows.spellings.texts(), dtype=object)
         on_edges = np.zeros(len(texts), bool)

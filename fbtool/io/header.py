@@ -128,10 +128,10 @@ def commented_header(table: Table) -> Layout:
     return Layout()
 
 
-def unnamed_header(table: Table, recurs: Callable[[int], bool]) -> int:
+def unnamed_header(table: Table, recurs: Callable[[int], list[bool]]) -> int:
     """How many rows stand above the edges, judging by their contents alone.
 
-    `recurs(n)` says whether a label of the first n rows comes up again after them. Words above
+    `recurs(n)` says which labels of the first n rows come up again after them. Words above
     a column of numbers are a header or a title. Other words that never recur are in doubt.
     """
     head = table.head
@@ -141,17 +141,17 @@ def unnamed_header(table: Table, recurs: Callable[[int], bool]) -> int:
         if any(map(is_number, last.cells[:2])) or last.cells[:1] == last.cells[1:2]:
             break
         if _words_above_numbers(last, rest):
-            return 0 if recurs(count) else count
+            return 0 if any(recurs(count)) else count
         if last.width == rest[-1].width:
             break
-    if _stands_apart(head[0], head[1:]) and not recurs(1):
+    if _may_be_heading(table, recurs):
         if head[0].width == 1:
             raise FbtoolError(
                 f"{head[0]} may be a title or a node without edges; start it with # if it is a "
                 "title, or give --no-header"
             )
         raise FbtoolError(
-            f"{head[0]} may be a header or a title, as its labels appear nowhere else; "
+            f"{head[0]} may be a header or a title, as it is unlike the other rows; "
             + HEADER_OR_NOT
         )
     return 0
@@ -173,20 +173,32 @@ def _words_above_numbers(row: Row, rest: list[Row]) -> bool:
     )
 
 
-def _stands_apart(row: Row, rest: list[Row]) -> bool:
-    """Whether no other row is like this one, in the form of its labels or in being alone."""
-    labels = row.cells[:2]
-    if len(set(labels)) < len(labels) or all(other.width == 1 for other in rest):
+def _may_be_heading(table: Table, recurs: Callable[[int], list[bool]]) -> bool:
+    """Whether the first row is unlike the others, and its words are not among their labels."""
+    first, *rest = table.head
+    labels = first.cells[:2]
+    uses = Counter(cell for row in rest for cell in row.cells[:2])
+    forms = set(map(label_form, uses))
+    if len(set(labels)) < len(labels) or all(row.width == 1 for row in rest):
         return False
-    uses = Counter(cell for other in rest for cell in other.cells[:2])
-    if any(label_form(label) in set(map(label_form, uses)) for label in labels):
+    if label_form(labels[0]) in forms or (first.width == 1 and any(r.width == 1 for r in rest)):
         return False
-    if labels != ("0", "1") and any(map(is_number, labels)):  # 0,1 is pandas' default header.
+    # As in `Figure 1` above numbers, or any words above the only blank line.
+    set_off = table.data.rfind(b"\n\n", first.offset, rest[-1].offset) == rest[0].line_start - 2
+    if set_off or (len(labels[0]) > 2 and all(map(is_number, uses))):
+        return not recurs(1)[0]
+    if label_form(labels[-1]) in forms:
         return False
-    if row.width == 1:
-        return all(other.width > 1 for other in rest)
-    alone = sum(other.width > 1 and all(uses[c] == 1 for c in other.cells[:2]) for other in rest)
-    return alone == 0 or 10 * alone < len(rest)
+    # Among pairs that appear only once, such as `ann bob` and `cat dan`, it is one more.
+    alone = [row for row in rest if row.width > 1 and all(uses[c] == 1 for c in row.cells[:2])]
+    peers = sum(_has_digit(row.cells[0]) == _has_digit(labels[0]) for row in alone)
+    if first.width > 1 and table.complete and 10 * peers >= len(rest):
+        return False
+    return not any(recurs(1))
+
+
+def _has_digit(label: str) -> bool:
+    return any(map(str.isdigit, label))
 
 
 def label_form(label: str) -> str:

@@ -1,6 +1,7 @@
 """Edge tables as people type and save them: each is read right, or refused with its cause."""
 
 from io import BytesIO
+from itertools import permutations
 
 import pytest
 
@@ -160,6 +161,10 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("time,who,whom\n5,1,2\n5,2,1\n", "name them source and target"),
         ("from to\n0 7 8\n1 8 9\n", "one column too few"),
         ("0 0 1 2 3\n", "adjacency-list"),
+        ("Figure 1\n1 1\n1 2\n", "line 1 .*title"),
+        ("Spam check\n\ncheck check\ncheck pass\n", "line 1 .*title"),
+        ("played,seen\nn0,n1\nn2,n3\n", "line 1 .*header"),
+        ("source,target\na,b\n#N/A,b\n", "line 3 is a spreadsheet's error"),
         ("3\n0 1\n1 2\n", "graph's size"),
     ],
 )
@@ -173,6 +178,14 @@ def test_an_odd_row_is_found_far_below_the_head(last):
     text = "".join(f"{row} {row + 1}\n" for row in range(50_000)) + last
     with pytest.raises(FbtoolError, match="line 50001"):
         read(text)
+
+
+def test_a_header_of_unknown_names_above_a_long_list_of_names():
+    names = ["".join(letters) for letters in permutations("abcdef")]
+    rows = [f"{name},{names[at - 360]}" for at, name in enumerate(names)]
+    assert read("\n".join(rows)).graph.node_count == len(names)
+    with pytest.raises(FbtoolError, match="--header"):
+        read("\n".join(["played,seen", *rows]))
 
 
 def test_a_long_regular_adjacency_list_is_not_taken_for_weights():
@@ -190,10 +203,17 @@ def test_encodings(encoding, labels):
 
 
 def test_what_was_left_out_is_said():
-    reading = read("# by me\nMy graph\nFrom,To,Weight\na,A,1\na,A,2\nc,,\n")
+    reading = read("# by me\nMy graph\nFrom,To,Weight\na,A,1\na,A,2\nc,,\n#d,a,1\n")
     assert reading.description == "directed edge list, comma-separated, with a header"
     assert reading.extras == ("comments", "a title", "column names", "extra columns")
-    for said in ("My graph", "Weight", "1 repeated edge", "a and A", "1 row without a target"):
+    for said in (
+        "My graph",
+        "Weight",
+        "1 repeated edge",
+        "a and A",
+        "line 7",
+        "1 row without a target",
+    ):
         assert said in " ".join(reading.notes)
 
 

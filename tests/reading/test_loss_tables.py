@@ -87,6 +87,7 @@ def test_large_tables_keep_every_digit(shape):
         ("NA,1\n0,1\n", "ab", "line 1"),
         ("b,a\n1.5,0\n", "ab", r"line 2, the loss of b is 1.5, which is outside \[0, 1\]"),
         ("0,1\n−0.1,0\n", "ab", "outside"),
+        ("0,1\n#DIV/0!,0\n", "ab", "line 2, .* not a number"),
         ("0,1\nnan,0\n", "ab", "not a number"),
         ("0,1\n50%,0\n", "ab", "not a number"),
         ("a,c\n0,1\n", "ab", "no column for {b}"),

@@ -14,11 +14,22 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io import atomic_write, clean_label, edge_list_text, read_graph, write_graph
 from strategies import matrices
 
-AWKWARD = [
-    *["0", "1", "2", "3", "01", "1.0", "-1", "source", "target", "From", "to", "u", "p", "edge", "c", "e", "graph", "[", "{", "digraph", "*Vertices"],
-    *['#', '#a', '%a', 'a#b', '->', 'a->b', '--', ',', 'a,b', ';', '"', '"a"', '\\', 'NA', '=1+1', 'sep=;', 'a:', '<graphml>', '```', '(a', 'é', '名'],
-    *["low price", "a\tb", "a\nb", "a # b", "% sym", "p edge 2 1", "{'a': 1}", "\x1b[2J", "\x1a"],
+WORDS = """
+    0 1 2 3 01 1.0 -1 source target From to u p edge c e graph [ { digraph *Vertices # #a %a a#b
+    #N/A -> a->b -- , a,b ; " "a" \\ NA =1+1 sep=; a: <graphml> ``` (a é 名
+"""
+PHRASES = [
+    "low price",
+    "a\tb",
+    "a\nb",
+    "a # b",
+    "% sym",
+    "p edge 2 1",
+    "{'a': 1}",
+    "\x1b[2J",
+    "\x1a",
 ]
+AWKWARD = WORDS.split() + PHRASES
 characters = st.characters(exclude_categories=["Cs"], exclude_characters="\0")
 labels = st.sampled_from(AWKWARD) | st.text(characters, max_size=12).map(clean_label).filter(bool)
 
