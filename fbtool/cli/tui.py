@@ -1,0 +1,30 @@
+"""`fbtool tui`."""
+
+from pathlib import Path
+
+import click
+
+from fbtool.bounds.setting import Setting
+from fbtool.cli.options import Loader, graph_options, setting_options
+
+
+@click.command("tui")
+@click.argument("graph", required=False)
+@setting_options
+@graph_options
+def command(graph: str | None, loader: Loader, setting: Setting) -> None:
+    """Explore GRAPH live: change one edge, and watch the regime change.
+
+    GRAPH is a file, or - for standard input. Without it, the app opens on a gallery of examples.
+    """
+    from fbtool_tui import launch
+    from fbtool_tui.app import FbtoolApp
+    from fbtool_tui.document import Origin
+
+    origin, options = None, {}
+    if graph is not None:
+        path = Path(graph).absolute() if graph != "-" and Path(graph).is_file() else None
+        origin, options = Origin.of(loader.read(graph), path), loader.reading_options
+    launch.require_terminal()
+    status = launch.run(FbtoolApp(origin, setting, loader.time_limit, options))
+    click.get_current_context().exit(status)

@@ -1,0 +1,128 @@
+"""The app: it owns the session, the themes, and the flows that span screens."""
+
+from collections.abc import Coroutine, Iterable, Mapping
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.screen import Screen
+
+from fbtool.analysis import DEFAULT_TIME_LIMIT
+from fbtool.bounds.setting import Setting
+from fbtool.errors import FbtoolError
+from fbtool.text import printable
+from fbtool_tui import looks
+from fbtool_tui.commands import commands
+from fbtool_tui.document import Origin
+from fbtool_tui.export import export_flow
+from fbtool_tui.files import Files
+from fbtool_tui.jobs import Jobs
+from fbtool_tui.screens.gallery import Gallery, example, examples
+from fbtool_tui.screens.workspace import Workspace
+from fbtool_tui.session import Change, Session
+
+
+class FbtoolApp(App[None]):
+    TITLE = "fbtool"
+    CSS_PATH = "app.tcss"
+
+    def __init__(
+        self,
+        origin: Origin | None = None,
+        setting: Setting | None = None,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+        reading_options: Mapping[str, Any] | None = None,
+    ) -> None:
+        """With no `origin`, the app opens on the gallery. `reading_options` are `origin`'s."""
+        super().__init__()
+        self.animation_level = "none"
+        self.register_theme(looks.DARK)
+        self.register_theme(looks.LIGHT)
+        self.theme = looks.DARK.name
+        jobs = Jobs(
+            self.call_later, self.tell, self.complain, lambda: self.session.listener(Change.STATUS)
+        )
+        self._opens_on_gallery = origin is None
+        self.session = Session(
+            origin or example(examples()[0]), setting or Setting(), time_limit, jobs
+        )
+        self.files = Files(self, reading_options or {})
+        self._quitting = False
+
+    def get_default_screen(self) -> Workspace:
+        return Workspace()
+
+    def on_mount(self) -> None:
+        self.session.solve(self.session.time_limit)
+        if self._opens_on_gallery:
+            self.action_gallery()
+        else:
+            self.remark_on_reading()
+
+    def on_ready(self) -> None:
+        self.session.warm_up()
+
+    def on_unmount(self) -> None:
+        self.session.close()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        return commands(screen) if isinstance(screen, Workspace) else ()
+
+    def tell(self, message: str) -> None:
+        self.notify(printable(message), markup=False)
+
+    def complain(self, message: str) -> None:
+        self.notify(looks.sentence(message), severity="error", timeout=10, markup=False)
+
+    def remark_on_reading(self) -> None:
+        if (reading := self.session.version.origin.reading) and reading.notes:
+            self.tell(" ".join((f"Read as {reading.description}.", *reading.notes)))
+
+    def run_flow(self, flow: Coroutine[Any, Any, object]) -> None:
+        """Run steps that wait for answers and jobs. A refusal ends them with a message."""
+
+        async def guarded() -> None:
+            try:
+                await flow
+            except (FbtoolError, OSError) as error:
+                self.complain(str(error))
+
+        self.run_worker(guarded())
+
+    def action_gallery(self) -> None:
+        self.push_screen(
+            Gallery(self.session, self.action_open),
+            lambda make: self.run_flow(self.files.open(make)) if make else None,
+        )
+
+    def action_open(self) -> None:
+        self.run_flow(self.files.browse())
+
+    def action_save(self) -> None:
+        self.run_flow(self.files.save())
+
+    def action_save_as(self) -> None:
+        self.run_flow(self.files.save_as())
+
+    def action_export(self) -> None:
+        self.run_flow(export_flow(self))
+
+    def action_help(self, topic: str) -> None:
+        from fbtool_tui.screens.help import Help  # It loads a Markdown parser.
+
+        self.push_screen(Help(topic))
+
+    def action_switch_theme(self) -> None:
+        self.theme = (looks.LIGHT if self.current_theme.dark else looks.DARK).name
+
+    async def action_quit(self) -> None:
+        if not self._quitting:
+            self._quitting = True
+            self.run_flow(self._quit())
+
+    async def _quit(self) -> None:
+        try:
+            await self.session.jobs.finished("write")
+            if await self.files.may_leave_graph():
+                self.exit()
+        finally:
+            self._quitting = False

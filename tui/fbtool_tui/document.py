@@ -1,0 +1,98 @@
+"""The graph being edited: where it came from, its versions, and undo."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fbtool.bounds.rates import Rates, best_known
+from fbtool.graph import FeedbackGraph
+from fbtool.io import Reading
+from fbtool.sparse import Ints
+from fbtool.structure.classes import classify
+from fbtool.structure.survey import Structure
+from fbtool.whatif import EdgeEffects
+
+if TYPE_CHECKING:
+    from fbtool.sim import CheckResult, SimulationResult
+
+_MOST_STEPS = 1000
+_MOST_REMEMBERED_SIZE = 20_000_000
+
+
+@dataclass
+class Origin:
+    """A graph as it was opened or last saved. `path` is None unless it is the user's own file."""
+
+    name: str
+    graph: FeedbackGraph
+    path: Path | None = None
+    reading: Reading | None = None
+
+    @classmethod
+    def of(cls, reading: Reading, path: Path | None = None) -> Origin:
+        return cls(reading.name, reading.graph, path, reading)
+
+    @property
+    def stem(self) -> str:
+        """The start of a name for a file made from this graph."""
+        return Path(self.name.removesuffix(".gz")).stem.replace(" ", "-")
+
+
+class Version:
+    """One state of the graph, with what has been worked out about it. Results live here, so they
+    cannot be shown beside another graph."""
+
+    def __init__(self, origin: Origin, graph: FeedbackGraph | None = None) -> None:
+        self.origin = origin
+        self.graph = graph or origin.graph
+        self.classification = classify(self.graph)
+        self.effects = EdgeEffects(self.graph)
+        self.seen_by = self.graph.seen_by  # Built now, which for a large graph is in a job.
+        self.structure: Structure | None = None
+        self.intervals: dict[str, tuple[int, int]] = {}
+        self.effect_columns: dict[int, Ints] = {}
+        self.played: SimulationResult | CheckResult | None = None
+
+    @property
+    def size(self) -> int:
+        return self.graph.node_count + self.graph.edge_count
+
+    @property
+    def rates(self) -> Rates:
+        """The best known rates, which need no number and so never wait for a solver."""
+        found = self.classification
+        has_pair = found.bandit_pair is not None
+        return best_known(found.graph_class, found.strongly_revealing, has_pair)
+
+    @property
+    def proved(self) -> bool:
+        numbers = self.structure.numbers.values() if self.structure else ()
+        return bool(numbers) and all(number.exact for number in numbers if number)
+
+    @property
+    def unsaved(self) -> bool:
+        return self.graph is not self.origin.graph and self.graph != self.origin.graph
+
+
+class History:
+    def __init__(self, first: Version) -> None:
+        self._versions = [first]
+        self._place = 0
+
+    @property
+    def current(self) -> Version:
+        return self._versions[self._place]
+
+    def push(self, version: Version) -> None:
+        kept = [*self._versions[: self._place + 1], version][-_MOST_STEPS:]
+        while len(kept) > 2 and sum(old.size for old in kept) > _MOST_REMEMBERED_SIZE:
+            del kept[0]
+        self._versions, self._place = kept, len(kept) - 1
+
+    def can_step(self, steps: int) -> bool:
+        return 0 <= self._place + steps < len(self._versions)
+
+    def step(self, steps: int) -> None:
+        self._place += steps

@@ -1,0 +1,112 @@
+"""Opening, saving and quitting, with the questions that keep edits and files from being lost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fbtool.errors import FbtoolError
+from fbtool.io import read_graph, write_graph
+from fbtool.text import printable
+from fbtool_tui.document import Origin, Version
+from fbtool_tui.screens.browser import FileBrowser
+from fbtool_tui.screens.dialogs import Confirm
+from fbtool_tui.session import Change
+
+if TYPE_CHECKING:
+    from fbtool_tui.app import FbtoolApp
+
+
+class Files:
+    """Each coroutine is a flow that the app runs in a worker, and may raise `FbtoolError`."""
+
+    def __init__(self, app: FbtoolApp, reading_options: Mapping[str, Any]) -> None:
+        self._app, self._session = app, app.session
+        self._first_origin, self._first_options = app.session.version.origin, reading_options
+        self.folder = (self._first_origin.path or Path("here")).absolute().parent
+
+    async def browse(self) -> None:
+        note = "Type to filter. Enter opens, Esc cancels"
+        if path := await self._app.push_screen_wait(FileBrowser("Open a graph", note, self.folder)):
+            self.folder = path.parent
+            await self.open(lambda: Origin.of(read_graph(path), path))
+
+    async def open(self, make: Callable[[], Origin]) -> None:
+        """Build the graph first: if that fails, the current one stays, and nothing is asked."""
+        version = await self._session.jobs.result("open", lambda job: Version(make()), "Opening")
+        if await self.may_leave_graph():
+            self._session.open(version)
+            self._app.remark_on_reading()
+
+    async def may_leave_graph(self) -> bool:
+        version = self._session.version
+        if not version.unsaved:
+            return True
+        question = f"{printable(version.origin.name)} has edits that are not saved."
+        answer = await self._app.push_screen_wait(
+            Confirm("Unsaved edits", question, "save", "discard")
+        )
+        return answer == "discard" or (answer == "save" and await self.save())
+
+    async def save(self) -> bool:
+        origin = self._session.version.origin
+        if origin.path is None:
+            return await self.save_as()
+        path, options = origin.path, self._first_options if origin is self._first_origin else {}
+        loss = await self._session.jobs.result(
+            "write", lambda job: _loss(origin, path, options), "Saving"
+        )
+        if loss:
+            question = f"{printable(path.name)} {loss}"
+            answer = await self._app.push_screen_wait(
+                Confirm("Replace the file?", question, "replace", "elsewhere")
+            )
+            if answer != "replace":
+                return answer == "elsewhere" and await self.save_as()
+        await self._write_graph(path)
+        return True
+
+    async def save_as(self) -> bool:
+        note = "An edge list, or by suffix .csv .tsv .graphml .gml .json"
+        path = await self.choose_output("Save the graph", note, ".txt")
+        if path:
+            await self._write_graph(path)
+        return path is not None
+
+    async def choose_output(self, title: str, note: str, suffix: str) -> Path | None:
+        """A path to write to, which the user has agreed to replace if it exists."""
+        name = self._session.version.origin.stem + suffix
+        path = await self._app.push_screen_wait(FileBrowser(title, note, self.folder, name))
+        if path and path.exists():
+            question = f"{printable(path.name)} exists. All that it holds will be lost."
+            if not await self._app.push_screen_wait(
+                Confirm("Replace the file?", question, "replace")
+            ):
+                return None
+        self.folder = path.parent if path and path.parent.is_dir() else self.folder
+        return path
+
+    async def _write_graph(self, path: Path) -> None:
+        graph, origin = self._session.graph, self._session.version.origin
+        await self._session.jobs.result("write", lambda job: write_graph(graph, path), "Saving")
+        origin.name, origin.graph, origin.path, origin.reading = path.name, graph, path, None
+        if origin is self._first_origin:
+            self._first_options = {}  # They described the file as it was.
+        self._session.listener(Change.STATUS)
+        self._app.tell(f"Saved {path.name}.")
+
+
+def _loss(origin: Origin, path: Path, options: Mapping[str, Any]) -> str | None:
+    """What writing over the graph's own file would lose, judged by the file as it is now."""
+    if not path.exists():
+        return None
+    try:
+        reading = read_graph(path, **options)
+    except FbtoolError:
+        reading = None
+    if reading is None or reading.graph != origin.graph:
+        return "has changed since it was read. Those changes will be lost."
+    if reading.extras:
+        return f"holds more than fbtool writes. This will be lost: {', '.join(reading.extras)}."
+    return None

@@ -1,0 +1,28 @@
+"""What the workspace asks of a pane."""
+
+from textual.containers import Vertical
+
+from fbtool_tui.document import Version
+from fbtool_tui.session import Change
+from fbtool_tui.widgets.base import View
+
+
+class Pane(Vertical, View):
+    """Only the pane in view hears of changes; on coming back it is told that all has changed."""
+
+    HOME = "Matrix"
+    """A selector for the widget that takes the focus."""
+
+    _shown_version: Version | None = None
+
+    def show(self, change: Change) -> None:
+        if self._shown_version is not self.session.version:
+            self._shown_version = self.session.version
+            self.reset()
+        self.update(change)
+
+    def reset(self) -> None:
+        """Forget all that was about the previous graph."""
+
+    def update(self, change: Change) -> None:
+        raise NotImplementedError

@@ -1,0 +1,88 @@
+"""The Structure tab: the class and the five numbers, each with its reason and its witness."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import OptionList
+
+from fbtool.structure import reasons
+from fbtool.structure.classes import Classification
+from fbtool.structure.numbers import Number
+from fbtool.structure.survey import SYMBOLS
+from fbtool_tui import looks
+from fbtool_tui.panes.base import Pane
+from fbtool_tui.session import Change, Highlight
+from fbtool_tui.widgets.base import titled
+from fbtool_tui.widgets.summary import number_value
+
+_ENTRIES = ("class", *SYMBOLS)
+
+
+class StructurePane(Pane):
+    HOME = "OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "screen.next_lit_node", "Next in witness"),
+        Binding("L", "screen.solve_on", "Solve on"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        entries = [part for _ in _ENTRIES for part in (Content(), None)][:-1]
+        yield titled(OptionList(*entries, markup=False), "Select one to light its witness")
+
+    def update(self, change: Change) -> None:
+        if change & (Change.GRAPH | Change.NUMBERS):
+            options = self.query_one(OptionList)
+            for place, name in enumerate(_ENTRIES):
+                entry = self._class_entry() if name == "class" else self._number_entry(name)
+                options.replace_option_prompt_at_index(place, entry)
+            options.highlighted = options.highlighted or 0
+            self._light()
+
+    def _class_entry(self) -> Content:
+        graph, found = self.session.graph, self.session.version.classification
+        sentences = [*reasons.class_reasons(graph, found), reasons.bandit_pair_reason(graph, found)]
+        heading = f"bold {looks.class_colour(found.graph_class)}"
+        return looks.lines(
+            Content.styled(found.graph_class.words, heading), " ".join(filter(None, sentences))
+        )
+
+    def _number_entry(self, name: str) -> Content:
+        version = self.session.version
+        heading = Content.assemble(
+            number_value(version, name), (f"  {reasons.NUMBER_NAMES[name]}", looks.MUTED)
+        )
+        if version.structure is None:
+            return looks.lines(heading, Content.styled("its witness is on the way", looks.MUTED))
+        number = version.structure.numbers[name]
+        entry = looks.lines(heading, reasons.number_reason(name, number))
+        if number and not number.exact:
+            return looks.lines(entry, Content.styled("Unproved. Press L to solve on.", "$warning"))
+        return entry
+
+    @on(OptionList.OptionHighlighted)
+    def _light(self) -> None:
+        version = self.session.version
+        name = _ENTRIES[self.query_one(OptionList).highlighted or 0]
+        if name == "class":
+            self.session.light(_class_witness(version.classification))
+        elif number := version.structure and version.structure.numbers[name]:
+            nodes = frozenset(
+                number.members.tolist() if isinstance(number, Number) else number.weights
+            )
+            cells = "block" if name == "alpha" else "columns" if name == "beta" else "rows"
+            self.session.light(Highlight(nodes, cells))  # type: ignore[arg-type]
+        else:
+            self.session.light(Highlight())
+
+
+def _class_witness(found: Classification) -> Highlight:
+    if found.unseen_node is not None:
+        return Highlight(frozenset([found.unseen_node]), "columns")
+    if found.revealing_action is not None:
+        return Highlight(frozenset([found.revealing_action]), "rows")
+    if found.weak_pair:
+        return Highlight(frozenset(found.weak_pair), "block")
+    return Highlight(frozenset(found.unrevealed_pair or found.uncompared_pair or ()), "columns")

@@ -1,0 +1,180 @@
+"""The gallery: the example graphs and the named families, each with a preview."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, HorizontalGroup, Vertical
+from textual.content import Content
+from textual.widgets import Footer, Input, OptionList
+from textual.widgets.option_list import Option
+
+from fbtool.analysis import analyze
+from fbtool.bounds.setting import parse_count
+from fbtool.errors import FbtoolError
+from fbtool.examples import example_paths
+from fbtool.families import DEFAULTS, FAMILIES, generate
+from fbtool.io import read_graph
+from fbtool_tui import looks
+from fbtool_tui.document import Origin, Version
+from fbtool_tui.jobs import Job
+from fbtool_tui.screens.dialogs import Dialog
+from fbtool_tui.session import PATIENCE, Session
+from fbtool_tui.widgets.base import Passage, titled
+from fbtool_tui.widgets.drawing import Picture
+from fbtool_tui.widgets.field import entry, parse_number
+from fbtool_tui.widgets.summary import rates_line, verdict_line
+
+Maker = Callable[[], Origin]
+
+_FIRST_EXAMPLE = "label-efficient"
+_LABELS = {"size": "K", "probability": "p", "cliques": "cliques", "seed": "seed"}
+_MOST_PREVIEWED_NODES = 40
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    name: str
+    title: str
+    story: str
+    path: Path | None = None
+    """An example's file. A family has none."""
+
+
+def examples() -> list[Exhibit]:
+    def described(path: Path) -> Exhibit:
+        lines = path.read_text(encoding="utf-8").splitlines()
+        comments = takewhile(lambda line: line.startswith("#"), lines)
+        title, *story = (line.lstrip("# ") for line in comments)
+        return Exhibit(path.stem, title, " ".join(story), path)
+
+    return sorted(map(described, example_paths()), key=lambda one: one.name != _FIRST_EXAMPLE)
+
+
+def example(exhibit: Exhibit) -> Origin:
+    """Without its path, so that saving never writes over the example itself."""
+    return Origin.of(read_graph(str(exhibit.path)))
+
+
+class Gallery(Dialog[Maker]):
+    """Answers with a function that builds the chosen graph, which may be slow."""
+
+    AUTO_FOCUS = "OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "Explore", priority=True),
+        Binding("ctrl+o", "browse", "Open a file"),
+        Binding("escape", "answer(None)", "Close"),
+        Binding("t", "app.switch_theme", "Theme"),
+        Binding("f1", "app.help('gallery')", "Help"),
+        Binding("ctrl+q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, session: Session, browse: Callable[[], object]) -> None:
+        super().__init__()
+        self._jobs, self._browse = session.jobs, browse
+        self._examples = examples()
+        self._families = [
+            Exhibit(name, f"The {name} family.", looks.sentence(family.description))
+            for name, family in FAMILIES.items()
+        ]
+
+    def compose(self) -> ComposeResult:
+        yield Passage(
+            Content.assemble(
+                ("fbtool  ", "bold $primary"), "How hard is online learning on this feedback graph?"
+            ),
+            id="banner",
+        )
+        with Horizontal():
+            options: list[Option | None] = []
+            for heading, exhibits in (("Examples", self._examples), ("Families", self._families)):
+                options.append(Option(Content.styled(heading, "bold"), disabled=True))
+                options += [Option(f" {one.name}", id=f"{heading}/{one.name}") for one in exhibits]
+            yield titled(OptionList(*options, markup=False), "Gallery")
+            with titled(Vertical(id="preview"), "Preview"):
+                yield Passage(id="story")
+                with HorizontalGroup(classes="controls"):
+                    for name, label in _LABELS.items():
+                        yield entry(label, name, DEFAULTS.get(name, 5))
+                yield Picture()
+                yield Passage(id="note")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).highlighted = 1
+        self._preview()
+
+    def on_unmount(self) -> None:
+        self._jobs.drop("preview")
+
+    @property
+    def _exhibit(self) -> Exhibit:
+        place = self.query_one(OptionList).highlighted or 1
+        count = len(self._examples)
+        return self._examples[place - 1] if place <= count else self._families[place - count - 2]
+
+    def _request(self) -> dict[str, float]:
+        """The family's size and options as typed, with the inputs that it has no use for hidden."""
+        exhibit, request = self._exhibit, {}
+        used = () if exhibit.path else ("size", *FAMILIES[exhibit.name].options)
+        self.query_one(".controls").display = bool(used)
+        for box, group in zip(self.query(Input), self.query(".field"), strict=True):
+            fixed = exhibit.name == "apple-tasting"
+            group.display = box.id in used and not fixed
+            if box.id in used:
+                parse = parse_number if box.id == "probability" else parse_count
+                request[str(box.id)] = 2 if fixed else parse(box.value)
+        return request
+
+    def _maker(self) -> Maker:
+        exhibit, request = self._exhibit, self._request()
+        if exhibit.path:
+            return partial(example, exhibit)
+        name = f"{exhibit.name}-{request['size']}"
+        return lambda: Origin(name, generate(exhibit.name, **request))  # type: ignore[arg-type]
+
+    @on(OptionList.OptionHighlighted)
+    @on(Input.Changed)
+    def _preview(self) -> None:
+        exhibit, picture = self._exhibit, self.query_one(Picture)
+        note = self.query_one("#note", Passage)
+        story = looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story)
+        self.query_one("#story", Passage).say(story)
+        self._jobs.drop("preview")
+        picture.draw(None)
+        try:
+            make, size = self._maker(), self._request().get("size", 0)
+        except FbtoolError as error:
+            self.complain(str(error))
+            return
+        note.say(Content.styled("Enter builds it.", looks.MUTED))
+
+        def work(job: Job) -> Version:
+            version = Version(make())
+            version.structure = analyze(version.graph, budget=job.budget).structure
+            return version
+
+        def done(version: Version) -> None:
+            picture.draw(version)
+            width = max(note.size.width, 50)
+            note.say(looks.lines(verdict_line(version, width), rates_line(version.rates)))
+
+        if size <= _MOST_PREVIEWED_NODES:
+            self._jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)
+
+    @on(OptionList.OptionSelected)
+    def action_choose(self) -> None:
+        try:
+            self.action_answer(self._maker())
+        except FbtoolError as error:
+            self.complain(str(error))
+
+    def action_browse(self) -> None:
+        self.action_answer(None)
+        self._browse()

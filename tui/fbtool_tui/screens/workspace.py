@@ -1,0 +1,149 @@
+"""The main screen: the verdict on top, the matrix on the left, and one pane beside it."""
+
+from typing import ClassVar
+
+from textual import events, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Horizontal, Vertical, VerticalGroup
+from textual.widgets import Footer, Input, Tab, Tabs
+
+from fbtool_tui.jobs import load
+from fbtool_tui.panes.base import Pane
+from fbtool_tui.panes.graph import GraphPane
+from fbtool_tui.screens.editing import Editing
+from fbtool_tui.session import PATIENCE, Change
+from fbtool_tui.widgets.base import titled
+from fbtool_tui.widgets.drawing import MOST_DRAWN_NODES, Drawing
+from fbtool_tui.widgets.matrix import Matrix
+from fbtool_tui.widgets.summary import Hint, Title, Verdict
+
+TABS = {
+    "graph": "Graph",
+    "structure": "Structure",
+    "whatif": "What if",
+    "bounds": "Bounds",
+    "subgraphs": "Subgraphs",
+    "simulate": "Simulate",
+}
+"""Each is a module of `panes`, with a class named for its title."""
+
+_WIDE, _TALL = 124, 42
+
+
+class Workspace(Editing):
+    AUTO_FOCUS = "Matrix"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(key), f"show('{tab}')", show=False) for key, tab in enumerate(TABS, 1)),
+        Binding("escape", "stop", "Stop"),
+        Binding("escape", "rest", show=False),
+        Binding("u,ctrl+z", "step(-1)", "Undo"),
+        Binding("U,ctrl+y", "step(1)", "Redo", show=False),
+        Binding("slash", "find_node", "Find", show=False),
+        Binding("p", "pick_node", "Pick", show=False),
+        Binding("g", "app.gallery", "Gallery", show=False),
+        Binding("t", "app.switch_theme", "Theme", show=False),
+        Binding("ctrl+o", "app.open", "Open"),
+        Binding("ctrl+s", "app.save", "Save"),
+        Binding("ctrl+e", "app.export", "Export", show=False, priority=True),
+        Binding("f1,question_mark", "help", "Help"),
+        Binding("ctrl+q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(classes="-graph")
+        self.tab = "graph"
+        self._panes: dict[str, Pane] = {"graph": GraphPane(id="graph")}
+        self._busy = False
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(id="summary"):
+            yield Title()
+            yield Verdict()
+        tabs = Tabs(*(Tab(f"{key} {TABS[tab]}", id=f"to-{tab}") for key, tab in enumerate(TABS, 1)))
+        tabs.can_focus = False
+        yield tabs
+        with Horizontal(id="body"):
+            with Vertical(id="left"):
+                yield titled(Matrix(), "Row sees column")
+                yield titled(Drawing(id="side-drawing"), "Drawing")
+            yield Container(self._panes["graph"], id="panes")
+        yield Hint()
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._fit(*self.app.size)
+        self.session.listener = self.show
+        self.show(Change.ALL)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._fit(*event.size)
+
+    def _fit(self, width: int, height: int) -> None:
+        self.set_class(width >= _WIDE, "-wide").set_class(height >= _TALL, "-tall")
+
+    def show(self, change: Change) -> None:
+        if not self.is_attached:
+            return
+        self.query_one(Title).refresh()
+        if self._busy != bool(self.session.jobs.labels):
+            self._busy = not self._busy
+            self.set_timer(0.1, self.refresh_bindings)  # Not in the frame that shows an edit.
+        if change == Change.STATUS:
+            return
+        if Change.GRAPH in change:
+            self.set_class(self.session.graph.node_count <= MOST_DRAWN_NODES, "-drawn")
+        for view in (Verdict, Hint, Matrix):
+            self.query_one(view).show(change)
+        self.query_one("#side-drawing", Drawing).show(change)
+        if (pane := self._panes.get(self.tab)) and pane.is_mounted:
+            pane.show(change)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "stop" or bool(self.session.jobs.labels)
+
+    @on(Tabs.TabActivated)
+    async def _follow_tabs(self, event: Tabs.TabActivated) -> None:
+        tab = str(event.tab.id).removeprefix("to-")
+        if tab != self.tab and event.tabs.active == event.tab.id:
+            await self.action_show(tab)
+
+    async def action_show(self, tab: str) -> None:
+        if tab not in self._panes:
+            module = await self.session.jobs.result(
+                "pane", lambda job: load(f"fbtool_tui.panes.{tab}"), patience=PATIENCE
+            )
+            pane = getattr(module, f"{TABS[tab].title().replace(' ', '')}Pane")(id=tab)
+            pane.display = False
+            await self.query_one("#panes").mount(pane)
+            self._panes[tab] = pane
+        with self.app.batch_update():
+            self.remove_class(f"-{self.tab}", update=False).add_class(f"-{tab}")
+            self.tab = tab
+            self.query_one(Tabs).active = f"to-{tab}"
+            for name, pane in self._panes.items():
+                pane.display = name == tab
+            self.query_one(Matrix).lettered = tab == "whatif"
+            self.session.put_out()
+            self.show(Change.ALL)
+            self.action_rest()
+
+    def action_rest(self) -> None:
+        """Put the focus where the tab's keys work."""
+        self.set_focus(self.query_one(self._panes[self.tab].HOME))
+
+    def action_stop(self) -> None:
+        if isinstance(self.focused, Input):
+            self.action_rest()
+        self.session.stop()
+
+    def action_help(self) -> None:
+        on_matrix = isinstance(self.focused, Matrix) and self.tab != "whatif"
+        self.fbtool.action_help("graph" if on_matrix else self.tab)
+
+    async def action_pick_node(self) -> None:
+        if self.tab != "subgraphs":
+            await self.action_show("subgraphs")
+            self._panes["subgraphs"].action_clear()  # type: ignore[attr-defined]
+            self.set_focus(self.query_one(Matrix))
+        self._panes["subgraphs"].toggle(self.session.cursor[0])  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""Parts that the panes and screens are built from."""

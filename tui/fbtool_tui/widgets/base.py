@@ -1,0 +1,70 @@
+"""What the app's own widgets share."""
+
+from typing import TYPE_CHECKING, cast
+
+from rich.style import Style
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+from fbtool_tui.session import Change, Session
+
+if TYPE_CHECKING:
+    from fbtool_tui.app import FbtoolApp
+
+
+class View(Widget):
+    """A widget that shows the session."""
+
+    @property
+    def fbtool(self) -> "FbtoolApp":
+        return cast("FbtoolApp", self.app)
+
+    @property
+    def session(self) -> Session:
+        return self.fbtool.session
+
+    def show(self, change: Change) -> None:
+        """Catch up with the session."""
+        self.refresh()
+
+
+class Inked(Widget):
+    """A widget that draws its own lines, in the theme's colours."""
+
+    ALLOW_SELECT = False
+    _inks: dict[str, Style] | None = None
+
+    def ink(self, style: str = "") -> Style:
+        """A style such as "bold $success", over this widget's own."""
+        if self._inks is None:
+            self._inks = {}
+        if style not in self._inks:
+            self._inks[style] = (
+                self.visual_style + self.app.stylesheet.parse_style(style)
+            ).rich_style
+        return self._inks[style]
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._inks = None
+
+
+class Passage(Static):
+    """Wrapped text that is never markup, and asks for a new layout only if its height changes."""
+
+    def __init__(self, text: Content | str = "", id: str | None = None) -> None:
+        super().__init__(text, id=id, markup=False)
+
+    def say(self, text: Content | str) -> None:
+        content = Content(text) if isinstance(text, str) else text
+        width = self.content_size.width
+        same_height = width and content.get_height(self.styles, width) == self.content_size.height
+        self.update(content, layout=not same_height)
+
+
+def titled(widget: Widget, title: str) -> Widget:
+    """The widget in a frame."""
+    widget.add_class("framed")
+    widget.border_title = Content(title)
+    return widget

@@ -1,0 +1,177 @@
+"""The adjacency matrix: a row sees the columns that it marks. Only the cells in view are drawn."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import ClassVar
+
+from rich.cells import set_cell_size
+from rich.segment import Segment
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from fbtool.whatif import REGIMES, UNCHANGED
+from fbtool_tui import looks
+from fbtool_tui.session import Change
+from fbtool_tui.widgets.base import Inked, View
+from fbtool_tui.widgets.matrix_grid import Grid
+
+Run = tuple[str, str]
+"""Text and its style."""
+
+_FAR = 10**9
+
+
+class Matrix(ScrollView, View, Inked, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1, 0)", show=False),
+        Binding("down,j", "move(1, 0)", show=False),
+        Binding("left,h", "move(0, -1)", show=False),
+        Binding("right,l", "move(0, 1)", show=False),
+        Binding("pageup", "page(-1, 0)", show=False),
+        Binding("pagedown", "page(1, 0)", show=False),
+        Binding("shift+left", "page(0, -1)", show=False),
+        Binding("shift+right", "page(0, 1)", show=False),
+        Binding("home", f"move(-{_FAR}, -{_FAR})", show=False),
+        Binding("end", f"move({_FAR}, {_FAR})", show=False),
+        Binding("space,enter", "screen.toggle_edge", "Toggle"),
+        Binding("s", "screen.toggle_loop", "Loop"),
+        Binding("a", "screen.add_node", "Add"),
+        Binding("r", "screen.rename_node", "Rename", show=False),
+        Binding("x,delete", "screen.remove_node", "Remove", show=False),
+    ]
+
+    grid = Grid()
+    lettered = False
+    """Whether a cell that changes the regime shows the new regime's letter, and not a star."""
+
+    def on_mount(self) -> None:
+        self.border_title = Content("Row sees column")
+        marks = zip(looks.OBSERVABILITY.values(), ("strong", "weak", "unobservable"), strict=True)
+        self.border_subtitle = Content(" ").join(
+            Content.assemble(mark, (f" {name}", looks.MUTED)) for mark, name in marks
+        )
+
+    def show(self, change: Change) -> None:
+        if Change.GRAPH in change:
+            self._fit()
+        if Change.CURSOR in change:
+            self._reveal(*self.session.cursor)
+        elif Change.HIGHLIGHT in change and self.session.highlight.nodes:
+            first = min(self.session.highlight.nodes)
+            self._reveal(first, first)
+        if change & (Change.GRAPH | Change.CURSOR):
+            self.call_after_refresh(self._ask_for_effects)
+        if change & (Change.GRAPH | Change.CURSOR | Change.HIGHLIGHT | Change.EFFECTS):
+            self.refresh()
+
+    def on_resize(self) -> None:
+        self.show(Change.ALL)
+
+    def watch_scroll_x(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_x(old_value, new_value)
+        self.call_after_refresh(self._ask_for_effects)
+
+    def _fit(self) -> None:
+        count = self.session.graph.node_count
+        grid = self.grid = Grid.fitting(self.session.graph, self.size.width, self.size.height)
+        width = grid.gutter + count * grid.cell_width
+        # Scrolling moves by whole cells, so the last one may need slack to come into view.
+        slack = grid.cell_width - 1 if width >= self.size.width else 0
+        fits = width <= self.size.width and grid.header_height + count <= self.size.height
+        self.virtual_size = Size(width + (0 if fits else slack), grid.header_height + count)
+
+    @property
+    def _page(self) -> tuple[int, int]:
+        """How many rows and columns are in view."""
+        room, grid = self.scrollable_content_region, self.grid
+        columns = (room.width - grid.gutter) // grid.cell_width
+        return max(room.height - grid.header_height, 1), max(columns, 1)
+
+    @property
+    def _columns(self) -> range:
+        first = self.scroll_offset.x // self.grid.cell_width
+        return range(first, min(first + self._page[1], self.session.graph.node_count))
+
+    def _reveal(self, source: int, target: int) -> None:
+        rows, columns = self._page
+        top = min(source, max(self.scroll_offset.y, source - rows + 1))
+        left = min(target, max(self._columns.start, target - columns + 1))
+        self.scroll_to(left * self.grid.cell_width, top, animate=False, immediate=True)
+
+    def _ask_for_effects(self) -> None:
+        self.session.need_effects([self.session.cursor[1], *self._columns])
+
+    def render_line(self, y: int) -> Strip:
+        source = y - self.grid.header_height + self.scroll_offset.y
+        if y < self.grid.header_height:
+            runs = self._header(y)
+        else:
+            runs = self._row(source) if source < self.session.graph.node_count else iter(())
+        segments = [
+            Segment("".join(text for text, _ in group), self.ink(style))
+            for style, group in groupby(runs, itemgetter(1))
+        ]
+        return Strip(segments).adjust_cell_length(self.size.width, self.ink())
+
+    def _header(self, line: int) -> Iterator[Run]:
+        yield " " * self.grid.gutter, ""
+        for target in self._columns:
+            heading = self.grid.heading(self.session.graph.label(target), line)
+            yield heading, self._label_style(target, self.session.cursor[1], looks.MUTED)
+
+    def _label_style(self, node: int, cursor: int, plain: str) -> str:
+        style = "bold $accent" if node in self.session.highlight.nodes else plain
+        return f"{style} bold on $panel" if node == cursor else style
+
+    def _row(self, source: int) -> Iterator[Run]:
+        session, grid, columns = self.session, self.grid, self._columns
+        version, highlight, cursor = session.version, session.highlight, session.cursor
+        yield looks.WITNESS_MARK if source in highlight.nodes else " ", "$accent"
+        yield looks.node_mark(version, source)
+        label = looks.cut(version.graph.label(source), grid.label_width)
+        yield " ", ""
+        yield set_cell_size(label, grid.label_width + 1), self._label_style(source, cursor[0], "")
+        row = version.graph.sees.row(source)
+        seen = set(row[row.searchsorted(columns.start) : row.searchsorted(columns.stop)].tolist())
+        for target in columns:
+            text, style = "·", looks.MUTED
+            if target in seen:
+                text, style = looks.SELF_LOOP if source == target else "■", "bold $foreground"
+            effects = version.effect_columns.get(target)
+            if effects is not None and (effect := effects[source]) != UNCHANGED:
+                text += looks.regime_letter(REGIMES[effect]) if self.lettered else "*"
+                style = f"bold {looks.class_colour(REGIMES[effect].graph_class)}"
+            if (source, target) == cursor:
+                style = looks.CURSOR if self.has_focus else f"{style} on $primary 35%"
+            elif highlight.nodes and highlight.covers(source, target):
+                style += " on $accent 22%"
+            yield grid.cell(text), style
+
+    def action_move(self, down: int, right: int) -> None:
+        source, target = self.session.cursor
+        self.session.move_cursor(source + down, target + right)
+
+    def action_page(self, down: int, right: int) -> None:
+        rows, columns = self._page
+        self.action_move(down * rows, right * columns)
+
+    async def on_click(self, event: events.Click) -> None:
+        """A click on a cell toggles it; one on a label only moves the cursor."""
+        offset, grid = event.get_content_offset(self), self.grid
+        if offset is None:
+            return
+        source, target = self.session.cursor
+        in_rows, in_columns = offset.y >= grid.header_height, offset.x >= grid.gutter
+        if in_rows:
+            source = offset.y - grid.header_height + self.scroll_offset.y
+        if in_columns:
+            target = self._columns.start + (offset.x - grid.gutter) // grid.cell_width
+        if source < self.session.graph.node_count and (not in_columns or target in self._columns):
+            self.session.move_cursor(source, target)
+            if in_rows and in_columns:
+                await self.run_action("screen.toggle_edge")

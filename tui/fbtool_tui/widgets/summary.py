@@ -1,0 +1,108 @@
+"""The lines that are always in view: the graph's name, its class, its numbers and its rates."""
+
+from textual.content import Content
+
+from fbtool.bounds.rates import Rates
+from fbtool.bounds.setting import Column
+from fbtool.structure.survey import SYMBOLS
+from fbtool.whatif import REGIMES, UNCHANGED, Toggle
+from fbtool_tui import looks
+from fbtool_tui.document import Version
+from fbtool_tui.widgets.base import View
+
+_RATE_NAMES = {
+    Column.OBLIVIOUS: "oblivious",
+    Column.SWITCHING: "switching",
+    Column.MEMORY_1: "memory",
+}
+
+
+def number_value(version: Version, name: str) -> Content:
+    """A number as it stands: proved, an interval that may still narrow, or not begun."""
+    if version.structure:
+        number = version.structure.numbers[name]
+        value = "undefined" if number is None else str(number)
+    elif name in version.intervals:
+        lower, upper = version.intervals[name]
+        value = f"{lower:,}" if lower == upper else f"[{lower:,}, {upper:,}]"
+    else:
+        return Content.styled(f"{SYMBOLS[name]} …", looks.MUTED)
+    if value == "undefined":
+        return Content.styled(f"{SYMBOLS[name]} undefined", looks.MUTED)
+    if value.startswith("["):
+        return Content.styled(f"{SYMBOLS[name]} in {value}", "bold $warning")
+    return Content.styled(f"{SYMBOLS[name]} = {value}", "bold")
+
+
+def verdict_line(version: Version, width: int) -> Content:
+    """The class, α and δ, and as many of the other numbers as fit."""
+    line = looks.class_badge(version.effects.current)
+    for place, name in enumerate(SYMBOLS):
+        longer = Content.assemble(line, "   ", number_value(version, name))
+        if place >= 2 and longer.cell_length > width:
+            break
+        line = longer
+    return line
+
+
+def rates_line(rates: Rates, before: Rates | None = None) -> Content:
+    """The best known rates, with an arrow at each that the last edit moved."""
+    parts = []
+    for column, name in _RATE_NAMES.items():
+        rate, old = rates[column].upper, (before or rates)[column].upper
+        arrow = ("", "") if rate == old else (" ▲", "$error") if rate > old else (" ▼", "$success")
+        parts.append(
+            Content.assemble((f"{name} ", looks.MUTED), (str(rates[column]), "bold"), arrow)
+        )
+    return Content("  ").join(parts)
+
+
+def _spread(left: Content, right: Content, width: int) -> Content:
+    """Two parts at the ends of a line. The left one gives way."""
+    room = max(width - right.cell_length - (2 if right else 0), 0)
+    return left.truncate(room, ellipsis=True, pad=True) + ("  " if right else "") + right
+
+
+class Title(View):
+    def render(self) -> Content:
+        version, waiting = self.session.version, self.session.jobs.labels
+        name = Content.assemble(
+            ("fbtool  ", "bold $primary"),
+            (looks.cut(version.origin.name, self.size.width // 3), "bold"),
+            (" (edited)" if version.unsaved else "", "$warning"),
+            (f"  {version.graph}", looks.MUTED),
+        )
+        status = Content.styled(f"{waiting[0]}…" if waiting else "", "$warning")
+        return _spread(name, status, self.size.width)
+
+
+class Verdict(View):
+    def render(self) -> Content:
+        session, width = self.session, self.size.width
+        before = session.previous_regime
+        rates = Content.styled("regret: ", looks.MUTED) + rates_line(
+            session.version.rates, before and before.rates
+        )
+        if before:
+            rates += Content.styled(f"  was {before}", f"italic {looks.MUTED}")
+        return looks.lines(verdict_line(session.version, width), rates)
+
+
+class Hint(View):
+    """What toggling the cell under the cursor would do."""
+
+    def render(self) -> Content:
+        version, (source, target) = self.session.version, self.session.cursor
+        graph, room = version.graph, self.size.width // 6
+        ends = (looks.cut(graph.label(node), room) for node in (source, target))
+        toggle = Toggle(next(ends), next(ends), adds=not graph.has_edge(source, target))
+        column = version.effect_columns.get(target)
+        if column is None:
+            effect = Content()
+        elif column[source] == UNCHANGED:
+            effect = Content.styled("⇒ same class and rates", looks.MUTED)
+        else:
+            regime = REGIMES[column[source]]
+            words = regime.changes_from(version.effects.current)
+            effect = Content.styled(f"⇒ {words}", looks.class_colour(regime.graph_class))
+        return Content.assemble((f"{toggle} ", "bold"), effect)
