@@ -62,6 +62,8 @@ def check_extra_cells(
     )
     if one_row_a_node and no_repeats and may_be_nodes and set(values) != {"1"}:
         raise FbtoolError(f"{row} may list several nodes, or an edge and its weight; {advice}")
+    if len(rows) == 1 and integers and len(values) > 2:
+        raise FbtoolError(f"{row} may hold several edges; write one a line, or {advice}")
     if any(number(cells[0]) == 0 for _, cells in wide):
         remarks.notes.append("A row is an edge even where its third column is 0.")
 

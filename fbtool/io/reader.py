@@ -123,10 +123,11 @@ def _read_table(
     data: bytes, format: str | None, header: bool | None, delimiter: str | None, remarks: Remarks
 ) -> FeedbackGraph:
     comments = opening_comments(data)
+    may_be_matrix = format != "edges"
     for marked, mark in MARKS.items():
         if mark in comments:
             comments.remove(mark)
-            format, delimiter = format or "edges", delimiter or marked
+            may_be_matrix, delimiter = format == "matrix", delimiter or marked
             header = marked != " " if header is None else header
     if comments:
         remarks.extras.append("comments")
@@ -136,7 +137,7 @@ def _read_table(
     with_colons = table.separator in (COLON_SPACES, COLON_COMMAS)
     if format == "adjacency-list" or (format is None and with_colons):
         return read_adjacency_list(table, header, remarks)
-    if format != "edges":
+    if may_be_matrix:
         if layout := matrix_layout(table, header, certain=format == "matrix"):
             return read_text_matrix(table, layout, remarks)
         if table.complete and [row.width for row in table.head] == [2, 2]:

@@ -165,6 +165,7 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("Spam check\n\ncheck check\ncheck pass\n", "line 1 .*title"),
         ("played,seen\nn0,n1\nn2,n3\n", "line 1 .*header"),
         ("source,target\na,b\n#N/A,b\n", "line 3 is a spreadsheet's error"),
+        ("1 2 2 3 3 1\n", "several edges"),
         ("3\n0 1\n1 2\n", "graph's size"),
     ],
 )
