@@ -1,0 +1,111 @@
+"""Maximal cliques that cover every edge: the rows of the linear program."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.solvers.highs import MAX_ENTRIES
+from fbtool.solvers.independent.pace import (
+    Counts,
+    Nodes,
+    Pace,
+    counters,
+    flags,
+    inlined,
+    integers,
+    routine,
+)
+from fbtool.sparse import Csr, Mask
+
+_NODE, _ENTRY, _USED, _CLIQUES, _FORESIGHT = range(5)
+
+_FORESIGHT_WORK = 5_000_000
+
+
+class _Growth(NamedTuple):
+    starts: Counts
+    indices: Nodes
+    covered: Mask
+    members: Nodes
+    clique_of: Nodes
+    touches: Nodes  # How many members of the growing clique each node is or touches.
+    fresh: Nodes  # How many of those edges no clique covers yet; negative for a member.
+    counts: Counts
+
+
+@inlined
+def _next_member(growth: _Growth, last: int, size: int) -> int:
+    """The candidate that covers the most new edges, or -1.
+
+    The third member mostly settles which clique this is, so it should also leave many candidates.
+    """
+    starts, indices, touches, counts = growth.starts, growth.indices, growth.touches, growth.counts
+    best = top = -1
+    for node in indices[starts[last] : starts[last + 1]]:
+        score = growth.fresh[node]
+        if touches[node] == size and score >= 0:
+            if size == 2 and counts[_FORESIGHT] > 0:
+                counts[_FORESIGHT] -= starts[node + 1] - starts[node]
+                for other in indices[starts[node] : starts[node + 1]]:
+                    score += touches[other] == size
+            if score > top:
+                best, top = node, score
+    return best
+
+
+@inlined
+def _grow(growth: _Growth, node: int, second: int) -> int:
+    """Grow an edge into a maximal clique. Returns the work done."""
+    starts, indices, covered, members, clique_of, touches, fresh, counts = growth
+    first = counts[_USED]
+    size = work = 0
+    while node >= 0:
+        members[first + size], clique_of[first + size] = node, counts[_CLIQUES]
+        size += 1
+        touches[node] += 1
+        fresh[node] = -len(fresh)
+        for entry in range(starts[node], starts[node + 1]):
+            touches[indices[entry]] += 1
+            fresh[indices[entry]] += not covered[entry]
+        work += 4 * (starts[node + 1] - starts[node])
+        node = second if size == 1 else _next_member(growth, node, size)
+    for member in members[first : first + size]:
+        for entry in range(starts[member], starts[member + 1]):
+            covered[entry] |= touches[indices[entry]] == size
+    for member in members[first : first + size]:
+        for other in indices[starts[member] : starts[member + 1]]:
+            touches[other] = fresh[other] = 0
+    counts[_USED] += size
+    counts[_CLIQUES] += 1
+    return work
+
+
+@routine
+def _cover_edges(growth: _Growth, work: int) -> bool:
+    starts, counts = growth.starts, growth.counts
+    while counts[_ENTRY] < len(growth.indices) and counts[_USED] <= MAX_ENTRIES:
+        if work <= 0:
+            return False
+        entry = counts[_ENTRY]
+        counts[_ENTRY] += 1
+        work -= 1
+        while starts[counts[_NODE] + 1] <= entry:
+            counts[_NODE] += 1
+        if not growth.covered[entry]:
+            work -= _grow(growth, counts[_NODE], growth.indices[entry])
+    return True
+
+
+def edge_cliques(graph: Csr, pace: Pace, budget: Budget) -> Csr | None:
+    """A row a clique; None if there are more than HiGHS takes, or the budget runs out."""
+    size = graph.row_count
+    counts = counters(5)
+    counts[_FORESIGHT] = _FORESIGHT_WORK
+    members, clique_of = np.empty((2, MAX_ENTRIES + size), dtype=np.int32)
+    arrays = flags(len(graph.indices)), members, clique_of, *integers(2, size), counts
+    growth = _Growth(graph.starts, graph.indices, *arrays)
+    if not pace.finish(_cover_edges, growth, budget) or counts[_USED] > MAX_ENTRIES:
+        return None
+    used = counts[_USED]
+    return Csr.from_pairs(clique_of[:used], members[:used], (int(counts[_CLIQUES]), size))

@@ -1,0 +1,74 @@
+"""Shrinks a graph to its core, which no reduction applies to, and maps solutions back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.solvers.independent.crown import find_crown
+from fbtool.solvers.independent.funnel import Steps, new_steps, unfold
+from fbtool.solvers.independent.lists import remaining_graph
+from fbtool.solvers.independent.pace import Pace, flags
+from fbtool.solvers.independent.reductions import STEPS, new_reducer, reduce_graph
+from fbtool.sparse import Csr, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class _Layer:
+    kept: Mask
+    steps: Steps
+    count: int
+
+
+@dataclass(frozen=True, eq=False)
+class Core:
+    """α of the whole graph is `gain` more than α of `graph`."""
+
+    graph: Csr
+    layers: tuple[_Layer, ...] = ()
+    crownless: bool = False
+
+    @property
+    def gain(self) -> int:
+        return sum(layer.count for layer in self.layers)
+
+    def lift(self, chosen: Mask, pace: Pace, budget: Budget) -> Mask:
+        """The independent set of the whole graph that one of the core stands for."""
+        for layer in reversed(self.layers):
+            inner, chosen = chosen, flags(len(layer.kept))
+            chosen[layer.kept] = inner
+            pace.choose(unfold, layer.count, budget)(layer.steps, layer.count, chosen)
+        return chosen
+
+
+def find_core(graph: Csr, pace: Pace, budget: Budget) -> Core:
+    """Apply the local reductions and the crown in turn, as far as the budget allows."""
+    layers = []
+    while graph.row_count and not budget.expired:
+        graph, layer = _reduce_locally(graph, pace, budget)
+        layers.append(layer)
+        crown = find_crown(graph, pace, budget) if graph.row_count else None
+        if crown is None:
+            break
+        if not crown.any():
+            return Core(graph, tuple(layers), crownless=True)
+        graph, layer = _remove_crown(graph, crown)
+        layers.append(layer)
+    return Core(graph, tuple(layers))
+
+
+def _reduce_locally(graph: Csr, pace: Pace, budget: Budget) -> tuple[Csr, _Layer]:
+    reducer = new_reducer(graph)
+    pace.finish(reduce_graph, reducer, budget)
+    kept = reducer.lists.alive
+    layer = _Layer(kept, reducer.steps, int(reducer.counts[STEPS]))
+    return graph if kept.all() else remaining_graph(reducer.lists), layer
+
+
+def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:
+    taken = np.flatnonzero(crown)
+    steps = new_steps(len(taken))
+    steps.taken[:] = taken
+    kept = ~crown
+    kept[graph.take_rows(taken).indices] = False
+    return graph.take_rows(np.flatnonzero(kept)).keep_columns(kept), _Layer(kept, steps, len(taken))

@@ -1,0 +1,47 @@
+"""A first interval in linear time: a maximal independent set, and a partition into cliques."""
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.solvers.independent.pace import Counts, Nodes, Pace, extent, flags, integers, routine
+from fbtool.sparse import Csr, Mask
+
+
+@routine
+def _sweep(
+    starts: Counts, indices: Nodes, order: Counts, chosen: Mask, leads: Mask, scratch: Nodes
+) -> None:
+    """Each node in turn joins the set if it can, and the largest clique that it can."""
+    # Cliques are numbered from 1, so that 0 stands for a node whose turn has not come.
+    clique_of, size, seen, blocked = scratch[0], scratch[1], scratch[2], scratch[3]
+    count = 0
+    for node in order:
+        row = indices[starts[node] : starts[node + 1]]
+        best = 0
+        for other in row:
+            clique = clique_of[other]
+            seen[clique] += 1
+            if seen[clique] == size[clique] and size[clique] > size[best]:
+                best = clique
+        chosen[node] = not blocked[node]
+        for other in row:
+            seen[clique_of[other]] = 0
+        if chosen[node]:
+            for other in row:
+                blocked[other] = 1
+        if not best:
+            count += 1
+            best = count
+            leads[node] = True
+        clique_of[node] = best
+        size[best] += 1
+
+
+def greedy_bounds(graph: Csr, pace: Pace, budget: Budget) -> tuple[Mask, Mask]:
+    """An independent set, and one node from each clique of a partition. Low degrees go first."""
+    size = graph.row_count
+    chosen, leads = flags(size), flags(size)
+    order = np.argsort(np.minimum(graph.lengths(), 2**16 - 1).astype(np.uint16), kind="stable")
+    sweep = pace.choose(_sweep, 2 * extent(graph), budget)
+    sweep(graph.starts, graph.indices, order, chosen, leads, integers(4, size + 1))
+    return chosen, leads

@@ -1,0 +1,89 @@
+"""Shares two cores among the methods that work on one connected graph."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import cached_property
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.solvers.independent.incumbent import Incumbent
+from fbtool.solvers.independent.linear import bound_linearly
+from fbtool.solvers.independent.local_search import BEST, TARGET, Walk, new_walk, wander
+from fbtool.solvers.independent.pace import SLICE, Pace
+from fbtool.solvers.independent.team import Team, is_searchable
+from fbtool.sparse import Csr
+
+ONE_WORD = 64
+"""Up to this many nodes, the search needs no help from any other method."""
+
+_FIRST_ROUND = 30_000
+_EAGER_WALK = 1_000_000
+_LARGE = 500
+
+
+class Portfolio:
+    """Rounds of local search and of branch and bound, which pick up where they stopped."""
+
+    def __init__(self, graph: Csr, incumbent: Incumbent, pace: Pace) -> None:
+        self.graph = graph
+        self.incumbent = incumbent
+        self._pace = pace
+        self._spent = 0
+        self._team: Team | None = None
+
+    def run_alone(self, work: int, budget: Budget) -> None:
+        """Use this thread only, until about `work` has been spent in all."""
+        while self._spent < work and self._is_open(budget):
+            self._round(budget, None)
+
+    def run(self, budget: Budget, on_round: Callable[[], None]) -> None:
+        """The second core works on the linear program, and joins the search if that gives up."""
+        if not self._is_open(budget):
+            return
+        stop = budget.share()
+        arguments = self.graph, self.incumbent, self._pace, stop
+        with ThreadPoolExecutor(1) as second:
+            try:
+                linear = second.submit(bound_linearly, *arguments, searched=self._searchable)
+                while self._is_open(budget):
+                    self._round(stop, second if linear.done() else None)
+                    on_round()
+            finally:
+                stop.cancel()
+        linear.result()
+        on_round()
+
+    def _is_open(self, budget: Budget) -> bool:
+        return not self.incumbent.exact and not budget.expired
+
+    @property
+    def _searchable(self) -> bool:
+        return is_searchable(self.graph)
+
+    @cached_property
+    def _walk(self) -> Walk:
+        return new_walk(self.graph, self.incumbent.members)
+
+    def _round(self, budget: Budget, helper: Executor | None) -> None:
+        work = min(self._spent + _FIRST_ROUND, SLICE)
+        self._spent += work
+        if self.graph.row_count > ONE_WORD:
+            self._wander(int(work * self._walk_share()), budget)
+        if self._searchable and not self.incumbent.exact:
+            self._team = self._team or Team(self.graph, self._pace, budget)
+            self.incumbent.offer(self._team.advance(self.incumbent.members, work, budget, helper))
+            if self._team.finished:
+                self.incumbent.cap(self.incumbent.lower)
+
+    def _walk_share(self) -> float:
+        """On a graph that the search can finish, the walk soon has nothing more to find."""
+        if self.graph.row_count > _LARGE:
+            return 1
+        return min(1, max((_EAGER_WALK / self._spent) ** 0.5, 1 / 32))
+
+    def _wander(self, work: int, budget: Budget) -> None:
+        self._walk.counts[TARGET] = self.incumbent.upper
+        self._pace.step(wander, self._walk, work, budget)
+        if self._walk.counts[BEST] > self.incumbent.lower:
+            self.incumbent.offer(np.flatnonzero(self._walk.best))

@@ -1,0 +1,144 @@
+"""Removes funnels and unconfined nodes from a sparse graph of any size."""
+
+from typing import NamedTuple
+
+from fbtool.solvers.independent.funnel import MAX_DEGREE, Steps, new_steps, record_funnel
+from fbtool.solvers.independent.lists import (
+    WORK,
+    Lists,
+    adjacent,
+    append,
+    has_room,
+    new_lists,
+    span,
+)
+from fbtool.solvers.independent.pace import (
+    Counts,
+    Nodes,
+    counters,
+    flags,
+    inlined,
+    integers,
+    routine,
+)
+from fbtool.solvers.independent.unconfined import Confinement, is_unconfined, new_confinement
+from fbtool.sparse import Csr, Mask
+
+STEPS, _HEIGHT, _CURSOR, _SWEEPS, _REMOVED, _VISITED = range(6)
+
+_MAX_SCAN = 500
+"""Funnels whose test would scan longer lists, or that could add more edges, are left alone."""
+
+_MAX_REVISITED_DEGREE = 8
+_MIN_YIELD = 200
+"""Sweeps go on while they remove one node in this many."""
+
+
+class Reducer(NamedTuple):
+    """Sweeps pass over all nodes. One that loses a neighbour, and has few left, goes on `stack`."""
+
+    lists: Lists
+    steps: Steps
+    confinement: Confinement
+    stack: Nodes
+    stacked: Mask
+    counts: Counts
+
+
+def new_reducer(graph: Csr) -> Reducer:
+    size = graph.row_count
+    parts = new_lists(graph), new_steps(size), new_confinement(size)
+    return Reducer(*parts, integers(size), flags(size), counters(6))
+
+
+@routine
+def _remove(reducer: Reducer, node: int) -> None:
+    lists, counts = reducer.lists, reducer.counts
+    lists.alive[node] = False
+    counts[_REMOVED] += 1
+    for other in lists.pool[span(lists, node)]:
+        lists.degree[other] -= 1
+        if lists.degree[other] <= _MAX_REVISITED_DEGREE and not reducer.stacked[other]:
+            reducer.stacked[other] = True
+            reducer.stack[counts[_HEIGHT]] = other
+            counts[_HEIGHT] += 1
+
+
+@inlined
+def _is_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
+    row, degree = steps.neighbours, 0
+    for other in lists.pool[span(lists, node)]:
+        # Sorted by degree, since the spout's list is the one that gets copied.
+        place = degree
+        while place and lists.degree[row[place - 1]] > lists.degree[other]:
+            row[place] = row[place - 1]
+            place -= 1
+        row[place] = other
+        steps.misses[degree] = 0
+        degree += 1
+    if degree > 1 and lists.degree[row[degree - 2]] > _MAX_SCAN:
+        return False
+    for place in range(degree):
+        for earlier in range(place):
+            if not adjacent(lists, row[place], row[earlier]):
+                steps.misses[place] |= 1 << earlier
+                steps.misses[earlier] |= 1 << place
+    return record_funnel(steps, step, node, degree)
+
+
+@inlined
+def _try_funnel(reducer: Reducer, node: int) -> bool:
+    lists, steps, step = reducer.lists, reducer.steps, reducer.counts[STEPS]
+    degree = lists.degree[node]
+    if degree > MAX_DEGREE or not _is_funnel(lists, steps, step, node):
+        return False
+    spout, rim = steps.spout[step], steps.rim[step, : steps.rim_size[step]]
+    if len(rim):
+        if len(rim) * lists.degree[spout] > _MAX_SCAN:
+            return False
+        growth = 0
+        for other in rim:
+            growth += lists.degree[other] + lists.degree[spout]
+        for other in lists.pool[span(lists, spout)]:
+            growth += lists.degree[other] + len(rim)
+        if not has_room(lists, growth):
+            return False
+    reducer.counts[STEPS] += 1
+    _remove(reducer, node)
+    for other in steps.neighbours[:degree]:
+        if other not in rim:
+            _remove(reducer, other)
+    for other in rim:
+        for far in lists.pool[span(lists, spout)]:
+            if not adjacent(lists, other, far):
+                append(lists, other, far)
+                append(lists, far, other)
+    return True
+
+
+@routine
+def reduce_graph(reducer: Reducer, work: int) -> bool:
+    """The first sweep looks for funnels only, as they are cheap and remove the most."""
+    lists, counts = reducer.lists, reducer.counts
+    lists.counts[WORK] = 0
+    while lists.counts[WORK] < work:
+        lists.counts[WORK] += 2
+        if counts[_HEIGHT]:
+            counts[_HEIGHT] -= 1
+            node = int(reducer.stack[counts[_HEIGHT]])
+            reducer.stacked[node] = False
+        elif counts[_CURSOR] < len(lists.alive):
+            node = int(counts[_CURSOR])
+            counts[_CURSOR] += 1
+            counts[_VISITED] += lists.alive[node]
+        elif counts[_SWEEPS] and _MIN_YIELD * counts[_REMOVED] <= counts[_VISITED]:
+            return True
+        else:
+            counts[_SWEEPS] += 1
+            counts[_CURSOR] = counts[_REMOVED] = counts[_VISITED] = 0
+            continue
+        if not lists.alive[node] or _try_funnel(reducer, node):
+            continue
+        if counts[_SWEEPS] and is_unconfined(lists, reducer.confinement, node):
+            _remove(reducer, node)
+    return False

@@ -1,0 +1,84 @@
+"""The search of one graph, on one core or two.
+
+Two searches advance in step, by equal work, and meet between steps to share their best set and
+to split the tree again. So the result does not depend on which thread runs faster.
+"""
+
+from concurrent.futures import Executor
+
+import numpy as np
+
+from fbtool.budget import Budget
+from fbtool.solvers.bits import Words, bit
+from fbtool.solvers.independent.pace import Counts, Nodes, Pace, extent, integers, routine
+from fbtool.solvers.independent.search import BEST, VISITS, explore, new_search, split
+from fbtool.sparse import Csr, Ints
+
+_MAX_SPARSE_DEGREE = 7
+"""The mean degree up to which removing funnels during the search pays."""
+
+_MAX_NODES = 1500
+_MAX_DENSE_NODES = 8000
+
+
+def is_searchable(graph: Csr) -> bool:
+    """Whether the graph is small or dense enough to hold as bitsets."""
+    size = graph.row_count
+    return size <= _MAX_NODES or (size <= _MAX_DENSE_NODES and size**2 <= 8 * len(graph.indices))
+
+
+@routine
+def _arrange(starts: Counts, indices: Nodes, degree: Counts, rank: Nodes, adjacency: Words) -> None:
+    """Give the last free place to a node of the highest remaining degree, again and again."""
+    size = len(rank)
+    for place in range(size - 1, -1, -1):
+        top = 0
+        for node in range(size):
+            if degree[node] > degree[top]:
+                top = node
+        rank[top] = place
+        degree[top] = -1
+        for other in indices[starts[top] : starts[top + 1]]:
+            degree[other] -= 1
+    for node in range(size):
+        for other in indices[starts[node] : starts[node + 1]]:
+            adjacency[rank[node], rank[other] >> 6] |= bit(rank[other])
+
+
+class Team:
+    """The open parts of one search tree."""
+
+    def __init__(self, graph: Csr, pace: Pace, budget: Budget) -> None:
+        size = graph.row_count
+        self._pace = pace
+        self._rank = integers(size)
+        adjacency = np.zeros((size, (size + 63) // 64), dtype=np.uint64)
+        arrange = pace.choose(_arrange, size**2 + extent(graph), budget)
+        arrange(graph.starts, graph.indices, graph.lengths(), self._rank, adjacency)
+        sparse = size > 64 and len(graph.indices) <= _MAX_SPARSE_DEGREE * size
+        self._searches = [new_search(adjacency, sparse=sparse)]
+        self.visits = 0
+
+    @property
+    def finished(self) -> bool:
+        return not self._searches
+
+    def advance(self, best: Ints, work: int, budget: Budget, helper: Executor | None) -> Ints:
+        """Do `work` here, and as much on `helper`. Returns `best`, or a larger set."""
+        if helper and len(self._searches) == 1 and (other := split(self._searches[0])):
+            self._searches.append(other)
+        running = self._searches[: 2 if helper else 1]
+        for search in running:
+            search.counts[BEST] = len(best)
+            search.counts[VISITS] = 0
+        step = self._pace.step
+        away = [helper.submit(step, explore, s, work, budget) for s in running[1:] if helper]
+        ended = [step(explore, running[0], work, budget), *(job.result() for job in away)]
+        for search in running:
+            self.visits += int(search.counts[VISITS])
+            if search.counts[BEST] > len(best):
+                best = np.flatnonzero(search.chosen[self._rank])
+        self._searches[: len(running)] = [
+            search for search, done in zip(running, ended, strict=True) if not done
+        ]
+        return best
