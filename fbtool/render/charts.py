@@ -7,12 +7,13 @@ import numpy as np
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column
+from fbtool.bounds.symbols import Side
 from fbtool.bounds.table import BoundTable
 from fbtool.graph import FeedbackGraph
 from fbtool.render import words
 from fbtool.render.document import Picture
 from fbtool.render.inline import typeset
-from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
+from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series, Stroke
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN, marked_graph
 from fbtool.sparse import Ints
 
@@ -20,6 +21,7 @@ HORIZON_AXIS = typeset("horizon T")
 REGRET_AXIS = "policy regret"
 
 _DECADES, _STEPS_A_DECADE = 5, 3
+_STROKES: dict[Side, Stroke] = {"upper": "solid", "lower": "dashed"}
 
 
 def graph_picture(analysis: Analysis) -> Picture:
@@ -60,13 +62,14 @@ def bounds_chart(table: BoundTable) -> Chart:
     series = []
     for place, column in enumerate(Column):
         title = typeset(words.column_title(column, table.setting))
-        for side, label, stroke in (("upper", title, "solid"), ("lower", "", "dashed")):
+        for side, stroke in _STROKES.items():
             points = [
                 (one.setting.horizon, min(bound.comparable_value or 0, one.setting.horizon))
                 for one in tables
                 if (bound := one.best(column, side))
             ]
+            label = title if side == "upper" else ""
             series.append(Series(points, label, PALETTE[place], stroke, marker=place))
-    series += [Series(label="best upper bound"), Series(label="best lower bound", stroke="dashed")]
+    series += [Series(label=f"best {side} bound", stroke=look) for side, look in _STROKES.items()]
     positive = all(value > 0 for one in series for _, value in one.points)
     return Chart("", HORIZON_AXIS, REGRET_AXIS, series, logarithmic=positive)

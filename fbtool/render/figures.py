@@ -7,7 +7,7 @@ from typing import TypeAlias
 from fbtool.analysis import Analysis
 from fbtool.bounds.table import BoundTable
 from fbtool.errors import FbtoolError
-from fbtool.render import charts, measurements
+from fbtool.render import charts, result_charts
 from fbtool.render.destination import FIGURE_SUFFIXES, Destination, output_suffix, write_bytes
 from fbtool.render.document import Picture
 from fbtool.render.pictures.export import picture_bytes
@@ -38,7 +38,7 @@ def pictures_of(result: Result) -> list[Picture]:
         case BoundTable():
             return [charts.bounds_chart(result)]
         case SimulationResult():
-            return [measurements.simulation_chart(result)]
+            return [result_charts.simulation_chart(result)]
         case CheckResult():
-            return list(measurements.check_charts(result))
+            return list(result_charts.check_charts(result))
     raise FbtoolError(f"a {type(result).__name__} is no result of fbtool's, so it has no figure")

@@ -15,6 +15,9 @@ _ACCENTS = {
     **dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307", "`'^~=u.", strict=True)),
     **dict(zip("\u0308\u030a\u030b\u030c\u0323\u0327\u0328\u0331", '"rHvdckb', strict=True)),
 }
+_ABOVE = 230
+"""Unicode's combining class of the accents that go over a letter."""
+_SECOND_ACCENTS = {"`": "grave", "'": "acute", "~": "tilde", "=": "bar", "v": "check"}
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho "
     "varsigma sigma tau upsilon varphi chi psi omega"
@@ -91,13 +94,19 @@ def _composed(text: str) -> str:
 def _spelling(char: str) -> str | None:
     if char in _SPELLINGS or char.isascii():
         return _SPELLINGS.get(char, char)
-    letter, *accents = unicodedata.normalize("NFD", char)
+    letter, *accents = list(unicodedata.normalize("NFD", char))
     if not (letter.isascii() and letter.isalpha() and set(accents) <= set(_ACCENTS)):
         return None
-    for accent in map(_ACCENTS.get, accents):
+    above = [_ACCENTS[accent] for accent in accents if unicodedata.combining(accent) == _ABOVE]
+    below = [_ACCENTS[accent] for accent in accents if unicodedata.combining(accent) != _ABOVE]
+    for accent in above[:1] + below:
         command = r"\UseTextAccent{T1}\k" if accent == "k" else rf"\{accent}"
         letter = f"{command}{{{letter}}}"
-    return letter
+    if len(above) < 2:
+        return letter
+    # Text accents do not stack, but a mathematical one sits on anything.
+    second = _SECOND_ACCENTS.get(above[1])
+    return second and rf"\ensuremath{{\{second}{{\mbox{{{letter}}}}}}}"
 
 
 def _fallback(char: str) -> str:

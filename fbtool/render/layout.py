@@ -29,7 +29,8 @@ def node_positions(graph: FeedbackGraph) -> Floats:
     if count <= 3 or not 0 < len(links) <= _MOST_LINKS_A_NODE * count:
         return _fitted(ring)
     # On a ring, a hub's edges fan out from one side: that counts against it, if nothing crosses.
-    handicap = 1 if linked.sum(axis=1).max() > 3 else 0
+    degrees = linked.sum(axis=1)
+    handicap = 1 if degrees.max() > 2 * max(np.median(degrees), 1) else 0
     arranged = _relaxed(ring, _hops(linked))
     is_tidier = _clutter(arranged, links) < _clutter(ring, links) + handicap
     return _fitted(arranged if is_tidier else ring)

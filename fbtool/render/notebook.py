@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.table import BoundTable
-from fbtool.render import measurements, sections
+from fbtool.render import result_charts, result_sections, sections
 from fbtool.render.document import Block, Document
 from fbtool.render.documents import as_html
 from fbtool.render.figures import Result, pictures_of
@@ -35,9 +35,9 @@ def _blocks(result: Result) -> Iterator[Block]:
         case BoundTable():
             yield sections.bounds_table(result, list(result))
         case SimulationResult():
-            yield from measurements.simulation_blocks(result)
+            yield from result_sections.simulation_blocks(result)
         case CheckResult():
-            yield from measurements.check_blocks(result)
+            yield from result_sections.check_blocks(result)
 
 
 def plot(result: Result, ax: Axes | None = None) -> Axes:
@@ -46,7 +46,7 @@ def plot(result: Result, ax: Axes | None = None) -> Axes:
 
     pictures = pictures_of(result)
     if isinstance(result, CheckResult) and len(pictures) > 1:
-        pictures = [measurements.check_overview(result)]
+        pictures = [result_charts.check_overview(result)]
     if ax is not None:
         paint(pictures[0], ax)
         return ax

@@ -1,10 +1,7 @@
 """`write_report`: an analysis as an HTML page, a LaTeX document or Markdown."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fbtool import __version__
 from fbtool.analysis import Analysis
@@ -14,11 +11,9 @@ from fbtool.render.destination import DOCUMENT_SUFFIXES, Destination, output_suf
 from fbtool.render.document import Block, Document, Figure, Heading, Paragraph
 from fbtool.render.documents import as_html, as_latex, as_markdown
 from fbtool.render.inline import Muted
-from fbtool.render.measurements import check_blocks
 from fbtool.render.pictures.export import picture_bytes
-
-if TYPE_CHECKING:
-    from fbtool.sim.results import CheckResult
+from fbtool.render.result_sections import check_blocks
+from fbtool.sim.results import CheckResult
 
 PARTS: dict[str, Callable[[Analysis], Block]] = {
     "table": sections.rates_table,

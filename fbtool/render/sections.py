@@ -108,7 +108,7 @@ def bound_sections(analysis: Analysis) -> Iterator[Block]:
     for column, rate in analysis.best_known.items():
         title = words.column_title(column, analysis.setting).capitalize()
         yield Heading(typeset(f"{title}: {rate}"), level=2)
-        yield Paragraph(Muted(f"The rate rests on {words.rate_basis(rate)}."))
+        yield Paragraph(Muted(words.rate_basis(rate)))
         yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
 
 

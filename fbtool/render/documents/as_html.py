@@ -23,6 +23,7 @@ _STYLE = """
 .fbtool table.wraps td { line-height: 1.6; }
 .fbtool :is(p, h1, td.wraps) { overflow-wrap: anywhere; }
 .fbtool .wide { overflow-x: auto; }
+.fbtool :is(.wide, h3) + p { margin: 0 0 0.4em; }
 .fbtool math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; }
 .fbtool td math { math-style: normal; margin: 0.1em 0; }
 .fbtool small { opacity: 0.75; font-size: 0.88em; }
@@ -79,8 +80,10 @@ def _table(table: Table) -> str:
             + "</tr>"
         )
 
+    widths = (f' style="width: {f.share:.0%}"' if f.share else "" for f in table.fields)
     lines = [
         '<div class="wide">' + ('<table class="wraps">' if table.wraps else "<table>"),
+        f"<colgroup>{''.join(f'<col{width}>' for width in widths)}</colgroup>",
         f"<thead>{row('th', [field.title for field in table.fields])}</thead>\n<tbody>",
         *(row("td", list(cells)) for cells in table.rows),
         "</tbody></table></div>",

@@ -12,8 +12,11 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.2cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
+\setlength{\LTpre}{2ex}
+\setlength{\LTpost}{0pt}
+\renewcommand{\arraystretch}{1.15}
 \setcounter{secnumdepth}{0}
-\raggedright"""
+\frenchspacing\raggedright"""
 _PACKAGES = {
     r"\toprule": r"\usepackage{array,booktabs}",
     "action/.style": tikz.DRAWING_PACKAGES,
@@ -63,7 +66,7 @@ def _table(table: Table, whole: bool) -> str:
         rf"\end{{{kind}}}",
     ]
     if whole:
-        lines = [r"{\small\setlength{\LTpre}{1ex}\setlength{\LTpost}{0pt}", *lines, "}"]
+        lines = [r"{\small", *lines, "}"]
     return "\n".join(lines)
 
 

@@ -53,7 +53,11 @@ def _atom(tokens: deque[str]) -> str:
         case "{":
             return _row(tokens, "}")
         case r"\left":
-            return "<mrow>" + _atom(tokens) + _row(tokens, r"\right") + _atom(tokens) + "</mrow>"
+            left, inside, right = _atom(tokens), _row(tokens, r"\right"), _atom(tokens)
+            # Chromium pads a bracket that may stretch, even if it need not.
+            opening = "<mo>" if "<mfrac>" in inside else '<mo stretchy="false">'
+            left, right = (bracket.replace("<mo>", opening) for bracket in (left, right))
+            return f"<mrow>{left}{inside}{right}</mrow>"
         case r"\frac":
             return f"<mfrac>{_atom(tokens)}{_atom(tokens)}</mfrac>"
         case r"\sqrt" if tokens[0] == "[":

@@ -1,5 +1,6 @@
 """Drawings and charts on matplotlib axes. Nothing here touches pyplot's global state."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -24,14 +25,14 @@ _MARKERS = "os^Dp"
 _POINTS_AN_INCH = 72
 
 
-def fill_figure(figure: Figure, pictures: Sequence[Picture], columns: int = 2) -> None:
+def fill_figure(figure: Figure, pictures: Sequence[Picture]) -> None:
     """Size an empty figure for the pictures, and give each an axis."""
     if isinstance(pictures[0], MarkedGraph):
         size = arrange(pictures[0], _spelled).size / _POINTS_AN_INCH
         figure.set_size_inches(size.real, size.imag)
         paint(pictures[0], figure.add_axes((0, 0, 1, 1)))
         return
-    columns = min(columns, len(pictures))
+    columns = min(2, len(pictures))
     rows = math.ceil(len(pictures) / columns)
     figure.set_layout_engine("constrained")
     height = 0.0
@@ -128,14 +129,11 @@ def _paint_graph(marked: MarkedGraph, ax: Axes) -> None:
         style = node.style
         # matplotlib measures dashes in line widths.
         dashes = tuple(length / style.thickness for length in DASHES[style.stroke])
-        box = patches.FancyBboxPatch(
-            _pairs([node.centre])[0], 0, 0, fc=style.fill, ec=style.colour, lw=style.thickness
-        )
-        box.set(
-            linestyle=(0, dashes) if dashes else "solid", boxstyle=f"round,pad={node.height / 2}"
-        )
-        straight = node.width - node.height
-        box.set_bounds(node.centre.real - straight / 2, node.centre.imag, straight, 0)
+        turns = (cmath.rect(1, (step + 0.5) * math.tau / 64) for step in range(64))
+        shift = (node.width - node.height) / 2
+        rim = [node.centre + math.copysign(shift, at.real) + at * node.height / 2 for at in turns]
+        box = patches.Polygon(_pairs(rim), fc=style.fill, ec=style.colour, lw=style.thickness)
+        box.set_linestyle((0, dashes) if dashes else "solid")
         ax.add_artist(box)
     texts = [(node.centre, node.label, "center") for node in drawing.nodes if node.label]
     for spot, text, anchor in texts + [(spot, text, "left") for spot, text in drawing.notes]:

@@ -17,6 +17,8 @@ from fbtool.render.pictures.shapes import (
 DRAWING_PACKAGES = r"\usepackage{tikz} \usetikzlibrary{arrows.meta,shapes.misc}"
 CHART_PACKAGES = r"\usepackage{pgfplots} \pgfplotsset{compat=1.16}"
 
+_PAGE = complex(460, 520)
+"""The most room that a drawing takes, in points."""
 _MARKERS = ("*", "square*", "triangle*", "diamond*", "pentagon*")
 
 
@@ -25,8 +27,10 @@ def drawing_tikz(marked: MarkedGraph) -> str:
     drawing = arrange(marked, as_printed)
     colours = [arrow.colour for arrow in drawing.arrows]
     colours += [colour for node in drawing.nodes for colour in (node.style.fill, node.style.colour)]
+    scale = min(1, _PAGE.real / drawing.size.real, _PAGE.imag / drawing.size.imag)
     return _picture(
-        f"[x=1pt, y=1pt, line width={EDGE_THICKNESS}pt, inner sep=0pt,\n"
+        f"[scale={scale:.2g}, transform shape, x=1pt, y=1pt,\n"
+        f"  line width={EDGE_THICKNESS}pt, inner sep=0pt,\n"
         f"  font=\\fontsize{{{FONT_SIZE:g}}}{{{FONT_SIZE:g}}}\\selectfont, "
         f">={{Triangle[length={HEAD_LENGTH:g}pt, width={HEAD_WIDTH:g}pt]}},\n"
         "  action/.style={rounded rectangle, text height=1.6ex, text depth=0.3ex}]",

@@ -1,0 +1,92 @@
+"""What documents say about a simulation and about a check."""
+
+import decimal
+from collections.abc import Iterator, Sequence
+
+from fbtool.render.charts import REGRET_AXIS
+from fbtool.render.document import Block, Field, Figure, Paragraph, Table
+from fbtool.render.inline import Muted, Strong, Text, typeset
+from fbtool.render.result_charts import BAND, check_charts, prediction, simulation_chart
+from fbtool.sim.results import Check, CheckResult, Estimate, SimulationResult
+from fbtool.sim.verdict import CONFIDENCE
+from fbtool.text import amount, counted
+
+_CLAIMS = {"table1": "Table 1", "best-known": "best known", "control": "control"}
+_NOTHING = "–"
+
+
+def check_blocks(result: CheckResult) -> Iterator[Block]:
+    notes = ["A simulation can refute an upper bound, but proves nothing."]
+    if any(one.claim == "control" for one in result.checks):
+        notes.append("The control is false on purpose, and should be inconsistent.")
+    helped = {str(one.learner) for one in result.checks if one.feedback == "counterfactual"}
+    notes += [f"With memory, {name} has counterfactual feedback." for name in sorted(helped)]
+    yield _checks_table("upper bound", result.checks, notes)
+    if result.lower_bounds:
+        lead = "A lower bound is held against the best of many tunings of the learner."
+        yield _checks_table("lower bound", result.lower_bounds, [lead])
+    caption = f"Mean regret on the worst instance tried, ± {BAND} standard errors, and its slope."
+    yield Figure("regimes", check_charts(result), caption)
+    yield _origin(result)
+
+
+def _checks_table(title: str, checks: Sequence[Check], notes: list[str]) -> Table:
+    """A verdict other than the hoped-for one is in bold, with its reason in a footnote."""
+    footnotes: dict[str, int] = {}
+    rows = []
+    for one in checks:
+        verdict: Text = one.verdict
+        if one.verdict != ("inconsistent" if one.claim == "control" else "consistent"):
+            number = footnotes.setdefault(one.reason, len(footnotes) + 1)
+            verdict = (Strong(one.verdict), f" ({number})")
+        claim = f"{_CLAIMS[one.claim]}: slope {prediction(one)}"
+        if one.kind == "forced":
+            claim = one.bound_source or "an explicit bound"
+        rows.append([one.adversary, claim, one.learner or _NOTHING, slope_text(one), verdict])
+    fields = [Field("adversary"), Field(title, share=0.23), Field("learner")]
+    fields += [Field(f"slope, {CONFIDENCE:.0%} interval"), Field("verdict")]
+    reasons = [f"({number}) {text[0].upper()}{text[1:]}." for text, number in footnotes.items()]
+    return Table(fields, rows, " ".join(notes + reasons))
+
+
+def slope_text(check: Check) -> str:
+    if check.slope is None or check.interval is None:
+        return _NOTHING
+    return f"{check.slope:.3f} [{check.interval[0]:.3f}, {check.interval[1]:.3f}]"
+
+
+def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
+    numeric = ("runs", REGRET_AXIS, "switches", "bound")
+    rows: list[list[Text]] = [
+        [
+            one.learner,
+            f"{one.runs:,}",
+            _estimate(one.regret.final),
+            _estimate(one.switches.final),
+            _NOTHING if one.bound is None else typeset(amount(one.bound, decimal.ROUND_CEILING)),
+            one.bound_source or "",
+        ]
+        for one in result.simulations
+    ]
+    fields = [Field("learner"), *(Field(title, numeric=True) for title in numeric), Field("source")]
+    note = f"Means ± one standard error, in a game of {counted(result.horizon, 'round')}."
+    yield Table(fields, rows, note)
+    yield Figure("regret", [simulation_chart(result)])
+    yield _origin(result)
+
+
+def _estimate(estimate: Estimate | None) -> Text:
+    if estimate is None:
+        return _NOTHING
+    error = "" if estimate.stderr is None else f" ± {amount(estimate.stderr)}"
+    return amount(estimate.mean) + error
+
+
+def _origin(result: SimulationResult | CheckResult) -> Paragraph:
+    origin = result.provenance
+    named = [name for name in ("memory", "switching_cost", "effort") if name in origin.settings]
+    settings = "".join(f"{name.replace('_', ' ')} {origin.settings[name]:g}, " for name in named)
+    versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
+    warning = "" if result.complete else "The run was stopped early, so this is only part of it. "
+    line = Muted(f"{origin.graph}; {settings}seed {origin.seed}; {versions}.")
+    return Paragraph((Strong(warning), line) if warning else line)
