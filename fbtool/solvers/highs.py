@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,12 @@ from fbtool.budget import Budget
 from fbtool.solvers.solution import Report, Solution
 from fbtool.sparse import Csr, Floats, Ints
 
-MAX_ENTRIES = 1_000_000
+MAX_ENTRIES = 500_000
 """HiGHS cannot be stopped while it sets up a model, so it is not handed a larger matrix."""
 
+_SIMPLEX_SIZE = 1000
+_SURELY_QUICK_ENTRIES = 10_000
+_ROOT_SECONDS = 2.0
 _POLL_SECONDS = 0.02
 _TOLERANCE = 1e-5
 
@@ -31,14 +35,47 @@ class Relaxation:
 
     values: Floats
     duals: Floats
+    _highs: Any
+
+    @cached_property
+    def _basis(self) -> Ints:
+        """A variable's number, or for the slack of constraint i the number −1 − i."""
+        return np.asarray(self._highs.getBasicVariables()[1])
+
+    def solve_primal(self, sums: Floats) -> Floats:
+        """The x on the basic variables with Ax = `sums` on the tight constraints."""
+        solved, is_variable = self._highs.getBasisSolve(sums)[1], self._basis >= 0
+        values = np.zeros(len(self.values))
+        values[self._basis[is_variable]] = solved[is_variable]
+        return values
+
+    def solve_dual(self, sums: Floats) -> Floats:
+        """The y on the tight constraints with Aᵀy = `sums` on the basic variables."""
+        by_place = np.where(self._basis >= 0, sums[np.maximum(self._basis, 0)], 0)
+        return np.asarray(self._highs.getBasisTransposeSolve(by_place)[1])
+
+    @property
+    def basic_variables(self) -> Ints:
+        return self._basis[self._basis >= 0]
+
+    @property
+    def tight_constraints(self) -> Ints:
+        return np.delete(np.arange(len(self.duals)), -1 - self._basis[self._basis < 0])
 
 
 def solve_integer(
-    constraints: Csr, start: Ints, budget: Budget, *, packing: bool, report: Report | None = None
+    constraints: Csr,
+    start: Ints,
+    budget: Budget,
+    *,
+    packing: bool,
+    report: Report | None = None,
+    rival: Callable[[], Ints] | None = None,
 ) -> Solution:
     """Improve on `start`, the variables that are 1 in a feasible solution, and bound the optimum.
 
-    `report` is called from the calling thread.
+    `report` is called from the calling thread. `rival` gives the best solution that others have
+    found meanwhile. This returns early if the model is too large for HiGHS to be stopped in time.
     """
     size = constraints.column_count
     sign = -1 if packing else 1
@@ -52,13 +89,6 @@ def solve_integer(
 
     if budget.expired or not 0 < len(constraints.indices) <= MAX_ENTRIES:
         return solution()
-    highs = _model(constraints, sign, integer=True)
-    # The objective is whole, so any gap under 1 is closed.
-    highs.setOptionValue("mip_rel_gap", 0.0)
-    highs.setOptionValue("mip_abs_gap", 0.99)
-    values = np.zeros(size)
-    values[start] = 1
-    highs.setSolution(size, np.arange(size, dtype=np.int32), values)
 
     def note_bound(dual_bound: float) -> None:
         nonlocal bound
@@ -83,6 +113,27 @@ def solve_integer(
             report(current.lower, current.upper)
         reported = current
 
+    def offer_rival(event: Any) -> None:
+        nonlocal members
+        if rival and sign * len(theirs := rival()) < sign * len(members):
+            members = theirs
+            event.data_in.setSolution(_indicator(theirs, size))
+
+    if len(constraints.indices) > _SURELY_QUICK_ENTRIES:
+        # Branch and cut cannot be cancelled inside a linear program, so try one that can.
+        root = _model(constraints, sign, integer=False)
+        if _run(root, budget.share(at_most=_ROOT_SECONDS)) != "kOptimal":
+            return solution()
+        note_bound(root.getObjectiveValue())
+        report_progress()
+        if solution().exact or budget.expired:
+            return solution()
+    highs = _model(constraints, sign, integer=True)
+    # The objective is whole, so any gap under 1 is closed.
+    highs.setOptionValue("mip_rel_gap", 0.0)
+    highs.setOptionValue("mip_abs_gap", 0.99)
+    highs.setSolution(size, np.arange(size, dtype=np.int32), _indicator(start, size))
+    highs.cbMipUserSolution += offer_rival
     highs.cbMipInterrupt += lambda event: note_bound(event.data_out.mip_dual_bound)
     highs.cbMipImprovingSolution += lambda event: note_values(event.data_out.mip_solution)
     status = _run(highs, budget, report_progress)
@@ -99,10 +150,21 @@ def solve_relaxation(constraints: Csr, budget: Budget, *, packing: bool) -> Rela
     if budget.expired or not 0 < len(constraints.indices) <= MAX_ENTRIES:
         return None
     highs = _model(constraints, -1 if packing else 1, integer=False)
+    if min(constraints.row_count, constraints.column_count) > _SIMPLEX_SIZE:
+        highs.setOptionValue("solver", "ipx")
+        if _run(highs, budget) != "kOptimal":
+            return None
+    # Only the simplex method factorises the basis. Asked for it without that, HiGHS crashes.
+    highs.setOptionValue("solver", "simplex")
+    highs.setOptionValue("presolve", "off")
     if _run(highs, budget) != "kOptimal":
         return None
     solution = highs.getSolution()
-    return Relaxation(np.maximum(solution.col_value, 0), np.abs(solution.row_dual))
+    return Relaxation(np.maximum(solution.col_value, 0), np.abs(solution.row_dual), highs)
+
+
+def _indicator(members: Ints, size: int) -> Floats:
+    return np.bincount(members, minlength=size).astype(float)
 
 
 def _model(constraints: Csr, sign: int, *, integer: bool) -> Any:
@@ -139,8 +201,9 @@ def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None)
     other, and leaves the calling thread free to take Ctrl-C.
     """
     highs.setOptionValue("time_limit", budget.remaining)
-    highs.cbMipInterrupt += lambda event: event.interrupt(stop.expired)
     stop = budget.share()
+    for callback in highs.cbMipInterrupt, highs.cbIpmInterrupt:
+        callback.subscribe(lambda event: event.interrupt(stop.expired))
     with ThreadPoolExecutor(1) as pool:
         try:
             running = pool.submit(highs.run)

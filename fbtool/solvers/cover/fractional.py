@@ -1,18 +1,39 @@
-"""The least total weight on rows that puts weight 1 on every column."""
+"""The least total weight on rows that puts weight 1 on every column, with its dual.
 
+Floating point only makes suggestions. Feasibility is settled in whole numbers.
+"""
+
+from collections import deque
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.solvers.highs import solve_relaxation
-from fbtool.sparse import Csr
+from fbtool.solvers.cover.estimates import (
+    column_maxima,
+    column_sums,
+    feasible_prices,
+    largest_holders,
+    quick_cover,
+    row_sums,
+)
+from fbtool.solvers.cover.first_order import approximations
+from fbtool.solvers.cover.rational import exact_candidates
+from fbtool.solvers.cover.reductions import reduce
+from fbtool.solvers.highs import MAX_ENTRIES, Relaxation, solve_relaxation
+from fbtool.sparse import Csr, Floats, Ints
+
+_ROUNDING_LOSS = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
 class FractionalCover:
-    """A proved interval: `weights` on rows sum to `upper`, and `prices` on columns to `lower`."""
+    """A proved interval: `weights` on rows sum to `upper`, and `prices` on columns to `lower`.
+
+    Each column's holders weigh at least 1, and each row's prices sum to at most 1.
+    """
 
     lower: Fraction
     upper: Fraction
@@ -20,20 +41,97 @@ class FractionalCover:
     prices: dict[int, Fraction]
 
 
+class _Vector(NamedTuple):
+    numerators: np.ndarray
+    denominator: int
+
+    @property
+    def total(self) -> Fraction:
+        return Fraction(int(self.numerators.sum()), self.denominator)
+
+    def by_name(self, names: Ints, ones: Ints) -> dict[int, Fraction]:
+        """The positive entries under their `names`, and 1 for each of `ones`."""
+        positive = np.flatnonzero(self.numerators)
+        numerators = self.numerators[positive].tolist()
+        fractions = {value: Fraction(value, self.denominator) for value in set(numerators)}
+        entries = dict.fromkeys(ones.tolist(), Fraction(1))
+        entries.update(
+            zip(names[positive].tolist(), map(fractions.__getitem__, numerators), strict=True)
+        )
+        return entries
+
+
 def fractional_cover(sets: Csr, budget: Budget) -> FractionalCover:
-    holders = sets.transposed()
-    found = solve_relaxation(holders, budget, packing=False)
-    x, y = (
-        (found.values, found.duals)
-        if found
-        else (np.ones(sets.row_count), np.ones(holders.row_count))
-    )
-    weights = [Fraction(v).limit_denominator(10**4) for v in x.tolist()]
-    prices = [Fraction(v).limit_denominator(10**4) for v in y.tolist()]
-    least = min((sum(weights[i] for i in holders.row(j)) for j in range(len(y))), default=0)
-    most = max((sum(prices[j] for j in sets.row(i)) for i in range(len(x))), default=0)
-    by_row = {i: v / least for i, v in enumerate(weights) if v and least}
-    by_column = {j: v / most for j, v in enumerate(prices) if v}
+    """The optimum exactly or, when time or size forbids that, a true interval around it.
+
+    >>> triangle = Csr.from_pairs(*np.nonzero(1 - np.eye(3)), (3, 3))
+    >>> fractional_cover(triangle, Budget()).lower
+    Fraction(3, 2)
+    """
+    reduced = reduce(sets, budget.share(0.3))
+    weights = prices = _Vector(np.zeros(0, int), 1)
+    if reduced.sets.column_count:
+        weights, prices = _solve(reduced.sets, budget)
+    settled = len(reduced.taken_rows)
     return FractionalCover(
-        Fraction(sum(by_column.values())), Fraction(sum(by_row.values())), by_row, by_column
+        settled + prices.total,
+        settled + weights.total,
+        weights.by_name(reduced.rows, reduced.taken_rows),
+        prices.by_name(reduced.columns, reduced.packed_columns),
     )
+
+
+def fractional_upper_bound(sets: Csr, budget: Budget) -> Fraction:
+    """The weight of a fractional cover of a reduced instance. No packing is larger."""
+    return _solve(sets, budget)[0].total
+
+
+def _solve(sets: Csr, budget: Budget) -> tuple[_Vector, _Vector]:
+    if not budget.expired and len(sets.indices) <= MAX_ENTRIES:
+        holders = sets.transposed()
+        if vertex := solve_relaxation(holders, budget.share(0.7), packing=False):
+            exact = _exact(sets, holders, vertex, budget)
+            return exact or _rounded(sets, vertex.values, vertex.duals)
+    cover, prices = quick_cover(sets)
+    weights = np.bincount(cover, minlength=sets.row_count).astype(float)
+    best = _rounded(sets, weights, prices)
+    for latest in deque(approximations(sets, budget), maxlen=1):
+        weights_found, prices_found = _rounded(sets, *latest)
+        best = (
+            min(best[0], weights_found, key=lambda vector: vector.total),
+            max(best[1], prices_found, key=lambda vector: vector.total),
+        )
+    return best
+
+
+def _exact(
+    sets: Csr, holders: Csr, vertex: Relaxation, budget: Budget
+) -> tuple[_Vector, _Vector] | None:
+    """The vertex in fractions, if those are found and are feasible."""
+    found = []
+    for matrix, equations, solve, sign in (
+        (holders, vertex.tight_constraints, vertex.solve_primal, 1),
+        (sets, vertex.basic_variables, vertex.solve_dual, -1),
+    ):
+        for numerators, denominator in exact_candidates(matrix, equations, solve, budget):
+            surplus = sign * (row_sums(matrix, numerators) - denominator)
+            if min(numerators.min(), surplus.min()) >= 0 and not surplus[equations].any():
+                found.append(_Vector(numerators, denominator))
+                break
+        else:
+            return None
+    return found[0], found[1]
+
+
+def _rounded(sets: Csr, weights: Floats, prices: Floats) -> tuple[_Vector, _Vector]:
+    """Feasible vectors near these, over one denominator that is just fine enough."""
+    prices = feasible_prices(sets, prices)
+    spread = max(sets.row_count, sets.column_count) / max(prices.sum(), 1)
+    one = 1 << int(spread / _ROUNDING_LOSS).bit_length()
+    whole_prices = (prices * one).astype(np.int64)
+    # Only an error in floating point could overfill a row.
+    whole_prices[column_maxima(sets, row_sums(sets, whole_prices)) > one] = 0
+    whole_weights = np.ceil(weights * one).astype(np.int64)
+    top_up = np.zeros_like(whole_weights)
+    np.maximum.at(top_up, largest_holders(sets), one - column_sums(sets, whole_weights))
+    return _Vector(whole_weights + top_up, one), _Vector(whole_prices, one)

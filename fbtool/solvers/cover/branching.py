@@ -1,0 +1,206 @@
+"""Depth-first branch and bound on the linear relaxation, with a tableau a level.
+
+A node takes a row and goes one level down; on return it forbids that row and goes on at its own
+level. Any prices y ≥ 0 on columns prove the bound Σ demand × y + Σ min(0, 1 − Σ y in the row), over
+the free rows. Every bound is computed that way in double precision, from the tableau's prices.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.budget import Budget
+from fbtool.kernels import compiled
+from fbtool.solvers.cover import tableau
+from fbtool.solvers.cover.endgame import Endgame, endgame_of, finish, is_near_end
+from fbtool.solvers.cover.incidence import Incidence, lean_kernel, neighbours
+from fbtool.solvers.cover.tableau import FREE, IN, OUT, Tableau
+from fbtool.sparse import Floats, Ints, Mask
+
+MAX_CELLS = 1 << 26
+SLICE = 10_000_000
+_MARGIN = 1e-6
+_LEVEL, _UPPER, _PIVOTS, _NODES, _FRESH = range(5)
+_COVERED, _STUCK = -1, -2
+
+
+class _Tree(NamedTuple):
+    counters: NDArray[np.int64]
+    best: Mask
+    # For each level, a bound on what is still open there: infinite if nothing is.
+    bounds: Floats
+    costs: Floats
+    endgame: Endgame
+
+
+class Subproblem(NamedTuple):
+    status: NDArray[np.int32]
+    bound: float
+
+
+def fits(graph: Incidence, upper: int) -> bool:
+    """Whether the tableaus for covers smaller than `upper` fit in a fixed amount of memory."""
+    return graph.row_count * (graph.vertex_count - graph.row_count) * (upper + 1) <= MAX_CELLS
+
+
+def whole_problem(graph: Incidence) -> Subproblem:
+    return Subproblem(np.ones(graph.vertex_count, np.int32), 0.0)
+
+
+class Branching:
+    """One thread's search. It can be resumed, and can hand an open subproblem to another."""
+
+    def __init__(self, graph: Incidence, upper: int) -> None:
+        rows, levels = graph.row_count, upper + 1
+        self._graph = graph
+        self._stack = tableau.empty_tableaus(graph, levels)
+        self._tree = _Tree(
+            np.array([-1, upper, 0, 0, 0]),
+            np.zeros(rows, bool),
+            np.zeros(levels),
+            np.zeros(rows),
+            endgame_of(graph),
+        )
+
+    @property
+    def idle(self) -> bool:
+        return bool(self._tree.counters[_LEVEL] < 0)
+
+    @property
+    def nodes(self) -> int:
+        return int(self._tree.counters[_NODES])
+
+    @property
+    def bound(self) -> float:
+        """No better cover in what this search has still to visit is smaller than this."""
+        return float(self._tree.bounds[: self._tree.counters[_LEVEL] + 1].min(initial=np.inf))
+
+    def begin(self, subproblem: Subproblem) -> None:
+        self._stack.status[0], self._tree.bounds[0] = subproblem
+        self._tree.counters[[_LEVEL, _PIVOTS, _FRESH]] = 0, 0, 1
+
+    def give_away(self) -> Subproblem | None:
+        """The open subproblem nearest the root, which this search then leaves out."""
+        tree = self._tree
+        for level in range(tree.counters[_LEVEL]):
+            if tree.bounds[level] < np.inf:
+                given = Subproblem(self._stack.status[level].copy(), tree.bounds[level])
+                tree.bounds[level] = np.inf
+                return given
+        return None
+
+    def run(self, upper: int, budget: Budget, work: int = SLICE) -> Ints | None:
+        """Do about `work` steps. Returns a cover smaller than `upper`, if it met one."""
+        self._tree.counters[_UPPER] = upper
+        compiled(_search, budget)(self._graph, self._stack, self._tree, work)
+        return np.flatnonzero(self._tree.best) if self._tree.counters[_UPPER] < upper else None
+
+
+@lean_kernel
+def _search(graph: Incidence, stack: Tableau, tree: _Tree, work: int) -> None:
+    counters, rows = tree.counters, graph.row_count
+    if counters[_FRESH]:
+        tableau.start(graph, stack, counters[_LEVEL])
+        counters[_FRESH] = 0
+    while work > 0 and counters[_LEVEL] >= 0:
+        level, limit = counters[_LEVEL], counters[_UPPER] - 1 + _MARGIN
+        if tree.bounds[level] > limit:
+            counters[_LEVEL] -= 1
+            continue
+        if not counters[_PIVOTS]:
+            tableau.shrink(stack, level, rows)
+            status, cells = stack.status[level], stack.shape[level, 0] * stack.shape[level, 1]
+            if is_near_end(tree.endgame, status, counters[_UPPER], cells):
+                size, steps = finish(tree.endgame, status, counters[_UPPER], tree.best)
+                work -= steps
+                if size == counters[_UPPER]:
+                    counters[_LEVEL] -= 1
+                if size >= 0:
+                    counters[_UPPER] = size
+                    continue
+        counters[_PIVOTS] += 1
+        if stack.cells[level, 0, 0] < limit + 1e-3 and counters[_PIVOTS] < 4 * graph.vertex_count:
+            steps = tableau.improve(stack, level, rows)
+            work -= steps
+            if steps:
+                continue
+        counters[_PIVOTS] = 0
+        counters[_NODES] += 1
+        work -= 8 * graph.vertex_count + stack.shape[level, 0] * stack.shape[level, 1] // 4
+        bound = _bound(graph, stack, level, tree.costs)
+        tree.bounds[level] = max(bound, tree.bounds[level])
+        if bound <= limit:
+            _branch(graph, stack, tree, level, limit - bound)
+
+
+@lean_kernel
+def _bound(graph: Incidence, stack: Tableau, level: int, costs: Floats) -> float:
+    """The bound that the tableau's prices prove. Leaves each row's reduced cost in `costs`."""
+    status, rows = stack.status[level], graph.row_count
+    bound = 0.0
+    for row in range(rows):
+        costs[row] = 1
+    for place in range(1, stack.shape[level, 1]):
+        column, price = stack.nonbasic[level, place], np.float64(stack.cells[level, 0, place])
+        if column >= rows and status[column] > 0 and 0 < price < rows:
+            bound += status[column] * price
+            for row in neighbours(graph, column):
+                costs[row] -= price
+    for row in range(rows):
+        bound += min(costs[row], 0.0) if status[row] == FREE else 1.0 * (status[row] == IN)
+    return bound
+
+
+@lean_kernel
+def _branch(graph: Incidence, stack: Tableau, tree: _Tree, level: int, slack: float) -> None:
+    """Forbid the rows that cost more than `slack`, then branch, or close the node."""
+    status, upper = stack.status[level], tree.counters[_UPPER]
+    taken = 0
+    for row in range(graph.row_count):
+        taken += status[row] == IN
+        if status[row] == FREE and tree.costs[row] > slack:
+            status[row] = OUT
+    fallback = _useful_row(graph, status)
+    if fallback >= 0 and taken + 1 < upper:
+        row = _branching_row(stack, level, graph.row_count, fallback)
+        tableau.copy_down(stack, level)
+        tableau.take(graph, stack, level + 1, row)
+        status[row] = OUT
+        tree.bounds[level + 1] = tree.bounds[level]
+        tree.counters[_LEVEL] += 1
+        return
+    if fallback == _COVERED and taken < upper:
+        tree.counters[_UPPER] = taken
+        for row in range(graph.row_count):
+            tree.best[row] = status[row] == IN
+    tree.bounds[level] = np.inf
+
+
+@lean_kernel
+def _useful_row(graph: Incidence, status: NDArray[np.int32]) -> int:
+    """A free row that holds an uncovered column, unless the node is `_COVERED` or `_STUCK`."""
+    useful = _COVERED
+    for column in range(graph.row_count, graph.vertex_count):
+        if status[column] > 0:
+            useful = _STUCK
+            for row in neighbours(graph, column):
+                if status[row] == FREE:
+                    useful = row
+                    break
+            if useful == _STUCK:
+                break
+    return useful
+
+
+@lean_kernel
+def _branching_row(stack: Tableau, level: int, rows: int, fallback: int) -> int:
+    """A heavy fractional row with a short line, so that moving it either way costs the most."""
+    best, top = fallback, 0.0
+    for line in range(1, stack.shape[level, 0]):
+        vertex, weight = stack.basic[level, line], stack.cells[level, line, 0]
+        if vertex < rows and stack.status[level, vertex] == FREE and weight > 1e-4:
+            score = max(weight * weight * (1 - weight), 1e-6) / stack.norms[level, line]
+            if score > top:
+                best, top = vertex, score
+    return best

@@ -1,0 +1,39 @@
+"""An instance as one bipartite graph, the form in which kernels walk it both ways."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.kernels import kernel_with
+from fbtool.sparse import Csr
+
+lean_kernel = kernel_with(_nrt=False, error_model="numpy")
+"""A kernel that allocates nothing, and so can skip numba's costly reference counting."""
+
+
+class Incidence(NamedTuple):
+    """Row r is vertex r, and column c is vertex `row_count + c`. Neighbours ascend."""
+
+    starts: NDArray[np.int64]
+    indices: NDArray[np.int32]
+    row_count: int
+    vertex_count: int
+
+
+def incidence_of(sets: Csr) -> Incidence:
+    holders = sets.transposed()
+    return Incidence(
+        np.concatenate((sets.starts, holders.starts[1:] + len(sets.indices))),
+        np.concatenate((sets.indices + np.int32(sets.row_count), holders.indices)),
+        sets.row_count,
+        sets.row_count + int(sets.column_count),
+    )
+
+
+# A lean kernel may not return an array. Do not use inline="always" here: numba then removes
+# the caller's writes to arrays held in tuples, taking them for dead code.
+@kernel_with(_nrt=True, forceinline=True)
+def neighbours(graph: Incidence, vertex: int) -> NDArray[np.int32]:
+    """The columns of a row, or the rows that hold a column."""
+    return graph.indices[graph.starts[vertex] : graph.starts[vertex + 1]]

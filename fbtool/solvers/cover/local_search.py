@@ -1,0 +1,179 @@
+"""Local search for small covers, in which a column gains weight for as long as it is uncovered.
+
+With one row fewer than the best cover, each step drops the row that uncovers the least weight,
+and takes the best holder of a random uncovered column.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.budget import Budget
+from fbtool.kernels import compiled
+from fbtool.solvers.cover.incidence import Incidence, lean_kernel, neighbours
+from fbtool.sparse import Ints, Mask
+
+_SAMPLE = 64
+_SLICE = 1_000_000
+_CHOSEN, _UNCOVERED, _CHANGED, _STEP, _RANDOM, _BEST, _LAST = range(7)
+
+
+class _State(NamedTuple):
+    counters: NDArray[np.int64]
+    # The chosen rows and the uncovered columns, each a list whose length is in `counters`.
+    lists: NDArray[np.int64]
+    place: NDArray[np.int64]
+    # A column's weight; for a row, the weight that flipping it would cover or uncover.
+    weight: NDArray[np.int64]
+    # How many chosen rows hold a column; for a row, whether it is chosen.
+    count: NDArray[np.int64]
+    # The sum of those rows, which names the row when there is one; for a row, its last step.
+    trace: NDArray[np.int64]
+    best: Mask
+    # Rows flipped since `best` was saved, so that saving costs no pass over all rows.
+    changed: NDArray[np.int64]
+    is_changed: Mask
+
+
+class LocalSearch:
+    """A search that can be resumed. The same calls give the same covers."""
+
+    def __init__(self, graph: Incidence, start: Ints) -> None:
+        rows, size = graph.row_count, graph.vertex_count
+        self._graph = graph
+        self._state = state = _State(
+            np.zeros(7, int),
+            np.zeros((2, size), int),
+            *np.zeros((4, size), int),
+            np.zeros(rows, bool),
+            np.zeros(rows, int),
+            np.zeros(rows, bool),
+        )
+        state.counters[[_UNCOVERED, _RANDOM, _BEST]] = size - rows, 1, len(start)
+        state.lists[_UNCOVERED, : size - rows] = np.arange(rows, size)
+        state.place[rows:] = np.arange(size - rows)
+        state.weight[:] = np.diff(graph.starts)
+        state.weight[rows:] = 1
+        state.best[start] = True
+        self._start = start.astype(np.int64)
+
+    def run(self, work: int, lower: int, budget: Budget) -> Ints:
+        """The best cover after about `work` more steps, or sooner if its size reaches `lower`."""
+        run = compiled(_search, budget)
+        while work > 0 and self._state.counters[_BEST] > lower and not budget.expired:
+            run(self._graph, self._state, self._start, min(work, _SLICE), lower)
+            work -= _SLICE
+        return np.flatnonzero(self._state.best)
+
+
+@lean_kernel
+def _search(graph: Incidence, state: _State, start: Ints, work: int, lower: int) -> None:
+    counters = state.counters
+    while work > 0 and counters[_BEST] > lower:
+        if counters[_STEP] < len(start):
+            row = start[counters[_STEP]]
+        elif not counters[_UNCOVERED] or counters[_CHOSEN] + 1 >= counters[_BEST]:
+            if not counters[_UNCOVERED]:
+                _save(state)
+            row = _row_to_drop(state)
+            work -= min(counters[_CHOSEN], _SAMPLE)
+        else:
+            column = state.lists[_UNCOVERED, _random(state, counters[_UNCOVERED])]
+            row = _row_to_take(graph, state, column)
+        work -= _flip(graph, state, row)
+        if counters[_STEP] > len(start) and state.count[row]:
+            for column in state.lists[_UNCOVERED, : counters[_UNCOVERED]]:
+                state.weight[column] += 1
+                work -= _credit_holders(graph, state, column, 1)
+
+
+@lean_kernel
+def _save(state: _State) -> None:
+    for row in state.changed[: state.counters[_CHANGED]]:
+        state.best[row] = state.count[row] > 0
+        state.is_changed[row] = False
+    state.counters[_CHANGED] = 0
+    state.counters[_BEST] = state.counters[_CHOSEN]
+
+
+@lean_kernel
+def _random(state: _State, below: int) -> int:
+    state.counters[_RANDOM] = state.counters[_RANDOM] * 48271 % 2147483647
+    return state.counters[_RANDOM] * below >> 31
+
+
+@lean_kernel
+def _row_to_drop(state: _State) -> int:
+    """The cheapest, then oldest, of the chosen rows or a sample; not the one just taken."""
+    size, weight, trace = state.counters[_CHOSEN], state.weight, state.trace
+    best = last = state.counters[_LAST]
+    for place in range(min(size, _SAMPLE)):
+        row = state.lists[_CHOSEN, place if size <= _SAMPLE else _random(state, size)]
+        if row != last and (
+            best == last or (weight[row], trace[row]) < (weight[best], trace[best])
+        ):
+            best = row
+    return best
+
+
+@lean_kernel
+def _row_to_take(graph: Incidence, state: _State, column: int) -> int:
+    """The most gainful, then oldest, holder; not the one just dropped."""
+    weight, trace = state.weight, state.trace
+    best = last = state.counters[_LAST]
+    for row in neighbours(graph, column):
+        if row != last and (
+            best == last or (weight[row], trace[best]) > (weight[best], trace[row])
+        ):
+            best = row
+    return best
+
+
+@lean_kernel
+def _flip(graph: Incidence, state: _State, row: int) -> int:
+    """Take or drop a row. Returns the steps taken."""
+    counters, weight, count, trace = state.counters, state.weight, state.count, state.trace
+    taking = not count[row]
+    sign = 1 if taking else -1
+    own_weight = weight[row]
+    steps = len(neighbours(graph, row)) + 8
+    for column in neighbours(graph, row):
+        others = count[column] if taking else count[column] - 1
+        if others == 0:
+            _move(state, _UNCOVERED, column, not taking)
+            steps += _credit_holders(graph, state, column, -sign * weight[column])
+        elif others == 1:
+            weight[trace[column] if taking else trace[column] - row] -= sign * weight[column]
+        count[column] += sign
+        trace[column] += sign * row
+    _move(state, _CHOSEN, row, taking)
+    counters[_STEP] += 1
+    weight[row], count[row], trace[row] = own_weight, count[row] + sign, counters[_STEP]
+    counters[_LAST] = row
+    if not state.is_changed[row]:
+        state.is_changed[row] = True
+        state.changed[counters[_CHANGED]] = row
+        counters[_CHANGED] += 1
+    return steps
+
+
+@lean_kernel
+def _credit_holders(graph: Incidence, state: _State, column: int, amount: int) -> int:
+    holders = neighbours(graph, column)
+    for row in holders:
+        state.weight[row] += amount
+    return len(holders)
+
+
+@lean_kernel
+def _move(state: _State, which: int, vertex: int, joining: bool) -> None:
+    """Add a vertex to one of the two lists, or remove it."""
+    members, size = state.lists[which], state.counters[which]
+    if joining:
+        members[size], state.place[vertex] = vertex, size
+        state.counters[which] += 1
+    else:
+        last = members[size - 1]
+        members[state.place[vertex]], state.place[last] = last, state.place[vertex]
+        state.counters[which] -= 1

@@ -1,0 +1,204 @@
+"""Three rules, applied until none fits, that keep the optimum of cover, packing and their LP.
+
+A row inside another row goes. A column goes if its holders include all those of another column.
+A column with one holder is packed, that holder is taken, and all the holder's columns go.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.budget import Budget
+from fbtool.kernels import compiled, is_loaded
+from fbtool.solvers.cover.estimates import quick_cover
+from fbtool.solvers.cover.incidence import Incidence, incidence_of, lean_kernel, neighbours
+from fbtool.sparse import Csr, Ints, Mask
+
+INTERPRETED_ENTRIES = 5_000
+_SLICE = 1_000_000
+_LONG = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """What is left, with the original numbers of its rows and columns, and what was settled."""
+
+    sets: Csr
+    rows: Ints
+    columns: Ints
+    taken_rows: Ints
+    packed_columns: Ints
+
+    def quick_cover(self) -> Ints:
+        """A cover of the original instance."""
+        return np.concatenate((self.taken_rows, self.rows[quick_cover(self.sets)[0]]))
+
+
+class _State(NamedTuple):
+    alive: Mask
+    settled: Mask
+    degree: NDArray[np.int64]
+    # Each neighbour sets one bit, so most vertices that cannot contain another show it at once.
+    signature: NDArray[np.int64]
+    queued: Mask
+    # Two rings of vertices to look at. Hubs wait in the second, so they are seldom rescanned.
+    rings: NDArray[np.int32]
+    heads: NDArray[np.int64]
+    tails: NDArray[np.int64]
+    members: NDArray[np.int32]
+    # The next row to consider guessing, and the degree that it needs; 0 forbids guessing.
+    guess: NDArray[np.int64]
+
+
+def reduce(sets: Csr, budget: Budget, *, guessing: bool = False) -> Reduced:
+    """Shrink an instance. Stopped early, the result is as valid, only larger.
+
+    `guessing` takes a largest row whenever no rule fits. That ends in a good cover, but no proof.
+    """
+    if budget.expired:
+        rows, columns = np.flatnonzero(sets.lengths()), np.arange(sets.column_count)
+        starts = np.append(sets.starts[rows], len(sets.indices))
+        return Reduced(Csr(starts, sets.indices, len(columns)), rows, columns, rows[:0], rows[:0])
+    graph = incidence_of(sets)
+    count = graph.vertex_count
+    state = _State(
+        alive=np.ones(count, dtype=bool),
+        settled=np.zeros(count, dtype=bool),
+        degree=np.diff(graph.starts),
+        signature=np.full(count, -1),
+        queued=np.ones(count, dtype=bool),
+        rings=np.empty((2, count + 1), dtype=np.int32),
+        heads=np.zeros(2, dtype=np.int64),
+        tails=np.array([count, 0]),
+        members=np.empty(count, dtype=np.int32),
+        guess=np.array([0, sets.lengths().max(initial=0) if guessing else 0]),
+    )
+    # Rare columns come first: they settle the most for the least work.
+    rarity = np.minimum(state.degree, 255).astype(np.uint8)
+    rarity[: sets.row_count] = 255
+    state.rings[0, :count] = np.argsort(rarity, kind="stable")
+    if len(sets.indices) > INTERPRETED_ENTRIES or is_loaded(_apply_rules):
+        run, work = compiled(_apply_rules, budget), _SLICE
+    else:
+        run, work = _apply_rules, _SLICE // 100
+    while not budget.expired and not run(graph, state, work):
+        pass
+    split = sets.row_count
+    rows = np.flatnonzero(state.alive[:split] & (state.degree[:split] > 0))
+    return Reduced(
+        sets.take_rows(rows).keep_columns(state.alive[split:]),
+        rows,
+        np.flatnonzero(state.alive[split:]),
+        np.flatnonzero(state.settled[:split]),
+        np.flatnonzero(state.settled[split:]),
+    )
+
+
+@lean_kernel
+def _apply_rules(graph: Incidence, state: _State, work: int) -> bool:
+    """Do about `work` steps, and say whether the fixed point is reached."""
+    heads, tails = state.heads, state.tails
+    while work > 0:
+        ring = 0 if heads[0] != tails[0] else 1
+        if heads[ring] == tails[ring]:
+            if not state.guess[1]:
+                return True
+            work -= _guess(graph, state)
+            continue
+        vertex = state.rings[ring, heads[ring]]
+        heads[ring] = heads[ring] + 1 if heads[ring] < graph.vertex_count else 0
+        state.queued[vertex] = False
+        if state.alive[vertex] and state.degree[vertex]:
+            work -= _examine(graph, state, vertex)
+    return False
+
+
+@lean_kernel
+def _examine(graph: Incidence, state: _State, vertex: int) -> int:
+    """Apply the rules in which this vertex is the smaller one. Returns the steps taken."""
+    alive, degree, members = state.alive, state.degree, state.members
+    size = signature = 0
+    rarest = -1
+    for member in neighbours(graph, vertex):
+        if alive[member]:
+            members[size] = member
+            size += 1
+            signature |= 1 << (int(member) % 61)
+            if rarest < 0 or degree[member] < degree[rarest]:
+                rarest = member
+    state.signature[vertex] = signature
+    is_row = vertex < graph.row_count
+    candidates = neighbours(graph, rarest)
+    steps = len(neighbours(graph, vertex))
+    if size == 1 and not is_row:
+        state.settled[vertex] = True
+        return steps + _take(graph, state, rarest)
+    # From the far end, where vertices not yet examined, and so not yet removed, are found.
+    for place in range(len(candidates) - 1, -1, -1):
+        other = candidates[place]
+        steps += 1
+        if signature & ~state.signature[other] or other == vertex:
+            continue
+        if alive[other] and degree[other] >= size:
+            found = _count_found(members[:size], neighbours(graph, other))
+            steps += 4 * found + 4
+            if found == size:
+                if is_row:
+                    return steps + _remove(graph, state, vertex)
+                steps += _remove(graph, state, other)
+    return steps
+
+
+@lean_kernel
+def _count_found(wanted: NDArray[np.int32], among: NDArray[np.int32]) -> int:
+    """How many of `wanted` are found before the first that is not. Both ascend."""
+    low = 0
+    for found in range(len(wanted)):
+        high = len(among)
+        while low < high:
+            middle = (low + high) >> 1
+            if among[middle] < wanted[found]:
+                low = middle + 1
+            else:
+                high = middle
+        if low == len(among) or among[low] != wanted[found]:
+            return found
+    return len(wanted)
+
+
+@lean_kernel
+def _guess(graph: Incidence, state: _State) -> int:
+    """Take the next row that is about the largest, or lower the bar and start a new pass."""
+    first, bar = state.guess[0], state.guess[1]
+    for row in range(first, graph.row_count):
+        if state.alive[row] and state.degree[row] >= bar:
+            state.guess[0] = row
+            return row - first + _take(graph, state, row)
+    state.guess[0], state.guess[1] = 0, bar - 1 - bar // 16
+    return graph.row_count - first
+
+
+@lean_kernel
+def _take(graph: Incidence, state: _State, row: int) -> int:
+    state.settled[row], state.alive[row] = True, False
+    steps = 0
+    for column in neighbours(graph, row):
+        if state.alive[column]:
+            steps += _remove(graph, state, column)
+    return steps
+
+
+@lean_kernel
+def _remove(graph: Incidence, state: _State, vertex: int) -> int:
+    state.alive[vertex] = False
+    for other in neighbours(graph, vertex):
+        state.degree[other] -= 1
+        if state.alive[other] and not state.queued[other]:
+            state.queued[other] = True
+            ring = 1 if graph.starts[other + 1] - graph.starts[other] > _LONG else 0
+            tail = state.tails[ring]
+            state.rings[ring, tail] = other
+            state.tails[ring] = tail + 1 if tail < graph.vertex_count else 0
+    return len(neighbours(graph, vertex))
