@@ -25,7 +25,7 @@ from fbtool.sim.store import PathLike
 from fbtool.sim.verdict import fit, judge
 
 MAX_EFFORT = 10**6
-_WORK = {"upper": 2.6e9, "sweep": 1.2e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
+_WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
 
 
 def check(

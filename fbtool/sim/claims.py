@@ -19,7 +19,7 @@ from fbtool.sim.plugins import PlugIn
 from fbtool.structure.classes import GraphClass
 
 _RATE_FACTORS = (1, 2, 4)
-_BATCH_FACTORS = (1, 1 / 4, 4)
+_BATCH_FACTORS = (1, 1 / 3, 3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,11 @@ class Game:
     def actions(self) -> int:
         return self.graph.node_count
 
+    @property
+    def loss_rounds(self) -> int:
+        """How many rounds of oblivious losses count, since memory delays each by m rounds."""
+        return max(self.horizon - self.memory, 0)
+
     def sees(self, action: int) -> list[int]:
         return self.graph.sees.row(action).tolist()
 

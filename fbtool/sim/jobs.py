@@ -15,11 +15,14 @@ from fbtool.sim.adapters import PlainAdversary
 from fbtool.sim.adversary import adversary_over
 from fbtool.sim.game import Game, Plan
 from fbtool.sim.instances import Gap, Instance, mean_least_loss
+from fbtool.sim.learners.forecaster import Forecaster
 from fbtool.sim.plugins import PlugIn
+from fbtool.sim.sources import Coins
 from fbtool.sparse import Floats
 
 INTERPRETED_SLOWDOWN = 250
 _SLICE = 20_000_000
+_MOST_AVERAGED = 64
 
 Play = tuple[Instance | PlugIn, int]
 """One run's losses, or its plug-in adversary, and its turn."""
@@ -60,10 +63,10 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     advance = compiled(loop.advance, budget) if job.compiled else loop.advance
     allowance = int(min(_SLICE / (1 if job.compiled else INTERPRETED_SLOWDOWN), job.work_limit))
     game, stops = job.game, np.array(job.stops)
-    start, rounds = job.plan.prepare(game, job.plan), max(game.horizon - game.memory, 0)
+    start, rounds = job.plan.prepare(game, job.plan), game.loss_rounds
     for (losses, turn), record in zip(job.plays, records, strict=True):
         learner, board = start(learner_rng), loop.new_board(game.graph, stops, record)
-        adversary = _opponent(game, losses, rounds, turn, adversary_rng)
+        adversary = _opponent(job, learner, losses, turn, adversary_rng)
         while True:
             if budget and budget.expired:
                 return None
@@ -78,9 +81,15 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
 
 
 def _opponent(
-    game: Game, losses: Instance | PlugIn, rounds: int, turn: int, rng: Generator
+    job: Job, learner: loop.Player, losses: Instance | PlugIn, turn: int, rng: Generator
 ) -> loop.Opponent:
+    game = job.game
     if isinstance(losses, PlugIn):
         return PlainAdversary(losses, game, rng)
-    source = losses.start(game.actions, rounds, turn)
+    source = losses.start(game.actions, game.loss_rounds, turn)
+    affordable = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
+    if affordable and isinstance(learner, Forecaster) and isinstance(source, Coins):
+        # What a forecaster sees never depends on the action that it holds, so that action's loss
+        # can be replaced by its mean under the weights. Most of the variance goes with it.
+        source = source._replace(odds=learner.weights.values, by_odds=learner.holding)
     return adversary_over(source, game.switching_cost, game.memory, game.feedback == "one-step")

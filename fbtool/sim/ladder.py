@@ -20,15 +20,16 @@ from fbtool.sim.instances import Instance
 from fbtool.sim.jobs import INTERPRETED_SLOWDOWN, Job, Play, first_turn
 from fbtool.sim.plugins import PlugIn
 from fbtool.sim.runner import Study
+from fbtool.sim.standings import Standings, worst_finalist
 from fbtool.sparse import Floats
 
 _RUNGS = 5
-_WORK_SPAN = 32
+_WORK_SPANS = {"upper": 32, "sweep": 16, "forced": 16}
 """A run on the top rung costs this many on the bottom one."""
 _WIDEST_SPAN = 2**14
 _LONGEST = 2**40
 _RELATIVE_ERROR = 0.025
-_FEWEST_RUNS, _MOST_RUNS, _TRIAL_RUNS = 8, 128, 12
+_FEWEST_RUNS, _MOST_RUNS, _TRIAL_RUNS, _SWEEP_RUNS = 8, 128, 12, 64
 _RUNS_PER_JOB = 32
 _SMALL_BATCH = 64
 
@@ -61,27 +62,30 @@ class Ladder:
         self._claim, self._seed, self._turn = claim, seed, first_turn(seed)
         game = claim.arena.game(1)
         self._shortest = max(64, 4 * game.actions * (game.memory + 1))
-        self._compiled = claim.plans(self._shortest)[0].compilable and not claim.arena.opponent
+        plans, instances = claim.plans(self._shortest), claim.instances(self._shortest)
+        self._cells = len(plans) * len(instances)
+        self._standings = Standings(len(plans), len(instances))
+        self._compiled = plans[0].compilable and not claim.arena.opponent
         self._allowance = allowance / (1 if self._compiled else INTERPRETED_SLOWDOWN)
         self.spent = 0.0
 
     def climb(self) -> Study[list[Sample]]:
         costs, cell, typical_share = yield from self._scout()
         runs = yield from self._runs_needed(max(costs))
-        growth = [_WORK_SPAN ** (step / (_RUNGS - 1)) for step in range(_RUNGS)]
+        growth = [_WORK_SPANS[self._claim.kind] ** (step / (_RUNGS - 1)) for step in range(_RUNGS)]
         counts = [2 * round(runs * factor**0.2 / 2) for factor in growth]  # Cheap rungs get more.
-        top_runs = sum(
-            self._cost_in_runs(count, typical_share) / factor
+        top_runs = typical_share * sum(
+            (self._cells * self._pilot_runs(count) + 1.5 * count) / factor
             for count, factor in zip(counts, growth, strict=True)
         )
         top_work = self._allowance / top_runs
         while costs[horizon := max(costs)] < top_work / 2 and horizon < _LONGEST:
             costs[4 * horizon] = yield from self._cost_of(cell, 4 * horizon)
-        horizons = self._horizons(costs, top_work)
+        horizons = self._horizons(costs, top_work / growth[-1], top_work)
         samples = []
-        for horizon, count in zip(horizons[::-1], counts, strict=False):
-            samples.append((yield from self._rung("rung", horizon, count)))
-        return samples[::-1]
+        for horizon, count in zip(horizons, counts[len(horizons) - 1 :: -1], strict=True):
+            samples.append((yield from self._rung(horizon, count)))
+        return samples
 
     def _scout(self) -> Study[tuple[dict[int, float], _Cell, float]]:
         """Lengthen the game until all cells together take a noticeable share of the work."""
@@ -107,32 +111,27 @@ class Ladder:
         return float(records[0, loop.WORK])
 
     def _runs_needed(self, horizon: int) -> Study[float]:
-        """Enough for the most erratic of the instances that could turn out to be the worst."""
-        if self._claim.kind != "upper":
-            return _MOST_RUNS
-        plans, instances = self._claim.plans(horizon), self._claim.instances(horizon)
-        records = yield from self._grid("trial", horizon, plans, instances, _TRIAL_RUNS)
-        regrets = records[0, ..., loop.REGRET]
-        means, deviations = regrets.mean(axis=1), regrets.std(axis=1, ddof=1)
-        scale = max(abs(means.max()), 1e-9)
-        spread = deviations[means + deviations >= means.max() - scale / 4].max() / scale
-        return float(np.clip(round((spread / _RELATIVE_ERROR) ** 2), _FEWEST_RUNS, _MOST_RUNS))
+        """Enough on the top rung for its mean to have a relative error of `_RELATIVE_ERROR`."""
+        is_upper = self._claim.kind == "upper"
+        # A rung's pilots soon outweigh the trial, but in a sweep there are too few to do without.
+        yield from self._pilot("trial", horizon, _TRIAL_RUNS, _TRIAL_RUNS / (3 if is_upper else 1))
+        if not is_upper:
+            return _SWEEP_RUNS
+        runs = round((self._standings.spread(0) / _RELATIVE_ERROR) ** 2)
+        return min(max(runs, _FEWEST_RUNS), _MOST_RUNS)
 
-    def _cost_in_runs(self, runs: int, typical_share: float) -> float:
-        plans = len(self._claim.plans(self._shortest))
-        instances = len(self._claim.instances(self._shortest))
-        sweep = plans * instances * _sweep_runs(runs, instances) if plans > 1 else 0
-        pilot = instances * _pilot_runs(runs) if instances > 1 else 0
-        return typical_share * (sweep + pilot + runs)
+    def _pilot_runs(self, runs: int) -> int:
+        """For each pairing of a tuning and an instance."""
+        return max(1, runs // (8 if self._cells < 20 else 20))
 
-    def _horizons(self, costs: dict[int, float], top_work: float) -> list[int]:
+    def _horizons(self, costs: dict[int, float], least_work: float, top_work: float) -> list[int]:
         lengths, works = np.log(list(costs)), np.maximum.accumulate(np.log(list(costs.values())))
         growth = max((works[-1] - works[-2]) / (lengths[-1] - lengths[-2]), 0.25)
         lengths, works = (
             np.append(lengths, lengths[-1] + 3),
             np.append(works, works[-1] + 3 * growth),
         )
-        low, high = np.exp(np.interp(np.log([top_work / _WORK_SPAN, top_work]), works, lengths))
+        low, high = np.exp(np.interp(np.log([least_work, top_work]), works, lengths))
         high = max(min(high, _LONGEST), 4 * self._shortest)
         low = min(max(low, high / _WIDEST_SPAN, self._shortest), high / 4)
         plain = [round(horizon) for horizon in np.geomspace(low, high, _RUNGS)]
@@ -156,18 +155,21 @@ class Ladder:
         edges = [[_first(batch, self._shortest, size + step) for step in (0, 1)] for size in sizes]
         return [int(float(f"{math.sqrt(first * last):.3g}")) for first, last in edges]
 
-    def _rung(self, stage: str, horizon: int, runs: int) -> Study[Sample]:
+    def _pilot(self, stage: str, horizon: int, runs: int, weight: float) -> Study[None]:
         plans, instances = self._claim.plans(horizon), self._claim.instances(horizon)
-        if len(plans) > 1:
-            count = _sweep_runs(runs, len(instances))
-            records = yield from self._grid(f"{stage} sweep", horizon, plans, instances, count)
-            plans = [plans[records[..., loop.REGRET].mean(axis=2).max(axis=1).argmin()]]
-        if len(instances) > 1:
-            count = _pilot_runs(runs)
-            records = yield from self._grid(f"{stage} pilot", horizon, plans, instances, count)
-            instances = [instances[records[0, ..., loop.REGRET].mean(axis=1).argmax()]]
         records = yield from self._grid(stage, horizon, plans, instances, runs)
-        return Sample(horizon, plans[0], instances[0], records[0, 0, :, loop.REGRET])
+        self._standings.add(records[..., loop.REGRET], weight)
+
+    def _rung(self, horizon: int, runs: int) -> Study[Sample]:
+        if self._cells > 1:
+            count = self._pilot_runs(runs)
+            yield from self._pilot("pilot", horizon, count, weight=count)
+        tuning, instances = self._standings.best_tuning(), self._claim.instances(horizon)
+        plan = self._claim.plans(horizon)[tuning]
+        finalists = [instances[place] for place in self._standings.finalists(tuning)]
+        records = yield from self._grid("final", horizon, [plan], finalists, runs)
+        worst = worst_finalist(regrets := records[0, ..., loop.REGRET])
+        return Sample(horizon, plan, finalists[worst], regrets[worst])
 
     def _grid(
         self,
@@ -205,14 +207,6 @@ class Ladder:
         if not self.spent <= 4:  # Also if a run was abandoned, and left NaN.
             raise TooCostlyError
         return records
-
-
-def _pilot_runs(runs: int) -> int:
-    return max(1, runs // 8)
-
-
-def _sweep_runs(runs: int, instances: int) -> int:
-    return max(2, runs // (32 if instances > 1 else 4))
 
 
 def _first(increasing: Callable[[int], float], low: int, value: float) -> float:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from fbtool.display import Displayable
 from fbtool.graph import FeedbackGraph
 
 Verdict = Literal["consistent", "inconsistent", "inconclusive"]
@@ -66,7 +67,7 @@ class Simulation:
 
 
 @dataclass(frozen=True)
-class SimulationResult:
+class SimulationResult(Displayable):
     """Learners against one adversary, in the order given. `column` is its column of Table 1."""
 
     adversary: str
@@ -133,7 +134,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Displayable):
     """`checks` holds the upper bounds and the control; `lower_bounds` the other two kinds."""
 
     graph_class: str

@@ -39,6 +39,9 @@ class Coins(NamedTuple):
     """A row a node: its loss so far, the rounds that covers, and unseen rounds played on it."""
     paid: Counts
     mean_paid: Floats
+    odds: Floats
+    by_odds: Counts
+    """While this is set, `mean_paid` averages over `odds` in place of the action played."""
 
     def reveal(
         self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
@@ -63,7 +66,8 @@ class Coins(NamedTuple):
             unseen -= own * rounds
         self.paid[0] += paid
         self.tallies[played, _OWED] += unseen
-        self.mean_paid[0] += rounds * self.means[played]
+        mean = _average(self.means, self.odds) if self.by_odds[0] else self.means[played]
+        self.mean_paid[0] += rounds * mean
         return rounds, len(nodes) * (2 if rounds == 1 else 12 if rounds <= 64 else 40)
 
     def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
@@ -74,7 +78,16 @@ class Coins(NamedTuple):
 def coins(means: Floats, later_means: Floats | None = None, change: int = -1) -> Coins:
     later = means if later_means is None else later_means
     tallies = np.zeros((len(means), 3), dtype=np.int64)
-    return Coins(means.copy(), later, change, tallies, counter(), np.zeros(1))
+    return Coins(means.copy(), later, change, tallies, counter(), np.zeros(1), later, counter())
+
+
+@outlined
+def _average(means: Floats, odds: Floats) -> float:
+    weighted = total = 0.0
+    for node in range(len(means)):
+        weighted += odds[node] * means[node]
+        total += odds[node]
+    return weighted / total
 
 
 @outlined

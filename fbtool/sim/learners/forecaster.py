@@ -33,17 +33,18 @@ class Forecaster(NamedTuple):
     weights: Weights
     held: Counts
     rested: Counts
+    holding: Counts
+    """Whether the held action is being played. Given all the feedback, its law is `weights`."""
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         if self.held[0] < 0:
             self.held[0] = self.weights.draw(rng)
         rest = 0 if self.rested[0] else failures(self.hazard, rng)
         self.rested[0] = int(rest > 0)
-        if rest:
-            return self.held[0], rest, False
-        if len(self.lookouts):
-            return int(self.lookouts[uniform_below(len(self.lookouts), rng)]), 1, True
-        return self.held[0], 1, True
+        self.holding[0] = int(rest > 0 or len(self.lookouts) == 0)
+        if self.holding[0]:
+            return self.held[0], max(rest, 1), rest == 0
+        return int(self.lookouts[uniform_below(len(self.lookouts), rng)]), 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         held, own = self.held[0], 0.0
@@ -76,5 +77,12 @@ def _forecasters(game: Game, plan: Plan, chance: float, sticky: bool) -> Starter
     shown = chance_seen(game.graph, plan.exploration) if len(lookouts) else np.ones(count)
     rates = plan.parameters["eta"] / (chance * shown) if chance else np.zeros(count)
     return lambda rng: Forecaster(
-        hazard_of(chance), lookouts, rates, sticky, equal_weights(count), counter(-1), counter()
+        hazard_of(chance),
+        lookouts,
+        rates,
+        sticky,
+        equal_weights(count),
+        counter(-1),
+        counter(),
+        counter(),
     )

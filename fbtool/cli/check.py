@@ -1,0 +1,50 @@
+"""`fbtool check`: test the predicted regimes by simulation."""
+
+from typing import Any
+
+import click
+
+from fbtool.cli import console, options
+from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
+
+REFUTED = 1
+
+
+@click.command("check")
+@click.argument("graph")
+@click.option("--adversary", metavar="COLUMN", help=f"{ADVERSARY_HELP}  [default: all four]")
+@click.option(
+    "--learner", metavar="NAME", help=f"Hold this one against Table 1's rate: {LEARNER_HELP}"
+)
+@options.adversary_options
+@click.option(
+    "--effort",
+    type=float,
+    default=1.0,
+    show_default=True,
+    metavar="X",
+    help="Do X times the work, on longer games.",
+)
+@experiment_options
+@options.graph_options
+@options.json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    graph: str,
+    loader: options.Loader,
+    launcher: Launcher,
+    as_json: bool,
+    **game: Any,
+) -> None:
+    """Test the predicted rates by simulation. Exits with 1 if one is refuted."""
+    from fbtool.render import experiments, experiments_json
+    from fbtool.sim import check
+
+    result = launcher.run("Checking", check, loader.analyze(graph), **game)
+    if as_json:
+        console.show_json(experiments_json.check_document(result))
+    else:
+        console.show(experiments.check_view(result))
+    if result.refuted:
+        context.exit(REFUTED)

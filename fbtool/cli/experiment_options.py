@@ -1,0 +1,99 @@
+"""Options that `simulate` and `check` share: feedback, the seed, and where the runs happen."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from fbtool.budget import Budget
+from fbtool.cli.console import activity, note
+from fbtool.cli.options import Command, Count
+from fbtool.errors import FbtoolError
+from fbtool.text import printable
+
+LEARNER_HELP = (
+    "exp3g, batched-exp3g, lazy-revealing, label-efficient, hedge, dartboard, lazy-leader, "
+    "lazy-exploration, comparison-probing, probing-hedge, or your own as file.py:Name."
+)
+ADVERSARY_HELP = "oblivious, switching, memory-1, bounded-memory, or your own as file.py:Name."
+
+_CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """Runs an experiment as the command line asked, showing progress meanwhile."""
+
+    feedback: str | None
+    seed: int
+    jobs: int | None
+    scheduler: str | None
+    results: str | None
+
+    def run(self, text: str, experiment: Callable[..., Any], *arguments: Any, **more: Any) -> Any:
+        if self.scheduler and self.jobs:
+            raise FbtoolError("--jobs is for this machine; a cluster sets its own workers")
+        try:
+            with activity(text) as shown, _cluster(self.scheduler, shown.announce) as executor:
+                return experiment(
+                    *arguments,
+                    feedback=self.feedback,
+                    seed=self.seed,
+                    jobs=self.jobs,
+                    executor=executor,
+                    results=self.results,
+                    budget=Budget(announce=shown.announce),
+                    progress=lambda fraction, _: shown.update(fraction=fraction),
+                    **more,
+                )
+        except KeyboardInterrupt:
+            if self.results:
+                note(f"The same command resumes from the finished runs in {self.results}.")
+            raise
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None, announce: Callable[[str], None]) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise FbtoolError("--scheduler needs Dask: pip install 'fbtool[cluster]'") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        raise FbtoolError(f"no Dask scheduler at {printable(address)}: {error}") from None
+    with client:
+        if not client.nthreads():
+            announce("The cluster has no workers yet; waiting for some.")
+        yield client.get_executor(pure=False)
+
+
+def experiment_options(command: Command) -> Command:
+    """Add the shared options; the command receives them as `launcher`."""
+
+    @click.option(
+        "--feedback",
+        type=click.Choice(("one-step", "counterfactual")),
+        help="What an adversary with memory shows.  [default: counterfactual]",
+    )
+    @click.option("--seed", type=Count(), default=0, show_default=True)
+    @click.option("--jobs", type=Count(), help="Cores to use; changes no number.  [default: all]")
+    @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    @click.option(
+        "--results",
+        metavar="FILE",
+        help="Keep the results here, as JSON; the same command resumes an interrupted run.",
+    )
+    @functools.wraps(command)
+    def with_launcher(**options: Any) -> Any:
+        shared = {name: options.pop(name) for name in Launcher.__annotations__}
+        return command(launcher=Launcher(**shared), **options)
+
+    return with_launcher

@@ -1,0 +1,73 @@
+"""`fbtool simulate`: play learners against an adversary."""
+
+import csv
+from typing import Any
+
+import click
+
+from fbtool.cli import console, options
+from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
+from fbtool.errors import FbtoolError
+from fbtool.io import clean_label
+
+
+def _labels(text: str) -> list[str]:
+    try:
+        labels = next(csv.reader([text], skipinitialspace=True))
+    except csv.Error as error:
+        raise FbtoolError(f"--candidates takes labels separated by commas: {error}") from None
+    return [clean_label(label) for label in labels if label.strip()]
+
+
+@click.command("simulate")
+@click.argument("graph")
+@click.option(
+    "--learner",
+    "learners",
+    multiple=True,
+    default=["exp3g"],
+    metavar="NAME",
+    help=f"{LEARNER_HELP} Repeat it to compare several.  [default: exp3g]",
+)
+@click.option(
+    "--adversary", default="oblivious", show_default=True, metavar="COLUMN", help=ADVERSARY_HELP
+)
+@click.option(
+    "--losses",
+    metavar="LOSSES",
+    help="gap:SIZE, change:SIZE, hidden:SIZE, mrw, or a CSV or .npy file.  [default: gap:0.1]",
+)
+@click.option(
+    "--candidates",
+    metavar="A,B,…",
+    help="Put the losses on these nodes, and 1 on the rest.  [default: from the witnesses]",
+)
+@options.horizon_option(default=None, show_default="1e6, or a loss file's length")
+@options.adversary_options
+@click.option("--batch", type=options.Count(), metavar="TAU", help="Override the batch size.")
+@click.option("--rate", type=float, metavar="ETA", help="Override the learning rate.")
+@click.option("--exploration", type=float, metavar="G", help="Override the exploration rate.")
+@click.option("--runs", type=options.Count(), default=16, show_default=True)
+@experiment_options
+@options.graph_options
+@options.json_option
+def command(
+    graph: str,
+    learners: tuple[str, ...],
+    candidates: str | None,
+    loader: options.Loader,
+    launcher: Launcher,
+    as_json: bool,
+    **game: Any,
+) -> None:
+    """Play learners against an adversary, and measure regret and switches."""
+    from fbtool.render import experiments, experiments_json
+    from fbtool.sim import simulate
+
+    analysis = loader.analyze(graph)
+    labels = None if candidates is None else _labels(candidates)
+    result = launcher.run("Simulating", simulate, analysis, learners, candidates=labels, **game)
+    if as_json:
+        console.show_json(experiments_json.simulation_document(result))
+    else:
+        console.show(experiments.simulation_view(result))

@@ -1,0 +1,179 @@
+"""Simulations and checks for the terminal."""
+
+import decimal
+import string
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from fbtool.render.experiments_plot import Line, log_log
+from fbtool.sim.results import Check, CheckResult, Estimate, Simulation, SimulationResult
+from fbtool.structure.classes import GraphClass
+from fbtool.text import amount, counted, printable
+
+_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
+_VERDICTS = {"consistent": "green", "inconsistent": "bold red", "inconclusive": "yellow"}
+_LETTERS = {"tau": "τ", "eta": "η", "epsilon": "ε", "kappa": "κ"}
+_DECADES = 4
+
+
+def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
+    first, settings = result.simulations[0], result.provenance.settings
+    detail = {
+        "switching": f", cost {amount(settings['switching_cost'])}",
+        "memory-1": f", {first.feedback} feedback",
+        "bounded-memory": f", memory {settings['memory']:,}, {first.feedback} feedback",
+    }.get(result.column, "")
+    yield Text(
+        printable(f"Adversary: {result.adversary}{detail}. Losses: {result.losses}."), "bold"
+    )
+    yield Text(
+        f"{counted(result.horizon, 'round')}, {counted(first.runs, 'run')}, "
+        f"seed {result.provenance.seed}; means ± one standard error."
+    )
+    yield ""
+    table = _table("", "learner", ">policy regret", ">switches", ">upper bound")
+    lines = []
+    for place, one in enumerate(result.simulations):
+        points = zip(one.regret.rounds, one.regret.means, strict=True)
+        late = [point for point in points if point[0] * 10**_DECADES >= result.horizon]
+        lines.append(line := Line(late, *_key(place), marks_every_point=False))
+        table.add_row(
+            Text(line.mark, line.style),
+            Text(printable(one.learner)),
+            _estimate(one.regret.final),
+            _estimate(one.switches.final),
+            "–" if one.bound is None else amount(one.bound, decimal.ROUND_CEILING),
+        )
+    yield table
+    yield ""
+    yield from log_log(lines, "t", "policy regret")
+    for line, one in zip(lines, result.simulations, strict=True):
+        if note := _tuning_note(one, result):
+            yield Text(f"{line.mark}: {note}", "dim")
+
+
+def _tuning_note(one: Simulation, result: SimulationResult) -> str:
+    tuning = (f"{_LETTERS.get(name, name)} = {amount(value)}" for name, value in one.tuning.items())
+    return "; ".join(
+        filter(None, (", ".join(tuning), one.bound_source and f"bound: {one.bound_source}"))
+    )
+
+
+def _estimate(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "–"
+    if estimate.stderr is None:
+        return amount(estimate.mean)
+    return f"{amount(estimate.mean)} ± {amount(float(f'{estimate.stderr:.2g}'))}"
+
+
+def check_view(result: CheckResult) -> Iterator[RenderableType]:
+    provenance = result.provenance
+    yield Text(f"{provenance.graph}: {GraphClass(result.graph_class).words}", "bold")
+    lines = [
+        Line([(rung.horizon, rung.mean) for rung in one.ladder], *_key(place))
+        for place, one in enumerate(result.checks)
+    ]
+    yield from log_log(lines, "T", "mean policy regret on the worst instance")
+    yield from _upper_bounds(result.checks, lines)
+    if result.lower_bounds:
+        yield from _lower_bounds(result.lower_bounds)
+    yield ""
+    yield from _notes(result)
+    yield _conclusion(result)
+
+
+def _upper_bounds(checks: Sequence[Check], lines: list[Line]) -> Iterator[RenderableType]:
+    yield Text("\nUpper bounds. “bound” is regret as a share of the explicit bound, at worst.")
+    table = _table("", "adversary", "learner", "claim", ">slope", ">99%", ">bound", "verdict")
+    for one, line in zip(checks, lines, strict=True):
+        shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
+        table.add_row(
+            Text(line.mark, line.style),
+            *_claim_cells(one),
+            *_slope_cells(one),
+            f"{max(shares):.0%}" if shares else "–",
+            _verdict(one),
+        )
+    yield table
+
+
+def _lower_bounds(checks: Sequence[Check]) -> Iterator[RenderableType]:
+    yield Text("\nLower bounds: the best of a sweep over batch sizes and rates.")
+    table = _table("adversary", "learner", "claim", ">slope", ">99%", "verdict")
+    for one in checks:
+        if one.kind == "sweep":
+            table.add_row(*_claim_cells(one), *_slope_cells(one), _verdict(one))
+    yield table
+    forced = [one for one in checks if one.kind == "forced"]
+    if forced:
+        yield Text("\nEach theorem's own adversary, against the best of the sweep.")
+        table = _table("adversary", "bound", ">forces", "verdict")
+        for one in forced:
+            top = one.ladder[-1] if one.ladder else None
+            forces = f"{top.mean / top.bound:.3g} × it" if top and (top.bound or 0) > 0 else "–"
+            table.add_row(one.adversary, one.bound_source, forces, _verdict(one))
+        yield table
+
+
+def _claim_cells(one: Check) -> tuple[Text, ...]:
+    mark = {"table1": "", "best-known": "*", "control": "!"}[one.claim]
+    claim = f"{'≤' if one.side == 'upper' else '≥'} {one.expected}{mark}"
+    return tuple(Text(printable(text)) for text in (one.adversary, one.learner or "–", claim))
+
+
+def _slope_cells(one: Check) -> tuple[str, str]:
+    if one.slope is None or one.interval is None:
+        return "–", ""
+    return f"{one.slope:.3f}", f"±{max(abs(end - one.slope) for end in one.interval):.3f}"
+
+
+def _verdict(one: Check) -> Text:
+    as_planned = one.claim == "control" and one.verdict == "inconsistent"
+    return Text(one.verdict, "green" if as_planned else _VERDICTS[one.verdict])
+
+
+def _notes(result: CheckResult) -> Iterator[Text]:
+    everything = result.checks + result.lower_bounds
+    claims = {one.claim for one in everything}
+    notes = [
+        "Claims are exponents of T from Table 1"
+        + ("; * is the best known." if "best-known" in claims else ".")
+    ]
+    if "control" in claims:
+        notes.append("! is a control: false on purpose, so it should be inconsistent.")
+    for feedback in ("counterfactual", "one-step"):
+        if names := dict.fromkeys(one.learner for one in everything if one.feedback == feedback):
+            notes.append(f"With memory, {feedback} feedback for {', '.join(map(str, names))}.")
+    yield Text(printable(" ".join(notes)), "dim")
+    for one in everything:
+        if one.verdict != ("inconsistent" if one.claim == "control" else "consistent"):
+            what = "control" if one.claim == "control" else f"{one.side} bound"
+            named = ", ".join(filter(None, (one.adversary, what, one.learner)))
+            yield Text(printable(f"{named}: {one.reason}."), _VERDICTS[one.verdict])
+
+
+def _conclusion(result: CheckResult) -> Text:
+    verdicts = [
+        one.verdict for one in result.checks + result.lower_bounds if one.claim != "control"
+    ]
+    counts = [f"{verdicts.count(name)} {name}" for name in _VERDICTS if name in verdicts]
+    lead = "Refuted" if result.refuted else "Nothing refuted"
+    text = f"{lead}: {', '.join(counts)}. Seed {result.provenance.seed}."
+    return Text(text, "bold red" if result.refuted else "bold")
+
+
+def _key(place: int) -> tuple[str, str]:
+    return string.ascii_lowercase[place % 26], _COLOURS[place % len(_COLOURS)]
+
+
+def _table(*titles: str) -> Table:
+    """A title that starts with > is for a column aligned to the right."""
+    table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="underline")
+    for title in titles:
+        justify = "right" if title.startswith(">") else "left"
+        table.add_column(title.lstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    return table
