@@ -1,9 +1,11 @@
 """The app: it owns the session, the themes, and the flows that span screens."""
 
 from collections.abc import Coroutine, Iterable, Mapping
-from typing import Any
+from functools import cached_property
+from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT
@@ -15,15 +17,16 @@ from fbtool_tui.commands import commands
 from fbtool_tui.document import Origin
 from fbtool_tui.export import export_flow
 from fbtool_tui.files import Files
-from fbtool_tui.jobs import Jobs
+from fbtool_tui.jobs import Jobs, load
 from fbtool_tui.screens.gallery import Gallery, example, examples
-from fbtool_tui.screens.workspace import Workspace
-from fbtool_tui.session import Change, Session
+from fbtool_tui.screens.workspace import TABS, Workspace
+from fbtool_tui.session import PATIENCE, Change, Session
 
 
 class FbtoolApp(App[None]):
     TITLE = "fbtool"
     CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", "Quit", priority=True)]
 
     def __init__(
         self,
@@ -48,8 +51,12 @@ class FbtoolApp(App[None]):
         self.files = Files(self, reading_options or {})
         self._quitting = False
 
-    def get_default_screen(self) -> Workspace:
+    @cached_property
+    def workspace(self) -> Workspace:
         return Workspace()
+
+    def get_default_screen(self) -> Workspace:
+        return self.workspace
 
     def on_mount(self) -> None:
         self.session.solve(self.session.time_limit)
@@ -59,7 +66,12 @@ class FbtoolApp(App[None]):
             self.remark_on_reading()
 
     def on_ready(self) -> None:
-        self.session.warm_up()
+        modules = [*(f"fbtool_tui.panes.{tab}" for tab in TABS), "fbtool_tui.screens.help"]
+        self.session.warm_up(modules, self._preview_again)
+
+    def _preview_again(self) -> None:
+        if isinstance(self.screen, Gallery) and self.screen.is_mounted:
+            self.screen.preview()
 
     def on_unmount(self) -> None:
         self.session.close()
@@ -71,7 +83,7 @@ class FbtoolApp(App[None]):
         self.notify(printable(message), markup=False)
 
     def complain(self, message: str) -> None:
-        self.notify(looks.sentence(message), severity="error", timeout=10, markup=False)
+        self.notify(printable(message), severity="error", timeout=10, markup=False)
 
     def remark_on_reading(self) -> None:
         if (reading := self.session.version.origin.reading) and reading.notes:
@@ -107,9 +119,12 @@ class FbtoolApp(App[None]):
         self.run_flow(export_flow(self))
 
     def action_help(self, topic: str) -> None:
-        from fbtool_tui.screens.help import Help  # It loads a Markdown parser.
-
-        self.push_screen(Help(topic))
+        self.session.jobs.start(
+            "help",
+            lambda job: load("fbtool_tui.screens.help"),  # It loads a Markdown parser.
+            lambda module: self.push_screen(module.Help(topic)),
+            patience=PATIENCE,
+        )
 
     def action_switch_theme(self) -> None:
         self.theme = (looks.LIGHT if self.current_theme.dark else looks.DARK).name

@@ -3,48 +3,60 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fbtool.analysis import Analysis
-from fbtool.errors import FbtoolError
-from fbtool.io import atomic_write
-from fbtool_tui.jobs import load
+from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix, write_bytes
+from fbtool_tui.jobs import Job, load
 
 if TYPE_CHECKING:
     from fbtool_tui.app import FbtoolApp
 
-ANALYSIS_SUFFIXES = (".html", ".md", ".tex", ".json")
-SIMULATION_SUFFIXES = (".csv", ".png", ".svg", ".pdf")
+_SUFFIXES = (*DOCUMENT_SUFFIXES, ".json", ".csv", *FIGURE_SUFFIXES)
 
 
 async def export_flow(app: FbtoolApp) -> None:
+    """A table or figure is of the simulation while its tab is shown, and else of the analysis."""
     session = app.session
-    note = f"Analysis: {' '.join(ANALYSIS_SUFFIXES)}   Simulation: {' '.join(SIMULATION_SUFFIXES)}"
-    if session.analysis is None:
-        raise FbtoolError("the numbers are not in yet; wait, or press Esc to stop at intervals")
-    analysis, played = session.analysis, session.version.played
-    if path := await app.files.choose_output("Export results", note, ".html"):
-        await session.jobs.result("write", lambda job: export(path, analysis, played), "Exporting")
-        app.tell(f"Exported {path.name}.")
+    analysis, played = session.solved(), session.version.played
+    tab = app.workspace.tab
+    subject = played if tab == "simulate" and played else analysis
+    what = (
+        "the simulation"
+        if subject is played
+        else "the bounds"
+        if tab == "bounds"
+        else "the analysis"
+    )
+    note = (
+        f"A report: {' '.join(DOCUMENT_SUFFIXES)}\n"
+        f"Data or a figure of {what}: .json .csv {' '.join(FIGURE_SUFFIXES)}"
+    )
+    path = await app.files.choose_output("Export", note, ".csv" if subject is played else ".html")
+    if path is None:
+        return
+    suffix = output_suffix(path, _SUFFIXES, "an export")
+
+    def write(job: Job) -> None:
+        result = analysis.bounds if tab == "bounds" else subject
+        if suffix in DOCUMENT_SUFFIXES:
+            check = played if hasattr(played, "checks") else None
+            load("fbtool.render.report").write_report(analysis, path, check)
+        elif suffix in FIGURE_SUFFIXES:
+            load("fbtool.render.figures").save_figure(result, path)
+        elif suffix == ".csv":
+            load("fbtool.render.tables").write_csv(result, path)
+        else:
+            text = json.dumps(_document(subject), indent=2, allow_nan=False)
+            write_bytes(f"{text}\n".encode(), path)
+
+    await session.jobs.result("write", write, "Exporting")
+    app.tell(f"Exported {path.name}.")
 
 
-def export(path: Path, analysis: Analysis, played: object) -> None:
-    """`played` is the latest simulation or regime check on this graph, if there is one."""
-    suffix = path.suffix.lower()
-    if suffix == ".json":
-        document = load("fbtool.render.as_json").analysis_document(analysis)
-        with atomic_write(path) as file:
-            file.write(f"{json.dumps(document, indent=2, allow_nan=False)}\n".encode())
-    elif suffix in ANALYSIS_SUFFIXES:
-        check = played if hasattr(played, "checks") else None
-        load("fbtool.render.report").write_report(analysis, path, check)
-    elif suffix not in SIMULATION_SUFFIXES:
-        known = " ".join(ANALYSIS_SUFFIXES + SIMULATION_SUFFIXES)
-        raise FbtoolError(f"the name of an export ends in one of {known}")
-    elif played is None:
-        raise FbtoolError(f"{suffix} is for a simulation's result, and there is none yet")
-    elif suffix == ".csv":
-        load("fbtool.render.tables").write_csv(played, path)
-    else:
-        load("fbtool.render.figures").save_figure(played, path)
+def _document(result: object) -> object:
+    if isinstance(result, Analysis):
+        return load("fbtool.render.as_json").analysis_document(result)
+    documents = load("fbtool.render.experiments_json")
+    is_check = hasattr(result, "checks")
+    return (documents.check_document if is_check else documents.simulation_document)(result)

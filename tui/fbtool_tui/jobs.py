@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import functools
 import importlib
 import threading
 from collections.abc import Callable
@@ -58,7 +59,7 @@ class Jobs:
         complain: Callable[[str], object],
         changed: Call,
     ) -> None:
-        self.post, self.announce = post, announce
+        self.post, self.announce = post, functools.cache(announce)  # Each notice comes once.
         self._complain, self._changed = complain, changed
         self._running: dict[str, Job] = {}
 
@@ -104,17 +105,15 @@ class Jobs:
         else:
             self._changed()
 
-    async def result(
-        self, name: str, work: Callable[[Job], Result], label: str = "", patience: float = 0.0
-    ) -> Result:
-        """`start`, for a flow that awaits. It raises `FbtoolError` if the work fails, and is
+    async def result(self, name: str, work: Callable[[Job], Result], label: str) -> Result:
+        """`start`, for a flow in a worker. It raises `FbtoolError` if the work fails, and is
         cancelled if the job is dropped."""
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
 
         def failed(message: str) -> None:
             future.set_exception(FbtoolError(message))
 
-        self.start(name, work, future.set_result, label=label, failed=failed, patience=patience)
+        self.start(name, work, future.set_result, label=label, failed=failed)
         if job := self.current(name):
             job.dropped = future.cancel
         return await asyncio.shield(future)

@@ -45,6 +45,7 @@ CURSOR = "bold $background on $primary"
 WITNESS = "bold $background on $accent"
 WITNESS_MARK = "▸"
 SELF_LOOP = "↺"
+CURVE_COLOURS = ("$primary", "$error", "$success", "$accent", "$warning", "#2aa7b8", "$foreground")
 
 OBSERVABILITY = {
     Observability.STRONG: ("●", "$success"),
@@ -61,6 +62,10 @@ def node_mark(version: Version, node: int) -> tuple[str, str]:
 def node_name(version: Version, node: int) -> Content:
     """A node's mark and its label."""
     return Content.assemble(node_mark(version, node), " ", cut(version.graph.label(node), 200))
+
+
+def tick(ticked: bool) -> tuple[str, str]:
+    return ("[x] ", "bold $accent") if ticked else ("[ ] ", MUTED)
 
 
 def class_colour(graph_class: GraphClass) -> str:
@@ -88,8 +93,3 @@ def cut(text: str, width: int) -> str:
 def lines(*parts: Content | str) -> Content:
     """One part a line. A string is text, never markup."""
     return Content("\n").join(Content(part) if isinstance(part, str) else part for part in parts)
-
-
-def sentence(message: str) -> str:
-    """One of the library's error messages, which start in lower case, as a sentence."""
-    return printable(message[:1].upper() + message[1:]).removesuffix(".") + "."

@@ -1,6 +1,6 @@
 """The state that all panes share, and the jobs that keep it up to date."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
@@ -74,10 +74,20 @@ class Session:
         reading = None if version.unsaved else version.origin.reading
         return version.structure and Analysis(version.structure, self.setting, reading)
 
-    def warm_up(self) -> None:
+    def solved(self) -> Analysis:
+        """The analysis, for a command that cannot do without it."""
+        if analysis := self.analysis:
+            return analysis
+        raise FbtoolError("the numbers are not in yet; wait, or press Esc to stop at intervals")
+
+    def warm_up(self, modules: Iterable[str], then: Callable[[], object]) -> None:
+        """Load sympy and then `modules`, which the first screen did not wait for."""
+
         def done(_: object) -> None:
             self.warm = True
             self._evaluate()
+            then()
+            self.jobs.start("warm-up", lambda job: list(map(load, modules)), lambda _: None)
 
         self.jobs.start("warm-up", lambda job: load("fbtool.render.words"), done)
 
@@ -123,9 +133,6 @@ class Session:
             self.highlight = highlight
             self.listener(Change.HIGHLIGHT)
 
-    def put_out(self) -> None:
-        self.highlight = Highlight()
-
     def change_setting(self, setting: Setting) -> None:
         if setting != self.setting:
             self.setting = setting
@@ -165,7 +172,6 @@ class Session:
         """End what the user is waiting for. Solvers and simulations keep what they have."""
         self.jobs.drop("open", "edit")
         self.jobs.stop(*(name for name in self.jobs.names if name in _STOPPABLE))
-        self.listener(Change.NUMBERS)
 
     def close(self) -> None:
         self.listener = lambda change: None

@@ -22,7 +22,7 @@ from fbtool_tui.widgets.table1 import Table1
 class GraphPane(Pane):
     def compose(self) -> ComposeResult:
         yield titled(Drawing(), "Drawing")
-        yield titled(Table1(), "Table 1 of Feng and Loh, and the best known rates")
+        yield Table1()
         yield titled(Passage(id="why"), "Why")
         with titled(Vertical(id="node"), "Node"):
             yield Passage(id="node-reason")

@@ -24,8 +24,7 @@ _ENTRIES = ("class", *SYMBOLS)
 class StructurePane(Pane):
     HOME = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "screen.next_lit_node", "Next in witness"),
-        Binding("L", "screen.solve_on", "Solve on"),
+        Binding("n", "screen.next_lit_node", "Next node"),
     ]
 
     def compose(self) -> ComposeResult:

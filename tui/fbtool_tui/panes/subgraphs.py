@@ -1,17 +1,17 @@
 """The Subgraphs tab: browse those that preserve observability, or pick nodes to be judged."""
 
 from itertools import islice
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
 
-from fbtool.analysis import analyze
+from fbtool.analysis import Analysis, analyze
+from fbtool.bounds.rates import power_of_t
+from fbtool.render import words
 from fbtool.render.subgraphs import preservation_lines
-from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
+from fbtool.subgraphs import OutOfTime, Preservation, check_subgraph, preserving_subgraphs
 from fbtool.text import label_set
 from fbtool_tui import looks
 from fbtool_tui.jobs import Job
@@ -21,26 +21,22 @@ from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.rows import Rows
 
 _FIRST_PAGE = 40
+_INVITATION = "Select a subgraph, or pick nodes in the matrix: press p, or click their labels."
 
 
 class SubgraphsPane(Pane):
     HOME = "#preserving"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("o", "screen.open_subgraph", "Open it"),
-        Binding("c", "clear", "Clear"),
-    ]
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
         self.picked: frozenset[int] = frozenset()
         self._found: list[tuple[frozenset[int], Content]] = []
         self._wanted = _FIRST_PAGE
+        self._by_hand = False
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="choices"):
-            yield titled(Rows("preserving"), "Preserving")
-            yield titled(Rows("members", one_click=True), "Pick")
-        with titled(VerticalScroll(id="judgement"), "Verdict"):
+        yield titled(Rows("preserving"), "Subgraphs that preserve observability")
+        with titled(VerticalScroll(id="judgement"), "Verdict", "p picks  c clears  o opens"):
             yield Passage()
 
     def reset(self) -> None:
@@ -50,7 +46,13 @@ class SubgraphsPane(Pane):
 
     def update(self, change: Change) -> None:
         if Change.BOUNDS in change:
-            self.pick(self.picked)
+            self._pick_again()
+
+    def _pick_again(self) -> None:
+        if self._by_hand or not self._found:
+            self.pick(self.picked, self._by_hand)
+        else:
+            self.pick(self._found[self.query_one(Rows).place][0])
 
     def _search(self) -> None:
         """List `_wanted` subgraphs. There may be exponentially many, so more come on demand."""
@@ -61,10 +63,8 @@ class SubgraphsPane(Pane):
             subgraphs = preserving_subgraphs(graph, time_limit=limit, budget=job.budget)
             try:
                 for subgraph in islice(subgraphs, wanted):
-                    labels = subgraph.graph.labels
-                    kind = (f"  {subgraph.graph_class}", looks.class_colour(subgraph.graph_class))
-                    members = frozenset(graph.indices(labels).tolist())
-                    found.append((members, Content.assemble(label_set(labels), kind)))
+                    members = frozenset(graph.indices(subgraph.graph.labels).tolist())
+                    found.append((members, _row(subgraph)))
                     job.report(lambda: show("so far…"))
             except OutOfTime:
                 return "(cut short)"
@@ -74,29 +74,22 @@ class SubgraphsPane(Pane):
             first = not self._found
             if len(found) > len(self._found):
                 self._found = list(found)
-            listed, rows = self._found, self.query_one("#preserving", Rows)
+            listed, rows = self._found, self.query_one(Rows)
             rows.empty = "none" if state == "in all" else "none found yet"
             rows.border_subtitle = Content(f"{len(listed):,} {state}")
             rows.fill(len(listed), lambda place: listed[place][1])
-            if first and listed and not self.picked and self.display:
-                self.pick(listed[0][0])
+            if first and listed and self.display:
+                self._pick_again()
 
         show("so far…")
         self.session.jobs.start("subgraphs", work, show, label="Searching")
 
-    def pick(self, nodes: frozenset[int]) -> None:
+    def pick(self, nodes: frozenset[int], by_hand: bool = False) -> None:
         session, version, verdict = self.session, self.session.version, self.query_one(Passage)
-        self.picked = nodes
+        self.picked, self._by_hand = nodes, by_hand
         session.light(Highlight(nodes))
-        self.query_one("#members", Rows).fill(
-            version.graph.node_count,
-            lambda node: Content.assemble(
-                ("☑ ", "bold $accent") if node in nodes else ("☐ ", looks.MUTED),
-                looks.cut(version.graph.label(node), 100),
-            ),
-        )
         session.jobs.drop("preservation")
-        waiting = "Checking…" if nodes else "Select a subgraph, or pick nodes with Space."
+        waiting = "Checking…" if nodes else _INVITATION
         verdict.say(Content.styled(waiting, looks.MUTED))
         graph, setting, limit = version.graph, session.setting, session.time_limit
 
@@ -107,14 +100,12 @@ class SubgraphsPane(Pane):
                 inside = analyze(
                     graph.subgraph(members), **vars(setting), time_limit=limit, budget=job.budget
                 )
-            first, *rest = (line.plain for line in preservation_lines(found, inside))
-            sign, colour = ("✓", "$success") if found.preserves else ("✗", "$error")
-            return looks.lines(Content.styled(f"{sign} {first}", f"bold {colour}"), *rest)
+            return _verdict(found, inside)
 
         if nodes:
             session.jobs.start("preservation", judge, verdict.say, patience=PATIENCE / 2)
 
-    @on(Rows.Moved, "#preserving")
+    @on(Rows.Moved)
     def _browse(self, event: Rows.Moved) -> None:
         if event.place < len(self._found):
             self.pick(self._found[event.place][0])
@@ -122,18 +113,37 @@ class SubgraphsPane(Pane):
             self._wanted *= 2
             self._search()
 
-    @on(Rows.Chosen, "#preserving")
+    @on(Rows.Chosen)
     async def _open(self, event: Rows.Chosen) -> None:
         if event.place < len(self._found):
             self.pick(self._found[event.place][0])
             await self.run_action("screen.open_subgraph")
 
-    @on(Rows.Chosen, "#members")
-    def _toggle_member(self, event: Rows.Chosen) -> None:
-        self.toggle(event.place)
-
     def toggle(self, node: int) -> None:
-        self.pick(self.picked ^ {node})
+        """Pick by hand. The first such pick starts from no nodes, not from the list's subgraph."""
+        self.pick((self.picked if self._by_hand else frozenset()) ^ {node}, by_hand=True)
 
-    def action_clear(self) -> None:
-        self.pick(frozenset())
+    def clear(self) -> None:
+        self.pick(frozenset(), by_hand=True)
+
+
+def _row(subgraph: Analysis) -> Content:
+    colour = looks.class_colour(subgraph.graph_class)
+    return Content.assemble(
+        (f"{subgraph.graph_class:18}", colour), label_set(subgraph.graph.labels)
+    )
+
+
+def _verdict(found: Preservation, inside: Analysis | None) -> Content:
+    reason, *observers = (line.plain for line in preservation_lines(found, None))
+    sign, colour = ("✓", "$success") if found.preserves else ("✗", "$error")
+    parts: list[Content | str] = [Content.styled(f"{sign} {reason}", colour), *observers]
+    if inside:
+        horizon = words.horizon_text(inside.setting.horizon)
+        lemma = f"It is {inside.graph_class}. By Lemma 10, the whole graph's regret is at least:"
+        parts += [lemma, Content.styled(f"  {'':16}{'rate':9}at T = {horizon}", looks.MUTED)]
+        parts += [
+            f"  {column.words:16}{power_of_t(rate.lower):9}{words.least_regret(inside, column)}"
+            for column, rate in inside.best_known.items()
+        ]
+    return looks.lines(*parts)

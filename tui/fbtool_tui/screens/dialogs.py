@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input
 
 from fbtool.errors import FbtoolError
+from fbtool.text import printable
 from fbtool_tui import looks
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.rows import Rows
@@ -22,14 +23,17 @@ Answer = TypeVar("Answer")
 class Dialog(ModalScreen[Answer | None]):
     """Escape answers None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "answer(None)", "Cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "answer(None)", "Cancel"),
+        Binding("ctrl+q", "app.quit", "Quit", priority=True),
+    ]
 
     def action_answer(self, answer: Answer | None) -> None:
         if self.is_active:  # A second key may have been on its way when the first one answered.
             self.dismiss(answer)
 
     def complain(self, problem: str) -> None:
-        self.query_one("#note", Passage).say(Content.styled(looks.sentence(problem), "$error"))
+        self.query_one("#note", Passage).say(Content.styled(printable(problem), "$error"))
 
 
 class Confirm(Dialog[str]):

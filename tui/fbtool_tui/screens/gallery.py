@@ -33,7 +33,7 @@ from fbtool_tui.widgets.summary import rates_line, verdict_line
 
 Maker = Callable[[], Origin]
 
-_FIRST_EXAMPLE = "label-efficient"
+_FIRST_EXAMPLE = "reserve-prices"
 _LABELS = {"size": "K", "probability": "p", "cliques": "cliques", "seed": "seed"}
 _MOST_PREVIEWED_NODES = 40
 
@@ -72,15 +72,14 @@ class Gallery(Dialog[Maker]):
         Binding("escape", "answer(None)", "Close"),
         Binding("t", "app.switch_theme", "Theme"),
         Binding("f1", "app.help('gallery')", "Help"),
-        Binding("ctrl+q", "app.quit", "Quit"),
     ]
 
     def __init__(self, session: Session, browse: Callable[[], object]) -> None:
         super().__init__()
-        self._jobs, self._browse = session.jobs, browse
+        self._session, self._jobs, self._browse = session, session.jobs, browse
         self._examples = examples()
         self._families = [
-            Exhibit(name, f"The {name} family.", looks.sentence(family.description))
+            Exhibit(name, f"The {name} family.", f"{family.description.capitalize()}.")
             for name, family in FAMILIES.items()
         ]
 
@@ -108,7 +107,7 @@ class Gallery(Dialog[Maker]):
 
     def on_mount(self) -> None:
         self.query_one(OptionList).highlighted = 1
-        self._preview()
+        self.preview()
 
     def on_unmount(self) -> None:
         self._jobs.drop("preview")
@@ -141,7 +140,7 @@ class Gallery(Dialog[Maker]):
 
     @on(OptionList.OptionHighlighted)
     @on(Input.Changed)
-    def _preview(self) -> None:
+    def preview(self) -> None:
         exhibit, picture = self._exhibit, self.query_one(Picture)
         note = self.query_one("#note", Passage)
         story = looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story)
@@ -162,8 +161,8 @@ class Gallery(Dialog[Maker]):
 
         def done(version: Version) -> None:
             picture.draw(version)
-            width = max(note.size.width, 50)
-            note.say(looks.lines(verdict_line(version, width), rates_line(version.rates)))
+            width, rates = max(note.size.width, 50), rates_line(version.rates, self._session.warm)
+            note.say(looks.lines(verdict_line(version, width), rates))
 
         if size <= _MOST_PREVIEWED_NODES:
             self._jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)

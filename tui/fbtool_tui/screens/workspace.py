@@ -1,6 +1,8 @@
 """The main screen: the verdict on top, the matrix on the left, and one pane beside it."""
 
-from typing import ClassVar
+from functools import partial
+from types import ModuleType
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -12,11 +14,14 @@ from fbtool_tui.jobs import load
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.panes.graph import GraphPane
 from fbtool_tui.screens.editing import Editing
-from fbtool_tui.session import PATIENCE, Change
+from fbtool_tui.session import PATIENCE, Change, Highlight
 from fbtool_tui.widgets.base import titled
 from fbtool_tui.widgets.drawing import MOST_DRAWN_NODES, Drawing
 from fbtool_tui.widgets.matrix import Matrix
 from fbtool_tui.widgets.summary import Hint, Title, Verdict
+
+if TYPE_CHECKING:
+    from fbtool_tui.panes.subgraphs import SubgraphsPane
 
 TABS = {
     "graph": "Graph",
@@ -35,26 +40,27 @@ class Workspace(Editing):
     AUTO_FOCUS = "Matrix"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(key), f"show('{tab}')", show=False) for key, tab in enumerate(TABS, 1)),
-        Binding("escape", "stop", "Stop"),
+        Binding("escape", "stop", show=False),
         Binding("escape", "rest", show=False),
         Binding("u,ctrl+z", "step(-1)", "Undo"),
         Binding("U,ctrl+y", "step(1)", "Redo", show=False),
+        Binding("p", "pick", show=False),
+        Binding("c", "unpick", show=False),
+        Binding("o", "open_subgraph", show=False),
+        Binding("L", "solve_on", show=False),
         Binding("slash", "find_node", "Find", show=False),
-        Binding("p", "pick_node", "Pick", show=False),
         Binding("g", "app.gallery", "Gallery", show=False),
         Binding("t", "app.switch_theme", "Theme", show=False),
         Binding("ctrl+o", "app.open", "Open"),
         Binding("ctrl+s", "app.save", "Save"),
         Binding("ctrl+e", "app.export", "Export", show=False, priority=True),
         Binding("f1,question_mark", "help", "Help"),
-        Binding("ctrl+q", "app.quit", "Quit"),
     ]
 
     def __init__(self) -> None:
         super().__init__(classes="-graph")
         self.tab = "graph"
         self._panes: dict[str, Pane] = {"graph": GraphPane(id="graph")}
-        self._busy = False
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(id="summary"):
@@ -86,51 +92,65 @@ class Workspace(Editing):
         if not self.is_attached:
             return
         self.query_one(Title).refresh()
-        if self._busy != bool(self.session.jobs.labels):
-            self._busy = not self._busy
-            self.set_timer(0.1, self.refresh_bindings)  # Not in the frame that shows an edit.
-        if change == Change.STATUS:
-            return
         if Change.GRAPH in change:
             self.set_class(self.session.graph.node_count <= MOST_DRAWN_NODES, "-drawn")
         for view in (Verdict, Hint, Matrix):
-            self.query_one(view).show(change)
+            if change != Change.STATUS:
+                self.query_one(view).show(change)
         self.query_one("#side-drawing", Drawing).show(change)
-        if (pane := self._panes.get(self.tab)) and pane.is_mounted:
-            pane.show(change)
+        if self._pane:
+            self._pane.show(change)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("pick", "unpick", "open_subgraph"):
+            return self.tab == "subgraphs" and self._pane is not None
         return action != "stop" or bool(self.session.jobs.labels)
 
     @on(Tabs.TabActivated)
-    async def _follow_tabs(self, event: Tabs.TabActivated) -> None:
+    def _follow_tabs(self, event: Tabs.TabActivated) -> None:
         tab = str(event.tab.id).removeprefix("to-")
         if tab != self.tab and event.tabs.active == event.tab.id:
-            await self.action_show(tab)
+            self.action_show(tab)
 
-    async def action_show(self, tab: str) -> None:
+    def action_show(self, tab: str) -> None:
+        self.remove_class(f"-{self.tab}", update=False).add_class(f"-{tab}")
+        self.tab = tab
+        self.query_one(Tabs).active = f"to-{tab}"
+        self.query_one(Matrix).lettered = tab == "whatif"
+        self.session.highlight = Highlight()
+        self.set_focus(None)  # Until the pane is there, keys meant for it must not edit the graph.
+        self._enter_pane()
         if tab not in self._panes:
-            module = await self.session.jobs.result(
-                "pane", lambda job: load(f"fbtool_tui.panes.{tab}"), patience=PATIENCE
+            self.session.jobs.start(
+                "pane",
+                lambda job: load(f"fbtool_tui.panes.{tab}"),
+                partial(self._add_pane, tab),
+                patience=PATIENCE,
             )
-            pane = getattr(module, f"{TABS[tab].title().replace(' ', '')}Pane")(id=tab)
-            pane.display = False
-            await self.query_one("#panes").mount(pane)
-            self._panes[tab] = pane
-        with self.app.batch_update():
-            self.remove_class(f"-{self.tab}", update=False).add_class(f"-{tab}")
-            self.tab = tab
-            self.query_one(Tabs).active = f"to-{tab}"
-            for name, pane in self._panes.items():
-                pane.display = name == tab
-            self.query_one(Matrix).lettered = tab == "whatif"
-            self.session.put_out()
-            self.show(Change.ALL)
-            self.action_rest()
+
+    def _add_pane(self, tab: str, module: ModuleType) -> None:
+        pane = self._panes[tab] = getattr(module, TABS[tab].title().replace(" ", "") + "Pane")(
+            id=tab
+        )
+        pane.display = False
+        self.call_next(self.query_one("#panes").mount(pane))
+        self.call_next(self._enter_pane)
+
+    def _enter_pane(self) -> None:
+        for name, pane in self._panes.items():
+            pane.display = name == self.tab
+        self.show(Change.ALL)
+        self.action_rest()
+
+    @property
+    def _pane(self) -> Pane | None:
+        pane = self._panes.get(self.tab)
+        return pane if pane and pane.is_mounted else None
 
     def action_rest(self) -> None:
         """Put the focus where the tab's keys work."""
-        self.set_focus(self.query_one(self._panes[self.tab].HOME))
+        if self._pane:
+            self.set_focus(self.query_one(self._pane.HOME))
 
     def action_stop(self) -> None:
         if isinstance(self.focused, Input):
@@ -141,9 +161,10 @@ class Workspace(Editing):
         on_matrix = isinstance(self.focused, Matrix) and self.tab != "whatif"
         self.fbtool.action_help("graph" if on_matrix else self.tab)
 
-    async def action_pick_node(self) -> None:
-        if self.tab != "subgraphs":
-            await self.action_show("subgraphs")
-            self._panes["subgraphs"].action_clear()  # type: ignore[attr-defined]
-            self.set_focus(self.query_one(Matrix))
-        self._panes["subgraphs"].toggle(self.session.cursor[0])  # type: ignore[attr-defined]
+    def action_pick(self) -> None:
+        """Add the cursor's row to the subgraph, or take it out."""
+        cast("SubgraphsPane", self._pane).toggle(self.session.cursor[0])
+        self.set_focus(self.query_one(Matrix))
+
+    def action_unpick(self) -> None:
+        cast("SubgraphsPane", self._pane).clear()

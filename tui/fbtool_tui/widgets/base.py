@@ -63,8 +63,9 @@ class Passage(Static):
         self.update(content, layout=not same_height)
 
 
-def titled(widget: Widget, title: str) -> Widget:
+def titled(widget: Widget, title: str, keys: str = "") -> Widget:
     """The widget in a frame."""
     widget.add_class("framed")
     widget.border_title = Content(title)
+    widget.border_subtitle = Content(keys)
     return widget

@@ -13,9 +13,8 @@ from fbtool.text import shown
 
 
 def field(label: str, control: Widget) -> Widget:
-    return HorizontalGroup(
-        Label(Content(label)), control, id=f"{control.id}-field", classes="field"
-    )
+    labels = [Label(Content(label))] if label else []
+    return HorizontalGroup(*labels, control, id=f"{control.id}-field", classes="field")
 
 
 def entry(label: str, id: str, value: object = "") -> Widget:

@@ -39,7 +39,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         Binding("home", f"move(-{_FAR}, -{_FAR})", show=False),
         Binding("end", f"move({_FAR}, {_FAR})", show=False),
         Binding("space,enter", "screen.toggle_edge", "Toggle"),
-        Binding("s", "screen.toggle_loop", "Loop"),
+        Binding("s", "screen.toggle_loop", "Loop", show=False),
         Binding("a", "screen.add_node", "Add"),
         Binding("r", "screen.rename_node", "Rename", show=False),
         Binding("x,delete", "screen.remove_node", "Remove", show=False),
@@ -50,7 +50,6 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
     """Whether a cell that changes the regime shows the new regime's letter, and not a star."""
 
     def on_mount(self) -> None:
-        self.border_title = Content("Row sees column")
         marks = zip(looks.OBSERVABILITY.values(), ("strong", "weak", "unobservable"), strict=True)
         self.border_subtitle = Content(" ").join(
             Content.assemble(mark, (f" {name}", looks.MUTED)) for mark, name in marks
@@ -161,7 +160,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         self.action_move(down * rows, right * columns)
 
     async def on_click(self, event: events.Click) -> None:
-        """A click on a cell toggles it; one on a label only moves the cursor."""
+        """A click on a cell toggles it; one on a label moves there, and picks for a subgraph."""
         offset, grid = event.get_content_offset(self), self.grid
         if offset is None:
             return
@@ -175,3 +174,5 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
             self.session.move_cursor(source, target)
             if in_rows and in_columns:
                 await self.run_action("screen.toggle_edge")
+            elif in_rows:
+                await self.run_action("screen.pick")

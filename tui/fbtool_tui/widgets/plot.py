@@ -1,59 +1,54 @@
-"""Curves on log-log axes, with a legend under them."""
+"""One of the library's charts in the terminal, with a legend under it."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
-from textual_plot import AxisFormatter, HiResMode, PlotWidget
+from textual_plot import AxisFormatter, HiResMode, NumericAxisFormatter, PlotWidget
 
+from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
 from fbtool.text import amount
 from fbtool_tui import looks
 from fbtool_tui.widgets.base import Inked, Passage
 
+_COLOURS = dict(zip(PALETTE, looks.CURVE_COLOURS, strict=False))
+_KEYS = {"solid": "──", "dashed": "···", "dotted": "· ·"}
+_CELLS_A_DOT = {"dashed": 1, "dotted": 3}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_DOTS_ON_A_DOTTED_LINE = 36
-
-
-@dataclass(frozen=True)
-class Series:
-    name: str
-    points: Sequence[tuple[float, float | None]]
-    colour: str
-    dotted: bool = False
-
-    @property
-    def logarithms(self) -> list[tuple[float, float]]:
-        """Of the points that log axes can show."""
-        return [(math.log10(x), math.log10(y)) for x, y in self.points if y is not None and y > 0]
 
 
 class _Decades(AxisFormatter):
+    """Ticks for an axis whose coordinates are logarithms."""
+
     def __init__(self, most: int) -> None:
-        self._most = most
+        self._most = max(most, 2)
 
     def get_ticks(self, min_: float, max_: float, max_ticks: int = 8) -> list[float]:
         decades = range(math.ceil(min_), math.floor(max_) + 1)
         return [float(tick) for tick in decades[:: math.ceil(len(decades) / self._most) or 1]]
 
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
-        return [amount(10**tick) if 0 <= tick < 3 else "10" + _raised(tick) for tick in ticks]
+        return [
+            amount(10**tick) if -1 <= tick < 3 else "10" + f"{tick:.0f}".translate(_SUPERSCRIPTS)
+            for tick in ticks
+        ]
 
 
-def _raised(exponent: float) -> str:
-    return f"{exponent:.0f}".translate(_SUPERSCRIPTS)
+class _Amounts(NumericAxisFormatter):
+    def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
+        return [amount(tick + 0.0) for tick in ticks]
 
 
 class _Axes(PlotWidget, can_focus=False):
     def on_mount(self) -> None:
-        self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 5
+        self.margin_top, self.margin_bottom = 0, 1
 
 
-class LogPlot(Vertical, Inked):
-    _series: Sequence[Series] = ()
+class Plot(Vertical, Inked):
+    _chart: Chart | None = None
     _empty = ""
 
     def compose(self) -> ComposeResult:
@@ -61,61 +56,84 @@ class LogPlot(Vertical, Inked):
         yield Passage()
 
     def on_mount(self) -> None:
-        self.app.theme_changed_signal.subscribe(
-            self, lambda _: self.call_after_refresh(self._redraw)
-        )
+        signal = self.app.theme_changed_signal
+        signal.subscribe(self, lambda _: self.call_after_refresh(self._redraw))
 
     def on_resize(self) -> None:
         self._redraw()
 
-    def draw(self, series: Iterable[Series], empty: str = "") -> None:
-        """Draw the series in order, or say `empty` if none has a point to show."""
-        self._series, self._empty = [one for one in series if one.logarithms], empty
+    def draw(self, chart: Chart | None, empty: str = "") -> None:
+        """Draw a chart whose labels are plain strings, or say `empty` if it has no points."""
+        self._chart, self._empty = chart, empty
         self._redraw()
 
+    def wipe(self) -> None:
+        """Take the curves off and leave the frame, for a chart that is about to come."""
+        self._chart = None
+        self.query_one(_Axes).clear()
+
     def _redraw(self) -> None:
-        axes, legend = self.query_one(_Axes), self.query_one(Passage)
-        # The plot's own drawing fails when there is no room for its frame.
-        axes.display = bool(self._series) and self.size.height >= 7 and self.size.width >= 20
+        axes, legend, chart = self.query_one(_Axes), self.query_one(Passage), self._chart
+        has_points = chart is not None and any(series.points for series in chart.series)
+        # The axes cannot be drawn without room for their frame.
+        axes.display = has_points and self.size.height >= 7 and self.size.width >= 20
         self.set_class(not axes.display, "-empty")
-        keys = (
-            Content.styled(
-                f"{'··' if one.dotted else '──'} {one.name}".replace(" ", "\xa0"), one.colour
-            )
-            for one in reversed(self._series)
-        )
-        legend.say(Content("  ").join(keys) or Content.styled(self._empty, looks.MUTED))
-        if not axes.display:
+        if chart is None or not axes.display:
+            why = "There is no room for the plot." if has_points else self._empty
+            legend.say(Content.styled(why, looks.MUTED))
             return
+        legend.say(_legend(chart, self.size.width - 2))
+        curves = [(series, _placed(series, chart)) for series in chart.series if series.points]
+        xs, ys = zip(*(point for _, points in curves for point in points), strict=True)
         axes.clear()
-        axes.set_x_formatter(_Decades(self.size.width // 8))
-        axes.set_y_formatter(_Decades(self.size.height // 2 - 1))
-        xs, ys = zip(*(point for one in self._series for point in one.logarithms), strict=True)
-        axes.set_xlimits(*_limits(xs))
-        axes.set_ylimits(*_limits(ys))
-        for one in self._series:
-            style, points = str(self.ink(one.colour)), one.logarithms
-            if one.dotted or len(points) == 1:
-                x, y = zip(*_dots(points), strict=True)
-                axes.scatter(x, y, marker_style=style, hires_mode=HiResMode.BRAILLE)
-            else:
+        axes.margin_left = 6 if chart.logarithmic else 10
+        axes.set_x_formatter(_Decades(self.size.width // 8) if chart.logarithmic else _Amounts())
+        axes.set_y_formatter(_Decades(self.size.height // 2) if chart.logarithmic else _Amounts())
+        left, right = _limits(xs, chart.logarithmic)
+        axes.set_xlimits(left, right)
+        axes.set_ylimits(*_limits(ys, chart.logarithmic))
+        for series, points in sorted(curves, key=lambda curve: curve[0].stroke == "solid"):
+            style = str(self.ink(_COLOURS.get(series.colour, looks.MUTED)))
+            if series.stroke == "solid" and len(points) > 1:
                 x, y = zip(*points, strict=True)
                 axes.plot(x, y, line_style=style, hires_mode=HiResMode.BRAILLE)
+            else:
+                gap = (right - left) / self.size.width * _CELLS_A_DOT.get(series.stroke, 1)
+                x, y = zip(*_dots(points, gap), strict=True)
+                axes.scatter(x, y, marker_style=style, hires_mode=HiResMode.BRAILLE)
 
 
-def _limits(values: Sequence[float]) -> tuple[float, float]:
+def _legend(chart: Chart, width: int) -> Content:
+    """The keys, as many to a line as fit whole."""
+    lines: list[Content] = []
+    for series in chart.series:
+        if series.label:
+            colour = _COLOURS.get(series.colour, looks.MUTED)
+            key = Content.styled(f"{_KEYS[series.stroke]} {series.label}", colour)
+            if lines and lines[-1].cell_length + 2 + key.cell_length <= width:
+                key = Content("  ").join([lines.pop(), key])
+            lines.append(key)
+    return looks.lines(*lines)
+
+
+def _placed(series: Series, chart: Chart) -> list[Point]:
+    scale = math.log10 if chart.logarithmic else float
+    return [(scale(x), scale(y)) for x, y in series.points]
+
+
+def _limits(values: Sequence[float], logarithmic: bool) -> tuple[float, float]:
     """With a margin, and wide enough to hold two ticks."""
     low, high = min(values), max(values)
-    if math.floor(high) - math.ceil(low) < 1:
+    if low == high or (logarithmic and math.floor(high) - math.ceil(low) < 1):
         low, high = math.floor(low), math.floor(high) + 1
     margin = (high - low) / 40
     return low - margin, high + margin
 
 
-def _dots(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    each = max(1, _DOTS_ON_A_DOTTED_LINE // len(points))
+def _dots(points: list[Point], gap: float) -> list[Point]:
+    """Points along a line, `gap` apart on the x axis."""
     return [
-        (x0 + (x1 - x0) * step / each, y0 + (y1 - y0) * step / each)
+        (step * gap, y0 + (y1 - y0) * (step * gap - x0) / (x1 - x0))
         for (x0, y0), (x1, y1) in pairwise(points)
-        for step in range(each)
+        for step in range(math.ceil(x0 / gap), math.ceil(x1 / gap))
     ] + points[-1:]

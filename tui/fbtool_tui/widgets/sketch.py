@@ -52,10 +52,10 @@ class Sketch:
         x, y = self._centres[node]
         length = cell_len(label) + 2
         left = x - length // 2
-        self.nodes |= {(column, y): node for column in range(left, left + length)}
+        self.nodes |= {(column, y): node for column in range(left - 1, left + length + 1)}
         self.cells[left, y] = (
             f"{mark[0]} ",
-            style if style == looks.WITNESS else f"{style} {mark[1]}",
+            style if style == looks.WITNESS else f"{mark[1]} {style}",
         )
         self.cells[left + 2, y] = (label, style)
 
@@ -72,8 +72,8 @@ class Sketch:
         steps = max(abs(across), abs(down), 1)
         path: list[Cell] = []
         for step in range(steps + 1):
-            x, dot_x = divmod(round(2 * x0 + 1 + across * step / steps), 2)
-            y, dot_y = divmod(round(4 * y0 + 1.5 + down * step / steps), 4)
+            x, dot_x = divmod(math.floor(2 * x0 + 1 + across * step / steps), 2)
+            y, dot_y = divmod(math.floor(4 * y0 + 2 + down * step / steps), 4)
             if (x, y) in self.nodes or (x, y) in self._arrowheads:
                 continue
             path.append((x, y))

@@ -1,8 +1,10 @@
 """The lines that are always in view: the graph's name, its class, its numbers and its rates."""
 
+from collections.abc import Callable
+
 from textual.content import Content
 
-from fbtool.bounds.rates import Rates
+from fbtool.bounds.rates import Rate, Rates
 from fbtool.bounds.setting import Column
 from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
@@ -45,14 +47,20 @@ def verdict_line(version: Version, width: int) -> Content:
     return line
 
 
-def rates_line(rates: Rates, before: Rates | None = None) -> Content:
-    """The best known rates, with an arrow at each that the last edit moved."""
+def rates_line(rates: Rates, warm: bool, before: Rates | None = None) -> Content:
+    """The best known rates, with an arrow at each that the last edit moved.
+
+    The marks for unreviewed results come with `render.words`, once that is `warm`.
+    """
+    spell: Callable[[Rate], str] = str
+    if warm:
+        from fbtool.render.words import marked_rate as spell
     parts = []
     for column, name in _RATE_NAMES.items():
         rate, old = rates[column].upper, (before or rates)[column].upper
         arrow = ("", "") if rate == old else (" ▲", "$error") if rate > old else (" ▼", "$success")
         parts.append(
-            Content.assemble((f"{name} ", looks.MUTED), (str(rates[column]), "bold"), arrow)
+            Content.assemble((f"{name} ", looks.MUTED), (spell(rates[column]), "bold"), arrow)
         )
     return Content("  ").join(parts)
 
@@ -72,19 +80,22 @@ class Title(View):
             (" (edited)" if version.unsaved else "", "$warning"),
             (f"  {version.graph}", looks.MUTED),
         )
-        status = Content.styled(f"{waiting[0]}…" if waiting else "", "$warning")
-        return _spread(name, status, self.size.width)
+        if waiting:
+            status = f"{waiting[0]}…" + ("" if self.session.jobs.current("write") else " Esc stops")
+        else:
+            status = "" if version.proved else "unproved: L solves on"
+        return _spread(name, Content.styled(status, "$warning"), self.size.width)
 
 
 class Verdict(View):
     def render(self) -> Content:
         session, width = self.session, self.size.width
         before = session.previous_regime
-        rates = Content.styled("regret: ", looks.MUTED) + rates_line(
-            session.version.rates, before and before.rates
-        )
+        rates = rates_line(session.version.rates, session.warm, before and before.rates)
         if before:
             rates += Content.styled(f"  was {before}", f"italic {looks.MUTED}")
+        if rates.cell_length + len("regret: ") <= width:
+            rates = Content.styled("regret: ", looks.MUTED) + rates
         return looks.lines(verdict_line(session.version, width), rates)
 
 

@@ -8,7 +8,7 @@ from fbtool.bounds.rates import TABLE_1, Rate, power_of_t, table1_row
 from fbtool.bounds.setting import Column
 from fbtool_tui import looks
 from fbtool_tui.session import Change
-from fbtool_tui.widgets.base import View
+from fbtool_tui.widgets.base import View, titled
 
 _NAME_WIDTH = 20
 _WIDEST_CELL = 24
@@ -17,6 +17,9 @@ _WIDEST_CELL = 24
 class Table1(View):
     column: Column | None = None
     """The adversary whose heading is lit."""
+
+    def on_mount(self) -> None:
+        titled(self, "Table 1 of Feng and Loh, and the best known rates")
 
     def show(self, change: Change) -> None:
         if change & (Change.GRAPH | Change.BOUNDS):
@@ -31,7 +34,9 @@ class Table1(View):
         graph_class = session.version.classification.graph_class
         lit = f"bold $background on {looks.class_colour(graph_class)}"
         headings = (
-            Content.styled(column.words, "bold underline $primary" if column == self.column else "")
+            Content.styled(
+                column.replace("-", " "), "bold underline $primary" if column == self.column else ""
+            )
             for column in Column
         )
         rows = [self._row("  exponent of T", headings).stylize_before(looks.MUTED)]

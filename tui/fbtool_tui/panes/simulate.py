@@ -1,0 +1,162 @@
+"""The Simulate tab: play learners against an adversary, or check the whole regime."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, HorizontalGroup, Vertical
+from textual.content import Content
+from textual.widgets import Button, Input, Select
+
+from fbtool.bounds.setting import Column, parse_count
+from fbtool.errors import FbtoolError
+from fbtool.render.words import horizon_text
+from fbtool.sim import CheckResult, SimulationResult, check, simulate
+from fbtool.sim.game import FEEDBACKS
+from fbtool.sim.hard_losses import DEFAULT_LOSSES
+from fbtool_tui import looks
+from fbtool_tui.jobs import Job
+from fbtool_tui.panes.base import Pane
+from fbtool_tui.session import PATIENCE, Change
+from fbtool_tui.widgets.base import Passage, titled
+from fbtool_tui.widgets.field import choice, entry
+from fbtool_tui.widgets.findings import Findings
+from fbtool_tui.widgets.learners import Learners, obstacles
+
+Result = SimulationResult | CheckResult
+
+_INVITATION = "Press r to run the ticked learners,\nor c to check the whole regime."
+_REDRAW_SECONDS = 0.3
+_BAR_WIDTH = 16
+
+
+class SimulatePane(Pane):
+    HOME = "Learners"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "run", "Run"),
+        Binding("c", "check", "Check"),
+    ]
+
+    _fraction = 0.0
+
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            with Vertical(id="setup"):
+                with titled(Vertical(id="game"), "Game"):
+                    yield choice("against", "adversary", ((one.words, one) for one in Column))
+                    yield choice("feedback", "feedback", ((one, one) for one in FEEDBACKS[::-1]))
+                    yield entry("losses", "losses", DEFAULT_LOSSES)
+                    yield entry("T", "horizon", horizon_text(self.session.setting.horizon))
+                    yield entry("runs", "runs", 16)
+                    yield entry("seed", "seed", 0)
+                yield titled(Learners(), "Learners")
+            yield Findings()
+        with HorizontalGroup(classes="buttons"):
+            for name in ("run", "check", "stop"):
+                yield Button(name.capitalize(), id=name, compact=True)
+            yield Passage(id="progress")
+
+    def reset(self) -> None:
+        played = self.session.version.played
+        self.query_one(Learners).offer({})
+        self.query_one(Findings).present(None, _INVITATION)
+        if played:
+            self.query_one(Findings).present(played)
+
+    def update(self, change: Change) -> None:
+        if Change.NUMBERS in change and (analysis := self.session.analysis):
+            offer = self.query_one(Learners).offer
+            self.session.jobs.start(
+                "learners", lambda job: obstacles(analysis), offer, patience=PATIENCE / 3
+            )
+        self._show_progress()
+
+    def _show_progress(self) -> None:
+        job, played = self.session.jobs.current("simulate"), self.session.version.played
+        running = job is not None and not job.budget.cancelled
+        self.query_one("#stop").disabled = not running
+        if running:
+            filled = round(self._fraction * _BAR_WIDTH)
+            bar = ("━" * filled, "$primary"), ("━" * (_BAR_WIDTH - filled), "$panel")
+            state = Content.assemble(*bar, f" {self._fraction:.0%}")
+        elif job or (played and not played.complete):
+            state = Content.styled("Stopped early: this is only part of it.", "$warning")
+        elif isinstance(played, CheckResult) and played.refuted:
+            state = Content.styled("Done: a claim is inconsistent.", "bold $error")
+        elif isinstance(played, CheckResult):
+            state = Content.styled("Done: no claim is refuted.", "$success")
+        else:
+            state = Content.styled("Done." if played else "", looks.MUTED)
+        self.query_one("#progress", Passage).say(state)
+
+    def _count(self, name: str) -> int:
+        return parse_count(self.query_one(f"#{name}", Input).value)
+
+    def _game(self) -> dict[str, Any]:
+        learners = self.query_one(Learners).chosen
+        if not learners:
+            raise FbtoolError("tick a learner that can run on this graph")
+        has_horizon = self.query_one("#horizon", Input).value.strip()
+        return {
+            "learner": learners,
+            "adversary": str(self.query_one("#adversary", Select).value),
+            "losses": self.query_one("#losses", Input).value.strip() or None,
+            "horizon": self._count("horizon") if has_horizon else None,
+            "runs": self._count("runs"),
+        }
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#run")
+    def action_run(self) -> None:
+        self._start("Simulating", simulate, self._game)
+
+    @on(Button.Pressed, "#check")
+    def action_check(self) -> None:
+        self._start("Checking", check, dict)
+
+    @on(Button.Pressed, "#stop")
+    def _stop(self) -> None:
+        self.session.stop()
+
+    def _start(
+        self, label: str, experiment: Callable[..., Result], options: Callable[[], dict[str, Any]]
+    ) -> None:
+        try:
+            analysis = self.session.solved()
+            feedback = str(self.query_one("#feedback", Select).value)
+            given = options() | {"feedback": feedback, "seed": self._count("seed")}
+        except FbtoolError as error:
+            self.fbtool.complain(str(error))
+            return
+
+        def work(job: Job) -> Result:
+            next_redraw = 0.0
+
+            def progress(fraction: float, result: Result) -> None:
+                nonlocal next_redraw
+                if time.monotonic() >= next_redraw:
+                    next_redraw = time.monotonic() + _REDRAW_SECONDS
+                    job.report(partial(self._present, result, fraction))
+
+            return experiment(analysis, **given, budget=job.budget, progress=progress)
+
+        def failed(message: str) -> None:
+            self.fbtool.complain(message)
+            self.session.version.played = None
+            self.reset()
+            self.update(Change.ALL)
+
+        self.session.version.played, self._fraction = None, 0.0
+        self.query_one(Findings).present(None, "Starting…")
+        self.session.jobs.start("simulate", work, self._present, label=label, failed=failed)
+        self.query_one(Learners).focus()
+        self._show_progress()
+
+    def _present(self, result: Result, fraction: float = 1.0) -> None:
+        self.session.version.played, self._fraction = result, fraction
+        self.query_one(Findings).present(result, "Nothing is measured yet.")
+        self._show_progress()

@@ -1,0 +1,118 @@
+"""A simulation's or a regime check's result: its curves, and a row for each learner or claim."""
+
+from dataclasses import dataclass, replace
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+
+from fbtool.render.pictures.chart import Chart
+from fbtool.render.result_charts import check_charts, prediction, simulation_chart
+from fbtool.render.result_sections import slope_text
+from fbtool.sim import Check, CheckResult, Estimate, Simulation, SimulationResult
+from fbtool.text import amount, counted, printable
+from fbtool_tui import looks
+from fbtool_tui.widgets.base import Passage, titled
+from fbtool_tui.widgets.plot import Plot
+from fbtool_tui.widgets.rows import Rows
+
+_VERDICTS = {"consistent": "✓", "inconsistent": "✗", "inconclusive": "?"}
+_TESTED = {"sweep": "best tuning", "forced": "every tuning"}
+
+
+@dataclass(frozen=True)
+class _Finding:
+    row: Content
+    detail: Content
+    chart: Chart
+
+
+class Findings(Vertical):
+    _findings: tuple[_Finding, ...] = ()
+    _empty = ""
+    _following = True
+    """Whether to show each new verdict as it comes; moving in the list ends that."""
+
+    def compose(self) -> ComposeResult:
+        yield titled(Plot(), "Policy regret")
+        with titled(Vertical(id="verdicts"), "Results"):
+            yield Rows("findings")
+            with VerticalScroll(id="detail"):
+                yield Passage()
+
+    def present(self, result: SimulationResult | CheckResult | None, empty: str = "") -> None:
+        rows, place = self.query_one(Rows), None
+        if result is None:
+            self._findings, self._following, place = (), True, 0
+        elif isinstance(result, CheckResult):
+            self._findings = tuple(
+                _of_check(one, result) for one in result.checks + result.lower_bounds
+            )
+            if self._following:
+                place = 0 if result.complete else len(self._findings) - 1
+        else:
+            chart = simulation_chart(result)
+            self._findings = tuple(_of_simulation(one, chart) for one in result.simulations)
+        findings, self._empty = self._findings, empty
+        against = "T" if isinstance(result, CheckResult) else "the round"
+        self.query_one(Plot).border_title = Content(f"Policy regret against {against}")
+        self.query_one("#verdicts").display = bool(findings)
+        rows.styles.height = len(findings)
+        rows.fill(len(findings), lambda place: findings[place].row, place)
+        self._select()
+
+    @on(Rows.Moved)
+    def _follow_user(self) -> None:
+        self._following = False
+        self._select()
+
+    def _select(self) -> None:
+        finding = self._findings[self.query_one(Rows).place] if self._findings else None
+        self.query_one("#detail Passage", Passage).say(finding.detail if finding else "")
+        self.query_one(Plot).draw(
+            finding and finding.chart, "Nothing is measured yet." if finding else self._empty
+        )
+
+
+def _of_simulation(one: Simulation, chart: Chart) -> _Finding:
+    regret = _estimate(one.regret.final)
+    if not one.runs and one.regret.rounds:
+        regret += f" by round {amount(one.regret.rounds[-1])}"
+    row = Content.assemble((f"{printable(one.learner):19}", "bold"), f"regret {regret}")
+    bound = "No theorem bounds this learner in this game."
+    if one.bound is not None:
+        bound = f"The bound is {amount(one.bound, 'ROUND_CEILING')} ({one.bound_source})."
+    detail = f"{counted(one.runs, 'run')}, {_estimate(one.switches.final)} switches. {bound}"
+    return _Finding(row, Content.styled(detail, looks.MUTED), chart)
+
+
+def _of_check(one: Check, result: CheckResult) -> _Finding:
+    is_control = one.claim == "control"
+    as_hoped = one.verdict == ("inconsistent" if is_control else "consistent")
+    colour = "$success" if as_hoped else "$warning" if one.verdict == "inconclusive" else "$error"
+    tested = "control" if is_control else _TESTED.get(one.kind, one.learner or "no learner")
+    row = Content.assemble(
+        (f"{_VERDICTS[one.verdict]} ", f"bold {colour}"),
+        f"{one.adversary:15}{tested:17} ",
+        ("     " if one.slope is None else f"{one.slope:.3f}", "bold"),
+        " ≥ bound" if one.kind == "forced" else f" {prediction(one)}",
+    )
+    remark = ", as a control should be" if is_control and as_hoped else ""
+    detail = Content.assemble(
+        (one.verdict + remark, f"bold {colour}"),
+        f": {one.reason}.",
+        (f" Slope {slope_text(one)}, at 99%." if one.interval else "", looks.MUTED),
+        (f" Feedback is {one.feedback}." if one.feedback != "oblivious" else "", looks.MUTED),
+    )
+    (chart,) = check_charts(replace(result, checks=(one,), lower_bounds=()))
+    names = {"solid": "measured", "dashed": f"slope {one.expected}", "dotted": f"{one.side} bound"}
+    series = [replace(part, label=names[part.stroke]) for part in chart.series if part.points]
+    return _Finding(row, detail, replace(chart, series=series))
+
+
+def _estimate(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "…"
+    error = "" if estimate.stderr is None else f" ± {amount(estimate.stderr)}"
+    return amount(estimate.mean) + error
