@@ -16,9 +16,11 @@ _STYLE = """
 .fbtool table { border-collapse: collapse; margin: 0.8em 0; table-layout: auto; font-size: inherit;
   border-top: 1.5px solid; border-bottom: 1.5px solid; }
 .fbtool table.wraps { width: 100%; }
-.fbtool table :is(th, td) { padding: 0.3em 0.7em; text-align: left; vertical-align: baseline; }
+.fbtool .wide table :is(th, td) { padding: 0.3em 0.7em; text-align: left;
+  vertical-align: baseline; }
+.fbtool :is(th, td):not(.wraps) { white-space: nowrap; }
 .fbtool table th { border-bottom: 1px solid; }
-.fbtool table .numeric { text-align: right; font-variant-numeric: tabular-nums; }
+.fbtool .wide table .numeric { text-align: right; font-variant-numeric: tabular-nums; }
 .fbtool table.wraps tr + tr td { border-top: 1px solid #8883; }
 .fbtool table.wraps td { line-height: 1.6; }
 .fbtool :is(p, h1, td.wraps) { overflow-wrap: anywhere; }
@@ -80,7 +82,8 @@ def _table(table: Table) -> str:
             + "</tr>"
         )
 
-    widths = (f' style="width: {f.share:.0%}"' if f.share else "" for f in table.fields)
+    shares = [field.share for field in table.fields]
+    widths = [f' style="width: {share:.0%}"' for share in shares] if all(shares) else []
     lines = [
         '<div class="wide">' + ('<table class="wraps">' if table.wraps else "<table>"),
         f"<colgroup>{''.join(f'<col{width}>' for width in widths)}</colgroup>",

@@ -13,7 +13,7 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \setlength{\LTpre}{2ex}
-\setlength{\LTpost}{0pt}
+\setlength{\LTpost}{1ex}
 \renewcommand{\arraystretch}{1.15}
 \setcounter{secnumdepth}{0}
 \frenchspacing\raggedright"""
@@ -45,7 +45,9 @@ def _block(block: Block, whole: bool) -> str:
         case Paragraph():
             return latex(block.text)
         case Table():
-            note = f"\n\\par\\smallskip\n{latex(Muted(block.note))}" if block.note else ""
+            note = (
+                f"\n\\par\\nopagebreak\\smallskip\n{latex(Muted(block.note))}" if block.note else ""
+            )
             return _table(block, whole) + note
         case Figure():
             return _figure(block, whole)
@@ -65,9 +67,7 @@ def _table(table: Table, whole: bool) -> str:
         r"\bottomrule",
         rf"\end{{{kind}}}",
     ]
-    if whole:
-        lines = [r"{\small", *lines, "}"]
-    return "\n".join(lines)
+    return "{\\small\\setlength{\\tabcolsep}{4pt}%\n" + "\n".join(lines) + "}"
 
 
 def _column(field: Field) -> str:

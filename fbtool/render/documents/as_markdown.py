@@ -23,7 +23,7 @@ def _block(block: Block, images: str) -> str:
         case Heading():
             return f"{'#' * (block.level + 1)} {_text(block.text)}"
         case Paragraph():
-            return re.sub(r"^(\d+)([.)] )", r"\1\\\2", _text(block.text).lstrip())
+            return re.sub(r"^(\d+)([.)](?: |$))", r"\1\\\2", _text(block.text).lstrip())
         case Table():
             lines = [
                 _row(_text(field.title) for field in block.fields),

@@ -23,6 +23,7 @@ from fbtool.text import printable
 
 _MARKERS = "os^Dp"
 _POINTS_AN_INCH = 72
+_MOST_ENTRIES_INSIDE = 6
 
 
 def fill_figure(figure: Figure, pictures: Sequence[Picture]) -> None:
@@ -35,17 +36,19 @@ def fill_figure(figure: Figure, pictures: Sequence[Picture]) -> None:
     columns = min(2, len(pictures))
     rows = math.ceil(len(pictures) / columns)
     figure.set_layout_engine("constrained")
-    height = 0.0
-    for place, chart in enumerate(pictures):
-        ax = figure.add_subplot(rows, columns, place + 1)
-        paint(chart, ax, legend_below=len(pictures) > 1)
-        height = max(height, 2.7 + 0.16 * len(ax.get_legend_handles_labels()[0]))
-    figure.set_size_inches((5.2, 3.7) if len(pictures) == 1 else (3.7 * columns, height * rows))
+    for place, picture in enumerate(pictures):
+        paint(picture, figure.add_subplot(rows, columns, place + 1), is_panel=len(pictures) > 1)
+    entries = max(len(ax.get_legend_handles_labels()[0]) for ax in figure.axes)
+    if len(pictures) > 1:
+        figure.set_size_inches(3.7 * columns, (2.7 + 0.16 * entries) * rows)
+    else:
+        figure.set_size_inches(5.2, 3.7 + 0.2 * entries * (entries > _MOST_ENTRIES_INSIDE))
 
 
-def paint(picture: Picture, ax: Axes, legend_below: bool = False) -> None:
+def paint(picture: Picture, ax: Axes, is_panel: bool = False) -> None:
     if isinstance(picture, Chart):
-        _paint_chart(picture, ax, legend_below)
+        entries = sum(bool(series.label) for series in picture.series)
+        _paint_chart(picture, ax, legend_below=is_panel or entries > _MOST_ENTRIES_INSIDE)
     else:
         _paint_graph(picture, ax)
 

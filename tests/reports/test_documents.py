@@ -1,0 +1,140 @@
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+import fbtool
+from fbtool.render.document import Document, Field, Paragraph, Table
+from fbtool.render.documents import as_html, as_latex, as_markdown
+from fbtool.render.latex_text import latex
+from fbtool.render.report import PARTS, write_report
+
+needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.links, self.texts = set(), [], []
+        self.feed(re.sub(r"<style>.*?</style>", "", source, flags=re.DOTALL))
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.links += [value for name, value in attrs if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.texts += [data.strip()] if data.strip() else []
+
+
+def compiled(path):
+    """pdflatex's log, after a run that had no error and lost no character."""
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", path.name]
+    subprocess.run(command, cwd=path.parent, stdin=subprocess.DEVNULL, check=True, timeout=120)
+    log = path.with_suffix(".log").read_text("latin-1")
+    assert "Missing character" not in log
+    return log
+
+
+PIECES = [*"\\`*_[]()<>|~$&#!-+=.:1a ", "&lt;", "<b>", "1. ", "http://a.b", "www.a.b", "---"]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join).map(str.strip).filter(bool))
+@example("1.")
+@example("1) a")
+def test_text_comes_back_from_html_and_from_markdown(text):
+    document = Document([Paragraph(text), Table([Field("a"), Field("b")], [[text, "c"]])])
+    for source in (as_html.write(document), MARKDOWN.render(as_markdown.write(document))):
+        page = Page(source)
+        assert page.texts == [text, "a", "b", text, "c"]
+        assert page.tags <= {"div", "p", "table", "colgroup", "thead", "tbody", "tr", "th", "td"}
+
+
+def test_the_page_stands_alone_and_has_every_part(awkward, checked, tmp_path):
+    write_report(awkward, tmp_path / "r.html", checked)
+    source = (tmp_path / "r.html").read_text("utf-8")
+    page = Page(source)
+    assert {"svg", "math", "img"} <= page.tags and not {"script", "link"} & page.tags
+    assert all(link.startswith("data:") for link in page.links) and "url(" not in source
+    assert set(awkward.graph.labels) <= set(page.texts)
+    text = " ".join(page.texts)
+    for bound in awkward.bounds:
+        assert bound.status in text and bound.source.work.name in text
+    assert all(reason in text for reason in awkward.reasons)
+    assert "0.700 [0.690, 0.710]" in text and "No learner is known." in text
+    assert [path.name for path in tmp_path.iterdir()] == ["r.html"]
+
+
+def test_markdown_links_to_pictures_that_exist(awkward, tmp_path):
+    write_report(awkward, tmp_path / "my report.md")
+    page = Page(MARKDOWN.render((tmp_path / "my report.md").read_text("utf-8")))
+    assert page.links == ["my%20report_files/graph.svg"]
+    assert (tmp_path / "my report_files" / "graph.svg").read_bytes().startswith(b"<svg")
+    assert all(label in " ".join(page.texts) for label in awkward.graph.labels)
+    assert not {"script", "em", "a"} & page.tags
+
+
+def test_a_large_graph_is_summarised(tmp_path):
+    write_report(fbtool.analyze(fbtool.generate("revealing-action", 500)), tmp_path / "r.tex")
+    source = (tmp_path / "r.tex").read_text("utf-8")
+    assert "487 more" in source and len(source) < 25_000
+    assert "(1,1) (2,1)" in source and "(1,500)" in source  # One node sees all; each is seen once.
+
+
+def test_an_unproved_number_is_shown_as_an_interval(awkward):
+    structure = replace(awkward.structure, alpha=replace(awkward.alpha, upper=10))
+    text = " ".join(Page(replace(awkward, structure=structure)._repr_html_()).texts)
+    assert "α in [9, 10]" in text and "time limit" in text
+    assert "time limit" not in awkward._repr_html_()
+
+
+def test_latex_spells_out_markup_and_ligatures():
+    assert latex(r"\input{x}_$") == r"\textbackslash{}input\{x\}\_\$"
+    assert latex("[a]--?`") == r"{[}a{]}-\kern0pt -?\textasciigrave{}"
+    assert latex("e\u0301") == latex("é") == r"\'{e}"
+    assert latex("中") == r"\fbchar{4E2D}{中}"
+
+
+@needs_pdflatex
+def test_the_latex_report_compiles_alone_and_fits_its_page(awkward, checked, tmp_path):
+    write_report(awkward, tmp_path / "r.tex", checked)
+    assert [path.name for path in tmp_path.iterdir()] == ["r.tex"]
+    assert "Overfull" not in compiled(tmp_path / "r.tex")
+
+
+@needs_pdflatex
+def test_fragments_and_every_alphabet_compile_with_the_packages_that_they_name(
+    awkward, large, tmp_path
+):
+    for part in PARTS:
+        write_report(awkward, tmp_path / f"{part}.tex", only=part)
+    write_report(large, tmp_path / "degrees.tex", only="drawing")
+    codes = [*range(0x460), *range(0x1E00, 0x1F00), *range(0x2000, 0x2270), 0xD800, 0x10FFFF]
+    rows = [[" ".join(map(chr, codes[at : at + 60]))] for at in range(0, len(codes), 60)]
+    letters = as_latex.write(Document([Table([Field("all", share=0.9)], rows)]))
+    (tmp_path / "letters.tex").write_text(letters, "utf-8")
+    parts = [*PARTS, "degrees", "letters"]
+    sources = "".join((tmp_path / f"{part}.tex").read_text("utf-8") for part in parts)
+    preamble = "".join(re.findall(r"^% Needs (.*)", sources, re.MULTILINE))
+    body = "".join(rf"\begin{{table}}\input{{{part}}}\end{{table}}" for part in parts)
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}{preamble}\begin{{document}}{body}\end{{document}}"
+    )
+    assert "letters.tex" in compiled(tmp_path / "paper.tex")
+
+
+def test_a_refused_report_leaves_the_old_file(awkward, large, checked, tmp_path):
+    path = tmp_path / "r.html"
+    path.write_text("old")
+    with pytest.raises(fbtool.FbtoolError, match="another graph"):
+        write_report(large, path, checked)
+    with pytest.raises(fbtool.FbtoolError, match="table, bounds, drawing"):
+        write_report(awkward, path, only="proofs")
+    assert path.read_text() == "old" and len(list(tmp_path.iterdir())) == 1

@@ -1,0 +1,91 @@
+import itertools
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import fbtool
+from fbtool.render.layout import node_positions
+from fbtool.render.pictures.drawing import arrange
+from fbtool.render.pictures.marks import MarkedGraph, Style, marked_graph
+from fbtool.render.pictures.svg import drawing_svg
+from strategies import graphs
+
+
+def unmarked(graph):
+    return MarkedGraph(graph, [Style()] * graph.node_count, {}, [(Style(), "a node")])
+
+
+@given(graphs(max_nodes=14))
+def test_positions_are_distinct_points_of_the_unit_square(graph):
+    points = node_positions(graph)
+    assert points.shape == (graph.node_count, 2) and 0 <= points.min() <= points.max() <= 1
+    assert all(np.linalg.norm(a - b) > 0.05 for a, b in itertools.combinations(points, 2))
+
+
+def test_a_star_has_its_hub_in_the_middle_and_a_shuffled_cycle_is_untangled():
+    hub, *leaves = node_positions(fbtool.generate("revealing-action", 7))
+    assert hub == pytest.approx(np.mean(leaves, axis=0), abs=0.01)
+    order = [0, 3, 1, 5, 2, 4]
+    cycle = fbtool.FeedbackGraph.from_edges(itertools.pairwise([*order, 0]), range(6))
+    points = node_positions(cycle)[order]
+    assert np.linalg.norm(points - np.roll(points, 1, 0), axis=1) == pytest.approx(0.5, abs=0.01)
+
+
+@settings(max_examples=30)
+@given(graphs(max_nodes=10))
+def test_the_arrows_are_exactly_the_edges_and_end_on_their_nodes(graph):
+    drawing = arrange(marked_graph(fbtool.analyze(graph)))
+    nodes = drawing.nodes[: graph.node_count]
+
+    def node_at(point):
+        (node,) = (node for node in nodes if abs(node.gap_to(point)) < 1e-6)
+        return node.label
+
+    drawn = []
+    for arrow in drawing.arrows:
+        ends = {node_at(arrow.curve[0]), node_at(arrow.curve[3])}
+        for tip, *_ in arrow.heads:
+            drawn.append((min(ends - {node_at(tip)} or ends), node_at(tip)))
+    assert sorted(drawn) == sorted(graph.edges())
+
+
+@pytest.mark.parametrize("length", [1, 9, 20, 500])
+@pytest.mark.parametrize("family", ["cycle", "loopy-star"])
+def test_nodes_stay_apart_and_every_label_shows(family, length):
+    labels = [f"{node}".ljust(length, "x") for node in range(12)]
+    graph = fbtool.FeedbackGraph(labels, *fbtool.generate(family, 12).edge_arrays())
+    drawing = arrange(unmarked(graph))
+    for a, b in itertools.combinations(drawing.nodes, 2):
+        apart = a.centre - b.centre
+        assert abs(apart.real) > (a.width + b.width) / 2 or abs(apart.imag) > a.height
+    shown = [node.label for node in drawing.nodes] + [text for _, text in drawing.notes]
+    assert all(any(label[:40] in text for text in shown) for label in labels)
+    assert drawing.size.real < 500
+
+
+@settings(max_examples=30)
+@given(graphs())
+def test_the_marks_are_the_witnesses(graph):
+    analysis = fbtool.analyze(graph)
+    marked = marked_graph(analysis)
+
+    def labels(test):
+        pairs = zip(graph.labels, marked.styles, strict=True)
+        return tuple(label for label, style in pairs if test(style))
+
+    assert labels(lambda style: style.fill != Style().fill) == analysis.alpha.witness
+    weak = labels(lambda style: style.stroke == "dashed")
+    assert weak == tuple(v for v, level in analysis.observability.items() if level.name == "WEAK")
+    if weak:
+        outlined = labels(lambda style: style.thickness > Style().thickness)
+        assert len(outlined) == analysis.delta.upper
+        assert set(weak) <= {v for u, v in graph.edges() if u in outlined}
+
+
+def test_svg_is_xml_whatever_the_labels_hold():
+    graph = fbtool.FeedbackGraph.from_edges([("<a>&", "\x00\uffff"), ("]]>", "\ud800")])
+    root = ET.fromstring(drawing_svg(unmarked(graph)).encode())
+    texts = {element.text for element in root.iter("{http://www.w3.org/2000/svg}text")}
+    assert texts == {"<a>&", r"\x00\uffff", "]]>", r"\ud800", "a node"}
