@@ -4,8 +4,8 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.doubts import check_spellings, note_lookalikes
 from fbtool.io.interning import Spellings
+from fbtool.io.label_doubts import check_spellings, note_lookalikes
 from fbtool.io.reading import Remarks, assembled
 from fbtool.io.table import Table
 from fbtool.limits import MAX_EDGES, require_at_most

@@ -7,8 +7,9 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import doubts
+from fbtool.io import doubts, label_doubts
 from fbtool.io.cells import Block, Row
+from fbtool.io.first_row import unnamed_header
 from fbtool.io.header import (
     HEADER_OR_NOT,
     Layout,
@@ -16,12 +17,11 @@ from fbtool.io.header import (
     commented_header,
     find_header,
     named_columns,
-    unnamed_header,
 )
 from fbtool.io.interning import Codes, Spellings
 from fbtool.io.labels import cell_label
 from fbtool.io.reading import Remarks, assembled
-from fbtool.io.separators import ARROWS, SPACES
+from fbtool.io.separators import ARROWS, BARS, SPACES
 from fbtool.io.table import HEAD_ROWS, Table, note_title, opening_comments
 from fbtool.limits import MAX_EDGES, require_at_most
 from fbtool.sparse import Ints, Mask
@@ -62,7 +62,7 @@ def read_edge_table(
                 f"{layout.header} looks like a header, but its words are labels further down; "
                 + HEADER_OR_NOT
             )
-    doubts.note_lookalikes(labels, remarks)
+    label_doubts.note_lookalikes(labels, remarks)
     _describe(table, layout, rows, remarks)
     edges = ~rows.lone if rows.lone.any() else slice(None)
     sources, targets = _directed(table, layout, rows, ends[::2][edges], ends[1::2][edges], remarks)
@@ -81,9 +81,9 @@ def _judge_first_rows(table: Table, remarks: Remarks) -> tuple[Layout, _Rows]:
             _, ends = rows.spellings.nodes(ends)
         return [bool((ends[2 * count :] == end).any()) for end in ends[: 2 * count]]
 
-    skipped = unnamed_header(table, recurs)
+    skipped = unnamed_header(table, recurs, remarks)
     if not skipped:
-        doubts.check_counts_line(table, int((~rows.lone).sum()), remarks)
+        doubts.check_counts_line(table, int((~rows.lone).sum()))
         return layout, rows
     last = table.head[skipped - 1]
     is_title = last.width == 1 or last.width > max(row.width for row in table.head[skipped:])
@@ -159,17 +159,19 @@ def _unusual_rows(block: Block) -> list[Row]:
 
 def _check(table: Table, layout: Layout, rows: _Rows, certain: bool, remarks: Remarks) -> None:
     head = table.head[layout.first_row :]
-    doubts.check_spellings(table, rows.spellings.joined(), remarks)
+    label_doubts.check_spellings(table, rows.spellings.joined(), remarks)
     if layout.header or not layout.names:
-        doubts.note_commented_rows(table, remarks)
+        label_doubts.note_commented_rows(table, remarks)
     if table.guessed and rows.lone.any() and (table.separator is not SPACES or rows.lone.all()):
         texts = np.array(rows.spellings.texts(), dtype=object)
         on_edges = np.zeros(len(texts), bool)
         on_edges[rows.ends[np.repeat(~rows.lone, 2)]] = True
-        doubts.check_lone_labels(table, texts[~on_edges].tolist(), texts[on_edges].tolist())
-    if table.guessed and table.separator is ARROWS:
-        doubts.check_arrow_rows(head)
+        label_doubts.check_lone_labels(table, texts[~on_edges].tolist(), texts[on_edges].tolist())
+    if table.guessed:
+        label_doubts.check_head(table, head, (layout.source, layout.target))
     if not certain:
+        if not layout.names:
+            doubts.check_column_roles(head)
         later = {row.offset: row for row in rows.unusual if row.offset > head[-1].offset}
         doubts.check_extra_cells(table, head, list(later.values()), len(layout.names), remarks)
 
@@ -206,7 +208,8 @@ def _directed(
 def _describe(table: Table, layout: Layout, rows: _Rows, remarks: Remarks) -> None:
     parts = ["edge list"] if table.separator is SPACES else ["edge list", table.separator.name]
     remarks.kind = ", ".join(parts + ["with a header"] * bool(layout.header))
-    note_title(table.head[: layout.first_row - bool(layout.header)], remarks)
+    top = layout.header or table.head[layout.first_row]
+    note_title([row for row in table.head if row.offset < top.offset], remarks)
     used = (layout.source, layout.target, layout.direction)
     if layout.names and layout.names != ("source", "target"):
         remarks.extras.append("column names")
@@ -218,6 +221,8 @@ def _describe(table: Table, layout: Layout, rows: _Rows, remarks: Remarks) -> No
         if len(ends) == 2 and (used[:2] != (0, 1) or not named_columns(layout.names)):
             remarks.notes.append(f"Edges go from the column {ends[0]} to the column {ends[1]}.")
     others = [name or "row numbers" for at, name in enumerate(layout.names) if at not in used]
+    if table.separator is BARS and layout.names[:1] == ("",):
+        others = others[1:]  # A Markdown row opens with a bar.
     unnamed = max((row.width for row in rows.unusual), default=0) - max(len(layout.names), 2)
     if others:
         remarks.ignored("extra columns", f"Ignored the columns {label_set(others, 4)}.")
@@ -232,8 +237,11 @@ def _describe(table: Table, layout: Layout, rows: _Rows, remarks: Remarks) -> No
 def _heed_snap_comments(table: Table, row_count: int, remarks: Remarks) -> None:
     comments = "\n".join(opening_comments(table.data))
     declared = re.search(r"^# Nodes: \d+ Edges: (\d{1,18})$", comments, re.MULTILINE)
+    said = set(re.findall(r"\b(?:un)?directed\b", comments.lower()))
     if declared and comments.startswith("# Undirected graph"):
         remarks.direction = "undirected"
+    elif remarks.direction == "directed" and said == {"undirected"}:
+        remarks.notes.append("A comment says undirected; --undirected makes edges mutual.")
     if declared and int(declared[1]) > row_count:
         remarks.notes.append(
             f"A comment speaks of {int(declared[1]):,} edges, but the file lists {row_count:,}."

@@ -1,23 +1,25 @@
 """Where an edge table starts, and which of its columns are the source and the target."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fbtool.errors import FbtoolError
 from fbtool.io.cells import Row
-from fbtool.io.numbers import is_number
+from fbtool.io.numbers import is_number, number
+from fbtool.io.separators import ARROWS
 from fbtool.io.table import TITLE_ROWS, Table, opening_comments
 
 _AFFIX = "(?:node|vertex|action|arm|id|name|label|index)*"
 _NUMBERED = "(?:node|vertex|id)"
-_SOURCE = re.compile(f"{_AFFIX}(?:sources?|src|from|origin){_AFFIX}|{_NUMBERED}(?:1|a)")
-_TARGET = re.compile(
-    f"{_AFFIX}(?:targets?|tgt|trg|dst|dest|destination|to){_AFFIX}|{_NUMBERED}(?:2|b)"
-)
+_FROM = "sources?|src|from|origin|origine|orige[nm]|quelle|von"
+_TO = "targets?|tgt|trg|dst|dest|destination|to|destino|destinazione|cible|ziel|nach"
+_SOURCE = re.compile(f"{_AFFIX}(?:{_FROM}){_AFFIX}|{_NUMBERED}(?:1|a)")
+_TARGET = re.compile(f"{_AFFIX}(?:{_TO}){_AFFIX}|{_NUMBERED}(?:2|b)")
+# What R, MATLAB and Excel call columns that nobody named.
+DEFAULT_STEMS = ("V", "X", "Var", "Column", "EndNodes_")
 _INDEX = re.compile("|id|index|idx|no|nr|row|edge|edgeid|unnamed0")
-_NOT_A_NODE = re.compile("weight|count|time|timestamp|date|type")
+_NOT_A_NODE = re.compile("weight|count|time|timestamp|date|type|label|interaction|relation")
 _DIRECTION = ("type", "directed", "direction")
 HEADER_OR_NOT = "give --header if it is one, or --no-header if it belongs to the graph"
 
@@ -59,10 +61,19 @@ def find_header(table: Table, header: bool | None) -> Layout | None:
         if is_named_header(table, index) and not _are_edges(head[:index], row, head[index + 1 :]):
             return below(table, index)
     index = next((index for index, row in enumerate(head[:TITLE_ROWS]) if row.width > 1), 0)
+    if list(map(_key, head[index].cells[:2])) == ["id", "label"]:
+        raise FbtoolError(f"{head[index]} heads a table of nodes; export the table of edges")
     corner = head[index].width > 2 and not head[index].cells[0]
-    if header or (corner and all(row.cells[0].isdecimal() for row in head[index + 1 :])):
-        return below(table, index)
-    return None
+    indexed = corner and all(row.cells[0].isdecimal() for row in head[index + 1 :])
+    return below(table, index) if header or indexed or _has_default_names(table) else None
+
+
+def _has_default_names(table: Table) -> bool:
+    first, *rest = table.head
+    typed = table.separator is ARROWS or (table.separator.runs and first.spelled[0][0] != '"')
+    if typed or not rest or first.cells[:2] not in [(f"{s}1", f"{s}2") for s in DEFAULT_STEMS]:
+        return False
+    return label_form(first.cells[0]) not in {label_form(c) for row in rest for c in row.cells}
 
 
 def is_named_header(table: Table, index: int) -> bool:
@@ -76,7 +87,7 @@ def _are_edges(above: list[Row], header: Row, rest: list[Row]) -> bool:
     """Whether the rows above a would-be header belong with the rows below it."""
     labels = {cell for row in rest for cell in row.cells} | set(header.cells)
     return any(
-        row.width <= header.width and (row.cells[0] in labels or _all_numbers(row) or not rest)
+        row.width <= header.width and (row.cells[0] in labels or all_numbers(row) or not rest)
         for row in above
     )
 
@@ -85,16 +96,17 @@ def below(table: Table, index: int) -> Layout:
     """The layout of a table whose header is row `index`."""
     header, rest = table.head[index], table.head[index + 1 :]
     names = header.cells
-    firsts = [row.cells[0] for row in rest]
-    counting = all(first.isdecimal() and len(first) < 19 for first in firsts) and (
-        len(set(firsts)) == len(firsts)
-    )
-    consecutive = counting and firsts in (
-        [str(number + base) for number in range(len(firsts))] for base in (0, 1)
-    )
+    # PowerShell and Markdown rule a line under the header.
+    ruled = bool(rest) and re.fullmatch(r"[-=:|\s]*--[-=:|\s]*", rest[0].text) is not None
+    rest = rest[ruled:]
+    firsts = {row.cells[0] for row in rest}
+    counting = len(firsts) == len(rest) and all(map(str.isdecimal, firsts))
+    consecutive = counts_up(rest)
     if rest and counting and header.width > 1 and {row.width for row in rest} == {header.width + 1}:
-        if all(row.spelled[0].startswith('"') for row in rest):
-            names = ("", *names)  # R's write.table quotes its row numbers, and names no column.
+        # R quotes its row numbers; R and pandas print a header indented past them.
+        indented = header.offset - header.line_start > rest[0].offset - rest[0].line_start + 1
+        if indented or all(row.spelled[0].startswith('"') for row in rest):
+            names = ("", *names)
         elif consecutive:
             raise FbtoolError(
                 f"{header} names one column too few, so the first may be row numbers or sources; "
@@ -107,7 +119,7 @@ def below(table: Table, index: int) -> Layout:
         misplaced = (
             _column(_SOURCE, names) not in (None, columns[0])
             or _column(_TARGET, names) not in (None, columns[1])
-            or (len(names) > 2 and _column(_NOT_A_NODE, names) in columns)
+            or _column(_NOT_A_NODE, names) in columns
         )
         if misplaced:
             raise FbtoolError(
@@ -115,7 +127,7 @@ def below(table: Table, index: int) -> Layout:
             )
     keys = list(map(_key, names))
     direction = next((keys.index(key) for key in _DIRECTION if key in keys), None)
-    return Layout(index + 1, header, *columns, direction, names)
+    return Layout(index + 1 + ruled, header, *columns, direction, names)
 
 
 def commented_header(table: Table) -> Layout:
@@ -128,79 +140,16 @@ def commented_header(table: Table) -> Layout:
     return Layout()
 
 
-def unnamed_header(table: Table, recurs: Callable[[int], list[bool]]) -> int:
-    """How many rows stand above the edges, judging by their contents alone.
-
-    `recurs(n)` says which labels of the first n rows come up again after them. Words above
-    a column of numbers are a header or a title. Other words that never recur are in doubt.
-    """
-    head = table.head
-    for count in range(1, min(len(head), TITLE_ROWS)):
-        top, rest = head[:count], head[count:]
-        last = top[-1]
-        if any(map(is_number, last.cells[:2])) or last.cells[:1] == last.cells[1:2]:
-            break
-        if _words_above_numbers(last, rest):
-            return 0 if any(recurs(count)) else count
-        if last.width == rest[-1].width:
-            break
-    if _may_be_heading(table, recurs):
-        if head[0].width == 1:
-            raise FbtoolError(
-                f"{head[0]} may be a title or a node without edges; start it with # if it is a "
-                "title, or give --no-header"
-            )
-        raise FbtoolError(
-            f"{head[0]} may be a header or a title, as it is unlike the other rows; "
-            + HEADER_OR_NOT
-        )
-    return 0
-
-
-def _all_numbers(row: Row) -> bool:
+def all_numbers(row: Row) -> bool:
     return all(map(is_number, row.cells[:2]))
-
-
-def _words_above_numbers(row: Row, rest: list[Row]) -> bool:
-    edges = [other for other in rest if other.width > 1]
-    if not edges or any(map(is_number, row.cells)):
-        return False
-    if all(map(_all_numbers, rest)):
-        # A lone letter above numbers is a node; a lone word is a title.
-        return row.width > 1 or len(row.cells[0]) > 2
-    return all(other.width == row.width > 2 for other in edges) and any(
-        all(is_number(other.cells[column]) for other in edges) for column in range(len(row.cells))
-    )
-
-
-def _may_be_heading(table: Table, recurs: Callable[[int], list[bool]]) -> bool:
-    """Whether the first row is unlike the others, and its words are not among their labels."""
-    first, *rest = table.head
-    labels = first.cells[:2]
-    uses = Counter(cell for row in rest for cell in row.cells[:2])
-    forms = set(map(label_form, uses))
-    if len(set(labels)) < len(labels) or all(row.width == 1 for row in rest):
-        return False
-    if label_form(labels[0]) in forms or (first.width == 1 and any(r.width == 1 for r in rest)):
-        return False
-    # As in `Figure 1` above numbers, or any words above the only blank line.
-    set_off = table.data.rfind(b"\n\n", first.offset, rest[-1].offset) == rest[0].line_start - 2
-    if set_off or (len(labels[0]) > 2 and all(map(is_number, uses))):
-        return not recurs(1)[0]
-    if label_form(labels[-1]) in forms:
-        return False
-    # Among pairs that appear only once, such as `ann bob` and `cat dan`, it is one more.
-    alone = [row for row in rest if row.width > 1 and all(uses[c] == 1 for c in row.cells[:2])]
-    peers = sum(_has_digit(row.cells[0]) == _has_digit(labels[0]) for row in alone)
-    if first.width > 1 and table.complete and 10 * peers >= len(rest):
-        return False
-    return not any(recurs(1))
-
-
-def _has_digit(label: str) -> bool:
-    return any(map(str.isdigit, label))
 
 
 def label_form(label: str) -> str:
     """What labels of one series share: v1 and v20, or any two single letters."""
     return "a" if len(label) == 1 and not label.isdigit() else re.sub(r"\d+", "0", label)
+
+
+def counts_up(rows: list[Row]) -> bool:
+    """Whether the first cells number the rows, from 0 or from 1."""
+    firsts = [number(row.cells[0]) for row in rows]
+    return any(firsts == list(range(base, base + len(rows))) for base in (0, 1))

@@ -100,6 +100,7 @@ def read_graph(
             remarks.extras.append(f"another format ({remarks.kind.partition(',')[0]})")
         if undirected:
             graph, remarks.direction = graph.undirected(), "undirected"
+            remarks.notes = [note for note in remarks.notes if "--undirected" not in note]
         if self_loops:
             graph = graph.with_self_loops()
     notes, extras = (tuple(dict.fromkeys(items)) for items in (remarks.notes, remarks.extras))

@@ -14,12 +14,13 @@ from typing import BinaryIO
 from fbtool.errors import FbtoolError
 from fbtool.io.labels import plain_spacing
 from fbtool.io.reading import Remarks
-from fbtool.limits import MAX_LINE_LENGTH, MAX_UNPACKED_BYTES, require_at_most
+from fbtool.limits import MAX_EDGES, MAX_LINE_LENGTH, MAX_NODES, MAX_UNPACKED_BYTES, require_at_most
 from fbtool.text import printable, shown
 
 Source = str | os.PathLike[str] | BinaryIO
 
 NPY_MAGIC = b"\x93NUMPY"
+_MAX_LINES = MAX_EDGES + MAX_NODES
 _PACKERS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d1AY&SY", "lzma": rb"\xfd7zXZ\x00"}
 _BINARY_FORMATS = {
     "an Excel or OpenDocument spreadsheet, or a zip archive": rb"PK\x03\x04",
@@ -86,10 +87,10 @@ def load(source: Source) -> bytes:
     return data
 
 
-def _drain(stream: BinaryIO) -> bytes:
+def _drain(stream: BinaryIO, packed: bool = False) -> bytes:
     """Read to the end, but stop early on an endless stream or a compression bomb."""
     whole = io.BytesIO()
-    unbroken, needs_lines = 0, True
+    unbroken, lines, needs_lines = 0, 0, True
     while piece := stream.read(2**20):
         if not whole.tell():
             needs_lines = not piece.lstrip(b"\xef\xbb\xbf \n").startswith((NPY_MAGIC, b"<", b"{"))
@@ -99,6 +100,8 @@ def _drain(stream: BinaryIO) -> bytes:
             raise FbtoolError(f"a line is longer than fbtool's limit of {MAX_LINE_LENGTH:,} bytes")
         if whole.tell() > MAX_UNPACKED_BYTES:
             raise FbtoolError(f"it holds more than fbtool's limit of {MAX_UNPACKED_BYTES:,} bytes")
+        if packed and (lines := lines + piece.count(b"\n")) > _MAX_LINES:
+            raise FbtoolError(f"it unpacks to more than fbtool's limit of {_MAX_LINES:,} lines")
         if len(piece) < 2**20 and stream.isatty():
             break  # A terminal would wait for a second Ctrl-D.
     return whole.getvalue()
@@ -107,7 +110,7 @@ def _drain(stream: BinaryIO) -> bytes:
 def _unpack(packer: str, data: bytes) -> bytes:
     try:
         with importlib.import_module(packer).open(io.BytesIO(data)) as stream:
-            return _drain(stream)
+            return _drain(stream, packed=True)
     except FbtoolError:
         raise
     except EOFError:

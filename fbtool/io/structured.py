@@ -100,6 +100,10 @@ def _parse_json(text: str, remarks: Remarks) -> nx.Graph:
     keys = [key for key in ("edges", "links") if isinstance(content, dict) and key in content]
     if len(keys) != 1 or "nodes" not in content:
         raise FbtoolError('fbtool reads node-link JSON, which has "nodes" and "edges" or "links"')
+    if not all(isinstance(node, dict) for node in content["nodes"]) or not all(
+        isinstance(edge, dict) and {"source", "target"} <= edge.keys() for edge in content[keys[0]]
+    ):
+        raise FbtoolError('a node must be like {"id": 1}, an edge like {"source": 1, "target": 2}')
     if "directed" not in content:
         remarks.notes.append('The file has no "directed" key; --undirected makes edges mutual.')
     elif not isinstance(content["directed"], bool | int):

@@ -110,6 +110,12 @@ def test_an_endless_stream_and_a_bomb_are_refused(monkeypatch):
             read_graph(file)
 
 
+def test_a_bomb_of_short_lines_is_refused_by_its_lines(monkeypatch):
+    monkeypatch.setattr(source, "_MAX_LINES", 1000)
+    with pytest.raises(FbtoolError, match="limit of 1,000 lines"):
+        read_graph(BytesIO(gzip.compress(b"a b\n" * 1001)))
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [

@@ -40,6 +40,15 @@ def edges(spec):
         "check check 2\ncheck pass\n",
         "check check {'a': 'b, c'}\ncheck pass {}\n",
         "check,check,own\ncheck,pass,side\n",
+        "| from | to |\n|---|---|\n| check | check |\n| check | pass |\n",
+        "\r\nFrom  To\r\n----  --\r\ncheck check\r\ncheck pass\r\n".encode("utf-16"),
+        "  source target\n0  check  check\n1  check   pass\n",
+        '"V1" "V2"\n"1" "check" "check"\n"2" "check" "pass"\n',
+        "Column1,Column2\ncheck,check\ncheck,pass\n",
+        "Ziel;Quelle\ncheck;check\npass;check\n",
+        "check\u200e check\ncheck pass\n",
+        "source relation target\ncheck sees check\ncheck sees pass\n",
+        "row source target\n1 check check\n2 check pass\n",
         "sep=;\ncheck;check\ncheck;pass\n",
         "SOURCE TARGET\ncheck check\ncheck pass\n",
         "Target node,Source node\ncheck,check\npass,check\n",
@@ -86,6 +95,14 @@ def test_numbered_star(text):
         ("a b\nc c\nc d\n", "a>b|c>c|c>d"),
         ("n0 n1\nn2 n2\n", "n0>n1|n2>n2"),
         ("ann bob\ncat dan\n", "ann>bob|cat>dan"),
+        ("Paris,Lyon\nRome,Milan\nMilan,Rome\n", "Paris>Lyon|Rome>Milan|Milan>Rome"),
+        ("alice bob\ncarol carol\ncarol dave\n", "alice>bob|carol>carol|carol>dave"),
+        ("V1,V2\nV2,V3\n", "V1>V2|V2>V3"),
+        ("4 -> 2\n2 -> 2\n4 -> 3\n", "4>2|2>2|4>3"),
+        ("u,v\nw,x\n", "u>v|w>x"),
+        ("0,1\n2,3\n", "0>1|2>3"),
+        ("C#,C\nC,C#\n", "C#>C|C>C#"),
+        ("GO:1 GO:2\nGO:2 GO:3\n", "GO:1>GO:2|GO:2>GO:3"),
         ("u v\nv w\n", "u>v|v>w"),
         ("hub x\n1 2\n1 hub\n", "hub>x|1>2|1>hub"),
         ("source a\na target\nsource target\n", "source>a|a>target|source>target"),
@@ -115,6 +132,8 @@ def test_edges(text, expected):
         ("idle\nx x\nx y\n", "title or a node", {"header": False}, "x>x|x>y"),
         ("0,1\nx,x\nx,y\n", "--header", {"header": True}, "x>x|x>y"),
         ("3 2\n0 1\n1 2\n", "graph's size", {"header": True}, "0>1|1>2"),
+        ("3 2\n1 2\n2 3\n", "graph's size", {"header": True}, "1>2|2>3"),
+        ("0,1\n5,6\n6,5\n", "--header", {"header": True}, "5>6|6>5"),
         ("from to\nto from\n", "labels further down", {"header": False}, "from>to|to>from"),
         ("0 1 2\n1 2 0\n2 1 0\n", "--format", {"format": "edges"}, "0>1|1>2|2>1"),
         ("1 2 3\n2\n3\n", "adjacency-list", {"format": "adjacency-list"}, "1>2|1>3"),
@@ -154,7 +173,29 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("a -> b -> c\n", "several arrows"),
         ("a -> b, c\n", "comma"),
         ("a -> b 0.5\n", "weight"),
-        ("| from | to |\n|---|---|\n| a | b |\n", "ruled line"),
+        ("a b\n--- ---\nb a\n", "ruled line"),
+        ("source,weight\n1,0.5\n2,1.5\n", "name them source and target"),
+        ("1 pp 2\n2 pp 3\n", "source relation target"),
+        ("0,5,6\n1,6,7\n2,7,5\n3,5,5\n", "row source target"),
+        ("0 0 0 1 2\n0 1 2 1 2\n", "the next row the targets"),
+        ("Id,Label,group\na,Ann,0\nb,Bob,1\n", "table of nodes"),
+        ("SUID,interaction,name\n72,pp,a (pp) b\n", "line 1"),
+        ("SUID,interaction,score\n72,pp,1\n73,pp,2\n", "name them source and target"),
+        ('"source,target"\n"a,b"\n"b,c"\n', "one quoted cell"),
+        ("{1, 2}\n{2, 3}\n", "bracket"),
+        ("A = [1 0;0 1]", "bracket"),
+        ("a: [b]\nb: []\n", "bracket"),
+        ("a: b\nb: -\n", "may mean no node"),
+        ("a: b\nb: none\n", "may mean no node"),
+        ("- a -> b\n- b -> c\n", "bullet"),
+        ("1) a -> b\n2) b -> c\n", "bullet"),
+        ("a -> b and c\nb -> c\nc -> a\n", "line 1 .*several targets"),
+        ("source;target\na;b,c\nb;c\nc;a\n", "line 2 .*several targets"),
+        ("a,b #note\nb,a\n", "line 1 .*comment"),
+        ("a -> b % note\nb -> a\n", "line 1 .*comment"),
+        ("a b\nb a\n// note\n", "line 3 looks like a comment"),
+        ("1:2 3\n2:3\n", "space after each colon"),
+        ("My graph\nann bob\ncat dan\n", "line 1 .*title"),
         ("```\na a\n```\n", "code fence"),
         ("a #b\n#b a\n", "line 2 reads as a comment"),
         ("0,a,b\n1,b,c\n", "line 1"),
@@ -187,6 +228,24 @@ def test_a_header_of_unknown_names_above_a_long_list_of_names():
     assert read("\n".join(rows)).graph.node_count == len(names)
     with pytest.raises(FbtoolError, match="--header"):
         read("\n".join(["played,seen", *rows]))
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["parent,child", "lender,borrower", "Cook,Guest", "host_a,host_b", "u,v", "wer,wen_2"],
+)
+def test_words_like_headings_above_a_few_names_are_in_doubt(header):
+    with pytest.raises(FbtoolError, match="--header"):
+        read(f"{header}\nann,bob\ncat,dan\n")
+
+
+def test_a_first_edge_that_touches_no_other_is_pointed_out():
+    assert "--header" in read("ann,bob\ncat,dan\ndan,cat\n").notes[0]
+
+
+def test_a_comment_that_says_undirected_is_pointed_out():
+    assert "--undirected" in read("# undirected\na b\n").notes[0]
+    assert not read("# undirected\na b\n", undirected=True).notes
 
 
 def test_a_long_regular_adjacency_list_is_not_taken_for_weights():

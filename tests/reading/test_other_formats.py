@@ -142,6 +142,8 @@ def test_packed_files(packer):
         (GRAPHML.format("<graph/>"), "edgedefault"),
         ('<!DOCTYPE g [<!ENTITY a "b">]>' + DIRECTED.format(""), "entities"),
         ('{"a": ["b"]}', "node-link"),
+        ('{"nodes": ["a"], "edges": [["a", "a"]]}', "a node must be like"),
+        ("graph [ " + "a [ " * 100_000, "GML"),
         ("[" * 100_000, "JSON"),
         ("// c\nstrict digraph G {\n a -> b\n}", "DOT"),
         ('*Vertices 2\n1 "a"\n', "Pajek"),
