@@ -2,7 +2,6 @@
 
 import math
 import re
-from itertools import pairwise
 
 import numpy as np
 
@@ -46,19 +45,7 @@ def loss_layout(table: Table, graph: FeedbackGraph, header: bool | None) -> tupl
             f"the header on {head[top]} {fault}; name each node once, or remove the header to "
             f"take the columns in the order {label_set(graph.labels, 4)}"
         )
-    require_plain_order(graph)
     return top + header, np.arange(size) + indexed, size + indexed
-
-
-def require_plain_order(graph: FeedbackGraph) -> None:
-    """Refuse unnamed columns where the graph's order is not that of its nodes' numbers."""
-    labels = graph.labels
-    if all(map(str.isdecimal, labels)) and any(a > b for a, b in pairwise(map(number, labels))):
-        raise FbtoolError(
-            f"its columns do not name the nodes, so they may follow the nodes' numbers or the "
-            f"graph's order, {label_set(labels, 4)}; give it a header that does, or start the "
-            "graph file with the nodes in ascending order, one a line"
-        )
 
 
 def _commented_names(table: Table, rows: list[Row], graph: FeedbackGraph) -> tuple[str, ...]:

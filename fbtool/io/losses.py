@@ -8,7 +8,7 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.cells import Block
-from fbtool.io.loss_layout import ROUND_NAMES, loss_layout, require_plain_order
+from fbtool.io.loss_layout import ROUND_NAMES, loss_layout
 from fbtool.io.matrix import npy_array
 from fbtool.io.numbers import is_number, numbers
 from fbtool.io.reading import Remarks
@@ -28,8 +28,7 @@ def read_losses(
 ) -> Floats:
     """The losses in a text table or a .npy file: a row a round, the columns in the graph's order.
 
-    A header may name the nodes in any order, and a first column may count the rounds. Nodes
-    that are numbers out of order need a header.
+    A header may name the nodes in any order, and a first column may count the rounds.
     """
     with blaming(path):
         data = load(path)
@@ -87,7 +86,6 @@ def _from_array(data: bytes, graph: FeedbackGraph) -> Floats:
     if outside.any():
         row, node = divmod(int(outside.argmax()), graph.node_count)
         raise FbtoolError(f"the loss at [{row}, {node}] is {array[row, node]}, outside [0, 1]")
-    require_plain_order(graph)
     return np.array(array, dtype=np.float64, order="C")
 
 

@@ -98,8 +98,6 @@ def test_large_tables_keep_every_digit(shape):
         ("0,1\nnan,0\n", "ab", "not a number"),
         ("0,1\n50%,0\n", "ab", "not a number"),
         ("a,c\n0,1\n", "ab", "no column for {b}"),
-        ("0.1,0.2,0.3\n", "201", "nodes' numbers or the graph's order"),
-        (npy(np.zeros((2, 3))), "201", "nodes' numbers or the graph's order"),
         ("a,b,c\n0.5,0.2,1\n", "ab", "column c .* no such node"),
         ("a,b\n0,1\n,\n1,0\n", "ab", "line 3, every loss is blank"),
         ("NA\n0.1\n", "a", "line 1, .* not a number"),
