@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from sympy import Basic
@@ -20,6 +20,8 @@ from fbtool.text import ASCII_STAND_INS
 @dataclass(frozen=True)
 class Math:
     latex: str
+    plain: str = field(repr=False)
+    """The terminal's notation, for where mathematics cannot be shown."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ _SIGNS = {
     **{"≤": r"\leq", "≥": r"\geq"},
 }
 _POWER = r"T\^\(\d+/\d+\)|\d+\^\d+|√T"
-_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e-?\d+|/\d+)?"
+_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+|/\d+)?"
 _SYMBOL = r"δ\*|[TKJcdgmqαβγδεηκτΩÕ]"
 
 
@@ -63,7 +65,8 @@ def typeset(sentence: str, formulas: Iterable[Basic] = ()) -> Text:
     for place, piece in enumerate(re.split(relation, sentence)):
         if place % 2 and not re.fullmatch(r"[\d,./]+", piece):
             sides = re.split(r"( [=≤≥<>] )", piece)
-            parts.append(Math("".join(known.get(side) or _term_latex(side) for side in sides)))
+            latex = "".join(known.get(side) or _term_latex(side) for side in sides)
+            parts.append(Math(latex, piece))
         elif parts and isinstance(parts[-1], str):
             parts[-1] += piece
         elif piece:
@@ -89,5 +92,5 @@ def _formula_latex(formula: Basic) -> str:
 
 def _term_latex(term: str) -> str:
     term = re.sub(r"\^\(?([\d/]+)\)?", r"^{\1}", term)
-    term = re.sub(r"(?<=\d)e(-?\d+)", r" \\times 10^{\1}", term).removeprefix(r"1 \times ")
+    term = re.sub(r"(?<=\d)e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", term).removeprefix(r"1 \times ")
     return re.sub("|".join(map(re.escape, _SIGNS)), lambda sign: _SIGNS[sign[0]], term)

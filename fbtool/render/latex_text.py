@@ -64,7 +64,7 @@ _SPELLINGS = {
 def latex(text: Text) -> str:
     r"""LaTeX for running text.
 
-    >>> print(latex(("50% of ", Math("T"), r" \é")))
+    >>> print(latex(("50% of ", Math("T", "T"), r" \é")))
     50\% of $T$ \textbackslash{}\'{e}
     """
     match text:

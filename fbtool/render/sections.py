@@ -18,7 +18,6 @@ from fbtool.structure.observability import Observability
 from fbtool.text import label_set
 
 _MOST_LABELS = 12
-"""So many nodes of a witness are named, if the graph is too large to draw."""
 
 
 def verdict(analysis: Analysis) -> Iterator[Block]:
@@ -52,7 +51,10 @@ def nodes_table(analysis: Analysis) -> Table:
 
 
 def _most_labels(analysis: Analysis) -> int:
-    return MOST_NODES_DRAWN if analysis.graph.node_count <= MOST_NODES_DRAWN else _MOST_LABELS
+    """All of a drawn graph's if they are short. A table's cell cannot run over a page."""
+    graph = analysis.graph
+    is_small = graph.node_count <= MOST_NODES_DRAWN and len("".join(graph.labels)) <= 200
+    return graph.node_count if is_small else _MOST_LABELS
 
 
 def numbers_table(analysis: Analysis) -> Table:

@@ -138,3 +138,11 @@ def test_a_refused_report_leaves_the_old_file(awkward, large, checked, tmp_path)
     with pytest.raises(fbtool.FbtoolError, match="table, bounds, drawing"):
         write_report(awkward, path, only="proofs")
     assert path.read_text() == "old" and len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_sanitised_notebook_cell_still_tells_the_truth():
+    cell = fbtool.analyze([[1, 0], [0, 1]])._repr_html_()
+    visible = re.sub(r"<span [^>]* hidden>.*?</span>", "", cell, flags=re.DOTALL)
+    page = Page(visible)
+    assert not {"math", "svg"} & page.tags
+    assert "oblivious √T √T √T 250" in " ".join(page.texts)

@@ -74,6 +74,7 @@ def test_every_formula_reads_back_from_its_mathml():
         ("√T to T^(3/4)†", [r"\sqrt{T}", "T^{3/4}"]),
         ("τ = 1,169, η = 5.431e-5", [r"\tau = 1{,}169", r"\eta = 5.431 \times 10^{-5}"]),
         ("δ* = 5/2 at T = 1.1e7", [r"\delta^* = 5/2", r"T = 1.1 \times 10^{7}"]),
+        ("c = 1e-09, c = 1e+09", ["c = 10^{-9}", "c = 10^{9}"]),
         ("Exp3.G, Theorem 1, inequality (9), arXiv:2606.03851v2, e.g. a K-armed", ["K"]),
     ],
 )
@@ -85,6 +86,6 @@ def test_typesetting_finds_the_mathematics_and_nothing_else(sentence, formulas):
 def test_no_formula_is_left_in_the_terminals_notation(path):
     for horizon in (2, 10**6):
         page = fbtool.analyze(path, horizon=horizon).bounds._repr_html_().split("</style>")[1]
-        prose = re.sub(r"<math>.*?</math>|<[^>]*>", "", page)
+        prose = re.sub(r'<span class="plain">.*?</math>|<[^>]*>', "", page)
         assert not re.search(r"[\^√≤≥²³₂⌊]| / |\bln\b|\d e\d", prose)
         assert "\\" not in page

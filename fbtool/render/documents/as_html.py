@@ -1,6 +1,7 @@
 """A document as one HTML page that needs no network, or as a fragment for a notebook."""
 
 import base64
+import re
 from html import escape
 
 from fbtool.render.document import Block, Document, Figure, Heading, Paragraph, Table
@@ -28,6 +29,8 @@ _STYLE = """
 .fbtool :is(.wide, h3) + p { margin: 0 0 0.4em; }
 .fbtool math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; }
 .fbtool td math { math-style: normal; margin: 0.1em 0; }
+.fbtool style ~ * .plain { display: none; }
+.fbtool style ~ * .rich { display: inline !important; }
 .fbtool small { opacity: 0.75; font-size: 0.88em; }
 .fbtool figure { margin: 1em 0; text-align: center; }
 .fbtool figure :is(svg, img) { max-width: 100%; height: auto; vertical-align: top; }
@@ -45,13 +48,26 @@ def write(document: Document) -> str:
     opening = '<div class="fbtool tex2jax_ignore mathjax_ignore">'
     body = "\n".join(map(_block, document.blocks))
     if not document.title:
-        return f"{opening}\n<style>{_STYLE}</style>\n{body}\n</div>\n"
+        return f"{opening}\n<style>{_STYLE}</style>\n{_with_fallbacks(body)}\n</div>\n"
     title = _text(document.title)
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{title}</title>\n<style>{_PAGE_STYLE}{_STYLE}</style>\n</head>\n"
         f"<body>\n{opening}\n<h1>{title}</h1>\n{body}\n</div>\n</body>\n</html>\n"
+    )
+
+
+def _with_fallbacks(body: str) -> str:
+    """Keep a fragment true in an untrusted notebook, whose sanitiser would leave T of √T.
+
+    That strips the cell's own style sheet too, without which the plain text is what shows.
+    """
+    return re.sub(
+        r'<math alttext="([^"]*)">.*?</math>|<svg .*?</svg>',
+        r'<span class="plain">\1</span><span class="rich" hidden>\g<0></span>',
+        body,
+        flags=re.DOTALL,
     )
 
 
@@ -107,7 +123,7 @@ def _text(text: Text) -> str:
         case str():
             return escape(printable(text))
         case Math():
-            return mathml(text.latex)
+            return f'<math alttext="{escape(text.plain)}">{mathml(text.latex)}</math>'
         case Strong():
             return f"<strong>{_text(text.text)}</strong>"
         case Muted():

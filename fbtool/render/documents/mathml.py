@@ -25,12 +25,12 @@ _THIN_SPACE = '<mspace width="0.17em"></mspace>'
 
 
 def mathml(latex: str) -> str:
-    r"""A formula as a <math> element.
+    r"""A formula as the content of a <math> element.
 
     >>> mathml(r"\sqrt{T}")
-    '<math><mrow><msqrt><mrow><mi>T</mi></mrow></msqrt></mrow></math>'
+    '<mrow><msqrt><mrow><mi>T</mi></mrow></msqrt></mrow>'
     """
-    return f"<math>{_row(deque([*_TOKEN.findall(latex), '}']), '}')}</math>"
+    return _row(deque([*_TOKEN.findall(latex), "}"]), "}")
 
 
 def _row(tokens: deque[str], closing: str) -> str:
