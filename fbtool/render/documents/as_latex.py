@@ -16,6 +16,9 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\LTpost}{1ex}
 \renewcommand{\arraystretch}{1.15}
 \setcounter{secnumdepth}{0}
+% A long table would let the page break between itself and its heading.
+\newcommand{\room}{\par\penalty0
+  \ifdim\dimexpr\pagegoal-\pagetotal<12\baselineskip\newpage\fi}
 \frenchspacing\raggedright"""
 _PACKAGES = {
     r"\toprule": r"\usepackage{array,booktabs}",
@@ -41,7 +44,7 @@ def write(document: Document) -> str:
 def _block(block: Block, whole: bool) -> str:
     match block:
         case Heading():
-            return rf"\{'sub' * (block.level - 1)}section{{\boldmath {latex(block.text)}}}"
+            return rf"\room\{'sub' * (block.level - 1)}section{{\boldmath {latex(block.text)}}}"
         case Paragraph():
             return latex(block.text)
         case Table():
