@@ -18,7 +18,7 @@ from fbtool.solvers.cover.incidence import Incidence, lean_kernel, neighbours
 from fbtool.solvers.cover.tableau import FREE, IN, OUT, Tableau
 from fbtool.sparse import Floats, Ints, Mask
 
-MAX_CELLS = 1 << 26
+MAX_CELLS = 1 << 27
 SLICE = 10_000_000
 _MARGIN = 1e-6
 _LEVEL, _UPPER, _PIVOTS, _NODES, _FRESH = range(5)

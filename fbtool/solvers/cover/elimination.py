@@ -16,7 +16,7 @@ from fbtool.solvers.cover.incidence import Incidence, lean_kernel, neighbours
 from fbtool.solvers.cover.ordering import MAX_ROWS, MAX_WIDTH, Ordering
 from fbtool.sparse import Ints
 
-MAX_TABLE_SIZE = 1 << 26
+MAX_TABLE_SIZE = 1 << 27
 _IMPOSSIBLE = 2 * MAX_ROWS
 _BLOCK = 1 << 12
 _SLICE = 1 << 20
@@ -48,7 +48,8 @@ def cover_by_elimination(graph: Incidence, ordering: Ordering, budget: Budget) -
         ordering.scopes,
         offsets,
         np.argsort(ordering.rows),
-        *np.full((2, count), -1),
+        np.full(count, -1),
+        np.full(count, -1),
         np.empty(offsets[-1], dtype=np.int16),
         np.zeros(count, int),
         np.zeros(MAX_WIDTH + 1, int),
@@ -121,7 +122,7 @@ def _sum_block(graph: Incidence, tables: _Tables, step: int, first: int, size: i
         for place in range(width):
             indices[0] += strides[place] * (first >> place & 1)
         for index in range(1, size):
-            indices[index] = indices[index & (index - 1)] + strides[lowest_bit(index)]
+            indices[index] = indices[index & (index - 1)] + strides[lowest_bit(np.uint64(index))]
         for index in range(size):
             without[index] += tables.entries[indices[index]]
             taken[index] += tables.entries[indices[index] + strides[width]]

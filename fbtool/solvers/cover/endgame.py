@@ -14,9 +14,7 @@ from fbtool.solvers.cover.tableau import FREE, IN
 from fbtool.sparse import Csr, Mask
 
 _MAX_ROOM = 6
-# The estimate of the leaves runs high: it ignores that a row once tried is then forbidden.
-_MAX_LEAVES = 30_000_000
-_LEAVES_PER_CELL = 300
+_WORK_PER_CELL = 1_000
 _LEAF_WORK = 100
 _MAX_WORK = 100_000_000
 
@@ -36,11 +34,13 @@ def endgame_of(graph: Incidence) -> Endgame:
     middle = graph.starts[rows]
     columns_of = pack_rows(Csr(graph.starts[: rows + 1], graph.indices[:middle] - rows, columns))
     holders_of = pack_rows(Csr(graph.starts[rows:] - middle, graph.indices[middle:], rows))
+    allowed, untried = np.zeros((2, _MAX_ROOM + 1, holders_of.shape[1]), np.uint64)
     return Endgame(
         columns_of,
         holders_of,
         np.zeros((_MAX_ROOM + 1, columns_of.shape[1]), np.uint64),
-        *np.zeros((2, _MAX_ROOM + 1, holders_of.shape[1]), np.uint64),
+        allowed,
+        untried,
         np.zeros(_MAX_ROOM + 1, int),
     )
 
@@ -57,10 +57,10 @@ def is_near_end(game: Endgame, status: NDArray[np.int32], upper: int, cells: int
     _set_bits(game.allowed[0], status[:rows], FREE)
     _set_bits(game.uncovered[0], status[rows:], 1)
     holders = _choose_branches(game, 0)
-    leaves = 1.0
+    work = float(_LEAF_WORK)
     for _ in range(room - 1):
-        leaves *= holders
-    return holders >= 0 and leaves <= min(_LEAVES_PER_CELL * cells, _MAX_LEAVES)
+        work *= 0.6 * holders  # The rarest column has fewer, and a row once tried is forbidden.
+    return holders >= 0 and work <= min(_WORK_PER_CELL * cells, _MAX_WORK // 2)
 
 
 @lean_kernel
@@ -95,6 +95,8 @@ def finish(game: Endgame, status: NDArray[np.int32], upper: int, best: Mask) -> 
             for row in game.path[:depth]:
                 best[row] = True
             return taken + depth, work
+        if not room:
+            depth -= 1
     return upper, work
 
 

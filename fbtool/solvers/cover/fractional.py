@@ -26,6 +26,7 @@ from fbtool.solvers.highs import MAX_ENTRIES, Relaxation, solve_relaxation
 from fbtool.sparse import Csr, Floats, Ints
 
 _ROUNDING_LOSS = 1e-4
+_SMOOTH = 2520  # A multiple of 1 to 10, so that rounding keeps simple fractions.
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,11 +128,11 @@ def _rounded(sets: Csr, weights: Floats, prices: Floats) -> tuple[_Vector, _Vect
     """Feasible vectors near these, over one denominator that is just fine enough."""
     prices = feasible_prices(sets, prices)
     spread = max(sets.row_count, sets.column_count) / max(prices.sum(), 1)
-    one = 1 << int(spread / _ROUNDING_LOSS).bit_length()
-    whole_prices = (prices * one).astype(np.int64)
+    one = _SMOOTH << int(spread / _ROUNDING_LOSS / _SMOOTH).bit_length()
+    whole_prices = (prices * one + 1e-6).astype(np.int64)
     # Only an error in floating point could overfill a row.
     whole_prices[column_maxima(sets, row_sums(sets, whole_prices)) > one] = 0
-    whole_weights = np.ceil(weights * one).astype(np.int64)
+    whole_weights = np.ceil(weights * one - 1e-6).astype(np.int64)
     top_up = np.zeros_like(whole_weights)
     np.maximum.at(top_up, largest_holders(sets), one - column_sums(sets, whole_weights))
     return _Vector(whole_weights + top_up, one), _Vector(whole_prices, one)

@@ -27,7 +27,7 @@ class _State(NamedTuple):
     # A column's weight; for a row, the weight that flipping it would cover or uncover.
     weight: NDArray[np.int64]
     # How many chosen rows hold a column; for a row, whether it is chosen.
-    count: NDArray[np.int64]
+    load: NDArray[np.int64]
     # The sum of those rows, which names the row when there is one; for a row, its last step.
     trace: NDArray[np.int64]
     best: Mask
@@ -43,17 +43,19 @@ class LocalSearch:
         rows, size = graph.row_count, graph.vertex_count
         self._graph = graph
         self._state = state = _State(
-            np.zeros(7, int),
-            np.zeros((2, size), int),
-            *np.zeros((4, size), int),
-            np.zeros(rows, bool),
-            np.zeros(rows, int),
-            np.zeros(rows, bool),
+            counters=np.zeros(7, int),
+            lists=np.zeros((2, size), int),
+            place=np.zeros(size, int),
+            weight=np.diff(graph.starts),
+            load=np.zeros(size, int),
+            trace=np.zeros(size, int),
+            best=np.zeros(rows, bool),
+            changed=np.zeros(rows, int),
+            is_changed=np.zeros(rows, bool),
         )
         state.counters[[_UNCOVERED, _RANDOM, _BEST]] = size - rows, 1, len(start)
         state.lists[_UNCOVERED, : size - rows] = np.arange(rows, size)
         state.place[rows:] = np.arange(size - rows)
-        state.weight[:] = np.diff(graph.starts)
         state.weight[rows:] = 1
         state.best[start] = True
         self._start = start.astype(np.int64)
@@ -82,7 +84,7 @@ def _search(graph: Incidence, state: _State, start: Ints, work: int, lower: int)
             column = state.lists[_UNCOVERED, _random(state, counters[_UNCOVERED])]
             row = _row_to_take(graph, state, column)
         work -= _flip(graph, state, row)
-        if counters[_STEP] > len(start) and state.count[row]:
+        if counters[_STEP] > len(start) and state.load[row]:
             for column in state.lists[_UNCOVERED, : counters[_UNCOVERED]]:
                 state.weight[column] += 1
                 work -= _credit_holders(graph, state, column, 1)
@@ -91,7 +93,7 @@ def _search(graph: Incidence, state: _State, start: Ints, work: int, lower: int)
 @lean_kernel
 def _save(state: _State) -> None:
     for row in state.changed[: state.counters[_CHANGED]]:
-        state.best[row] = state.count[row] > 0
+        state.best[row] = state.load[row] > 0
         state.is_changed[row] = False
     state.counters[_CHANGED] = 0
     state.counters[_BEST] = state.counters[_CHOSEN]
@@ -133,23 +135,23 @@ def _row_to_take(graph: Incidence, state: _State, column: int) -> int:
 @lean_kernel
 def _flip(graph: Incidence, state: _State, row: int) -> int:
     """Take or drop a row. Returns the steps taken."""
-    counters, weight, count, trace = state.counters, state.weight, state.count, state.trace
-    taking = not count[row]
+    counters, weight, load, trace = state.counters, state.weight, state.load, state.trace
+    taking = not load[row]
     sign = 1 if taking else -1
     own_weight = weight[row]
     steps = len(neighbours(graph, row)) + 8
     for column in neighbours(graph, row):
-        others = count[column] if taking else count[column] - 1
+        others = load[column] if taking else load[column] - 1
         if others == 0:
             _move(state, _UNCOVERED, column, not taking)
             steps += _credit_holders(graph, state, column, -sign * weight[column])
         elif others == 1:
             weight[trace[column] if taking else trace[column] - row] -= sign * weight[column]
-        count[column] += sign
+        load[column] += sign
         trace[column] += sign * row
     _move(state, _CHOSEN, row, taking)
     counters[_STEP] += 1
-    weight[row], count[row], trace[row] = own_weight, count[row] + sign, counters[_STEP]
+    weight[row], load[row], trace[row] = own_weight, load[row] + sign, counters[_STEP]
     counters[_LAST] = row
     if not state.is_changed[row]:
         state.is_changed[row] = True

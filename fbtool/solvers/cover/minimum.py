@@ -5,12 +5,16 @@ import numpy as np
 from fbtool.budget import Budget
 from fbtool.solvers.cover.estimates import quick_cover, round_up
 from fbtool.solvers.cover.parts import Parts, split
-from fbtool.solvers.cover.portfolio import solve_part
+from fbtool.solvers.cover.portfolio import is_dense, solve_part
 from fbtool.solvers.cover.progress import Progress
 from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.cover.word_search import solve_small_parts
 from fbtool.solvers.solution import Report, Solution
 from fbtool.sparse import Csr, Ints
+
+# Outside this range, local search alone reaches a good cover sooner than guessing does.
+_GUESS_FROM_ROWS = 400
+_GUESS_TO_ENTRIES = 4_000_000
 
 
 def minimum_cover(sets: Csr, budget: Budget, report: Report | None = None) -> Solution:
@@ -42,17 +46,26 @@ def minimum_cover(sets: Csr, budget: Budget, report: Report | None = None) -> So
 
 def _solve_parts(parts: Parts, budget: Budget, report: Report) -> tuple[int, Ints]:
     """A lower bound, and the rows of a cover."""
-    cover, prices = quick_cover(parts.sets)
-    chosen = np.zeros(parts.sets.row_count, dtype=bool)
-    chosen[cover] = True
+    sets, row_counts = parts.sets, np.diff(parts.row_starts)
+    cover, prices = quick_cover(sets)
     lowers = round_up(np.add.reduceat(prices, parts.column_starts[:-1]))
-    solved, rows = solve_small_parts(parts, budget)
-    is_solved = np.zeros(len(parts), dtype=bool)
-    is_solved[solved] = True
-    chosen[np.repeat(is_solved, np.diff(parts.row_starts))] = False
-    chosen[rows] = True
-    uppers = np.add.reduceat(chosen, parts.row_starts[:-1], dtype=np.int64)
+    uppers, chosen = row_counts + 1, np.zeros(sets.row_count, dtype=bool)
+
+    def adopt(rows: Ints) -> None:
+        """Use these rows in each part where they are fewer. They cover every part they touch."""
+        marked = np.bincount(rows, minlength=sets.row_count)
+        sizes = np.add.reduceat(marked, parts.row_starts[:-1])
+        better = (sizes > 0) & (sizes < uppers)
+        np.copyto(uppers, sizes, where=better)
+        np.copyto(chosen, marked > 0, where=np.repeat(better, row_counts))
+
+    adopt(cover)
+    solved, cover = solve_small_parts(parts, budget)
+    adopt(cover)
     lowers[solved] = uppers[solved]
+    large = row_counts[lowers < uppers].sum() >= _GUESS_FROM_ROWS
+    if large and len(sets.indices) <= _GUESS_TO_ENTRIES and not is_dense(sets):
+        adopt(reduce(sets, budget.share(0.5), guessing=True).quick_cover())
     totals = [int(lowers.sum()), int(uppers.sum())]
     report(*totals)
 

@@ -16,7 +16,6 @@ from fbtool.solvers.cover.incidence import incidence_of
 from fbtool.solvers.cover.local_search import LocalSearch
 from fbtool.solvers.cover.ordering import narrow_ordering
 from fbtool.solvers.cover.progress import Progress
-from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.cover.team import Team
 from fbtool.sparse import Csr
 
@@ -24,9 +23,14 @@ _CHEAP_TABLE_SIZE = 1 << 18
 _TABLE_ENTRY_WORK = 10
 _OPENING_SLICES = 3
 _LOCAL_WORK = 200_000
-_GUESS_FROM_ROWS = 400
+_OPENING_CELLS = 150_000
 _FIRST_ORDER_ENTRIES = 20_000
 _DENSE = 0.03
+
+
+def is_dense(sets: Csr) -> bool:
+    """Whether cutting planes and reductions are unlikely to help."""
+    return len(sets.indices) >= _DENSE * sets.row_count * sets.column_count
 
 
 def solve_part(sets: Csr, progress: Progress) -> None:
@@ -43,9 +47,6 @@ def solve_part(sets: Csr, progress: Progress) -> None:
 
     if table_size <= max(_CHEAP_TABLE_SIZE, sets.row_count**2):
         eliminate()
-    dense = len(sets.indices) >= _DENSE * sets.row_count * sets.column_count
-    if sets.row_count >= _GUESS_FROM_ROWS and not dense and not budget.expired:
-        _guess(sets, progress)
     if budget.expired:
         return
     local = LocalSearch(graph, progress.solution.members)
@@ -58,7 +59,8 @@ def solve_part(sets: Csr, progress: Progress) -> None:
     if team:
         # Give the tree about a third of the work that the tables would take.
         rival = table_size * _TABLE_ENTRY_WORK // 3 if table_size <= MAX_TABLE_SIZE else 0
-        for _ in range(max(_OPENING_SLICES, rival // branching.SLICE)):
+        small = sets.row_count * sets.column_count <= _OPENING_CELLS
+        for _ in range(max(_OPENING_SLICES * small, rival // branching.SLICE)):
             if not budget.expired:
                 team.work(0)
                 search_locally(_LOCAL_WORK)
@@ -71,7 +73,7 @@ def solve_part(sets: Csr, progress: Progress) -> None:
             search_locally(_LOCAL_WORK if team else 10 * _LOCAL_WORK + sets.row_count)
 
     def second(_: Budget) -> None:
-        if team and dense:
+        if team and is_dense(sets):
             while not budget.expired:
                 team.work(1)
         else:
@@ -79,11 +81,6 @@ def solve_part(sets: Csr, progress: Progress) -> None:
 
     if not budget.expired:
         run_together(budget, lead, second)
-
-
-def _guess(sets: Csr, progress: Progress) -> None:
-    guessed = reduce(sets, progress.budget.share(0.5), guessing=True)
-    progress.add(cover=guessed.quick_cover())
 
 
 def _use_highs(sets: Csr, progress: Progress) -> None:

@@ -1,0 +1,188 @@
+"""Each set-cover technique on its own, against brute force."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from fbtool.budget import Budget
+from fbtool.solvers.cover import branching, endgame, reductions, word_search
+from fbtool.solvers.cover.elimination import cover_by_elimination
+from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, quick_cover, round_up
+from fbtool.solvers.cover.first_order import approximations
+from fbtool.solvers.cover.incidence import incidence_of
+from fbtool.solvers.cover.local_search import LocalSearch
+from fbtool.solvers.cover.ordering import narrow_ordering
+from fbtool.solvers.cover.parts import split
+from fbtool.solvers.highs import solve_integer, solve_relaxation
+from set_systems import (
+    as_sets,
+    grid,
+    is_cover,
+    is_packing,
+    largest_packing,
+    least_cover,
+    random_matrix,
+    set_matrices,
+)
+
+
+@pytest.fixture(params=["interpreted", "compiled"])
+def either_way(request, monkeypatch):
+    for module in reductions, word_search:
+        monkeypatch.setattr(module, "is_loaded", lambda _: request.param == "compiled")
+
+
+def by_highs(matrix):
+    found = solve_integer(as_sets(matrix.T), np.arange(len(matrix)), Budget(), packing=False)
+    assert found.exact
+    return found.upper
+
+
+@given(set_matrices())
+def test_reductions_keep_both_optima_and_reach_a_fixed_point(either_way, matrix):
+    reduced = reductions.reduce(as_sets(matrix), Budget())
+    rest = reduced.sets.to_dense()
+    assert np.array_equal(rest, matrix[reduced.rows][:, reduced.columns])
+    assert len(reduced.taken_rows) + least_cover(rest) == least_cover(matrix)
+    assert len(reduced.packed_columns) + largest_packing(rest) == largest_packing(matrix)
+    assert (rest.sum(axis=0) > 1).all()
+    for side in rest, rest.T:
+        contains = (side[:, None] >= side).all(axis=2)
+        assert contains.sum() == len(side)
+
+
+@given(set_matrices())
+def test_guessing_ends_in_a_cover(either_way, matrix):
+    guessed = reductions.reduce(as_sets(matrix), Budget(), guessing=True)
+    assert is_cover(matrix, guessed.taken_rows)
+
+
+def test_reductions_stopped_midway_lose_nothing(monkeypatch):
+    matrix = random_matrix(14, 14, 0.05, 0, holders=2)
+    monkeypatch.setattr(reductions, "_SLICE", 100)
+    monkeypatch.setattr(reductions, "is_loaded", lambda _: False)
+    sizes = set()
+    for polls in range(1, 60, 4):
+        answers = iter([False] * polls)
+        monkeypatch.setattr(Budget, "expired", property(lambda _, a=answers: next(a, True)))
+        reduced = reductions.reduce(as_sets(matrix), Budget())
+        sizes.add(len(reduced.sets.indices))
+        assert len(reduced.taken_rows) + least_cover(reduced.sets.to_dense()) == least_cover(matrix)
+    assert len(sizes) > 2
+
+
+@given(set_matrices(7), set_matrices(7))
+def test_small_parts_are_found_and_solved(either_way, one, two):
+    matrix = np.zeros(np.add(one.shape, two.shape), dtype=bool)
+    matrix[: len(one), : one.shape[1]], matrix[len(one) :, one.shape[1] :] = one, two
+    rng = np.random.default_rng(0)
+    matrix = rng.permutation(rng.permutation(matrix), axis=1)
+    parts = split(as_sets(matrix), Budget())
+    optimum = least_cover(one) + least_cover(two)
+    assert len(parts) >= 2
+    assert sum(least_cover(parts[part].to_dense()) for part in range(len(parts))) == optimum
+    solved, rows = word_search.solve_small_parts(parts, Budget())
+    assert len(solved) == len(parts)
+    assert is_cover(matrix, parts.rows[rows])
+    assert len(rows) == optimum
+
+
+def test_word_search_uses_every_bit(either_way):
+    matrix = random_matrix(63, 63, 0.5, 0)
+    _, rows = word_search.solve_small_parts(split(as_sets(matrix), Budget()), Budget())
+    assert is_cover(matrix, rows)
+    assert len(rows) == least_cover(matrix)
+
+
+@given(set_matrices())
+def test_estimates_are_true(matrix):
+    sets = as_sets(matrix)
+    cover, prices = quick_cover(sets)
+    assert is_cover(matrix, cover)
+    assert round_up(prices.sum()) <= least_cover(matrix)
+    assert is_packing(matrix, greedy_packing(sets, Budget(0)))
+    packing = greedy_packing(sets, Budget()).tolist()
+    assert is_packing(matrix, packing)
+    assert not any(is_packing(matrix, [*packing, more]) for more in range(matrix.shape[1]))
+
+
+@given(set_matrices())
+def test_local_search_reaches_the_optimum(matrix):
+    search = LocalSearch(incidence_of(as_sets(matrix)), np.arange(len(matrix)))
+    for work in 30, 100, 100_000:
+        cover = search.run(work, 1, Budget())
+        assert is_cover(matrix, cover)
+    assert len(cover) == least_cover(matrix)
+
+
+def eliminated(matrix):
+    graph = incidence_of(as_sets(matrix))
+    cover = cover_by_elimination(graph, narrow_ordering(graph, Budget()), Budget())
+    assert is_cover(matrix, cover)
+    return len(cover)
+
+
+@given(set_matrices())
+def test_elimination(matrix):
+    assert eliminated(matrix) == least_cover(matrix)
+
+
+def test_elimination_over_several_blocks_and_slices():
+    assert eliminated(grid(8)) == 16
+
+
+def test_a_wide_instance_has_no_ordering():
+    assert narrow_ordering(incidence_of(as_sets(grid(20))), Budget()) is None
+
+
+def branched(matrix, upper, *, giving=False):
+    """The best size found from `upper` down. Short slices let subproblems be given away."""
+    graph = incidence_of(as_sets(matrix))
+    search, spare = branching.Branching(graph, upper), [branching.whole_problem(graph)]
+    subproblems = 0
+    while spare:
+        search.begin(spare.pop())
+        subproblems += 1
+        while not search.idle:
+            if (cover := search.run(upper, Budget(), work=20_000)) is not None:
+                assert is_cover(matrix, cover)
+                upper = len(cover)
+            if giving and (given := search.give_away()):
+                spare.append(given)
+    return upper, subproblems
+
+
+@given(set_matrices())
+def test_branching(matrix):
+    assert branched(matrix, len(matrix) + 1)[0] == least_cover(matrix)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_branching_finds_the_optimum_from_just_above_it_and_when_shared(seed):
+    matrix = random_matrix(60, 70, 0.03, seed, holders=3)
+    optimum = by_highs(matrix)
+    assert branched(matrix, optimum + 1)[0] == optimum
+    found, subproblems = branched(matrix, 61, giving=True)
+    assert found == optimum
+    assert subproblems > 1
+
+
+@given(set_matrices())
+def test_endgame_decides_whether_a_smaller_cover_exists(matrix):
+    graph, optimum = incidence_of(as_sets(matrix)), least_cover(matrix)
+    game, status = endgame.endgame_of(graph), branching.whole_problem(graph).status
+    best = np.zeros(len(matrix), dtype=bool)
+    for upper in optimum, optimum + 1:
+        near = endgame.is_near_end(game, status, upper, 10**9)
+        assert near == (1 < upper <= 7)
+        if near:
+            assert endgame.finish(game, status, upper, best)[0] == optimum
+            assert upper == optimum or is_cover(matrix, np.flatnonzero(best))
+
+
+def test_first_order_prices_approach_the_optimum_from_below():
+    sets = as_sets(grid(9))
+    optimum = solve_relaxation(sets, Budget(), packing=False).values.sum()
+    bounds = [feasible_prices(sets, prices).sum() for _, prices in approximations(sets, Budget())]
+    assert max(bounds) <= optimum + 1e-9
+    assert bounds[-1] > 0.999 * optimum

@@ -1,0 +1,88 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from fbtool.budget import Budget
+from fbtool.solvers import highs
+from fbtool.solvers.highs import solve_integer, solve_relaxation
+from set_systems import (
+    as_sets,
+    cube,
+    grid,
+    is_cover,
+    is_packing,
+    largest_packing,
+    least_cover,
+    set_matrices,
+)
+
+
+def cover(matrix, budget, **options):
+    start = np.arange(len(matrix))
+    return solve_integer(as_sets(matrix.T), start, budget, packing=False, **options)
+
+
+@pytest.mark.parametrize("quick_entries", [0, 10**6])
+@given(set_matrices(9))
+def test_integer_optima(monkeypatch, quick_entries, matrix):
+    monkeypatch.setattr(highs, "_SURELY_QUICK_ENTRIES", quick_entries)
+    found = cover(matrix, Budget())
+    assert found.lower == found.upper == len(found.members) == least_cover(matrix)
+    assert is_cover(matrix, found.members)
+    found = solve_integer(as_sets(matrix), np.arange(0), Budget(), packing=True)
+    assert found.lower == found.upper == len(found.members) == largest_packing(matrix)
+    assert is_packing(matrix, found.members)
+
+
+@pytest.mark.parametrize("simplex_size", [0, 10**6])
+@given(set_matrices())
+def test_relaxations_are_dual_and_have_a_basis(monkeypatch, simplex_size, matrix):
+    monkeypatch.setattr(highs, "_SIMPLEX_SIZE", simplex_size)
+    covering = solve_relaxation(as_sets(matrix.T), Budget(), packing=False)
+    packing = solve_relaxation(as_sets(matrix), Budget(), packing=True)
+    for weights, prices in (covering.values, covering.duals), (packing.duals, packing.values):
+        assert (weights @ matrix > 1 - 1e-7).all()
+        assert (matrix @ prices < 1 + 1e-7).all()
+        assert weights.sum() == pytest.approx(prices.sum())
+    assert covering.solve_primal(np.ones(matrix.shape[1])) == pytest.approx(covering.values)
+    assert covering.solve_dual(np.ones(len(matrix))) == pytest.approx(covering.duals)
+
+
+def test_no_time_gives_the_start_back():
+    found = cover(grid(4), Budget(0))
+    assert (found.lower, found.upper) == (0, 16)
+    assert solve_relaxation(as_sets(grid(4)), Budget(0), packing=False) is None
+
+
+def test_cancelling_stops_it_silently_and_leaves_no_thread(capfd):
+    budget, threads = Budget(), set(threading.enumerate())
+    found = cover(cube(8), budget, report=lambda lower, upper: lower and budget.cancel())
+    assert 0 < found.lower < 32 <= found.upper
+    assert is_cover(cube(8), found.members)
+    assert set(threading.enumerate()) <= threads
+    assert capfd.readouterr() == ("", "")
+
+
+def test_an_interrupt_while_waiting_stops_it():
+    def interrupt(lower, upper):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cover(cube(8), Budget(), report=interrupt)
+
+
+def test_a_rivals_solution_is_taken_up():
+    matrix = grid(6)
+    best = cover(matrix, Budget()).members
+    mirrored = np.sort(35 - best)
+    assert not np.array_equal(best, mirrored)
+    assert np.array_equal(cover(matrix, Budget(), rival=lambda: mirrored).members, mirrored)
+
+
+def test_two_threads_at_once():
+    with ThreadPoolExecutor(2) as pool:
+        found = pool.map(lambda side: cover(grid(side), Budget()).lower, [5, 6, 4, 5])
+    assert list(found) == [7, 10, 4, 7]
