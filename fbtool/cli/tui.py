@@ -1,5 +1,6 @@
 """`fbtool tui`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -17,6 +18,8 @@ def command(graph: str | None, loader: Loader, setting: Setting) -> None:
 
     GRAPH is a file, or - for standard input. Without it, the app opens on a gallery of examples.
     """
+    # Textual reads this on import. A key waits for the next frame, and idle frames cost nothing.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     from fbtool_tui import launch
     from fbtool_tui.app import FbtoolApp
     from fbtool_tui.document import Origin

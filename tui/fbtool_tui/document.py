@@ -17,6 +17,9 @@ from fbtool.whatif import EdgeEffects
 if TYPE_CHECKING:
     from fbtool.sim import CheckResult, SimulationResult
 
+MOST_SMALL_NODES = 40
+"""Up to here, results are worth waiting a moment for, and need no other process."""
+
 _MOST_STEPS = 1000
 _MOST_REMEMBERED_SIZE = 20_000_000
 
@@ -58,6 +61,10 @@ class Version:
     @property
     def size(self) -> int:
         return self.graph.node_count + self.graph.edge_count
+
+    @property
+    def is_small(self) -> bool:
+        return self.graph.node_count <= MOST_SMALL_NODES
 
     @property
     def rates(self) -> Rates:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from fbtool.analysis import Analysis
 from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix, write_bytes
-from fbtool_tui.jobs import Job, load
+from fbtool_tui.jobs import load
 
 if TYPE_CHECKING:
     from fbtool_tui.app import FbtoolApp
@@ -37,7 +37,7 @@ async def export_flow(app: FbtoolApp) -> None:
         return
     suffix = output_suffix(path, _SUFFIXES, "an export")
 
-    def write(job: Job) -> None:
+    def write() -> None:
         result = analysis.bounds if tab == "bounds" else subject
         if suffix in DOCUMENT_SUFFIXES:
             check = played if hasattr(played, "checks") else None
@@ -50,7 +50,7 @@ async def export_flow(app: FbtoolApp) -> None:
             text = json.dumps(_document(subject), indent=2, allow_nan=False)
             write_bytes(f"{text}\n".encode(), path)
 
-    await session.jobs.result("write", write, "Exporting")
+    await app.files.write(write)
     app.tell(f"Exported {path.name}.")
 
 

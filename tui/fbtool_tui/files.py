@@ -10,6 +10,7 @@ from fbtool.errors import FbtoolError
 from fbtool.io import read_graph, write_graph
 from fbtool.text import printable
 from fbtool_tui.document import Origin, Version
+from fbtool_tui.jobs import Result
 from fbtool_tui.screens.browser import FileBrowser
 from fbtool_tui.screens.dialogs import Confirm
 from fbtool_tui.session import Change
@@ -44,35 +45,37 @@ class Files:
         if not version.unsaved:
             return True
         question = f"{printable(version.origin.name)} has edits that are not saved."
-        answer = await self._app.push_screen_wait(
-            Confirm("Unsaved edits", question, "save", "discard")
-        )
+        answer = await self._ask("Unsaved edits", question, "save", "discard")
         return answer == "discard" or (answer == "save" and await self.save())
 
     async def save(self) -> bool:
-        origin = self._session.version.origin
-        if origin.path is None:
+        version = self._session.version
+        origin, path = version.origin, version.origin.path
+        if path is None:
             return await self.save_as()
-        path, options = origin.path, self._first_options if origin is self._first_origin else {}
-        loss = await self._session.jobs.result(
-            "write", lambda job: _loss(origin, path, options), "Saving"
-        )
-        if loss:
+        options = self._first_options if origin is self._first_origin else {}
+        if loss := await self.write(lambda: _loss(origin, path, options)):
             question = f"{printable(path.name)} {loss}"
-            answer = await self._app.push_screen_wait(
-                Confirm("Replace the file?", question, "replace", "elsewhere")
-            )
+            answer = await self._ask("Replace the file?", question, "replace", "elsewhere")
             if answer != "replace":
                 return answer == "elsewhere" and await self.save_as()
-        await self._write_graph(path)
+        await self._write_graph(version, path)
         return True
 
     async def save_as(self) -> bool:
+        version = self._session.version
         note = "An edge list, or by suffix .csv .tsv .graphml .gml .json"
-        path = await self.choose_output("Save the graph", note, ".txt")
-        if path:
-            await self._write_graph(path)
+        if path := await self.choose_output("Save the graph", note, ".txt"):
+            await self._write_graph(version, path)
         return path is not None
+
+    async def write(self, work: Callable[[], Result]) -> Result:
+        """Run a step of writing. These wait their turn, Esc spares them, and quitting waits."""
+        await self._session.jobs.finished("write")
+        return await self._session.jobs.result("write", lambda job: work(), "Writing")
+
+    async def _ask(self, title: str, question: str, *choices: str) -> str | None:
+        return await self._app.push_screen_wait(Confirm(title, question, *choices))
 
     async def choose_output(self, title: str, note: str, suffix: str) -> Path | None:
         """A path to write to, which the user has agreed to replace if it exists."""
@@ -80,16 +83,14 @@ class Files:
         path = await self._app.push_screen_wait(FileBrowser(title, note, self.folder, name))
         if path and path.exists():
             question = f"{printable(path.name)} exists. All that it holds will be lost."
-            if not await self._app.push_screen_wait(
-                Confirm("Replace the file?", question, "replace")
-            ):
+            if not await self._ask("Replace the file?", question, "replace"):
                 return None
         self.folder = path.parent if path and path.parent.is_dir() else self.folder
         return path
 
-    async def _write_graph(self, path: Path) -> None:
-        graph, origin = self._session.graph, self._session.version.origin
-        await self._session.jobs.result("write", lambda job: write_graph(graph, path), "Saving")
+    async def _write_graph(self, version: Version, path: Path) -> None:
+        graph, origin = version.graph, version.origin
+        await self.write(lambda: write_graph(graph, path))
         origin.name, origin.graph, origin.path, origin.reading = path.name, graph, path, None
         if origin is self._first_origin:
             self._first_options = {}  # They described the file as it was.

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
+from fbtool_tui.failures import explained
 
 Result = TypeVar("Result")
 Call = Callable[[], object]
@@ -30,7 +31,7 @@ class Job:
 
     def __init__(self, jobs: Jobs, name: str, label: str) -> None:
         self.name, self.label = name, label
-        self.budget = Budget(announce=lambda notice: jobs.post(lambda: jobs.announce(notice)))
+        self.budget = Budget(announce=self._announce)
         self.dropped: Call = lambda: None
         self._jobs = jobs
         self._unshown: dict[str, Call] = {}
@@ -40,6 +41,9 @@ class Job:
         self._unshown["latest"] = show
         self._jobs.post(self._show_latest)
 
+    def _announce(self, notice: str) -> None:
+        self._jobs.post(lambda: self._jobs.announce(notice))
+
     def _show_latest(self) -> None:
         show = self._unshown.pop("latest", None)
         if show and self._jobs.current(self.name) is self:
@@ -47,7 +51,7 @@ class Job:
 
 
 class Jobs:
-    """Textual's thread workers are joined at exit, which a compilation would hold up; not these.
+    """Textual's thread workers are joined at exit, which a long read would hold up; not these.
 
     `post` runs a call on the interface's thread, where all the other callbacks run too.
     """
@@ -93,7 +97,7 @@ class Jobs:
                 result = work(job)
                 outcome.append(lambda: done(result))
             except Exception as error:  # Even a bug must not cost the user's unsaved edits.
-                message = _message(error)
+                message = explained(error)
                 outcome.append(lambda: (failed or self._complain)(message))
             self.post(deliver)
 
@@ -148,11 +152,3 @@ class Jobs:
         """What the user is waiting for."""
         jobs = self._running.values()
         return [job.label for job in jobs if job.label and not job.budget.cancelled]
-
-
-def _message(error: Exception) -> str:
-    if isinstance(error, FbtoolError | OSError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "there is not enough memory for that"
-    return f"this is a bug in fbtool: {error!r}"

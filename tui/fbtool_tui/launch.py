@@ -14,8 +14,8 @@ _SWITCH_SECONDS = 0.0005
 def run(app: FbtoolApp) -> int:
     """The exit status, unless a job is still running, in which case the process ends here."""
     _take_keyboard()
-    # While a job runs Python code, as numba's compiler does, each wake-up of the interface waits
-    # one switch interval for the GIL. A full collection with sympy and numba loaded stops every
+    # While a job runs Python code, as an import does, each wake-up of the interface waits
+    # one switch interval for the GIL. A full collection with sympy loaded stops every
     # thread, so those are made rare.
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.set_threshold(10_000, 5, 500)
@@ -23,7 +23,7 @@ def run(app: FbtoolApp) -> int:
     status = app.return_code or 0
     gc.freeze()  # Shutdown would collect it all.
     if any(thread.name.startswith("fbtool") for thread in threading.enumerate()):
-        # Shutting down around a thread that is inside the compiler can crash.
+        # Shutting down around a thread that is inside compiled code can crash.
         sys.stdout.flush()
         os._exit(status)
     return status

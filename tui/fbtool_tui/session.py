@@ -10,14 +10,15 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.sparse import Ints
 from fbtool.whatif import Regime
+from fbtool_tui import remote
 from fbtool_tui.document import History, Origin, Version
 from fbtool_tui.jobs import Job, Jobs, load
 
 PATIENCE = 0.03
 """How long a key may wait for a result, so that both appear in one frame."""
 
-_QUICKLY_SOLVED_NODES = 40
 _QUICKLY_EDITED_SIZE = 400_000
 _OUTLIVING_AN_EDIT = ("warm-up", "pane", "open", "write", "preview", "search")
 _STOPPABLE = ("solve", "what-if", "subgraphs", "simulate")
@@ -54,6 +55,8 @@ class Session:
         self.cursor = (0, 0)
         self.highlight = Highlight()
         self.previous_regime: Regime | None = None
+        self.arrivals = 0
+        """How often the graph has changed. Each change drops the jobs of the graph before."""
         self.warm = False
         """Whether sympy is loaded, so that the interface's thread may use `render.words`."""
         self.evaluated: Analysis | None = None
@@ -72,7 +75,7 @@ class Session:
     def analysis(self) -> Analysis | None:
         version = self.version
         reading = None if version.unsaved else version.origin.reading
-        return version.structure and Analysis(version.structure, self.setting, reading)
+        return Analysis(version.structure, self.setting, reading) if version.structure else None
 
     def solved(self) -> Analysis:
         """The analysis, for a command that cannot do without it."""
@@ -150,17 +153,21 @@ class Session:
                 intervals[name] = (lower, upper)
                 job.report(partial(self.listener, Change.NUMBERS))
 
-            return analyze(
-                version.graph, time_limit=time_limit, budget=job.budget, narrowing=narrowing
+            arguments = {"graph": version.graph, "time_limit": time_limit}
+            if version.is_small:
+                return analyze(**arguments, budget=job.budget, narrowing=narrowing)  # type: ignore[arg-type]
+            callbacks = {"narrowing": narrowing}
+            found: Analysis = remote.call(
+                analyze, version.graph, arguments, job.budget, callbacks, labelled=False
             )
+            return found
 
         def done(analysis: Analysis) -> None:
             version.structure = analysis.structure
             self.listener(Change.NUMBERS)
             self._evaluate()
 
-        patience = PATIENCE if version.graph.node_count <= _QUICKLY_SOLVED_NODES else 0
-        self.jobs.start("solve", work, done, label="Solving", patience=patience)
+        self.jobs.start("solve", work, done, label="Solving", patience=PATIENCE * version.is_small)
 
     def solve_on(self) -> None:
         """Solve again with no time limit, if some number is unproved."""
@@ -182,23 +189,27 @@ class Session:
         version = self.version
         known = version.effect_columns
         if all(target in known for target in targets):
+            self.jobs.drop("effects")
             return
 
-        def work(job: Job) -> None:
-            for target in targets:
-                if target not in known and not job.budget.cancelled:
-                    known[target] = version.effects.column(target)
+        def work(job: Job) -> dict[int, Ints]:
+            return {
+                target: known[target] if target in known else version.effects.column(target)
+                for target in targets
+                if not job.budget.cancelled
+            }
 
-        def done(_: None) -> None:
-            version.effect_columns = {target: known[target] for target in targets}
+        def done(columns: dict[int, Ints]) -> None:
+            version.effect_columns = columns
             self.listener(Change.EFFECTS)
 
-        self.jobs.start("effects", work, done)
+        self.jobs.start("effects", work, done, patience=PATIENCE / 3 * version.is_small)
 
     def _arrive(self, before: Version | None) -> None:
         """Show the history's current version, which an edit of `before` led to."""
         self.jobs.drop(*(name for name in self.jobs.names if name not in _OUTLIVING_AN_EDIT))
-        regime = before and before.effects.current
+        self.arrivals += 1
+        regime = before.effects.current if before else None
         self.previous_regime = None if regime == self.version.effects.current else regime
         self.highlight, self.evaluated = Highlight(), None
         last = self.graph.node_count - 1

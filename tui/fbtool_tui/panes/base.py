@@ -2,7 +2,6 @@
 
 from textual.containers import Vertical
 
-from fbtool_tui.document import Version
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View
 
@@ -13,11 +12,11 @@ class Pane(Vertical, View):
     HOME = "Matrix"
     """A selector for the widget that takes the focus."""
 
-    _shown_version: Version | None = None
+    _arrival = -1
 
     def show(self, change: Change) -> None:
-        if self._shown_version is not self.session.version:
-            self._shown_version = self.session.version
+        if self._arrival != self.session.arrivals:
+            self._arrival = self.session.arrivals
             self.reset()
         self.update(change)
 
@@ -25,4 +24,4 @@ class Pane(Vertical, View):
         """Forget all that was about the previous graph."""
 
     def update(self, change: Change) -> None:
-        raise NotImplementedError
+        """Catch up with the session."""

@@ -1,8 +1,10 @@
 """The Graph tab: the drawing, the node under the cursor and, given room, the whole answer."""
 
+from functools import partial
+
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 
 from fbtool.sparse import Ints
@@ -10,6 +12,7 @@ from fbtool.structure import reasons
 from fbtool.structure.survey import SYMBOLS
 from fbtool.text import printable
 from fbtool_tui import looks
+from fbtool_tui.document import Version
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, titled
@@ -23,18 +26,19 @@ class GraphPane(Pane):
     def compose(self) -> ComposeResult:
         yield titled(Drawing(), "Drawing")
         yield Table1()
-        yield titled(Passage(id="why"), "Why")
+        with titled(VerticalScroll(id="why"), "Why"):
+            yield Passage(id="reasons")
         with titled(Vertical(id="node"), "Node"):
             yield Passage(id="node-reason")
             with Horizontal(id="neighbours"):
-                yield Rows("sees", "nobody")
-                yield Rows("seen-by", "nobody")
+                yield Rows("sees", "nobody").add_class("-unmarked")
+                yield Rows("seen-by", "nobody").add_class("-unmarked")
 
     def update(self, change: Change) -> None:
         self.query_one(Drawing).show(change)
         self.query_one(Table1).show(change)
         if change & (Change.GRAPH | Change.NUMBERS):
-            self.query_one("#why", Passage).say(self._why())
+            self.query_one("#reasons", Passage).say(self._why())
         if change & (Change.GRAPH | Change.CURSOR):
             self._show_node()
 
@@ -66,11 +70,15 @@ class GraphPane(Pane):
         )
         for rows, title in zip(self.query(Rows), ("Sees", "Seen by"), strict=True):
             nodes = self._neighbours(rows)
-            rows.border_title = Content(f"{title} {len(nodes):,}")
-            rows.fill(len(nodes), lambda place, nodes=nodes: looks.node_name(version, nodes[place]))  # type: ignore[misc]
+            rows.border_title = Content(f"{title} ({len(nodes):,})")
+            rows.fill(len(nodes), partial(_name, version, nodes))
 
     @on(Rows.Chosen)
     def _go_to_neighbour(self, event: Rows.Chosen) -> None:
         nodes = self._neighbours(event.rows)
         if event.place < len(nodes):
             self.session.move_cursor(int(nodes[event.place]), int(nodes[event.place]))
+
+
+def _name(version: Version, nodes: Ints, place: int) -> Content:
+    return looks.node_name(version, nodes[place])

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -18,7 +19,7 @@ from fbtool.render.words import horizon_text
 from fbtool.sim import CheckResult, SimulationResult, check, simulate
 from fbtool.sim.game import FEEDBACKS
 from fbtool.sim.hard_losses import DEFAULT_LOSSES
-from fbtool_tui import looks
+from fbtool_tui import looks, remote
 from fbtool_tui.jobs import Job
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import PATIENCE, Change
@@ -126,7 +127,7 @@ class SimulatePane(Pane):
         self, label: str, experiment: Callable[..., Result], options: Callable[[], dict[str, Any]]
     ) -> None:
         try:
-            analysis = self.session.solved()
+            analysis = replace(self.session.solved(), reading=None)
             feedback = str(self.query_one("#feedback", Select).value)
             given = options() | {"feedback": feedback, "seed": self._count("seed")}
         except FbtoolError as error:
@@ -142,7 +143,11 @@ class SimulatePane(Pane):
                     next_redraw = time.monotonic() + _REDRAW_SECONDS
                     job.report(partial(self._present, result, fraction))
 
-            return experiment(analysis, **given, budget=job.budget, progress=progress)
+            arguments, callbacks = {"graph": analysis, **given}, {"progress": progress}
+            found: Result = remote.call(
+                experiment, analysis.graph, arguments, job.budget, callbacks
+            )
+            return found
 
         def failed(message: str) -> None:
             self.fbtool.complain(message)

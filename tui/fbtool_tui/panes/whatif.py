@@ -9,7 +9,7 @@ from fbtool.text import counted
 from fbtool.whatif import Outcome, Regime, Toggle, WhatIf, what_if
 from fbtool_tui import looks
 from fbtool_tui.panes.base import Pane
-from fbtool_tui.session import PATIENCE, Change
+from fbtool_tui.session import PATIENCE
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.rows import Rows
 
@@ -32,9 +32,6 @@ class WhatIfPane(Pane):
             label="Trying each edge",
             patience=PATIENCE / 6,
         )
-
-    def update(self, change: Change) -> None:
-        """The outcomes depend on the graph alone."""
 
     def _list(self, found: WhatIf | None) -> None:
         outcomes = found.outcomes if found else ()

@@ -22,7 +22,7 @@ from fbtool.examples import example_paths
 from fbtool.families import DEFAULTS, FAMILIES, generate
 from fbtool.io import read_graph
 from fbtool_tui import looks
-from fbtool_tui.document import Origin, Version
+from fbtool_tui.document import MOST_SMALL_NODES, Origin, Version
 from fbtool_tui.jobs import Job
 from fbtool_tui.screens.dialogs import Dialog
 from fbtool_tui.session import PATIENCE, Session
@@ -35,7 +35,6 @@ Maker = Callable[[], Origin]
 
 _FIRST_EXAMPLE = "reserve-prices"
 _LABELS = {"size": "K", "probability": "p", "cliques": "cliques", "seed": "seed"}
-_MOST_PREVIEWED_NODES = 40
 
 
 @dataclass(frozen=True)
@@ -164,7 +163,7 @@ class Gallery(Dialog[Maker]):
             width, rates = max(note.size.width, 50), rates_line(version.rates, self._session.warm)
             note.say(looks.lines(verdict_line(version, width), rates))
 
-        if size <= _MOST_PREVIEWED_NODES:
+        if size <= MOST_SMALL_NODES:
             self._jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)
 
     @on(OptionList.OptionSelected)

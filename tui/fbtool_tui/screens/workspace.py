@@ -40,7 +40,7 @@ class Workspace(Editing):
     AUTO_FOCUS = "Matrix"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(key), f"show('{tab}')", show=False) for key, tab in enumerate(TABS, 1)),
-        Binding("escape", "stop", show=False),
+        Binding("escape,ctrl+c", "stop", show=False),
         Binding("escape", "rest", show=False),
         Binding("u,ctrl+z", "step(-1)", "Undo"),
         Binding("U,ctrl+y", "step(1)", "Redo", show=False),
@@ -91,12 +91,10 @@ class Workspace(Editing):
     def show(self, change: Change) -> None:
         if not self.is_attached:
             return
-        self.query_one(Title).refresh()
         if Change.GRAPH in change:
             self.set_class(self.session.graph.node_count <= MOST_DRAWN_NODES, "-drawn")
-        for view in (Verdict, Hint, Matrix):
-            if change != Change.STATUS:
-                self.query_one(view).show(change)
+        for view in (Title, Verdict, Hint, Matrix):
+            self.query_one(view).show(change)
         self.query_one("#side-drawing", Drawing).show(change)
         if self._pane:
             self._pane.show(change)

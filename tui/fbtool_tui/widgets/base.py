@@ -1,5 +1,6 @@
 """What the app's own widgets share."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from rich.style import Style
@@ -14,19 +15,22 @@ if TYPE_CHECKING:
 
 
 class View(Widget):
-    """A widget that shows the session."""
+    """A widget that shows the session, and is drawn again after the changes that it `FOLLOWS`."""
+
+    FOLLOWS = Change.ALL
 
     @property
     def fbtool(self) -> "FbtoolApp":
         return cast("FbtoolApp", self.app)
 
-    @property
+    @cached_property
     def session(self) -> Session:
         return self.fbtool.session
 
     def show(self, change: Change) -> None:
         """Catch up with the session."""
-        self.refresh()
+        if change & self.FOLLOWS:
+            self.refresh()
 
 
 class Inked(Widget):
@@ -59,8 +63,10 @@ class Passage(Static):
     def say(self, text: Content | str) -> None:
         content = Content(text) if isinstance(text, str) else text
         width = self.content_size.width
-        same_height = width and content.get_height(self.styles, width) == self.content_size.height
-        self.update(content, layout=not same_height)
+        least = int(self.styles.min_height.value) if self.styles.min_height else 0
+        height = width and max(content.get_height({}, width), least)
+        if not content.is_same(self.visual):  # type: ignore[arg-type]
+            self.update(content, layout=not width or height != self.content_size.height)
 
 
 def titled(widget: Widget, title: str, keys: str = "") -> Widget:

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
-from fbtool.render.pictures.chart import Chart
+from fbtool.render.pictures.chart import GREY, PALETTE, Chart
 from fbtool.render.result_charts import check_charts, prediction, simulation_chart
 from fbtool.render.result_sections import slope_text
 from fbtool.sim import Check, CheckResult, Estimate, Simulation, SimulationResult
@@ -18,6 +18,7 @@ from fbtool_tui.widgets.plot import Plot
 from fbtool_tui.widgets.rows import Rows
 
 _VERDICTS = {"consistent": "✓", "inconsistent": "✗", "inconclusive": "?"}
+_COLOURS = {"solid": PALETTE[0], "dashed": GREY, "dotted": PALETTE[4]}
 _TESTED = {"sweep": "best tuning", "forced": "every tuning"}
 
 
@@ -71,7 +72,8 @@ class Findings(Vertical):
         finding = self._findings[self.query_one(Rows).place] if self._findings else None
         self.query_one("#detail Passage", Passage).say(finding.detail if finding else "")
         self.query_one(Plot).draw(
-            finding and finding.chart, "Nothing is measured yet." if finding else self._empty
+            finding.chart if finding else None,
+            "Nothing is measured yet." if finding else self._empty,
         )
 
 
@@ -94,9 +96,9 @@ def _of_check(one: Check, result: CheckResult) -> _Finding:
     tested = "control" if is_control else _TESTED.get(one.kind, one.learner or "no learner")
     row = Content.assemble(
         (f"{_VERDICTS[one.verdict]} ", f"bold {colour}"),
-        f"{one.adversary:15}{tested:17} ",
+        f"{one.adversary:15}{tested:16} ",
         ("     " if one.slope is None else f"{one.slope:.3f}", "bold"),
-        " ≥ bound" if one.kind == "forced" else f" {prediction(one)}",
+        (" (bound)" if one.kind == "forced" else f" ({prediction(one)})", looks.MUTED),
     )
     remark = ", as a control should be" if is_control and as_hoped else ""
     detail = Content.assemble(
@@ -107,7 +109,11 @@ def _of_check(one: Check, result: CheckResult) -> _Finding:
     )
     (chart,) = check_charts(replace(result, checks=(one,), lower_bounds=()))
     names = {"solid": "measured", "dashed": f"slope {one.expected}", "dotted": f"{one.side} bound"}
-    series = [replace(part, label=names[part.stroke]) for part in chart.series if part.points]
+    series = [
+        replace(part, label=names[part.stroke], colour=_COLOURS[part.stroke])
+        for part in chart.series
+        if part.points
+    ]
     return _Finding(row, detail, replace(chart, series=series))
 
 

@@ -1,6 +1,7 @@
 """The adjacency matrix: a row sees the columns that it marks. Only the cells in view are drawn."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import ClassVar
@@ -10,7 +11,7 @@ from rich.segment import Segment
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -49,6 +50,11 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
     lettered = False
     """Whether a cell that changes the regime shows the new regime's letter, and not a star."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawn: dict[int, list[Run]] = {}
+        self._cursor_row = 0
+
     def on_mount(self) -> None:
         marks = zip(looks.OBSERVABILITY.values(), ("strong", "weak", "unobservable"), strict=True)
         self.border_subtitle = Content(" ").join(
@@ -56,24 +62,38 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         )
 
     def show(self, change: Change) -> None:
+        session = self.session
         if Change.GRAPH in change:
             self._fit()
-        if Change.CURSOR in change:
-            self._reveal(*self.session.cursor)
-        elif Change.HIGHLIGHT in change and self.session.highlight.nodes:
-            first = min(self.session.highlight.nodes)
-            self._reveal(first, first)
-        if change & (Change.GRAPH | Change.CURSOR):
-            self.call_after_refresh(self._ask_for_effects)
-        if change & (Change.GRAPH | Change.CURSOR | Change.HIGHLIGHT | Change.EFFECTS):
+            self._drawn.clear()
             self.refresh()
+        if Change.CURSOR in change:
+            self._reveal(*session.cursor)
+        elif Change.HIGHLIGHT in change and session.highlight.nodes:
+            self._reveal(*[min(session.highlight.nodes)] * 2)
+        if change & (Change.GRAPH | Change.CURSOR):
+            self._ask_for_effects()
+        if change & (Change.HIGHLIGHT | Change.EFFECTS):
+            self._redraw(range(self.size.height))
+        elif Change.CURSOR in change:
+            shift = self.grid.header_height - self.scroll_offset.y
+            rows = (self._cursor_row + shift, session.cursor[0] + shift)
+            self._redraw([*range(self.grid.header_height), *rows])
+        self._cursor_row = session.cursor[0]
+
+    def _redraw(self, lines: Iterable[int]) -> None:
+        """Repaint those of the lines that no longer look as they were drawn."""
+        for y in lines:
+            if y in self._drawn and self._drawn[y] != self._runs(y):
+                del self._drawn[y]
+                self.refresh(Region(0, y, self.size.width, 1))
 
     def on_resize(self) -> None:
         self.show(Change.ALL)
 
     def watch_scroll_x(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_x(old_value, new_value)
-        self.call_after_refresh(self._ask_for_effects)
+        self.call_next(self._ask_for_effects)
 
     def _fit(self) -> None:
         count = self.session.graph.node_count
@@ -106,16 +126,18 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         self.session.need_effects([self.session.cursor[1], *self._columns])
 
     def render_line(self, y: int) -> Strip:
+        runs = self._drawn[y] = self._runs(y)
+        segments = [Segment(text, self.ink(style)) for text, style in runs]
+        return Strip(segments).adjust_cell_length(self.size.width, self.ink())
+
+    def _runs(self, y: int) -> list[Run]:
         source = y - self.grid.header_height + self.scroll_offset.y
         if y < self.grid.header_height:
             runs = self._header(y)
         else:
             runs = self._row(source) if source < self.session.graph.node_count else iter(())
-        segments = [
-            Segment("".join(text for text, _ in group), self.ink(style))
-            for style, group in groupby(runs, itemgetter(1))
-        ]
-        return Strip(segments).adjust_cell_length(self.size.width, self.ink())
+        groups = groupby(runs, itemgetter(1))
+        return [("".join(map(itemgetter(0), group)), style) for style, group in groups]
 
     def _header(self, line: int) -> Iterator[Run]:
         yield " " * self.grid.gutter, ""
@@ -136,20 +158,23 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         yield " ", ""
         yield set_cell_size(label, grid.label_width + 1), self._label_style(source, cursor[0], "")
         row = version.graph.sees.row(source)
-        seen = set(row[row.searchsorted(columns.start) : row.searchsorted(columns.stop)].tolist())
+        # numpy's own search would hand the GIL to a job twice a row.
+        seen = set(row[bisect_left(row, columns.start) : bisect_left(row, columns.stop)].tolist())
+        blank, edge = grid.cell("·"), grid.cell("■")
         for target in columns:
-            text, style = "·", looks.MUTED
-            if target in seen:
-                text, style = looks.SELF_LOOP if source == target else "■", "bold $foreground"
+            text, style = edge if target in seen else blank, ""
+            if source == target and target in seen:
+                text = grid.cell(looks.SELF_LOOP)
             effects = version.effect_columns.get(target)
             if effects is not None and (effect := effects[source]) != UNCHANGED:
-                text += looks.regime_letter(REGIMES[effect]) if self.lettered else "*"
+                mark = looks.regime_letter(REGIMES[effect]) if self.lettered else "*"
+                text = grid.cell(text.strip() + mark)
                 style = f"bold {looks.class_colour(REGIMES[effect].graph_class)}"
             if (source, target) == cursor:
                 style = looks.CURSOR if self.has_focus else f"{style} on $primary 35%"
             elif highlight.nodes and highlight.covers(source, target):
                 style += " on $accent 22%"
-            yield grid.cell(text), style
+            yield text, style
 
     def action_move(self, down: int, right: int) -> None:
         source, target = self.session.cursor

@@ -32,7 +32,7 @@ class Grid:
         each = (width - MARKS_WIDTH - label_width - 1) // count
         heading = min(longest, each - 1, _LONGEST_LEVEL_HEADING)
         if heading >= min(longest, 5) and each >= 3:
-            return cls(label_width, max(heading + 1, min(each, 4)))
+            return cls(label_width, max(heading + 1, min(each, 5)))
         depth = max(1, min(longest, 7, max(height // 3, height - count)))
         return cls(label_width, 3 if each >= 3 else 2, depth, level=False)
 

@@ -4,20 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+from rich.segment import Segment
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Region, Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
 from fbtool_tui import looks
+from fbtool_tui.widgets.base import Inked
 
 
-class Rows(ScrollView, can_focus=True):
-    ALLOW_SELECT = False
+class Rows(Inked, can_focus=True):
+    """It scrolls by itself: a `ScrollView` lays the screen out again for each new length."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", show=False),
         Binding("down,j", "move(1)", show=False),
@@ -45,7 +45,7 @@ class Rows(ScrollView, can_focus=True):
 
     def __init__(self, id: str, empty: str = "", one_click: bool = False) -> None:
         super().__init__(id=id)
-        self.count = self.place = 0
+        self.count = self.place = self._top = 0
         self.empty = empty
         self._one_click = one_click
         self._row: Callable[[int], Content] = lambda place: Content()
@@ -53,29 +53,46 @@ class Rows(ScrollView, can_focus=True):
     def fill(self, count: int, row: Callable[[int], Content], place: int | None = None) -> None:
         """Show `count` rows. The cursor stays where it is, unless given a `place`."""
         self.count, self._row = count, row
-        self.virtual_size = Size(0, count)
         self.go_to(self.place if place is None else place)
+
+    def on_resize(self) -> None:
+        self.go_to(self.place)
 
     def go_to(self, place: int) -> None:
         self.place = max(0, min(place, self.count - 1))
-        if self.size:
-            self.scroll_to_region(Region(0, self.place, 1, 1), animate=False, immediate=True)
+        self._scroll(min(self.place, max(self._top, self.place - self.size.height + 1)))
+
+    def _scroll(self, top: int) -> None:
+        self._top = max(0, min(top, self.count - self.size.height))
         self.refresh()
 
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll(self._top + 2)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll(self._top - 2)
+
+    def _scrollbar(self, y: int) -> list[Segment]:
+        height = self.size.height
+        if self.count <= height:
+            return []
+        length = max(1, height * height // self.count)
+        start = round((height - length) * self._top / (self.count - height))
+        return [Segment("▐" if start <= y < start + length else " ", self.ink(looks.MUTED))]
+
     def render_line(self, y: int) -> Strip:
-        place, width = y + self.scroll_offset.y, self.scrollable_content_region.width
-        if place >= self.count:
-            content = Content.styled("" if place else self.empty, looks.MUTED)
-        else:
-            content = self._row(place)
+        place, bar = y + self._top, self._scrollbar(y)
+        width = self.size.width - len(bar)
+        if place >= max(self.count, 1):
+            return Strip.blank(width, self.ink())
+        content = self._row(place) if self.count else Content.styled(self.empty, looks.MUTED)
         content = (" " + content).truncate(width, ellipsis=True, pad=True)
         if place == self.place < self.count:
             if self.has_focus or not self.can_focus:
                 content = Content.styled(content.plain, looks.CURSOR)
-            else:
+            elif not self.has_class("-unmarked"):
                 content = content.stylize_before("on $panel")
-        strips = Visual.to_strips(self, content, width, 1, self.visual_style, pad=True)
-        return strips[0] if strips else Strip.blank(width, self.rich_style)
+        return Strip([*content.render_segments(self.visual_style), *bar])
 
     def action_move(self, steps: int) -> None:
         if self.count:
@@ -91,7 +108,7 @@ class Rows(ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (place := offset.y + self.scroll_offset.y) < self.count:
+        if offset is not None and (place := offset.y + self._top) < self.count:
             self.action_move(place - self.place)
             if self._one_click or event.chain == 2:
                 self.action_choose()

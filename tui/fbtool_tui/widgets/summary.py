@@ -10,6 +10,7 @@ from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
 from fbtool_tui import looks
 from fbtool_tui.document import Version
+from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View
 
 _RATE_NAMES = {
@@ -72,6 +73,8 @@ def _spread(left: Content, right: Content, width: int) -> Content:
 
 
 class Title(View):
+    FOLLOWS = Change.GRAPH | Change.NUMBERS | Change.STATUS
+
     def render(self) -> Content:
         version, waiting = self.session.version, self.session.jobs.labels
         name = Content.assemble(
@@ -88,10 +91,12 @@ class Title(View):
 
 
 class Verdict(View):
+    FOLLOWS = Change.GRAPH | Change.NUMBERS | Change.BOUNDS
+
     def render(self) -> Content:
         session, width = self.session, self.size.width
         before = session.previous_regime
-        rates = rates_line(session.version.rates, session.warm, before and before.rates)
+        rates = rates_line(session.version.rates, session.warm, before.rates if before else None)
         if before:
             rates += Content.styled(f"  was {before}", f"italic {looks.MUTED}")
         if rates.cell_length + len("regret: ") <= width:
@@ -101,6 +106,8 @@ class Verdict(View):
 
 class Hint(View):
     """What toggling the cell under the cursor would do."""
+
+    FOLLOWS = Change.GRAPH | Change.CURSOR | Change.EFFECTS
 
     def render(self) -> Content:
         version, (source, target) = self.session.version, self.session.cursor

@@ -15,15 +15,13 @@ _WIDEST_CELL = 24
 
 
 class Table1(View):
+    FOLLOWS = Change.GRAPH | Change.BOUNDS
+
     column: Column | None = None
     """The adversary whose heading is lit."""
 
     def on_mount(self) -> None:
         titled(self, "Table 1 of Feng and Loh, and the best known rates")
-
-    def show(self, change: Change) -> None:
-        if change & (Change.GRAPH | Change.BOUNDS):
-            self.refresh()
 
     def render(self) -> Content:
         session = self.session

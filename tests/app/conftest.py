@@ -1,0 +1,112 @@
+"""`async def` tests run on a loop of their own, and drive the app through a `User`."""
+
+import asyncio
+import contextlib
+import inspect
+import time
+from pathlib import Path
+
+import pytest
+from textual import events
+
+from fbtool import FeedbackGraph, read_graph
+from fbtool_tui.app import FbtoolApp
+from fbtool_tui.document import Origin
+
+HANG_SECONDS = 240
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    test = pyfuncitem.obj
+    if not inspect.iscoroutinefunction(test):
+        return None
+    asyncio.run(
+        test(**{name: pyfuncitem.funcargs[name] for name in inspect.signature(test).parameters})
+    )
+    return True
+
+
+class User:
+    """Presses keys, clicks, and reads the screen."""
+
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    def reads(self, selector=None):
+        """The text on the screen or in one widget, with frames and line breaks as one space."""
+        lines = self.lines
+        if selector:
+            region = self.app.screen.query_one(selector).region
+            strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
+            lines = [strip.crop(region.x, region.right).text for strip in strips]
+        return " ".join(" ".join(lines).translate(dict.fromkeys(map(ord, "│▐"), " ")).split())
+
+    @property
+    def messages(self):
+        return [notification.message for notification in self.app._notifications]
+
+    async def until(self, condition):
+        deadline = time.monotonic() + HANG_SECONDS
+        while not condition():
+            assert time.monotonic() < deadline, "\n".join(self.lines)
+            await asyncio.sleep(0.03)
+
+    async def settle(self, wait=True):
+        """Let messages and, unless told not to `wait`, jobs come to an end."""
+        calm = 0
+        while calm < 3 and self.app.is_running and not self.app._exit:
+            if wait and self.app.session.jobs.names:
+                calm = 0
+                await self.until(lambda: not self.app.session.jobs.names)
+            await self.pilot.pause(0.005)
+            calm += 1
+
+    async def press(self, *keys, wait=True):
+        for key in keys:
+            self.app.post_message(
+                events.Key(key, key if len(key) == 1 else {"space": " "}.get(key))
+            )
+            await self.settle(wait)
+
+    async def type(self, text, wait=True):
+        """Replace the focused input's text."""
+        await self.press("ctrl+shift+a", wait=wait)
+        self.app.post_message(events.Paste(text))
+        await self.settle(wait)
+
+    async def click(self, text, within=None, right=0):
+        """Click the first place that shows the text, or so many cells to its `right`."""
+        region = self.app.screen.query_one(within).region if within else self.app.screen.region
+        for y, line in enumerate(self.lines[region.y : region.bottom], region.y):
+            if (x := line.find(text, region.x, region.right)) >= 0:
+                await self.pilot.click(offset=(x + right, y))
+                return await self.settle()
+        raise AssertionError(f"{text} is not on the screen:\n" + "\n".join(self.lines))
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Opens the app in an empty folder, on a path, a graph, a line of edges or the gallery."""
+    monkeypatch.chdir(tmp_path)
+
+    @contextlib.asynccontextmanager
+    async def started(graph=None, size=(80, 24), wait=True, **options):
+        if isinstance(graph, str):
+            graph = FeedbackGraph.from_edges(edge.split(">") for edge in graph.split())
+        if isinstance(graph, Path):
+            origin = Origin.of(read_graph(graph), graph)
+        else:
+            origin = graph and Origin("example", graph)
+        app = FbtoolApp(origin, **options)
+        async with app.run_test(size=size) as pilot:
+            user = User(app, pilot)
+            await user.settle(wait)
+            yield user
+            assert not [message for message in user.messages if "bug in fbtool" in message]
+
+    return started

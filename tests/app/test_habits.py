@@ -1,0 +1,66 @@
+"""Help, the palette, themes, and the command that starts the app."""
+
+import subprocess
+import sys
+
+from click.testing import CliRunner
+
+from fbtool.cli.main import cli
+
+
+async def test_help_is_for_the_focused_pane(start):
+    async with start("a>a b>b") as user:
+        assert "space Toggle" in user.reads("Footer") and "^q Quit" in user.reads("Footer")
+        for keys, definition in (
+            ([], "Nobody sees their own loss without a self-loop"),
+            (["4"], "Policy regret is the learner's expected loss"),
+            (["5"], "A set of nodes preserves observability if"),
+            (["g"], "The feedback graph says what it gets to see"),
+        ):
+            await user.press(*keys, "f1")
+            await user.until(lambda text=definition: text in user.reads())
+            await user.press("escape")
+            assert definition not in user.reads()
+
+
+async def test_the_palette_follows_the_state_and_runs_commands(start):
+    async with start("a>b b>a") as user:
+
+        def offered():
+            return [entry.title for entry in user.app.get_system_commands(user.app.workspace)]
+
+        assert "Add every self-loop" in offered() and "Undo" not in offered()
+        await user.press("ctrl+p")
+        await user.type("every self")
+        await user.until(
+            lambda: "Each action shows" in user.reads() and "Quit" not in user.reads("CommandList")
+        )
+        await user.press("enter")
+        await user.until(lambda: "full-information" in user.reads())
+        assert "Add every self-loop" not in offered() and "Undo" in offered()
+
+
+async def test_the_theme_reaches_the_widgets_that_draw_themselves(start):
+    async with start("a>a b>b") as user:
+
+        def backgrounds():
+            cells = (user.app.screen.get_style_at(x, 12) for x in (5, 40))
+            return [sum(style.bgcolor.get_truecolor()) // 3 for style in cells]
+
+        assert max(backgrounds()) < 60
+        await user.press("t")
+        assert min(backgrounds()) > 200
+
+
+def test_the_command_refuses_a_bad_file_and_a_missing_terminal(tmp_path):
+    missing = CliRunner().invoke(cli, ["tui", str(tmp_path / "none.txt")])
+    assert missing.exit_code == 2 and "cannot read" in missing.stderr
+    scripted = CliRunner().invoke(cli, ["tui"])
+    assert scripted.exit_code == 2 and "needs a terminal" in scripted.stderr
+
+
+def test_the_first_screen_needs_no_heavy_library():
+    script = "import sys, fbtool.cli.tui, fbtool_tui.launch; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "fbtool_tui.app" in loaded
+    assert not loaded & {"sympy", "numba", "matplotlib", "networkx", "fbtool.sim", "textual_plot"}

@@ -1,0 +1,126 @@
+"""The Structure, What if, Bounds and Subgraphs tabs."""
+
+import re
+
+import pytest
+
+from fbtool import FeedbackGraph, analyze, generate
+from fbtool.bounds.setting import Column
+from fbtool.render import words
+
+ASK = "ask>ask ask>cat ask>dog"
+ROOMY = (160, 48)
+
+
+def lit(user):
+    return re.findall(r"▸. (\S+)", user.reads("Matrix"))
+
+
+async def test_selecting_a_number_lights_its_witness(start):
+    async with start(ASK, ROOMY) as user:
+        await user.press("2")
+        shown = user.reads("StructurePane")
+        assert "ask sees every node, itself too." in shown
+        assert "α = 2 independence number no edge joins two of {cat, dog}" in shown
+        assert all(text in shown for text in ("δ = 1", "γ = 1", "β = 1", "δ* = 1"))
+        assert lit(user) == ["ask"]
+        await user.press("down")
+        assert lit(user) == ["cat", "dog"]
+        await user.press("n", "n")
+        assert "dog → dog" in user.reads("Hint")
+        await user.press("down")
+        assert lit(user) == ["ask"]
+        await user.press("1")
+        assert lit(user) == []
+
+
+async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
+    async with start("a>a b>b") as user:
+        await user.press("3")
+        assert "● a ↺U ·S ● b ·S ↺U" in user.reads("Matrix")
+        assert "S strongly revealing 2 toggles switching √T" in user.reads("#outcomes")
+        await user.click("add b → a", "#toggles")
+        assert user.reads("Hint").startswith("add b → a")
+        await user.press("enter")
+        assert "revealing α = 1" in user.reads("Verdict")
+        assert "B remove b → a" in user.reads("#toggles")
+
+
+async def test_bounds_follow_the_inputs_as_one_types(start):
+    graph = generate("loopy-star", 4)
+
+    def table_rows(**setting):
+        ends = [words.regret_range(analyze(graph, **setting), one).split(" to ") for one in Column]
+        lows, highs = map(" ".join, zip(*ends, strict=True))
+        return f"regret at most {highs} regret at least {lows}"
+
+    async with start(graph) as user:
+        await user.press("4")
+        table = user.reads("BoundsPane Table1")
+        assert "▸ revealing Õ 1/2 Ω 1/2 Õ 2/3 Ω 1/2 Õ 2/3 Ω 2/3 Õ 2/3 Ω 2/3" in table
+        assert "weakly-observable Õ 2/3 Ω 2/3 Õ 3/4 Ω 2/3 Õ 3/4 Ω 2/3 Õ 3/4 Ω 2/3" in table
+        assert "best known √T T^(2/3)† T^(2/3)‡ T^(2/3)‡" in table and table_rows() in table
+        await user.press("T", "1", "e")
+        assert "1e is not a whole number" in user.reads("#problem")
+        await user.press("9")
+        assert table_rows(horizon=10**9) in user.reads("BoundsPane Table1")
+        await user.press("tab", "5", "tab", "3")
+        assert table_rows(horizon=10**9, memory=5, switching_cost=3) in user.reads(
+            "BoundsPane Table1"
+        )
+        assert "whole number" not in user.reads()
+        await user.press("escape", "right", "v")
+        assert "Theorem 2" in user.reads("#bounds")
+        assert "regret ≤ τ(gJ + ln K / η" in user.reads("#theorem")
+        assert "(published); T ≥ 2" in user.reads("#theorem")
+        await user.press("v")
+        plot = user.reads("Plot")
+        assert "best upper bound" in plot and "best lower bound" in plot and "10⁹" in plot
+        assert len(re.findall("[\u2801-\u28ff]", plot)) > 100
+
+
+async def test_browse_pick_and_open_subgraphs(start):
+    async with start(ASK, ROOMY) as user:
+        await user.press("5")
+        assert "3 in all" in user.reads("#preserving") and lit(user) == ["ask", "cat"]
+        await user.press("down")
+        assert "✓ {ask, dog} preserves" in user.reads("#judgement")
+        assert "ask stands in for {cat}" in user.reads("#judgement")
+        await user.click("◐ cat", "Matrix")
+        await user.press("down", "p")
+        assert "✗ {cat, dog} does not preserve observability: ask sees" in user.reads("#judgement")
+        await user.press("o")
+        assert "example-subgraph 2 nodes, 0 edges" in user.reads("Title")
+        await user.press("u")
+        assert "example 3 nodes" in user.reads("Title")
+
+
+async def test_the_list_of_subgraphs_grows_at_its_end(start):
+    async with start(generate("bandit", 6)) as user:
+        await user.press("5")
+        assert "40 and more" in user.reads("#preserving")
+        await user.press("end")
+        assert f"{2**6 - 6 - 1} in all" in user.reads("#preserving")
+
+
+@pytest.mark.parametrize("size", [(80, 24), ROOMY])
+async def test_labels_are_text_in_every_tab(start, size):
+    labels = ["[/b]", "[@click=app.quit]", "\x1b[2J", "日本 $x"]
+    graph = FeedbackGraph.from_edges((labels[0], label) for label in labels)
+    async with start(graph, size) as user:
+        assert r"\x1b[2J" in user.reads("Matrix") and "日本 $x" in user.reads("Matrix")
+        for tab, pane in zip("1235", ("graph", "structure", "whatif", "subgraphs"), strict=True):
+            await user.press(tab)
+            assert "[/b]" in user.reads(f"#{pane}") and "\x1b" not in user.reads()
+        await user.press("4", "v")
+        assert "explore on {[/b]}" in user.reads("#theorem")
+        await user.press("slash")
+        assert "[@click=app.quit]" in user.reads("#matches")
+
+
+@pytest.mark.parametrize(("edges", "size"), [("a>a", (80, 24)), ("a>b", (30, 8))])
+async def test_every_tab_copes_with_nothing_to_learn_and_with_no_room(start, edges, size):
+    async with start(edges, size) as user:
+        for key in "234vv561":
+            await user.press(key)
+            assert ("trivial" if edges == "a>a" else "unobservable") in user.reads("Verdict")
