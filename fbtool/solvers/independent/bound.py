@@ -17,6 +17,7 @@ _LITERAL = 1 << 32
 """A clause's load is the sum of this plus the literal, over its literals that are not false."""
 
 _LITERAL_MASK = (1 << 31) - 1
+_LITERALS_PER_NODE = 8
 
 
 class Clauses(NamedTuple):
@@ -24,28 +25,43 @@ class Clauses(NamedTuple):
 
     uncovered: Words
     covered: Words
-    pool: Words
-    possible: Words
+    pool: Words  # The nodes that could still join the clique being built.
+    possible: Words  # The covered nodes that are not false.
+    # For each clause:
     full_load: Counts
     load: Counts
     first_literal: Nodes
+    traced: Nodes  # The last tested node whose conflict it took part in.
+    in_conflict: Nodes  # The last clause whose conflict it took part in.
+    # For each literal:
     next_literal: Nodes
     clause_of: Nodes
-    reason: Nodes
-    rivals: Nodes
+    reason: Nodes  # The clause that gave it its value.
+    rivals: Nodes  # The range of the waivers that exclude one another.
+
     queue: Nodes
-    traced: Nodes
-    in_conflict: Nodes
     work: Counts
 
 
 def new_clauses(size: int) -> Clauses:
-    literals = 8 * size
+    literals = _LITERALS_PER_NODE * size
+    uncovered, covered, pool, possible = np.zeros((4, (size + 63) // 64), dtype=np.uint64)
     return Clauses(
-        *np.zeros((4, (size + 63) // 64), dtype=np.uint64),
-        *(counters(size + 1), counters(size + 1), integers(size + 1)),
-        *(*integers(3, literals), integers(literals, 2)),
-        *(*integers(3, size + 1), counters(1)),
+        uncovered,
+        covered,
+        pool,
+        possible,
+        full_load=counters(size + 1),
+        load=counters(size + 1),
+        first_literal=integers(size + 1),
+        traced=integers(size + 1),
+        in_conflict=integers(size + 1),
+        next_literal=integers(literals),
+        clause_of=integers(literals),
+        reason=integers(literals),
+        rivals=integers(literals, 2),
+        queue=integers(size + 1),
+        work=counters(1),
     )
 
 

@@ -103,8 +103,11 @@ def edge_cliques(graph: Csr, pace: Pace, budget: Budget) -> Csr | None:
     counts = counters(5)
     counts[_FORESIGHT] = _FORESIGHT_WORK
     members, clique_of = np.empty((2, MAX_ENTRIES + size), dtype=np.int32)
-    arrays = flags(len(graph.indices)), members, clique_of, *integers(2, size), counts
-    growth = _Growth(graph.starts, graph.indices, *arrays)
+    touches, fresh = integers(2, size)
+    covered = flags(len(graph.indices))
+    growth = _Growth(
+        graph.starts, graph.indices, covered, members, clique_of, touches, fresh, counts
+    )
     if not pace.finish(_cover_edges, growth, budget) or counts[_USED] > MAX_ENTRIES:
         return None
     used = counts[_USED]

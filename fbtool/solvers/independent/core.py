@@ -41,13 +41,18 @@ class Core:
         return chosen
 
 
+def induced(graph: Csr, kept: Mask) -> Csr:
+    return graph.take_rows(np.flatnonzero(kept)).keep_columns(kept)
+
+
 def find_core(graph: Csr, pace: Pace, budget: Budget) -> Core:
     """Apply the local reductions and the crown in turn, as far as the budget allows."""
     layers = []
     while graph.row_count and not budget.expired:
         graph, layer = _reduce_locally(graph, pace, budget)
         layers.append(layer)
-        crown = find_crown(graph, pace, budget) if graph.row_count else None
+        # On a huge graph, the matching must leave local search some time.
+        crown = find_crown(graph, pace, budget.share(2 / 3)) if graph.row_count else None
         if crown is None:
             break
         if not crown.any():
@@ -62,7 +67,7 @@ def _reduce_locally(graph: Csr, pace: Pace, budget: Budget) -> tuple[Csr, _Layer
     pace.finish(reduce_graph, reducer, budget)
     kept = reducer.lists.alive
     layer = _Layer(kept, reducer.steps, int(reducer.counts[STEPS]))
-    return graph if kept.all() else remaining_graph(reducer.lists), layer
+    return graph if kept.all() else remaining_graph(reducer.lists, pace, budget), layer
 
 
 def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:
@@ -71,4 +76,4 @@ def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:
     steps.taken[:] = taken
     kept = ~crown
     kept[graph.take_rows(taken).indices] = False
-    return graph.take_rows(np.flatnonzero(kept)).keep_columns(kept), _Layer(kept, steps, len(taken))
+    return induced(graph, kept), _Layer(kept, steps, len(taken))

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.solvers.components import label_by_edges
 from fbtool.solvers.independent.pace import Counts, Nodes, Pace, counters, integers, routine
 from fbtool.sparse import Csr, Mask
 
@@ -85,10 +84,3 @@ def find_crown(graph: Csr, pace: Pace, budget: Budget) -> Mask | None:
     if not pace.finish(_augment, _Matching(graph.starts, graph.indices, *arrays), budget):
         return None
     return np.equal(reached_in, counts[_PHASE])
-
-
-def one_side(graph: Csr, budget: Budget) -> Mask:
-    """One side of every bipartite component: there a node's two copies are not connected."""
-    size = graph.row_count
-    labels = label_by_edges(2 * size, graph.entry_rows(), graph.indices + size, budget)
-    return labels[:size] < labels[size:]

@@ -12,6 +12,7 @@ from fbtool.solvers.independent.pace import Nodes, inlined, integers, routine
 from fbtool.sparse import Mask
 
 MAX_DEGREE = 4
+_MAX_GROWTH = 5
 
 
 class Steps(NamedTuple):
@@ -27,9 +28,9 @@ class Steps(NamedTuple):
 
 
 def new_steps(size: int) -> Steps:
-    return Steps(
-        *integers(3, size), integers(size, MAX_DEGREE), integers(MAX_DEGREE), integers(MAX_DEGREE)
-    )
+    taken, spout, rim_size = integers(3, size)
+    neighbours, misses = integers(2, MAX_DEGREE)
+    return Steps(taken, spout, rim_size, integers(size, MAX_DEGREE), neighbours, misses)
 
 
 @inlined
@@ -50,6 +51,12 @@ def record_funnel(steps: Steps, step: int, node: int, degree: int) -> bool:
                     steps.rim_size[step] += 1
             return True
     return False
+
+
+@inlined
+def is_thrifty(rim_size: int, spout_degree: int) -> bool:
+    """Whether a funnel adds few edges. One that adds many tangles the cliques that bound α."""
+    return (rim_size - 1) * spout_degree <= _MAX_GROWTH
 
 
 @routine

@@ -45,3 +45,29 @@ def greedy_bounds(graph: Csr, pace: Pace, budget: Budget) -> tuple[Mask, Mask]:
     sweep = pace.choose(_sweep, 2 * extent(graph), budget)
     sweep(graph.starts, graph.indices, order, chosen, leads, integers(4, size + 1))
     return chosen, leads
+
+
+@routine
+def _spread(starts: Counts, indices: Nodes, queue: Nodes, seen: Mask, blocked: Mask) -> None:
+    head = tail = 0
+    for root in range(len(seen)):
+        if not seen[root]:
+            seen[root], queue[tail] = True, root
+            tail += 1
+        while head < tail:
+            node = queue[head]
+            head += 1
+            for other in indices[starts[node] : starts[node + 1]]:
+                blocked[other] |= not blocked[node]
+                if not seen[other]:
+                    seen[other], queue[tail] = True, other
+                    tail += 1
+
+
+def breadth_first_set(graph: Csr, pace: Pace, budget: Budget) -> Mask:
+    """The greedy independent set in breadth-first order: a whole side of a bipartite component."""
+    size = graph.row_count
+    blocked = flags(size)
+    spread = pace.choose(_spread, extent(graph), budget)
+    spread(graph.starts, graph.indices, integers(size), flags(size), blocked)
+    return ~blocked

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.solvers.independent.pace import Counts, Nodes, counters, inlined, routine
+from fbtool.budget import Budget
+from fbtool.solvers.independent.pace import (
+    Counts,
+    Nodes,
+    Pace,
+    counters,
+    inlined,
+    integers,
+    routine,
+)
 from fbtool.sparse import Csr, Mask
 
 _USED, WORK = range(2)
@@ -36,14 +45,26 @@ def new_lists(graph: Csr) -> Lists:
     return Lists(pool, graph.starts[:-1].copy(), ends.copy(), ends.copy(), degree, alive, counts)
 
 
-def remaining_graph(lists: Lists) -> Csr:
+@routine
+def _copy_out(lists: Lists, number: Nodes, places: Counts, indices: Nodes) -> None:
+    # Writing the transpose, which is the same graph, leaves every row sorted.
+    for node in range(len(number)):
+        if lists.alive[node]:
+            for other in lists.pool[lists.begin[node] : lists.end[node]]:
+                if lists.alive[other]:
+                    indices[places[number[other]]] = number[node]
+                    places[number[other]] += 1
+
+
+def remaining_graph(lists: Lists, pace: Pace, budget: Budget) -> Csr:
     """The nodes that are alive, renumbered in their order."""
-    nodes = np.flatnonzero(lists.alive)
-    # Spans of the pool, as every second row of a matrix.
-    spans = np.column_stack((lists.begin[nodes], lists.end[nodes])).ravel()
-    rows = Csr(spans, lists.pool, len(lists.alive)).take_rows(np.arange(0, len(spans), 2))
-    rows = rows.keep_columns(lists.alive)
-    return Csr.from_pairs(rows.entry_rows(), rows.indices, (len(nodes), len(nodes)))
+    starts = np.concatenate(([0], np.cumsum(lists.degree[lists.alive], dtype=np.int64)))
+    indices = integers(starts[-1])
+    if len(indices):
+        number = np.cumsum(lists.alive, dtype=np.int32) - np.int32(1)
+        copy_out = pace.choose(_copy_out, len(number) + len(indices), budget)
+        copy_out(lists, number, starts.copy(), indices)
+    return Csr(starts, indices, len(starts) - 1)
 
 
 @inlined

@@ -34,8 +34,8 @@ class Walk(NamedTuple):
     chosen: Mask
     best: Mask
     offered: Mask
-    blockers: Nodes
-    blocker_xor: Nodes
+    blockers: Nodes  # How many neighbours are in the set.
+    blocker_xor: Nodes  # Their exclusive or: the neighbour itself, when there is one.
     free: Nodes
     offers: Nodes
     rests_until: Counts
@@ -45,13 +45,22 @@ class Walk(NamedTuple):
 def new_walk(graph: Csr, start: Ints) -> Walk:
     """A walk that begins by taking `start`, and then whatever else is free."""
     size = graph.row_count
-    blockers, blocker_xor, offers = integers(3, size)
     free = np.concatenate((np.arange(size), start), dtype=np.int32)
     counts = counters(8)
     counts[TARGET], counts[_FREE], counts[_RANDOM] = size, len(free), 1
-    masks = flags(size), flags(size), flags(size)
-    arrays = blockers, blocker_xor, free, offers, counters(size), counts
-    return Walk(graph.starts, graph.indices, *masks, *arrays)
+    return Walk(
+        graph.starts,
+        graph.indices,
+        chosen=flags(size),
+        best=flags(size),
+        offered=flags(size),
+        blockers=integers(size),
+        blocker_xor=integers(size),
+        free=free,
+        offers=integers(size),
+        rests_until=counters(size),
+        counts=counts,
+    )
 
 
 @inlined
@@ -90,7 +99,15 @@ def _keep_if_best(walk: Walk) -> None:
 
 
 @inlined
-def _force(walk: Walk, node: int) -> int:
+def _force_random_node(walk: Walk) -> int:
+    """Of two random nodes, the one that pushes fewer out goes in. Returns the work done."""
+    node = _random_below(walk.counts, len(walk.chosen))
+    rival = _random_below(walk.counts, len(walk.chosen))
+    if walk.chosen[node] or 0 < walk.blockers[rival] < walk.blockers[node]:
+        node = rival
+    if walk.chosen[node]:
+        return 0
+    walk.counts[_SPELL] = 0
     _keep_if_best(walk)
     work = _flip(walk, node)
     for other in walk.indices[walk.starts[node] : walk.starts[node + 1]]:
@@ -112,13 +129,7 @@ def wander(walk: Walk, work: int) -> bool:
             if not walk.chosen[node] and not walk.blockers[node]:
                 work -= _flip(walk, node)
         elif counts[_SPELL] >= _SPELL_FACTOR * counts[_OFFERS]:
-            node = np.int32(_random_below(counts, len(walk.chosen)))
-            rival = np.int32(_random_below(counts, len(walk.chosen)))
-            if walk.chosen[node] or 0 < walk.blockers[rival] < walk.blockers[node]:
-                node = rival
-            if not walk.chosen[node]:
-                counts[_SPELL] = 0
-                work -= _force(walk, node)
+            work -= _force_random_node(walk)
         else:
             place = _random_below(counts, counts[_OFFERS])
             node = walk.offers[place]

@@ -3,12 +3,10 @@
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.solvers.independent.core import Core, find_core
 from fbtool.solvers.independent.greedy import greedy_bounds
 from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.pace import Pace
 from fbtool.solvers.independent.parts import Parts
-from fbtool.solvers.independent.portfolio import ONE_WORD
 from fbtool.solvers.solution import Report, Solution
 from fbtool.sparse import Csr
 
@@ -34,12 +32,9 @@ def maximum_independent_set(edges: Csr, budget: Budget, report: Report | None = 
 
     narrow(first.lower, first.upper)
     if not first.exact and not budget.expired:
-        core = find_core(graph, pace, budget) if _may_shrink(graph) else Core(graph)
-        if core.layers:
-            chosen, leads = greedy_bounds(core.graph, pace, budget)
-        parts = Parts(core, chosen, leads, pace, budget)
+        parts = Parts(graph, pace, budget, (chosen, leads))
         parts.solve(budget, narrow)
-        first.offer(np.flatnonzero(core.lift(parts.chosen, pace, budget)))
+        first.offer(parts.members(budget))
     return Solution(lower, upper, first.members)
 
 
@@ -50,8 +45,3 @@ def undirected(edges: Csr) -> Csr:
         heads, tails = heads[apart], tails[apart]
     shape = edges.row_count, edges.row_count
     return Csr.from_pairs(np.concatenate((heads, tails)), np.concatenate((tails, heads)), shape)
-
-
-def _may_shrink(graph: Csr) -> bool:
-    """Whether reductions are worth trying. They rarely apply where every degree is high."""
-    return graph.row_count > ONE_WORD and 8 * graph.lengths().min() < graph.row_count

@@ -7,11 +7,12 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers.components import component_labels
-from fbtool.solvers.independent.core import Core
-from fbtool.solvers.independent.crown import one_side
+from fbtool.solvers.independent.core import Core, find_core
+from fbtool.solvers.independent.greedy import breadth_first_set, greedy_bounds
 from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.pace import Pace, integers
 from fbtool.solvers.independent.portfolio import ONE_WORD, Portfolio
+from fbtool.solvers.independent.regions import bound_by_regions
 from fbtool.solvers.solution import Report
 from fbtool.sparse import Csr, Ints, Mask
 
@@ -19,29 +20,38 @@ _QUICK_WORK = 3_000_000
 
 
 class Parts:
-    """`chosen` is the best set of the core so far. `lower` and `upper` bound α of the whole."""
+    """A graph's core, in components. `lower` and `upper` bound α of the whole graph."""
 
-    def __init__(self, core: Core, chosen: Mask, leads: Mask, pace: Pace, budget: Budget) -> None:
-        graph = self._graph = core.graph
-        self._pace = pace
+    def __init__(
+        self, graph: Csr, pace: Pace, budget: Budget, greedy: tuple[Mask, Mask] | None = None
+    ) -> None:
+        """`greedy` is the result of `greedy_bounds` on this graph, if that is at hand."""
+        core = self._core = find_core(graph, pace, budget) if _may_shrink(graph) else Core(graph)
+        graph, self._pace = core.graph, pace
+        if greedy is None or graph.row_count < len(greedy[0]):
+            greedy = greedy_bounds(graph, pace, budget)
+        chosen, leads = greedy
         connected = graph.row_count <= ONE_WORD or 2 * graph.lengths().min() >= graph.row_count
         whole = connected or budget.expired
-        labels = integers(graph.row_count) if whole else component_labels(graph, budget)
-        self._labels = labels
-        self._sizes = np.bincount(labels)
-        self._uppers = np.bincount(labels[leads], minlength=len(self._sizes))
+        self._labels = integers(graph.row_count) if whole else component_labels(graph, budget)
+        self._sizes = np.bincount(self._labels)
+        self._uppers = self._tally(leads)
         if core.crownless:
             self._uppers = np.minimum(self._uppers, self._sizes // 2)
-            if not budget.expired and (2 * self._uppers == self._sizes).any():
-                side = one_side(graph, budget)
-                halved = 2 * np.bincount(labels[side], minlength=len(self._sizes)) == self._sizes
-                chosen = np.where(halved[labels], side, chosen)
-        self.chosen = chosen
+            if (2 * self._uppers == self._sizes).any():
+                side = breadth_first_set(graph, pace, budget)
+                better = self._tally(side) > self._tally(chosen)
+                chosen = np.where(better[self._labels], side, chosen)
+        self._chosen = chosen
         self.lower = core.gain + int(np.count_nonzero(chosen))
         self.upper = core.gain + int(self._uppers.sum())
 
-    def solve(self, budget: Budget, report: Report) -> None:
-        """Give every component a little work, smallest first. Then share the time among the rest."""
+    def members(self, budget: Budget) -> Ints:
+        """The best set so far, as nodes of the whole graph."""
+        return np.flatnonzero(self._core.lift(self._chosen, self._pace, budget))
+
+    def solve_easy(self, budget: Budget, report: Report) -> list[tuple[Ints, Portfolio]]:
+        """Give each component a little work, smallest first. Returns those that stay open."""
         report(self.lower, self.upper)
         hard = []
         for nodes, part in self._open_parts(budget):
@@ -49,15 +59,24 @@ class Parts:
             self._collect(nodes, part, report)
             if not part.incumbent.exact:
                 hard.append((nodes, part))
+        return hard
+
+    def solve(self, budget: Budget, report: Report) -> None:
+        """The hard components share the time, and then share again what any of them left."""
+        hard = self.solve_easy(budget, report)
         while hard and not budget.expired:
             for place, (nodes, part) in enumerate(hard):
                 share = budget.share(1 / (len(hard) - place))
-                part.run(share, partial(self._collect, nodes, part, report))
+                solve = partial(_solve_region, pace=self._pace, budget=share)
+                regions = bound_by_regions(part.graph, part.incumbent, solve, self._pace, share)
+                part.run(share, regions, partial(self._collect, nodes, part, report))
             hard = [(nodes, part) for nodes, part in hard if not part.incumbent.exact]
 
+    def _tally(self, marked: Mask) -> Ints:
+        return np.bincount(self._labels[marked], minlength=len(self._sizes))
+
     def _open_parts(self, budget: Budget) -> Iterator[tuple[Ints, Portfolio]]:
-        lowers = np.bincount(self._labels[self.chosen], minlength=len(self._sizes))
-        unsettled = np.flatnonzero(lowers < self._uppers)
+        unsettled = np.flatnonzero(self._tally(self._chosen) < self._uppers)
         if not len(unsettled) or budget.expired:
             return
         order = np.argsort(self._labels, kind="stable")
@@ -65,12 +84,12 @@ class Parts:
         place = integers(len(order))
         for label in unsettled[np.argsort(self._sizes[unsettled], kind="stable")]:
             nodes = order[ends[label] - self._sizes[label] : ends[label]]
-            graph = self._graph
+            graph = self._core.graph
             if len(nodes) < len(order):
                 place[nodes] = np.arange(len(nodes))
                 rows = graph.take_rows(nodes)
                 graph = Csr(rows.starts, place[rows.indices], len(nodes))
-            incumbent = Incumbent(np.flatnonzero(self.chosen[nodes]), int(self._uppers[label]))
+            incumbent = Incumbent(np.flatnonzero(self._chosen[nodes]), int(self._uppers[label]))
             yield nodes, Portfolio(graph, incumbent, self._pace)
             if budget.expired:
                 return
@@ -78,10 +97,21 @@ class Parts:
     def _collect(self, nodes: Ints, part: Portfolio, report: Report) -> None:
         label = self._labels[nodes[0]]
         members, upper = part.incumbent.members, part.incumbent.upper
-        if gain := len(members) - int(np.count_nonzero(self.chosen[nodes])):
+        if gain := len(members) - int(np.count_nonzero(self._chosen[nodes])):
             self.lower += gain
-            self.chosen[nodes] = False
-            self.chosen[nodes[members]] = True
+            self._chosen[nodes] = False
+            self._chosen[nodes[members]] = True
         self.upper -= int(self._uppers[label]) - upper
         self._uppers[label] = upper
         report(self.lower, self.upper)
+
+
+def _may_shrink(graph: Csr) -> bool:
+    """Whether reductions are worth trying. They rarely apply where every degree is high."""
+    return graph.row_count > ONE_WORD and 8 * graph.lengths().min() < graph.row_count
+
+
+def _solve_region(graph: Csr, pace: Pace, budget: Budget) -> Incumbent:
+    parts = Parts(graph, pace, budget)
+    parts.solve_easy(budget, lambda lower, upper: None)
+    return Incumbent(parts.members(budget), parts.upper)

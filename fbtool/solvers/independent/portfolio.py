@@ -1,6 +1,6 @@
 """Shares two cores among the methods that work on one connected graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 
@@ -19,6 +19,7 @@ ONE_WORD = 64
 
 _FIRST_ROUND = 30_000
 _EAGER_WALK = 1_000_000
+_WORK_PER_SIDE_STEP = 250_000
 _LARGE = 500
 
 
@@ -35,10 +36,15 @@ class Portfolio:
     def run_alone(self, work: int, budget: Budget) -> None:
         """Use this thread only, until about `work` has been spent in all."""
         while self._spent < work and self._is_open(budget):
-            self._round(budget, None)
+            self._round(min(self._spent + _FIRST_ROUND, SLICE), budget, None)
 
-    def run(self, budget: Budget, on_round: Callable[[], None]) -> None:
-        """The second core works on the linear program, and joins the search if that gives up."""
+    def run(
+        self, budget: Budget, side_steps: Iterator[int], on_progress: Callable[[], None]
+    ) -> None:
+        """Use both cores. While `side_steps` last, one is taken in each round.
+
+        The second core works on the linear program, and joins the search if that gives up.
+        """
         if not self._is_open(budget):
             return
         stop = budget.share()
@@ -47,12 +53,13 @@ class Portfolio:
             try:
                 linear = second.submit(bound_linearly, *arguments, searched=self._searchable)
                 while self._is_open(budget):
-                    self._round(stop, second if linear.done() else None)
-                    on_round()
+                    work = SLICE if next(side_steps, None) is None else _WORK_PER_SIDE_STEP
+                    self._round(work, stop, second if linear.done() else None)
+                    on_progress()
             finally:
                 stop.cancel()
         linear.result()
-        on_round()
+        on_progress()
 
     def _is_open(self, budget: Budget) -> bool:
         return not self.incumbent.exact and not budget.expired
@@ -65,8 +72,7 @@ class Portfolio:
     def _walk(self) -> Walk:
         return new_walk(self.graph, self.incumbent.members)
 
-    def _round(self, budget: Budget, helper: Executor | None) -> None:
-        work = min(self._spent + _FIRST_ROUND, SLICE)
+    def _round(self, work: int, budget: Budget, helper: Executor | None) -> None:
         self._spent += work
         if self.graph.row_count > ONE_WORD:
             self._wander(int(work * self._walk_share()), budget)

@@ -2,7 +2,13 @@
 
 from typing import NamedTuple
 
-from fbtool.solvers.independent.funnel import MAX_DEGREE, Steps, new_steps, record_funnel
+from fbtool.solvers.independent.funnel import (
+    MAX_DEGREE,
+    Steps,
+    is_thrifty,
+    new_steps,
+    record_funnel,
+)
 from fbtool.solvers.independent.lists import (
     WORK,
     Lists,
@@ -27,7 +33,7 @@ from fbtool.sparse import Csr, Mask
 STEPS, _HEIGHT, _CURSOR, _SWEEPS, _REMOVED, _VISITED = range(6)
 
 _MAX_SCAN = 500
-"""Funnels whose test would scan longer lists, or that could add more edges, are left alone."""
+"""Funnels whose test would scan or copy longer lists are left alone."""
 
 _MAX_REVISITED_DEGREE = 8
 _MIN_YIELD = 200
@@ -94,7 +100,7 @@ def _try_funnel(reducer: Reducer, node: int) -> bool:
         return False
     spout, rim = steps.spout[step], steps.rim[step, : steps.rim_size[step]]
     if len(rim):
-        if len(rim) * lists.degree[spout] > _MAX_SCAN:
+        if lists.degree[spout] > _MAX_SCAN or not is_thrifty(len(rim), lists.degree[spout]):
             return False
         growth = 0
         for other in rim:

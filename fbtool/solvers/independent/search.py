@@ -70,6 +70,7 @@ def split(search: Search) -> Search | None:
     other.counts[_DEPTH] = level
     other.counts[VISITS] = 0
     search.candidates[level] = search.branches[level] = 0
+    search.bounded_at[level] = search.counts[BEST]
     return other
 
 

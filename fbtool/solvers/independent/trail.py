@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.solvers.bits import ONE, Words, bit, lowest_bit, popcount
-from fbtool.solvers.independent.funnel import MAX_DEGREE, Steps, new_steps, record_funnel
+from fbtool.solvers.independent.funnel import (
+    MAX_DEGREE,
+    Steps,
+    is_thrifty,
+    new_steps,
+    record_funnel,
+)
 from fbtool.solvers.independent.pace import inlined, routine
 
 
@@ -44,6 +50,14 @@ def toggle_edges(trail: Trail, step: int) -> None:
 
 
 @inlined
+def _degree(adjacency: Words, node: int, nodes: Words) -> int:
+    degree = 0
+    for word in range(len(nodes)):
+        degree += popcount(adjacency[node, word] & nodes[word])
+    return degree
+
+
+@inlined
 def _try_funnel(trail: Trail, step: int, node: int, nodes: Words) -> bool:
     adjacency, steps = trail.adjacency, trail.steps
     degree = 0
@@ -59,6 +73,8 @@ def _try_funnel(trail: Trail, step: int, node: int, nodes: Words) -> bool:
                 steps.misses[degree] |= missed << place
             degree += 1
     if not record_funnel(steps, step, node, degree):
+        return False
+    if not is_thrifty(steps.rim_size[step], _degree(adjacency, steps.spout[step], nodes)):
         return False
     strike(adjacency, node, nodes)
     for place in range(steps.rim_size[step]):
@@ -83,9 +99,7 @@ def reduce(trail: Trail, count: int, nodes: Words) -> tuple[int, int]:
             waiting = nodes[word]
             while waiting:
                 node = 64 * word + lowest_bit(waiting)
-                degree = 0
-                for other in range(len(nodes)):
-                    degree += popcount(trail.adjacency[node, other] & nodes[other])
+                degree = _degree(trail.adjacency, node, nodes)
                 if degree >= top_degree:
                     top, top_degree = node, degree
                 if degree <= MAX_DEGREE and _try_funnel(trail, count, node, nodes):

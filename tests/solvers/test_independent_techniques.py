@@ -1,0 +1,227 @@
+"""Each technique on its own, against brute force. Kernels called directly run interpreted."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fbtool.budget import Budget
+from fbtool.solvers.bits import pack_rows
+from fbtool.solvers.independent import local_search, search
+from fbtool.solvers.independent.bound import find_excess, new_clauses
+from fbtool.solvers.independent.cliques import edge_cliques
+from fbtool.solvers.independent.communities import find_communities
+from fbtool.solvers.independent.core import find_core, induced
+from fbtool.solvers.independent.crown import find_crown
+from fbtool.solvers.independent.funnel import unfold
+from fbtool.solvers.independent.greedy import breadth_first_set, greedy_bounds
+from fbtool.solvers.independent.incumbent import Incumbent
+from fbtool.solvers.independent.linear import bound_linearly, dual_bound
+from fbtool.solvers.independent.lists import new_lists
+from fbtool.solvers.independent.pace import Pace
+from fbtool.solvers.independent.regions import Regions
+from fbtool.solvers.independent.team import Team
+from fbtool.solvers.independent.trail import new_trail, reduce, toggle_edges
+from fbtool.solvers.independent.unconfined import is_unconfined, new_confinement
+from solvers.independent_oracles import (
+    alpha,
+    from_matrix,
+    from_networkx,
+    is_independent,
+    simple_graphs,
+)
+
+NOTHING = np.zeros(0, dtype=np.int64)
+thorough = settings(max_examples=150)
+
+
+def unpack(words, size):
+    return np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little")[..., :size].astype(bool)
+
+
+def all_nodes(graph):
+    return pack_rows(from_matrix(np.ones((1, graph.row_count))))[0]
+
+
+def optimum(graph):
+    complement = nx.complement(nx.from_numpy_array(graph.to_dense()))
+    return np.array(nx.max_weight_clique(complement, None)[0], dtype=np.int64)
+
+
+@given(simple_graphs())
+def test_greedy_sets_are_independent_and_the_cliques_bound_alpha(graph):
+    chosen, leads = greedy_bounds(graph, Pace(graph), Budget())
+    assert is_independent(graph, chosen)
+    assert is_independent(graph, breadth_first_set(graph, Pace(graph), Budget()))
+    assert 0 < chosen.sum() <= alpha(graph) <= leads.sum()
+
+
+def test_breadth_first_order_finds_a_side_of_a_bipartite_graph():
+    graph = from_networkx(nx.hypercube_graph(5), shuffle=0)
+    assert breadth_first_set(graph, Pace(graph), Budget()).sum() == 16
+
+
+@given(simple_graphs(16))
+def test_an_unconfined_node_can_be_left_out(graph):
+    lists, space = new_lists(graph), new_confinement(graph.row_count)
+    closed = graph.to_dense() | np.eye(graph.row_count, dtype=bool)
+    for node in range(graph.row_count):
+        if is_unconfined(lists, space, node):
+            assert alpha(graph, np.arange(graph.row_count) != node) == alpha(graph)
+        else:
+            assert not any((closed[other] <= closed[node]).all() for other in graph.row(node))
+
+
+@thorough
+@given(simple_graphs())
+def test_the_crown_is_safe_and_leaves_at_most_half(graph):
+    crown = find_crown(graph, Pace(graph), Budget())
+    head = graph.to_dense()[crown].any(axis=0)
+    rest = ~crown & ~head
+    assert is_independent(graph, crown)
+    assert crown.sum() + alpha(graph, rest) == alpha(graph)
+    assert 2 * alpha(graph, rest) <= rest.sum()
+
+
+@thorough
+@given(simple_graphs(26))
+def test_an_optimum_of_the_core_lifts_to_an_optimum(graph):
+    core = find_core(graph, Pace(graph), Budget())
+    matrix = core.graph.to_dense()
+    assert (matrix == matrix.T).all() and not matrix.diagonal().any()
+    assert np.array_equal(from_matrix(matrix).indices, core.graph.indices)
+    assert (core.graph.lengths() > 2).all()
+    chosen = np.isin(np.arange(len(matrix)), optimum(core.graph))
+    lifted = core.lift(chosen, Pace(graph), Budget())
+    assert is_independent(graph, lifted)
+    assert lifted.sum() == core.gain + chosen.sum() == alpha(graph)
+
+
+@thorough
+@given(simple_graphs())
+def test_funnels_on_bitsets_keep_alpha_and_can_be_undone(graph):
+    size = graph.row_count
+    trail, nodes = new_trail(pack_rows(graph)), all_nodes(graph)
+    count, _ = reduce(trail, 0, nodes)
+    chosen = unpack(nodes, size)
+    rest = induced(from_matrix(unpack(trail.adjacency, size)), chosen)
+    chosen[chosen] = np.isin(np.arange(rest.row_count), optimum(rest))
+    unfold(trail.steps, count, chosen)
+    assert is_independent(graph, chosen) and chosen.sum() == alpha(graph)
+    for step in reversed(range(count)):
+        toggle_edges(trail, step)
+    assert np.array_equal(trail.adjacency, pack_rows(graph))
+
+
+def excess_of(graph, limit, patience):
+    excess = all_nodes(graph)
+    clauses = new_clauses(graph.row_count)
+    find_excess(clauses, pack_rows(graph), all_nodes(graph), limit, excess, patience)
+    return unpack(excess, graph.row_count)
+
+
+@thorough
+@given(simple_graphs(26), st.sampled_from([99, 4, 1]))
+def test_without_the_excess_no_set_passes_the_limit(graph, patience):
+    for limit in range(alpha(graph))[-3:]:
+        assert alpha(graph, ~excess_of(graph, limit, patience)) <= limit
+
+
+def test_propagation_proves_what_cliques_cannot():
+    assert not excess_of(from_networkx(nx.cycle_graph(7)), 3, 1).any()
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@thorough
+@given(simple_graphs(28))
+def test_a_search_that_is_split_at_every_step_misses_nothing(sparse, graph):
+    expected = alpha(graph)
+    for known in (0, expected - 1):
+        pending, best = [search.new_search(pack_rows(graph), sparse=sparse)], known
+        while pending:
+            part = pending.pop()
+            part.counts[search.BEST] = best
+            if not search.explore(part, 1):
+                pending += filter(None, [search.split(part), part])
+            if part.counts[search.BEST] > best:
+                best = part.counts[search.BEST]
+                assert is_independent(graph, part.chosen) and part.chosen.sum() == best
+        assert best == expected
+
+
+@pytest.mark.parametrize("degree", [5, 12])
+def test_two_cores_search_the_tree_once_and_agree_with_one(degree):
+    graph = from_networkx(nx.random_regular_graph(degree, 110, seed=0))
+
+    def run(best, helper):
+        team = Team(graph, Pace(graph), Budget())
+        while not team.finished:
+            best = team.advance(best, 20_000, Budget(), helper)
+        return best, team.visits
+
+    with ThreadPoolExecutor(1) as helper:
+        best, _ = run(NOTHING, None)
+        shared, _ = run(NOTHING, helper)
+        assert is_independent(graph, shared) and len(shared) == len(best)
+        assert run(best, helper)[1] == run(best, None)[1]
+
+
+@given(simple_graphs(16))
+def test_local_search_reaches_the_optimum_of_a_small_graph(graph):
+    walk = local_search.new_walk(graph, NOTHING)
+    walk.counts[local_search.TARGET] = alpha(graph)
+    assert local_search.wander(walk, 100_000)
+    assert is_independent(graph, walk.best) and walk.best.sum() == alpha(graph)
+
+
+@given(simple_graphs(14))
+def test_rows_are_maximal_cliques_that_cover_every_edge(graph):
+    cliques = edge_cliques(graph, Pace(graph), Budget())
+    reference = nx.from_numpy_array(graph.to_dense())
+    rows = [cliques.row(row).tolist() for row in range(cliques.row_count)]
+    assert all(row in map(sorted, nx.find_cliques(reference)) for row in rows)
+    assert {pair for row in rows for pair in itertools.combinations(row, 2)} == set(reference.edges)
+    for scale in (0, 0.3, 1):
+        weights = scale * np.random.default_rng(0).random(len(rows))
+        assert dual_bound(cliques, weights) >= alpha(graph)
+
+
+@pytest.mark.parametrize("graph", [nx.petersen_graph(), nx.line_graph(nx.complete_graph(7))])
+def test_highs_alone_finds_alpha(graph):
+    graph = from_networkx(graph)
+    incumbent = Incumbent(NOTHING, graph.row_count)
+    bound_linearly(graph, incumbent, Pace(graph), Budget(), searched=False)
+    assert incumbent.lower == incumbent.upper == alpha(graph)
+    assert is_independent(graph, incumbent.members)
+
+
+def test_communities_are_found_and_keep_to_their_size():
+    graph = from_networkx(nx.ring_of_cliques(5, 8))
+    labels = find_communities(graph, 10, Pace(graph), Budget()).reshape(5, 8)
+    assert (labels == labels[:, :1]).all() and len(set(labels[:, 0])) == 5
+    assert np.bincount(find_communities(graph, 3, Pace(graph), Budget())).max() <= 3
+
+
+def solve_region(graph):
+    members = optimum(graph)
+    return Incumbent(members, len(members))
+
+
+@settings(max_examples=25)
+@given(simple_graphs(14))
+def test_regions_keep_a_true_interval(graph):
+    incumbent = Incumbent(NOTHING, graph.row_count)
+    regions = Regions(graph, np.arange(graph.row_count) % 3, incumbent, solve_region)
+    assert min(regions.tighten()) >= alpha(graph) >= incumbent.lower > 0
+    assert is_independent(graph, incumbent.members)
+
+
+def test_moving_a_border_closes_the_gap():
+    graph = from_networkx(nx.path_graph(6))
+    incumbent = Incumbent(NOTHING, 6)
+    uppers = list(Regions(graph, np.arange(6) // 3, incumbent, solve_region).tighten())
+    assert 4 in uppers and incumbent.lower == incumbent.upper == 3
