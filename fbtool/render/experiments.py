@@ -1,6 +1,7 @@
 """Simulations and checks for the terminal."""
 
 import decimal
+import math
 import string
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fbtool.render.experiments_plot import Line, log_log
+from fbtool.sim.game import FEEDBACKS
 from fbtool.sim.results import Check, CheckResult, Estimate, Simulation, SimulationResult
 from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, counted, printable
@@ -67,7 +69,10 @@ def _estimate(estimate: Estimate | None) -> str:
         return "–"
     if estimate.stderr is None:
         return amount(estimate.mean)
-    return f"{amount(estimate.mean)} ± {amount(float(f'{estimate.stderr:.2g}'))}"
+    # Both to the error's second digit.
+    digits = 1 - math.floor(math.log10(estimate.stderr)) if estimate.stderr > 1e-9 else 2
+    pair = (estimate.mean, estimate.stderr)
+    return " ± ".join(f"{round(value, digits):,.{max(digits, 0)}f}" for value in pair)
 
 
 def check_view(result: CheckResult) -> Iterator[RenderableType]:
@@ -145,9 +150,13 @@ def _notes(result: CheckResult) -> Iterator[Text]:
     ]
     if "control" in claims:
         notes.append("! is a control: false on purpose, so it should be inconsistent.")
-    for feedback in ("counterfactual", "one-step"):
-        if names := dict.fromkeys(one.learner for one in everything if one.feedback == feedback):
-            notes.append(f"With memory, {feedback} feedback for {', '.join(map(str, names))}.")
+    uses = [
+        f"{feedback} for {', '.join(map(str, names))}"
+        for feedback in FEEDBACKS
+        if (names := dict.fromkeys(one.learner for one in everything if one.feedback == feedback))
+    ]
+    if uses:
+        notes.append(f"Feedback with memory: {'; '.join(uses)}.")
     yield Text(printable(" ".join(notes)), "dim")
     for one in everything:
         if one.verdict != ("inconsistent" if one.claim == "control" else "consistent"):

@@ -1,11 +1,13 @@
 """Exact random draws for holds."""
 
+import functools
 import math
 
 import numpy as np
 from numpy.random import Generator
 
 from fbtool.sim.methods import inlined, outlined
+from fbtool.sim.weights import Weights, weights_from
 from fbtool.solvers.bits import popcount
 
 FOREVER = 2 * 10**18
@@ -32,6 +34,15 @@ def binomial(trials: int, chance: float, rng: Generator) -> int:
         trials -= zeros
         chance = 2.0 * chance - digit
     return successes
+
+
+@functools.lru_cache(maxsize=256)
+def binomial_law(trials: int, chance: float) -> Weights:
+    """The binomial distribution as a table, for drawing from it many times. 0 < `chance` < 1."""
+    counts = np.arange(trials + 1)
+    log_factorials = np.array([math.lgamma(count + 1) for count in range(trials + 1)])
+    odds = counts * (math.log(chance) - math.log1p(-chance))
+    return weights_from(log_factorials + log_factorials[::-1] - odds)
 
 
 def hazard_of(chance: float) -> float:

@@ -91,11 +91,11 @@ class Execution(Generic[Result]):
             if time.monotonic() >= next_save:
                 save()
 
+        save()  # So that a file which cannot be written is refused before the work.
         try:
             runner.run(studies, tick)
         finally:
-            if finished:
-                save()
+            save()
         fraction, result = summarise(runner)
         if self.progress:
             self.progress(fraction, result)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import threading
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +19,16 @@ from fbtool.sim.game import Game, Plan
 from fbtool.sim.instances import Gap, Instance, mean_least_loss
 from fbtool.sim.learners.forecaster import Forecaster
 from fbtool.sim.plugins import PlugIn
-from fbtool.sim.sources import Coins
+from fbtool.sim.sources import Coins, with_usual_hold
 from fbtool.sparse import Floats
 
 INTERPRETED_SLOWDOWN = 250
-_SLICE = 20_000_000
+_FIRST_SLICE = 1_000_000
+_SLICE_SECONDS = 0.03
+_LONGEST_TABLE, _HOLDS_PER_ENTRY = 4096, 200
 _MOST_AVERAGED = 64
+
+_loading = threading.Lock()
 
 Play = tuple[Instance | PlugIn, int]
 """One run's losses, or its plug-in adversary, and its turn."""
@@ -61,18 +67,29 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     records = job.blank() if records is None else records
     learner_rng, adversary_rng = generators(job.seed, job.key, 2)
     advance = compiled(loop.advance, budget) if job.compiled else loop.advance
-    allowance = int(min(_SLICE / (1 if job.compiled else INTERPRETED_SLOWDOWN), job.work_limit))
+    allowance = _FIRST_SLICE // (1 if job.compiled else INTERPRETED_SLOWDOWN)
     game, stops = job.game, np.array(job.stops)
     start, rounds = job.plan.prepare(game, job.plan), game.loss_rounds
-    for (losses, turn), record in zip(job.plays, records, strict=True):
+    for place, (losses, turn) in enumerate(job.plays):
+        record = records[place]
         learner, board = start(learner_rng), loop.new_board(game.graph, stops, record)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
-        while True:
+        if job.compiled and place == 0:
+            with _loading:  # numba fails a call with new types while another thread compiles.
+                advance(learner, adversary, board, learner_rng, adversary_rng, 0)
+        over = False
+        while not over:
             if budget and budget.expired:
                 return None
-            if advance(learner, adversary, board, learner_rng, adversary_rng, allowance):
-                break
+            # Where a slice ends changes no number, so the clock may size it.
+            began = time.monotonic()
+            over = advance(learner, adversary, board, learner_rng, adversary_rng, allowance)
+            if time.monotonic() - began > _SLICE_SECONDS:
+                allowance = allowance // 2 + 1
+            elif not over:
+                allowance += allowance // 2 + 1
             if loop.work_done(board) > job.work_limit:
+                record[:] = np.nan
                 return records
         if job.smoothed and isinstance(losses, Gap):
             least = mean_least_loss(losses.start(game.actions, rounds, turn), rounds, adversary_rng)
@@ -87,9 +104,19 @@ def _opponent(
     if isinstance(losses, PlugIn):
         return PlainAdversary(losses, game, rng)
     source = losses.start(game.actions, game.loss_rounds, turn)
-    affordable = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
-    if affordable and isinstance(learner, Forecaster) and isinstance(source, Coins):
+    if isinstance(source, Coins):
+        source = _fitted(source, job, learner)
+    return adversary_over(source, game.switching_cost, game.memory, game.feedback == "one-step")
+
+
+def _fitted(coins: Coins, job: Job, learner: loop.Player) -> Coins:
+    """The coins with the shortcuts that this learner allows. Neither changes a distribution."""
+    game, batch = job.game, int(job.plan.parameters.get("tau", 1))
+    if 1 < batch <= _LONGEST_TABLE and game.horizon >= _HOLDS_PER_ENTRY * batch**2:
+        coins = with_usual_hold(coins, batch)
+    averaged = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
+    if averaged and isinstance(learner, Forecaster):
         # What a forecaster sees never depends on the action that it holds, so that action's loss
         # can be replaced by its mean under the weights. Most of the variance goes with it.
-        source = source._replace(odds=learner.weights.values, by_odds=learner.holding)
-    return adversary_over(source, game.switching_cost, game.memory, game.feedback == "one-step")
+        coins = coins._replace(odds=learner.weights.values, by_odds=learner.holding)
+    return coins

@@ -62,8 +62,8 @@ class PlugIn:
         if isinstance(error, FbtoolError):
             return error
         own = str(Path(__file__).parent)
-        frames = traceback.extract_tb(error.__traceback__)
-        frames = [frame for frame in frames if not frame.filename.startswith(own)]
+        stack = traceback.extract_tb(error.__traceback__)
+        frames = [frame for frame in stack if not frame.filename.startswith(own)]
         theirs = [frame for frame in frames if frame.filename == frames[0].filename]
         place = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
         return FbtoolError(f"{self.name} failed with {type(error).__name__}: {error}{place}")

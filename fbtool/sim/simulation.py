@@ -15,12 +15,13 @@ from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
 from fbtool.sim import loop
 from fbtool.sim.arena import Arena, arena_for
-from fbtool.sim.catalog import EXPLORATION_RATES, Learner, runnable, with_parameters
+from fbtool.sim.catalog import Learner, runnable
 from fbtool.sim.experiment import Execution, analysis_of, digest, provenance_of, whole
 from fbtool.sim.game import Plan
 from fbtool.sim.hard_losses import DEFAULT_LOSSES, instance_from
 from fbtool.sim.instances import Instance, Table
 from fbtool.sim.jobs import Job, first_turn
+from fbtool.sim.overrides import overridden_plans
 from fbtool.sim.plugins import PlugIn
 from fbtool.sim.results import Curve, Simulation, SimulationResult
 from fbtool.sim.runner import Runner, Study
@@ -78,8 +79,7 @@ def simulate(
     source = _losses(arena, losses, candidates)
     horizon = _horizon(source, horizon, analysis.setting.horizon)
     runs = whole(runs, "the number of runs", 1, MAX_RUNS)
-    overrides = _Overrides(batch, rate, exploration)
-    plans = overrides.plans(learners, arena, horizon)
+    plans = overridden_plans(learners, arena, horizon, batch, rate, exploration)
     provenance = provenance_of(
         arena.analysis,
         seed,
@@ -148,45 +148,6 @@ def _described(source: Instance | PlugIn) -> dict[str, Any]:
     }
 
 
-@dataclass(frozen=True)
-class _Overrides:
-    batch: int | None
-    rate: float | None
-    exploration: float | None
-
-    def plans(self, learners: list[Learner], arena: Arena, horizon: int) -> list[tuple[Plan, bool]]:
-        """Each learner's plan, and whether it departs from its theorem's."""
-        if self.rate is not None and not 0 < self.rate <= 1e6:
-            raise FbtoolError(f"the learning rate is above 0 and at most 1e6, not {self.rate}")
-        if self.exploration is not None and not 1e-18 <= self.exploration <= 1:
-            raise FbtoolError(f"the exploration rate is from 1e-18 to 1, not {self.exploration}")
-        batch = None if self.batch is None else whole(self.batch, "the batch size", 1, horizon)
-        given = {
-            "tau": batch,
-            "eta": self.rate,
-            **dict.fromkeys(EXPLORATION_RATES, self.exploration),
-        }
-        given = {name: value for name, value in given.items() if value is not None}
-        plans = []
-        for learner in learners:
-            plan = learner.tuned(arena, horizon)
-            changes: Any = {name: given[name] for name in plan.parameters if name in given}
-            if "tau" in changes:
-                plan = learner.tuned(arena, horizon, batch)
-            plans.append((with_parameters(plan, **changes), bool(changes)))
-        taken = {name for plan, _ in plans for name in plan.parameters}
-        for what, value, names in (
-            ("batch size", batch, ("tau",)),
-            ("learning rate", self.rate, ("eta",)),
-            ("exploration rate", self.exploration, EXPLORATION_RATES),
-        ):
-            if value is not None and taken.isdisjoint(names):
-                raise FbtoolError(
-                    f"there is no {what} to set in {', '.join(x.name for x in learners)}"
-                )
-        return plans
-
-
 @dataclass(frozen=True, eq=False)
 class _Entry:
     learner: Learner
@@ -218,7 +179,7 @@ class _Entry:
         begun = [runner.begun[job.key] for job in jobs if job.key in runner.begun]
         stops = jobs[0].stops
         records = np.concatenate(begun) if begun else np.empty((0, len(stops), 4))
-        reached = ~np.isnan(records[..., [loop.REGRET, loop.SWITCHES]]).any(axis=2)
+        reached: Any = ~np.isnan(records[..., [loop.REGRET, loop.SWITCHES]]).any(axis=2)
         played = float(reached.sum(axis=0) @ np.diff(stops, prepend=0).astype(float))
         return played, Simulation(
             self.learner.name,

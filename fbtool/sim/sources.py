@@ -7,7 +7,7 @@ A source is asked for each stretch of rounds once, in order, counting from 0:
 - `settle(end, rng)` returns, up to `end`: the learner's loss, that loss with each round's draw
   replaced by its mean, and the least loss of any one action.
 
-Work is counted in units of roughly a nanosecond of compiled code.
+Work is counted in units of a nanosecond or two of compiled code.
 """
 
 from typing import NamedTuple
@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.sim.draws import binomial
+from fbtool.sim.draws import binomial, binomial_law
 from fbtool.sim.methods import Counts, Nodes, compilable, counter, outlined
+from fbtool.sim.weights import Weights
 from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats, Ints
 
@@ -42,6 +43,9 @@ class Coins(NamedTuple):
     odds: Floats
     by_odds: Counts
     """While this is set, `mean_paid` averages over `odds` in place of the action played."""
+    law: Weights
+    """The sum over the usual hold, on a coin of mean `law_mean`."""
+    law_mean: float
 
     def reveal(
         self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
@@ -56,6 +60,8 @@ class Coins(NamedTuple):
             seen = nodes[place]
             if rounds == 1:
                 loss = int(rng.random() < self.means[seen])
+            elif rounds + 1 == len(self.law.exponents) and self.means[seen] == self.law_mean:
+                loss = self.law.draw(rng)
             else:
                 loss = binomial(rounds, self.means[seen], rng)
             sums[place] = loss
@@ -78,7 +84,17 @@ class Coins(NamedTuple):
 def coins(means: Floats, later_means: Floats | None = None, change: int = -1) -> Coins:
     later = means if later_means is None else later_means
     tallies = np.zeros((len(means), 3), dtype=np.int64)
-    return Coins(means.copy(), later, change, tallies, counter(), np.zeros(1), later, counter())
+    law = binomial_law(1, 0.5)
+    return Coins(
+        means.copy(), later, change, tallies, counter(), np.zeros(1), later, counter(), law, 0.5
+    )
+
+
+def with_usual_hold(source: Coins, rounds: int) -> Coins:
+    """The same coins, but quicker at holds of this length on the one that is not fair."""
+    biased = source.means[(source.means > 0) & (source.means < 1) & (source.means != 0.5)]
+    mean = float(biased[0]) if len(biased) else 0.5
+    return source._replace(law=binomial_law(rounds, mean), law_mean=mean)
 
 
 @outlined

@@ -76,9 +76,11 @@ def load_results(path: PathLike) -> Result:
 
 def finished_part(path: PathLike, wanted: Provenance) -> dict[str, Floats]:
     """The runs that an earlier start of the same experiment has left in `path`."""
-    if not Path(path).is_file() or Path(path).stat().st_size == 0:
+    if not os.path.isfile(path) or Path(path).stat().st_size == 0:  # noqa: PTH113 (never raises)
         return {}
     result, finished = _read(path)
+    if not finished and not result.complete:
+        return {}
     stored = result.provenance
     names = {**wanted.settings, **stored.settings}
     changes = [name for name in names if stored.settings.get(name) != wanted.settings.get(name)]

@@ -14,8 +14,8 @@ from fbtool.sparse import Floats
 
 CONFIDENCE = 0.99
 TOLERANCE = 0.04
-NEXT_REGIME = 1 / 12
-"""From 2/3 to 3/4: the least distance between two of the rates."""
+NEXT_REGIME = {"upper": 1 / 12, "sweep": 1 / 6}
+"""The least distance to a rate that would refute: from 2/3 up to 3/4, and down to 1/2."""
 STANDARD_ERRORS = 4
 _RESAMPLES = 2000
 
@@ -77,7 +77,7 @@ def judge(
         return sorted(sign * (end - expected) for end in interval)
 
     nearest, farthest = distances(fitted.interval)
-    if sign * (fitted.slope - expected) <= TOLERANCE and farthest < NEXT_REGIME:
+    if sign * (fitted.slope - expected) <= TOLERANCE and farthest < NEXT_REGIME[kind]:
         bounded = f", and regret is {within} the explicit bound" if excesses else ""
         if abs(fitted.slope - expected) <= TOLERANCE:
             return "consistent", f"the slope is within {TOLERANCE} of the prediction{bounded}"

@@ -60,6 +60,12 @@ def equal_weights(count: int) -> Weights:
     return Weights(np.zeros(count), values, np.array([float(count)]), np.arange(count + 1.0), guide)
 
 
+def weights_from(exponents: Floats) -> Weights:
+    weights = equal_weights(len(exponents))._replace(exponents=exponents)
+    _rebuild(*weights)
+    return weights
+
+
 @inlined
 def decay(x: float) -> float:
     """1 − exp(−x). Below 1/256 the series is exact to the last digit, and much faster."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from fbtool.errors import FbtoolError
 from fbtool.sim.draws import FOREVER, failures, hazard_of, uniform_below
 from fbtool.sim.game import Game, Plan, Starter
 from fbtool.sim.methods import Counts, Nodes, compilable, counter
@@ -61,6 +62,10 @@ class ProbingHedge(NamedTuple):
 
 def probing_hedge(game: Game, plan: Plan) -> Starter:
     graph, block = game.graph, int(plan.parameters["tau"])
+    if block < (probes := game.actions * (game.memory + 1)):
+        raise FbtoolError(
+            f"a block of probing Hedge needs at least {probes:,} rounds, for its probes"
+        )
     nodes = np.arange(game.actions)
     # A looped node reads itself, which saves a switch.
     readers = np.where(graph.looped, nodes, graph.seen_by.indices[graph.seen_by.starts[:-1]])

@@ -1,0 +1,104 @@
+"""How well `check` is calibrated: its slopes, its duration and its false alarms.
+
+    python benchmarks/calibration.py      the examples, and a random graph of each class
+    python benchmarks/calibration.py --seeds 20 --only random
+
+A false alarm is a true claim that is called inconsistent. A slope is off if it is further than
+0.04 from the prediction; sweeps count apart, since a lower bound limits them on one side only.
+"""
+
+import argparse
+import collections
+import time
+from pathlib import Path
+
+import numpy as np
+
+import fbtool
+from fbtool.sim import check
+from fbtool.sim.verdict import TOLERANCE
+from fbtool.structure.classes import GraphClass
+
+REGIMES = (1 / 2, 2 / 3, 3 / 4)
+
+
+def random_graph(graph_class, rng):
+    """A graph of the class with 4 to 10 nodes, by rejection."""
+    while True:
+        size = rng.integers(4, 11)
+        matrix = rng.random((size, size)) < rng.choice([0, 0.15, 0.3, 0.6, 0.8, 1])
+        np.fill_diagonal(matrix, rng.random(size) < rng.choice([0.3, 0.7, 1]))
+        if (analysis := fbtool.analyze(matrix)).graph_class == graph_class:
+            return analysis
+
+
+def graphs(seed):
+    for path in sorted((Path(__file__).parent.parent / "graphs").glob("*.txt")):
+        yield path.stem, fbtool.analyze(path)
+    rng = np.random.default_rng(seed)
+    for graph_class in GraphClass:
+        if graph_class != GraphClass.TRIVIAL:
+            yield f"random {graph_class}", random_graph(graph_class, rng)
+
+
+def tally(result):
+    """Counts of what happened, and the largest slope error of an upper bound and of a sweep."""
+    counts, errors = collections.Counter(), {"upper": 0.0, "sweep": 0.0}
+    for one in result.checks + result.lower_bounds:
+        if one.claim == "control":
+            counts["controls"] += 1
+            counts["controls refuted"] += one.verdict == "inconsistent"
+        elif one.learner:
+            counts["true claims"] += 1
+            counts[one.verdict] += 1
+            if one.slope is not None:
+                error = abs(one.slope - one.expected)
+                errors[one.kind] = max(errors[one.kind], error)
+                others = [rate for rate in REGIMES if abs(rate - one.expected) > 0.01]
+                counts[f"{one.kind} slopes"] += 1
+                counts[f"{one.kind} slopes off"] += error > TOLERANCE
+                counts[f"{one.kind} intervals that hold another regime"] += any(
+                    one.interval[0] <= rate <= one.interval[1] for rate in others
+                )
+    return counts, errors
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--seeds", type=int, default=1, help="each draws new random graphs too")
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="graphs whose name holds this")
+    parser.add_argument("--effort", type=float, default=1)
+    parser.add_argument("--jobs", type=int, default=2)
+    options = parser.parse_args()
+
+    totals, longest = collections.Counter(), 0.0
+    print(
+        "| graph | K | seed | seconds | upper error | sweep error | inconclusive | false alarms |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
+    for seed in range(options.first_seed, options.first_seed + options.seeds):
+        for name, analysis in graphs(seed):
+            if options.only not in name:
+                continue
+            if seed == options.first_seed:
+                check(analysis, effort=0.01)  # Compiles, or loads the cache.
+            began = time.perf_counter()
+            result = check(analysis, seed=seed, effort=options.effort, jobs=options.jobs)
+            seconds = time.perf_counter() - began
+            counts, errors = tally(result)
+            totals.update(counts)
+            longest = max(longest, seconds)
+            print(
+                f"| {name} | {analysis.graph.node_count} | {seed} | {seconds:.1f} "
+                f"| {errors['upper']:.3f} | {errors['sweep']:.3f} "
+                f"| {counts['inconclusive']} | {counts['inconsistent']} |",
+                flush=True,
+            )
+    print(f"\nlongest check: {longest:.1f} s")
+    for name in sorted({*totals, "inconsistent"}):
+        print(f"{name}: {totals[name]:,}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,52 @@
+"""Chooses the horizons of a ladder, from what runs of a few lengths have cost."""
+
+import math
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+RUNGS = 5
+LONGEST = 2**40
+_WIDEST_SPAN = 2**14
+_SMALL_BATCH = 64
+
+
+def affordable(costs: Mapping[int, float], least_work: float, most_work: float) -> list[int]:
+    """Evenly spread on a log scale, between the horizons at which a run costs so much."""
+    shortest = min(costs)
+    lengths, works = np.log(list(costs)), np.maximum.accumulate(np.log(list(costs.values())))
+    growth = max((works[-1] - works[-2]) / (lengths[-1] - lengths[-2]), 0.25)
+    lengths = np.append(lengths, lengths[-1] + 3)
+    works = np.append(works, works[-1] + 3 * growth)
+    low, high = np.exp(np.interp(np.log([least_work, most_work]), works, lengths))
+    high = max(min(high, LONGEST), 4 * shortest)
+    low = min(max(low, high / _WIDEST_SPAN), high / 4)
+    return [max(_rounded(horizon), shortest) for horizon in np.geomspace(low, high, RUNGS)]
+
+
+def centred(horizons: list[int], batch: Callable[[int], float], shortest: int) -> list[int]:
+    """Where batches are small, move each horizon to the middle of the range of its batch size.
+
+    Rounding a best batch size of 2.5 to 3 would bend the slope more than all the noise.
+    """
+    low, high = max(batch(horizons[0]), batch(shortest) + 1), batch(horizons[-1])
+    if low > _SMALL_BATCH or high < low + 2:
+        return horizons
+    sizes = sorted({round(size) for size in np.geomspace(low, high, RUNGS)})
+    edges = [[_first(batch, shortest, size + step) for step in (0, 1)] for size in sizes]
+    return [_rounded(math.sqrt(first * last)) for first, last in edges]
+
+
+def _rounded(horizon: float) -> int:
+    return int(float(f"{horizon:.3g}"))
+
+
+def _first(increasing: Callable[[int], float], low: int, value: float) -> int:
+    """The horizon, to within a percent, from which a function is at least `value`."""
+    high = 2 * low
+    while increasing(high) < value:
+        low, high = high, 2 * high
+    while high > 1.01 * low + 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if increasing(middle) < value else (low, middle)
+    return high

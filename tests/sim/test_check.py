@@ -1,0 +1,150 @@
+"""The verdict rule on made-up data, and `check` on real learners."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import fbtool
+from fbtool import Budget, sim
+from fbtool.sim.arena import arena_for
+from fbtool.sim.claims import claims_in
+from fbtool.sim.results import Rung
+from fbtool.sim.verdict import fit, judge
+
+HORIZONS = [4**n for n in range(7, 12)]
+
+
+def verdict(kind, expected, regret, noise=0.05, bound=None, long_enough=True):
+    rng = np.random.default_rng(0)
+    samples = [regret(T) * (1 + noise * rng.standard_normal(16)) for T in HORIZONS]
+    ladder = [
+        Rung(T, runs.mean(), runs.std(ddof=1) / 4, 16, "", {}, bound and bound(T))
+        for T, runs in zip(HORIZONS, samples, strict=True)
+    ]
+    return judge(kind, expected, ladder, fit(HORIZONS, samples, rng), long_enough)[0]
+
+
+@pytest.mark.parametrize("claimed", [1 / 2, 2 / 3, 3 / 4])
+@pytest.mark.parametrize("true", [1 / 2, 2 / 3, 3 / 4, 1])
+def test_the_rule_tells_the_regimes_apart(claimed, true):
+    words = {True: "consistent", False: "inconsistent"}
+    assert verdict("upper", claimed, lambda T: T**true, 0.02) == words[true <= claimed]
+    assert verdict("sweep", claimed, lambda T: T**true, 0.02) == words[true >= claimed]
+
+
+def test_the_rule_does_not_refute_on_weak_evidence():
+    # At these horizons a log factor adds 0.066, so noise can hide the rest of 3/4 − 2/3.
+    assert verdict("upper", 2 / 3, lambda T: T ** (3 / 4), noise=0.2) == "inconclusive"
+    assert verdict("upper", 1 / 2, lambda T: (T * np.log(T) ** 1.5) ** 0.5) == "inconclusive"
+    assert verdict("upper", 2 / 3, lambda T: T ** (2 / 3), noise=1.5) == "inconclusive"
+    assert verdict("upper", 1 / 2, lambda T: T, long_enough=False) == "inconclusive"
+    assert verdict("upper", 1 / 2, lambda T: min(T, 500 * T**0.5)) == "inconclusive"
+
+
+def test_an_explicit_bound_refutes_on_its_own():
+    assert verdict("upper", 1 / 2, np.sqrt, bound=lambda T: 0.9 * T**0.5) == "inconsistent"
+    assert verdict("forced", 1 / 2, np.sqrt, bound=lambda T: 1.1 * T**0.5) == "inconsistent"
+    assert verdict("forced", 1 / 2, np.sqrt, bound=np.sqrt) == "consistent"
+
+
+def test_the_interval_covers_the_true_slope():
+    rng, covered = np.random.default_rng(1), 0
+    for _ in range(300):
+        samples = [T**0.7 * rng.gamma(9, size=8) for T in HORIZONS]
+        low, high = fit(HORIZONS, samples, rng).interval
+        covered += low <= 0.7 <= high
+    assert covered >= 0.97 * 300
+
+
+@pytest.mark.parametrize(
+    ("family", "size", "learners"),
+    [
+        ("full-information", 3, ["dartboard"]),
+        ("bandit", 3, ["batched-exp3g"]),
+        ("apple-tasting", 2, ["batched-exp3g", "comparison-probing"]),
+        ("tournament", 4, ["batched-exp3g", None]),
+        ("revealing-action", 3, ["lazy-revealing"]),
+        ("cycle", 3, ["batched-exp3g", "lazy-exploration"]),
+    ],
+)
+def test_each_switching_cell_gets_its_learners(family, size, learners):
+    arena = arena_for(fbtool.analyze(fbtool.generate(family, size)), "switching", None)
+    claims = [claim for claim in claims_in(arena, None) if claim.kind == "upper"]
+    assert [claim.learner and claim.learner.name for claim in claims] == learners
+
+
+def test_a_weak_graph_shows_two_thirds_where_the_paper_has_three_quarters():
+    fractions = []
+    result = sim.check(
+        fbtool.generate("cycle", 3),
+        adversary="switching",
+        effort=0.3,
+        progress=lambda fraction, _: fractions.append(fraction),
+    )
+    papers, best, control = result.checks
+    assert (papers.expected, best.expected) == (Fraction(3, 4), Fraction(2, 3))
+    assert (papers.slope, best.slope) == pytest.approx((3 / 4, 2 / 3), abs=0.04)
+    assert best.interval[1] < 3 / 4
+    assert papers.interval[0] > 2 / 3
+    assert all(rung.mean < rung.bound for rung in papers.ladder + best.ladder)
+    assert [one.verdict for one in result.checks] == ["consistent", "consistent", "inconsistent"]
+    assert (control.claim, result.refuted) == ("control", False)
+    assert result.lower_bounds[0].slope > 0.6
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+
+
+def test_an_unobservable_graph_shows_slope_1_and_is_forced_to_a_quarter():
+    result = sim.check([[1, 0], [1, 0]], adversary="oblivious", effort=0.02)
+    assert result.checks[0].slope == pytest.approx(1, abs=0.01)
+    assert not result.refuted
+    forced = result.lower_bounds[-1].ladder
+    assert [rung.mean / rung.horizon for rung in forced] == pytest.approx([1 / 4] * 5, rel=0.25)
+
+
+class ExploreThenCommit:
+    def __init__(self, game, rng):
+        self.means, self.count = {}, game.actions
+        self.trial, self.horizon = round(game.horizon**0.5), game.horizon
+
+    def act(self):
+        if len(self.means) < self.count:
+            return len(self.means), self.trial
+        return min(self.means, key=self.means.get), self.horizon
+
+    def observe(self, losses):
+        self.means.update(losses)
+
+
+def test_a_plug_in_that_commits_is_refuted_by_the_changing_instance():
+    graph = fbtool.generate("bandit", 2)
+    result = sim.check(graph, learner=ExploreThenCommit, adversary="oblivious", effort=0.1)
+    (one,) = result.checks
+    assert (one.verdict, one.ladder[-1].instance) == ("inconsistent", "change:0.5")
+
+
+def test_one_action_needs_no_runs():
+    result = sim.check([[1]])
+    assert [(one.verdict, one.ladder) for one in result.checks] == [("consistent", ())] * 4
+
+
+def test_a_cancelled_check_returns_at_once():
+    (budget := Budget()).cancel()
+    result = sim.check(fbtool.analyze([[1, 0], [0, 1]]), budget=budget)
+    assert (result.complete, result.checks) == (False, ())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "family",
+    ["full-information", "bandit", "looped-cycle", "loopy-star", "revealing-action", "cycle"],
+)
+def test_a_default_check_measures_table_1(family):
+    result = sim.check(fbtool.generate(family, 5))
+    assert not result.refuted
+    for one in result.checks:
+        if one.claim == "control":
+            assert one.verdict == "inconsistent"
+        else:
+            assert one.slope == pytest.approx(float(one.expected), abs=0.04)
