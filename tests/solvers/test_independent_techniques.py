@@ -225,3 +225,11 @@ def test_moving_a_border_closes_the_gap():
     incumbent = Incumbent(NOTHING, 6)
     uppers = list(Regions(graph, np.arange(6) // 3, incumbent, solve_region).tighten())
     assert 4 in uppers and incumbent.lower == incumbent.upper == 3
+
+
+@given(simple_graphs())
+def test_probes_descend_to_alpha_and_no_further(graph):
+    team, upper = Team(graph, Pace(graph), Budget()), graph.row_count
+    for _ in range(graph.row_count + 1):
+        upper = team.probe(0, upper, 10**6, Budget())
+    assert upper == alpha(graph)

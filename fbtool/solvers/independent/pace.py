@@ -38,13 +38,12 @@ class Pace:
     def __init__(self, graph: Csr) -> None:
         self._tiny = graph.row_count <= _NEVER_COMPILED_NODES
         self._allowance = _INTERPRETED_WORK - 20 * extent(graph)
-        self.warm = False
-        """Whether to use machine code from here on, as numba is loaded already."""
+        self._warm = False  # Once numba is loaded, further kernels cost little to load.
 
     def _interprets(self, kernel: Callable[..., Any], work: int) -> bool:
         self._allowance -= work
-        self.warm |= is_loaded(kernel)
-        return not is_loaded(kernel) and (self._tiny or (self._allowance > 0 and not self.warm))
+        self._warm |= is_loaded(kernel)
+        return not is_loaded(kernel) and (self._tiny or (self._allowance > 0 and not self._warm))
 
     def choose(
         self, kernel: Callable[..., Result], work: int, budget: Budget

@@ -16,7 +16,10 @@ from fbtool.solvers.independent.regions import bound_by_regions
 from fbtool.solvers.solution import Report
 from fbtool.sparse import Csr, Ints, Mask
 
-_QUICK_WORK = 3_000_000
+_QUICK_WORK = 900_000
+"""What a component gets before any thread starts."""
+
+_REGION_WORK = 3_000_000
 
 
 class Parts:
@@ -50,12 +53,12 @@ class Parts:
         """The best set so far, as nodes of the whole graph."""
         return np.flatnonzero(self._core.lift(self._chosen, self._pace, budget))
 
-    def solve_easy(self, budget: Budget, report: Report) -> list[tuple[Ints, Portfolio]]:
-        """Give each component a little work, smallest first. Returns those that stay open."""
+    def solve_easy(self, work: int, budget: Budget, report: Report) -> list[tuple[Ints, Portfolio]]:
+        """Give each component about `work`, smallest first. Returns those that stay open."""
         report(self.lower, self.upper)
         hard = []
         for nodes, part in self._open_parts(budget):
-            part.run_alone(_QUICK_WORK, budget)
+            part.run_alone(work, budget)
             self._collect(nodes, part, report)
             if not part.incumbent.exact:
                 hard.append((nodes, part))
@@ -63,7 +66,7 @@ class Parts:
 
     def solve(self, budget: Budget, report: Report) -> None:
         """The hard components share the time, and then share again what any of them left."""
-        hard = self.solve_easy(budget, report)
+        hard = self.solve_easy(_QUICK_WORK, budget, report)
         while hard and not budget.expired:
             for place, (nodes, part) in enumerate(hard):
                 share = budget.share(1 / (len(hard) - place))
@@ -113,5 +116,5 @@ def _may_shrink(graph: Csr) -> bool:
 
 def _solve_region(graph: Csr, pace: Pace, budget: Budget) -> Incumbent:
     parts = Parts(graph, pace, budget)
-    parts.solve_easy(budget, lambda lower, upper: None)
+    parts.solve_easy(_REGION_WORK, budget, lambda lower, upper: None)
     return Incumbent(parts.members(budget), parts.upper)

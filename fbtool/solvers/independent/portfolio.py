@@ -20,6 +20,7 @@ ONE_WORD = 64
 _FIRST_ROUND = 30_000
 _EAGER_WALK = 1_000_000
 _WORK_PER_SIDE_STEP = 250_000
+_PROBE_AFTER = 50_000_000
 _LARGE = 500
 
 
@@ -53,7 +54,9 @@ class Portfolio:
             try:
                 linear = second.submit(bound_linearly, *arguments, searched=self._searchable)
                 while self._is_open(budget):
-                    work = SLICE if next(side_steps, None) is None else _WORK_PER_SIDE_STEP
+                    most = SLICE if next(side_steps, None) is None else _WORK_PER_SIDE_STEP
+                    # Short rounds at first, so that a quick linear bound is soon noticed.
+                    work = min(self._spent // 4 + _FIRST_ROUND, most)
                     self._round(work, stop, second if linear.done() else None)
                     on_progress()
             finally:
@@ -77,10 +80,16 @@ class Portfolio:
         if self.graph.row_count > ONE_WORD:
             self._wander(int(work * self._walk_share()), budget)
         if self._searchable and not self.incumbent.exact:
-            self._team = self._team or Team(self.graph, self._pace, budget)
-            self.incumbent.offer(self._team.advance(self.incumbent.members, work, budget, helper))
-            if self._team.finished:
-                self.incumbent.cap(self.incumbent.lower)
+            self._search(work, budget, helper)
+
+    def _search(self, work: int, budget: Budget, helper: Executor | None) -> None:
+        incumbent = self.incumbent
+        team = self._team = self._team or Team(self.graph, self._pace, budget)
+        incumbent.offer(team.advance(incumbent.members, work, budget, helper))
+        if team.finished:
+            incumbent.cap(incumbent.lower)
+        elif self._spent > _PROBE_AFTER:
+            incumbent.cap(team.probe(incumbent.lower, incumbent.upper, work // 10, budget))
 
     def _walk_share(self) -> float:
         """On a graph that the search can finish, the walk soon has nothing more to find."""

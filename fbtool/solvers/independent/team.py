@@ -11,12 +11,13 @@ import numpy as np
 from fbtool.budget import Budget
 from fbtool.solvers.bits import Words, bit
 from fbtool.solvers.independent.pace import Counts, Nodes, Pace, extent, integers, routine
-from fbtool.solvers.independent.search import BEST, VISITS, explore, new_search, split
+from fbtool.solvers.independent.search import BEST, VISITS, Search, explore, new_search, split
 from fbtool.sparse import Csr, Ints
 
 _MAX_SPARSE_DEGREE = 7
 """The mean degree up to which removing funnels during the search pays."""
 
+_PROBE_STEPS = 10
 _MAX_NODES = 1500
 _MAX_DENSE_NODES = 8000
 
@@ -56,8 +57,11 @@ class Team:
         arrange = pace.choose(_arrange, size**2 + extent(graph), budget)
         arrange(graph.starts, graph.indices, graph.lengths(), self._rank, adjacency)
         sparse = size > 64 and len(graph.indices) <= _MAX_SPARSE_DEGREE * size
-        self._searches = [new_search(adjacency, sparse=sparse)]
+        self._start = lambda: new_search(adjacency.copy(), sparse=sparse)
+        self._searches = [self._start()]
+        self._probe: Search | None = None
         self.visits = 0
+        """The size of the tree so far."""
 
     @property
     def finished(self) -> bool:
@@ -82,3 +86,17 @@ class Team:
             search for search, done in zip(running, ended, strict=True) if not done
         ]
         return best
+
+    def probe(self, lower: int, upper: int, work: int, budget: Budget) -> int:
+        """Work on a bound a little under `upper`, and return the least that is proved.
+
+        Ruling out sets far above α takes a far smaller tree than settling α, so this narrows the
+        interval of a graph whose search will not end in time.
+        """
+        if self._probe is None:
+            self._probe = self._start()
+            self._probe.counts[BEST] = upper - max((upper - lower) // _PROBE_STEPS, 1)
+        if self._pace.step(explore, self._probe, work, budget):
+            upper = min(upper, int(self._probe.counts[BEST]))
+            self._probe = None
+        return upper
