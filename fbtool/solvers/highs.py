@@ -93,7 +93,7 @@ def solve_integer(
     def note_bound(dual_bound: float) -> None:
         nonlocal bound
         if math.isfinite(dual_bound):
-            bound = max(bound, math.ceil(dual_bound - _TOLERANCE))
+            bound = max(bound, math.ceil(dual_bound - _TOLERANCE - 1e-8 * abs(dual_bound)))
 
     def note_values(values: Any) -> None:
         nonlocal members

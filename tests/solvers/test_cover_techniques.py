@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from fbtool.budget import Budget
-from fbtool.solvers.cover import branching, endgame, reductions, word_search
+from fbtool.solvers.cover import branching, cuts, endgame, reductions, word_search
 from fbtool.solvers.cover.elimination import cover_by_elimination
 from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, quick_cover, round_up
 from fbtool.solvers.cover.first_order import approximations
@@ -135,10 +135,10 @@ def test_a_wide_instance_has_no_ordering():
     assert narrow_ordering(incidence_of(as_sets(grid(20))), Budget()) is None
 
 
-def branched(matrix, upper, *, giving=False):
+def branched(matrix, upper, *, giving=False, with_cuts=None):
     """The best size found from `upper` down. Short slices let subproblems be given away."""
-    graph = incidence_of(as_sets(matrix))
-    search, spare = branching.Branching(graph, upper), [branching.whole_problem(graph)]
+    graph, demands = with_cuts or (incidence_of(as_sets(matrix)), 1)
+    search, spare = branching.Branching(graph, upper), [branching.whole_problem(graph, demands)]
     subproblems = 0
     while spare:
         search.begin(spare.pop())
@@ -165,6 +165,30 @@ def test_branching_finds_the_optimum_from_just_above_it_and_when_shared(seed):
     found, subproblems = branched(matrix, 61, giving=True)
     assert found == optimum
     assert subproblems > 1
+
+
+@given(set_matrices())
+def test_cuts_hold_for_every_cover_but_not_for_the_relaxation(matrix):
+    system = np.column_stack((matrix.T, np.ones(matrix.shape[1]))).astype(np.float32)
+    weights = solve_relaxation(as_sets(matrix.T), Budget(), packing=False).values
+    found = cuts.violated_cuts(system, weights, system @ np.append(weights, -1))
+    assert (found[:, :-1] @ weights < found[:, -1]).all()
+    choices = np.arange(2 ** len(matrix))[:, None] >> np.arange(len(matrix)) & 1
+    covers = choices[(choices @ matrix).all(axis=1)]
+    assert (covers @ found[:, :-1].T >= found[:, -1]).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cuts_raise_the_bound_and_keep_the_optimum(seed):
+    """Forty triangles of rows, each pair sharing a column, and a few columns that link them."""
+    triangles = np.kron(np.eye(40), 1 - np.eye(3)).astype(bool)
+    links = np.random.default_rng(seed).permuted(np.tile(np.arange(120) < 2, (30, 1)), axis=1)
+    matrix = np.hstack((triangles, links.T))
+    optimum = by_highs(matrix)
+    graph, demands = cut = cuts.with_cuts(as_sets(matrix), optimum + 1, Budget())
+    root = branching.whole_problem(graph, demands)
+    assert 75 < branching.Branching(graph, 121).solve_root(root, Budget()).sum() < optimum + 0.01
+    assert branched(matrix, 121, giving=True, with_cuts=cut)[0] == optimum
 
 
 @given(set_matrices())

@@ -21,7 +21,7 @@ from fbtool.sparse import Floats, Ints, Mask
 MAX_CELLS = 1 << 27
 SLICE = 10_000_000
 _MARGIN = 1e-6
-_LEVEL, _UPPER, _PIVOTS, _NODES, _FRESH = range(5)
+_LEVEL, _UPPER, _PIVOTS, _NODES, _LAST_NODE, _FRESH = range(6)
 _COVERED, _STUCK = -1, -2
 
 
@@ -44,8 +44,10 @@ def fits(graph: Incidence, upper: int) -> bool:
     return graph.row_count * (graph.vertex_count - graph.row_count) * (upper + 1) <= MAX_CELLS
 
 
-def whole_problem(graph: Incidence) -> Subproblem:
-    return Subproblem(np.ones(graph.vertex_count, np.int32), 0.0)
+def whole_problem(graph: Incidence, demands: Ints | int = 1) -> Subproblem:
+    status = np.full(graph.vertex_count, FREE, np.int32)
+    status[graph.row_count :] = demands
+    return Subproblem(status, 0.0)
 
 
 class Branching:
@@ -56,7 +58,7 @@ class Branching:
         self._graph = graph
         self._stack = tableau.empty_tableaus(graph, levels)
         self._tree = _Tree(
-            np.array([-1, upper, 0, 0, 0]),
+            np.array([-1, upper, 0, 0, -1, 0]),
             np.zeros(rows, bool),
             np.zeros(levels),
             np.zeros(rows),
@@ -79,6 +81,22 @@ class Branching:
     def begin(self, subproblem: Subproblem) -> None:
         self._stack.status[0], self._tree.bounds[0] = subproblem
         self._tree.counters[[_LEVEL, _PIVOTS, _FRESH]] = 0, 0, 1
+
+    def solve_root(self, subproblem: Subproblem, budget: Budget) -> Floats | None:
+        """The rows' weights in the relaxation, or None if there is no need or time to branch.
+
+        This is for a new search, which is of no further use.
+        """
+        counters, stack = self._tree.counters, self._stack
+        counters[_LAST_NODE] = 1
+        self.begin(subproblem)
+        while not self.nodes and not self.idle and not budget.expired:
+            self.run(counters[_UPPER], budget)
+        if counters[_LEVEL] < 1:
+            return None
+        values, lines = np.zeros(self._graph.vertex_count), slice(1, stack.shape[0, 0])
+        values[stack.basic[0, lines]] = stack.cells[0, lines, 0]
+        return values[: self._graph.row_count]
 
     def give_away(self) -> Subproblem | None:
         """The open subproblem nearest the root, which this search then leaves out."""
@@ -103,7 +121,7 @@ def _search(graph: Incidence, stack: Tableau, tree: _Tree, work: int) -> None:
     if counters[_FRESH]:
         tableau.start(graph, stack, counters[_LEVEL])
         counters[_FRESH] = 0
-    while work > 0 and counters[_LEVEL] >= 0:
+    while work > 0 and counters[_LEVEL] >= 0 and counters[_NODES] != counters[_LAST_NODE]:
         level, limit = counters[_LEVEL], counters[_UPPER] - 1 + _MARGIN
         if tree.bounds[level] > limit:
             counters[_LEVEL] -= 1

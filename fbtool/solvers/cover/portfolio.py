@@ -3,12 +3,14 @@
 The opening runs on one thread and counts work, not time, so its result never varies.
 """
 
+from functools import cached_property
 from itertools import islice
 
 from fbtool.budget import Budget
 from fbtool.concurrency import run_together
 from fbtool.solvers import highs
 from fbtool.solvers.cover import branching
+from fbtool.solvers.cover.cuts import with_cuts
 from fbtool.solvers.cover.elimination import MAX_TABLE_SIZE, cover_by_elimination
 from fbtool.solvers.cover.estimates import feasible_prices, round_up
 from fbtool.solvers.cover.first_order import approximations
@@ -20,6 +22,7 @@ from fbtool.solvers.cover.team import Team
 from fbtool.sparse import Csr
 
 _CHEAP_TABLE_SIZE = 1 << 18
+_FAIR_TABLE_SIZE = 1 << 23
 _TABLE_ENTRY_WORK = 10
 _OPENING_SLICES = 3
 _LOCAL_WORK = 200_000
@@ -35,52 +38,87 @@ def is_dense(sets: Csr) -> bool:
 
 def solve_part(sets: Csr, progress: Progress) -> None:
     """Narrow `progress` until it is exact or its budget ends."""
-    budget = progress.budget
-    graph = incidence_of(sets)
-    ordering = narrow_ordering(graph, budget)
-    table_size = ordering.table_size if ordering else MAX_TABLE_SIZE + 1
-
-    def eliminate() -> None:
-        if ordering and table_size <= MAX_TABLE_SIZE and not budget.expired:
-            cover = cover_by_elimination(graph, ordering, budget)
-            progress.add(0 if cover is None else len(cover), cover)
-
-    if table_size <= max(_CHEAP_TABLE_SIZE, sets.row_count**2):
-        eliminate()
-    if budget.expired:
+    part = _Part(sets, progress)
+    if part.table_size <= max(_CHEAP_TABLE_SIZE, sets.row_count**2):
+        part.eliminate()
+    if progress.budget.expired:
         return
-    local = LocalSearch(graph, progress.solution.members)
+    part.plant_tree()
+    small = sets.row_count * sets.column_count <= _OPENING_CELLS
+    if small:
+        part.search(1)
+        part.add_cuts()
+        part.search(_OPENING_SLICES)
 
-    def search_locally(work: int) -> None:
-        progress.add(cover=local.run(work, progress.solution.lower, budget))
-
-    search_locally(_LOCAL_WORK)
-    team = Team(graph, progress) if branching.fits(graph, progress.solution.upper) else None
-    if team:
-        # Give the tree about a third of the work that the tables would take.
-        rival = table_size * _TABLE_ENTRY_WORK // 3 if table_size <= MAX_TABLE_SIZE else 0
-        small = sets.row_count * sets.column_count <= _OPENING_CELLS
-        for _ in range(max(_OPENING_SLICES * small, rival // branching.SLICE)):
-            if not budget.expired:
-                team.work(0)
-                search_locally(_LOCAL_WORK)
-    eliminate()
-
-    def lead(_: Budget) -> None:
+    def lead(budget: Budget) -> None:
+        if not small:
+            part.search(_OPENING_SLICES)
+            if part.table_size <= _FAIR_TABLE_SIZE:
+                part.eliminate()
+            part.add_cuts()
+        if part.table_size <= MAX_TABLE_SIZE:
+            # The tree gets about a third of the work that the tables will take.
+            part.search(part.table_size * _TABLE_ENTRY_WORK // 3 // branching.SLICE)
+            part.eliminate()
         while not budget.expired:
-            if team:
-                team.work(0)
-            search_locally(_LOCAL_WORK if team else 10 * _LOCAL_WORK + sets.row_count)
+            part.search(1)
 
-    def second(_: Budget) -> None:
-        if team and is_dense(sets):
+    def second(budget: Budget) -> None:
+        if part.team and is_dense(sets):
             while not budget.expired:
-                team.work(1)
+                part.team.work(1)
         else:
             _use_highs(sets, progress)
 
-    if not budget.expired:
-        run_together(budget, lead, second)
+    if part.table_size <= _FAIR_TABLE_SIZE and small:
+        part.eliminate()
+    if not progress.budget.expired:
+        run_together(progress.budget, lead, second)
+
+
+class _Part:
+    """The methods of the leading thread. Each does nothing once the budget has ended."""
+
+    def __init__(self, sets: Csr, progress: Progress) -> None:
+        self._sets, self._progress, self._budget = sets, progress, progress.budget
+        self._graph = incidence_of(sets)
+        self._ordering = narrow_ordering(self._graph, self._budget)
+        self.table_size = self._ordering.table_size if self._ordering else MAX_TABLE_SIZE + 1
+        self.team: Team | None = None
+
+    def eliminate(self) -> None:
+        if self._ordering and not self._budget.expired:
+            cover = cover_by_elimination(self._graph, self._ordering, self._budget)
+            self._progress.add(0 if cover is None else len(cover), cover)
+
+    def plant_tree(self) -> None:
+        self._search_locally(_LOCAL_WORK)
+        if branching.fits(self._graph, self._progress.solution.upper):
+            self.team = Team(self._graph, self._progress)
+
+    def add_cuts(self) -> None:
+        """Begin the tree again with cuts, if they help."""
+        if self.team and not self._budget.expired:
+            self._search_locally(5 * _LOCAL_WORK)
+            if cut := with_cuts(self._sets, self._progress.solution.upper, self._budget):
+                self.team = Team(cut[0], self._progress, demands=cut[1])
+
+    def search(self, slices: int) -> None:
+        """Take turns at the tree and at local search, which gets all the time if there is none."""
+        for _ in range(slices):
+            if self._budget.expired:
+                return
+            if self.team:
+                self.team.work(0)
+            self._search_locally(_LOCAL_WORK if self.team else 10 * _LOCAL_WORK)
+
+    @cached_property
+    def _local(self) -> LocalSearch:
+        return LocalSearch(self._graph, self._progress.solution.members)
+
+    def _search_locally(self, work: int) -> None:
+        lower = self._progress.solution.lower
+        self._progress.add(cover=self._local.run(work + self._sets.row_count, lower, self._budget))
 
 
 def _use_highs(sets: Csr, progress: Progress) -> None:

@@ -4,6 +4,7 @@ A row inside another row goes. A column goes if its holders include all those of
 A column with one holder is packed, that holder is taken, and all the holder's columns go.
 """
 
+import itertools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,9 +17,12 @@ from fbtool.solvers.cover.estimates import quick_cover
 from fbtool.solvers.cover.incidence import Incidence, incidence_of, lean_kernel, neighbours
 from fbtool.sparse import Csr, Ints, Mask
 
-INTERPRETED_ENTRIES = 5_000
+_INTERPRETED_ENTRIES = 10_000
+_INTERPRETED_SLICES = 100
 _SLICE = 1_000_000
 _LONG = 64
+# Comparisons allowed for one vertex, so that hubs and near-cliques cost no more than their size.
+_PATIENCE, _PATIENCE_PER_ENTRY = 20_000, 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +83,14 @@ def reduce(sets: Csr, budget: Budget, *, guessing: bool = False) -> Reduced:
     rarity = np.minimum(state.degree, 255).astype(np.uint8)
     rarity[: sets.row_count] = 255
     state.rings[0, :count] = np.argsort(rarity, kind="stable")
-    if len(sets.indices) > INTERPRETED_ENTRIES or is_loaded(_apply_rules):
-        run, work = compiled(_apply_rules, budget), _SLICE
-    else:
-        run, work = _apply_rules, _SLICE // 100
-    while not budget.expired and not run(graph, state, work):
-        pass
+    interpret = len(sets.indices) <= _INTERPRETED_ENTRIES and not is_loaded(_apply_rules)
+    for slices in itertools.count():
+        if interpret and slices < _INTERPRETED_SLICES:
+            done = _apply_rules(graph, state, _SLICE // 100)
+        else:
+            done = compiled(_apply_rules, budget)(graph, state, _SLICE)
+        if done or budget.expired:
+            break
     split = sets.row_count
     rows = np.flatnonzero(state.alive[:split] & (state.degree[:split] > 0))
     return Reduced(
@@ -135,10 +141,13 @@ def _examine(graph: Incidence, state: _State, vertex: int) -> int:
     if size == 1 and not is_row:
         state.settled[vertex] = True
         return steps + _take(graph, state, rarest)
+    patience = steps + _PATIENCE + _PATIENCE_PER_ENTRY * size
     # From the far end, where vertices not yet examined, and so not yet removed, are found.
     for place in range(len(candidates) - 1, -1, -1):
         other = candidates[place]
         steps += 1
+        if steps > patience:
+            break
         if signature & ~state.signature[other] or other == vertex:
             continue
         if alive[other] and degree[other] >= size:
@@ -147,7 +156,8 @@ def _examine(graph: Incidence, state: _State, vertex: int) -> int:
             if found == size:
                 if is_row:
                     return steps + _remove(graph, state, vertex)
-                steps += _remove(graph, state, other)
+                removing = _remove(graph, state, other)
+                steps, patience = steps + removing, patience + removing + 4 * size + 5
     return steps
 
 

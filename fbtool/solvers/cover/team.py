@@ -7,6 +7,7 @@ from fbtool.solvers.cover.branching import Branching, whole_problem
 from fbtool.solvers.cover.estimates import round_up
 from fbtool.solvers.cover.incidence import Incidence
 from fbtool.solvers.cover.progress import Progress
+from fbtool.sparse import Ints
 
 _IDLE_SECONDS = 0.02
 
@@ -14,13 +15,13 @@ _IDLE_SECONDS = 0.02
 class Team:
     """Each member searches a subtree, and gives part of it away when the other has none."""
 
-    def __init__(self, graph: Incidence, progress: Progress) -> None:
+    def __init__(self, graph: Incidence, progress: Progress, demands: Ints | int = 1) -> None:
         self._graph = graph
         self._progress = progress
         self._searches: dict[int, Branching] = {}
         # A bound for each member's subtree, as of its last slice.
         self._bounds: dict[int, float] = {}
-        self._spare = [whole_problem(graph)]
+        self._spare = [whole_problem(graph, demands)]
         self._changed = threading.Condition()
 
     def work(self, member: int) -> None:
