@@ -14,7 +14,7 @@ from fbtool.sim.arena import Arena
 from fbtool.sim.catalog import EXPLORATION_RATES, Learner, with_parameters
 from fbtool.sim.game import Plan
 from fbtool.sim.hard_losses import THEOREM_INSTANCES, family
-from fbtool.sim.instances import Instance
+from fbtool.sim.instances import ChangingGap, Instance
 from fbtool.sim.plugins import PlugIn
 from fbtool.structure.classes import GraphClass
 
@@ -43,7 +43,9 @@ class Claim:
             return [self.arena.opponent]
         if self.theorem:
             return [THEOREM_INSTANCES[self.theorem.key](self.arena.structure, horizon)]
-        return [*family(self.arena.structure, horizon)]
+        instances = family(self.arena.structure, horizon)
+        # At high learning rates, regret after a change is too erratic to rank tunings by.
+        return [one for one in instances if self.kind == "upper" or type(one) is not ChangingGap]
 
     def plans(self, horizon: int) -> list[Plan]:
         """The theorem's tuning; against a lower bound, a sweep around it."""

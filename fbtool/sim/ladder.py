@@ -1,13 +1,14 @@
 """Measures one claim over a ladder of horizons, within a fixed amount of counted work.
 
 Short trial runs show how much a run costs and how much regret varies. That settles the number of
-runs, and then the longest horizon that the work allows. On each rung, pilot runs pick the worst
-instance (and in a sweep the best tuning), and fresh runs measure it, free of selection bias.
+runs, and then the longest horizon that the work allows. Pilot runs pick a sweep's best tuning, and
+then the worst instances on each rung. Fresh runs measure those, so a pilot's luck is not reported.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,13 +21,13 @@ from fbtool.sim.instances import Instance
 from fbtool.sim.jobs import INTERPRETED_SLOWDOWN, Job, Play, first_turn
 from fbtool.sim.plugins import PlugIn
 from fbtool.sim.runner import Study
-from fbtool.sim.standings import Pilot, Standings, worst_finalist
+from fbtool.sim.standings import Pilot, Standings, best_tuning, worst_finalist
 from fbtool.sparse import Floats
 
 _WORK_SPANS = {"upper": 32, "sweep": 16, "forced": 16}
 """A run on the top rung costs this many on the bottom one."""
 _FEWEST_RUNS, _TRIAL_RUNS, _SWEEP_RUNS, _MOST_PILOT_RUNS = 8, 12, 160, 24
-_PRECISIONS = ((0.025, 128), (0.035, 1024))
+_PRECISIONS = ((0.025, 128), (0.028, 768))
 """A relative error to aim for on the top rung, and the most runs that it is worth."""
 _RUNS_PER_JOB = 32
 
@@ -60,7 +61,7 @@ class Ladder:
         game = claim.arena.game(1)
         self._shortest = max(64, 4 * game.actions * (game.memory + 1))
         plans, instances = claim.plans(self._shortest), claim.instances(self._shortest)
-        self._cells = len(plans) * len(instances)
+        self._tunings, self._instances = len(plans), len(instances)
         self._compiled = plans[0].compilable and not claim.arena.opponent
         self._allowance = allowance / (1 if self._compiled else INTERPRETED_SLOWDOWN)
         self.spent = 0.0
@@ -68,12 +69,13 @@ class Ladder:
     def climb(self) -> Study[list[Sample]]:
         costs, cell, typical_share = yield from self._scout()
         # The trial's games are short, so its many runs count for little.
-        trial = Pilot(-1, _TRIAL_RUNS / 3, (yield from self._all("trial", max(costs), _TRIAL_RUNS)))
+        regrets = yield from self._all("trial", max(costs), slice(None), _TRIAL_RUNS)
+        trial = Pilot(-1, _TRIAL_RUNS / 3, regrets)
         runs = self._runs_needed(trial)
         growth = [_WORK_SPANS[self._claim.kind] ** (step / (RUNGS - 1)) for step in range(RUNGS)]
         counts = [2 * round(runs * factor**0.2 / 2) for factor in growth]  # Cheap rungs get more.
         top_runs = typical_share * sum(
-            (self._cells * self._pilot_runs(count) + 1.5 * count) / factor
+            self._runs_on_a_rung(count) / factor
             for count, factor in zip(counts, growth, strict=True)
         )
         top_work = self._allowance / top_runs
@@ -83,12 +85,16 @@ class Ladder:
         if self._claim.kind == "upper":
             horizons = centred(horizons, self._batch, self._shortest)
         rungs = list(zip(horizons, counts[len(horizons) - 1 :: -1], strict=True))
-        pilots, samples = [trial], []
+        tuning, pilots = 0, [trial]
+        if self._tunings > 1:
+            sweep = yield from self._pilots("sweep", rungs, slice(None), self._sweep_runs)
+            tuning, pilots = best_tuning([trial, *sweep]), []
+        chosen = slice(tuning, tuning + 1)
+        pilots += yield from self._pilots("pilot", rungs, chosen, self._pilot_runs)
+        samples = []
         for place, (horizon, count) in enumerate(rungs):
-            few = self._pilot_runs(count)
-            pilots.append(Pilot(place, few, (yield from self._all("pilot", horizon, few))))
-        for place, (horizon, count) in enumerate(rungs):
-            samples.append((yield from self._measure(horizon, count, Standings(pilots, place))))
+            finalists = Standings(pilots, place).finalists()
+            samples.append((yield from self._measure(horizon, count, tuning, finalists)))
         return samples
 
     def _scout(self) -> Study[tuple[dict[int, float], _Cell, float]]:
@@ -113,28 +119,46 @@ class Ladder:
     def _runs_needed(self, trial: Pilot) -> int:
         if self._claim.kind != "upper":
             return _SWEEP_RUNS
-        spread = Standings([trial], 0).spread(0)
+        spread = Standings([trial], 0).spread()
         wanted = (min(round((spread / error) ** 2), most) for error, most in _PRECISIONS)
         return max(_FEWEST_RUNS, *wanted)
 
     def _pilot_runs(self, runs: int) -> int:
+        """For each instance."""
+        return min(max(1, runs // 8), _MOST_PILOT_RUNS) if self._instances > 1 else 1
+
+    def _sweep_runs(self, runs: int) -> int:
         """For each pairing of a tuning and an instance."""
-        return min(max(1, runs // (8 if self._cells < 20 else 50)), _MOST_PILOT_RUNS)
+        return 2 if self._instances > 1 else runs // 8
+
+    def _runs_on_a_rung(self, runs: int) -> float:
+        sweep = self._tunings * self._sweep_runs(runs) if self._tunings > 1 else 0
+        return self._instances * (sweep + self._pilot_runs(runs)) + 1.5 * runs
 
     def _batch(self, horizon: int) -> float:
         return self._claim.plans(horizon)[0].parameters.get("tau", 1)
 
-    def _all(self, stage: str, horizon: int, runs: int) -> Study[Floats]:
+    def _pilots(
+        self, stage: str, rungs: list[tuple[int, int]], tunings: slice, few: Callable[[int], int]
+    ) -> Study[list[Pilot]]:
+        pilots = []
+        for place, (horizon, runs) in enumerate(rungs):
+            regrets = yield from self._all(stage, horizon, tunings, few(runs))
+            pilots.append(Pilot(place, few(runs), regrets))
+        return pilots
+
+    def _all(self, stage: str, horizon: int, tunings: slice, runs: int) -> Study[Floats]:
         """Regrets by tuning, instance and run."""
-        plans, instances = self._claim.plans(horizon), self._claim.instances(horizon)
+        plans, instances = self._claim.plans(horizon)[tunings], self._claim.instances(horizon)
         return (yield from self._grid(stage, horizon, plans, instances, runs))[..., loop.REGRET]
 
-    def _measure(self, horizon: int, runs: int, standings: Standings) -> Study[Sample]:
-        tuning, instances = standings.best_tuning(), self._claim.instances(horizon)
-        plan = self._claim.plans(horizon)[tuning]
-        finalists = [instances[place] for place in standings.finalists(tuning)]
+    def _measure(self, horizon: int, runs: int, tuning: int, places: list[int]) -> Study[Sample]:
+        plan, instances = self._claim.plans(horizon)[tuning], self._claim.instances(horizon)
+        finalists = [instances[place] for place in places]
         records = yield from self._grid("final", horizon, [plan], finalists, runs)
-        worst = worst_finalist(regrets := records[0, ..., loop.REGRET])
+        regrets = records[0, ..., loop.REGRET]
+        # In doubt, err towards the claim: an upper bound's by less regret, a lower one's by more.
+        worst = worst_finalist(regrets, margin=3 if self._claim.kind == "upper" else 0)
         return Sample(horizon, plan, finalists[worst], regrets[worst])
 
     def _grid(
@@ -152,7 +176,8 @@ class Ladder:
 
     def _run(self, stage: str, horizon: int, work: list[tuple[Plan, list[Play]]]) -> Study[Floats]:
         game = self._claim.arena.game(horizon)
-        size = min(_RUNS_PER_JOB, math.ceil(sum(len(plays) for _, plays in work) / 4))
+        runs = sum(len(plays) for _, plays in work)
+        size = min(_RUNS_PER_JOB, math.ceil(runs / 4))
         outputs = yield [
             Job(
                 f"{self._claim.key}/{stage}/{horizon}/{place}/{first}",
@@ -163,7 +188,7 @@ class Ladder:
                 (horizon,),
                 self._compiled,
                 smoothed=True,
-                work_limit=self._allowance / 8,
+                work_limit=self._allowance * min(1 / 8, 8 / runs),
             )
             for place, (plan, plays) in enumerate(work)
             for first in range(0, len(plays), size)

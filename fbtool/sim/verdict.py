@@ -66,7 +66,7 @@ def judge(
     if kind == "forced":
         if any(excess > 0 and rung.stderr > abs(rung.bound or 0) / 2 for excess, rung in excesses):
             return "inconclusive", "the runs vary too much to compare with the bound"
-        return "consistent", "no tuning tried gets below the bound at any T"
+        return "consistent", "the best tuning tried is below the bound at no T"
     if fitted is None:
         if kind == "upper" and ladder[-1].mean <= 0:
             return "consistent", "there is no regret at the longest horizon"

@@ -95,6 +95,12 @@ def test_every_learner_compiles_with_every_kind_of_losses(learner, losses):
     compare_compiled(learner, np.ones((2, 2)), "memory-1", losses)
 
 
+@pytest.mark.slow
+def test_the_reduction_compiles():
+    subgraph, follower = sim.reduced("exp3g", GRAPHS["bandit"], ["0", "1"])
+    compare_compiled(follower, subgraph, "switching", "gap:0.1")
+
+
 def test_correction_1_one_step_feedback_teaches_mini_batches_nothing():
     def regret(learner, feedback):
         game = {"adversary": "memory-1", "losses": "gap:0.5", "horizon": 10**7, "runs": 4}
