@@ -84,7 +84,7 @@ def _serve(solver: str, pipe: Connection) -> None:
         if problem not in warmed:
             warmed.add(problem)
             for sample in _warm_up_graphs(solver):
-                _solve(solver, problem, sample, 0.3)
+                _solve(solver, problem, sample, 0.7)
         pipe.send(None)
         began = time.perf_counter()
         interval = _solve(solver, problem, graph, limit)

@@ -133,6 +133,8 @@ def solve_integer(
     highs.setOptionValue("mip_rel_gap", 0.0)
     highs.setOptionValue("mip_abs_gap", 0.99)
     highs.setSolution(size, np.arange(size, dtype=np.int32), _indicator(start, size))
+    # Its inner linear programs take their limit from here, and see no later change.
+    highs.setOptionValue("time_limit", budget.remaining)
     highs.cbMipUserSolution += offer_rival
     highs.cbMipInterrupt += lambda event: note_bound(event.data_out.mip_dual_bound)
     highs.cbMipImprovingSolution += lambda event: note_values(event.data_out.mip_solution)
@@ -200,7 +202,6 @@ def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None)
     HiGHS keeps its scheduler per thread, so a thread of its own keeps this run apart from any
     other, and leaves the calling thread free to take Ctrl-C.
     """
-    highs.setOptionValue("time_limit", budget.remaining)
     stop = budget.share()
     for callback in highs.cbMipInterrupt, highs.cbIpmInterrupt:
         callback.subscribe(lambda event: event.interrupt(stop.expired))
@@ -211,7 +212,8 @@ def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None)
                 on_poll()
         finally:
             stop.cancel()
-            # Presolve and the simplex method watch the time limit, but call no callback.
+            # Presolve and the simplex method watch the time limit, and need no callback.
             highs.setOptionValue("time_limit", 0.0)
     running.result()
+    highs.setOptionValue("time_limit", math.inf)
     return str(highs.getModelStatus().name)

@@ -12,7 +12,7 @@ from fbtool.solvers import highs
 from fbtool.solvers.cover import branching
 from fbtool.solvers.cover.cuts import with_cuts
 from fbtool.solvers.cover.elimination import MAX_TABLE_SIZE, cover_by_elimination
-from fbtool.solvers.cover.estimates import feasible_prices, round_up
+from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, round_up
 from fbtool.solvers.cover.first_order import approximations
 from fbtool.solvers.cover.incidence import incidence_of
 from fbtool.solvers.cover.local_search import LocalSearch
@@ -39,22 +39,24 @@ def is_dense(sets: Csr) -> bool:
 def solve_part(sets: Csr, progress: Progress) -> None:
     """Narrow `progress` until it is exact or its budget ends."""
     part = _Part(sets, progress)
-    if part.table_size <= max(_CHEAP_TABLE_SIZE, sets.row_count**2):
+    cells = sets.row_count * sets.column_count
+    small = cells <= _OPENING_CELLS
+    # These tables cost about as much as solving the relaxation once or twice.
+    if part.table_size <= min(max(_CHEAP_TABLE_SIZE, 10 * cells), MAX_TABLE_SIZE):
         part.eliminate()
     if progress.budget.expired:
         return
     part.plant_tree()
-    small = sets.row_count * sets.column_count <= _OPENING_CELLS
     if small:
         part.search(1)
         part.add_cuts()
         part.search(_OPENING_SLICES)
+    if part.table_size <= _FAIR_TABLE_SIZE:
+        part.eliminate()
 
     def lead(budget: Budget) -> None:
         if not small:
             part.search(_OPENING_SLICES)
-            if part.table_size <= _FAIR_TABLE_SIZE:
-                part.eliminate()
             part.add_cuts()
         if part.table_size <= MAX_TABLE_SIZE:
             # The tree gets about a third of the work that the tables will take.
@@ -70,8 +72,6 @@ def solve_part(sets: Csr, progress: Progress) -> None:
         else:
             _use_highs(sets, progress)
 
-    if part.table_size <= _FAIR_TABLE_SIZE and small:
-        part.eliminate()
     if not progress.budget.expired:
         run_together(progress.budget, lead, second)
 
@@ -130,6 +130,8 @@ def _use_highs(sets: Csr, progress: Progress) -> None:
         for _, prices in islice(rounds, count):
             progress.add(int(round_up(feasible_prices(sets, prices).sum())))
 
+    if len(sets.indices) > highs.MAX_ENTRIES:
+        progress.add(len(greedy_packing(sets, budget)))
     if len(sets.indices) > _FIRST_ORDER_ENTRIES:
         bound(4)
     if len(sets.indices) <= highs.MAX_ENTRIES and not budget.expired:
