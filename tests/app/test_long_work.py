@@ -1,15 +1,18 @@
 """Solvers and simulations: progress, stopping, and results that come too late."""
 
 import csv
+import json
 import re
 import threading
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from fbtool import Budget, FbtoolError, FeedbackGraph, analyze, generate
 from fbtool.bounds.setting import Setting
-from fbtool.sim import check, simulate
+from fbtool.sim import Check, CheckResult, Provenance, Rung, check, simulate
 from fbtool.text import amount
 from fbtool_tui import remote, session
 from fbtool_tui.remote import parent
@@ -84,11 +87,14 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
             assert shown in user.reads("#findings")
         plot = user.reads("Findings Plot")
         assert "exponent 2/3" in plot and re.search("[\u2801-\u28ff]", plot)
-        await user.press("ctrl+e", "enter")
+        await user.press("ctrl+e", "enter", "ctrl+e")
+        await user.type("played.json")
+        await user.press("enter")
+        assert json.loads(Path("played.json").read_text())["regret"]["mean"] == expected.regret.mean
         with Path("example.csv").open() as file:
             assert {row["learner"] for row in csv.DictReader(file)} == {"exp3g", "batched-exp3g"}
         await user.press("1", "space", "6")
-        assert "Press r to run" in user.reads() and "regret 1" not in user.reads("Findings")
+        assert "Press r to run" in user.reads() and shown not in user.reads()
         await user.press("u")
         assert shown in user.reads("#findings")
 
@@ -125,6 +131,30 @@ async def test_a_regime_check_lists_a_verdict_for_each_claim(start):
         )
         assert "consistent: with one action" in user.reads("#detail")
         assert "no claim is refuted" in user.reads("#progress")
+
+
+async def test_a_measured_check_is_plotted_against_its_predicted_slope(start):
+    horizons = [10**3, 10**4, 10**5]
+    ladder = tuple(Rung(at, at**0.5, 1.0, 8, "gap", {}, 9 * at**0.5) for at in horizons)
+    held = Check(
+        "oblivious", "table1", "upper", "exp3g", "oblivious", Fraction(1, 2), ladder,
+        0.5, (0.49, 0.51), None, "consistent", "it fits",
+    )  # fmt: skip
+    broken = replace(held, adversary="switching", expected=Fraction(1, 3), verdict="inconsistent")
+    forced = replace(held, kind="forced", ladder=(replace(ladder[0], bound=-1), *ladder[1:]))
+    async with start("a>a b>b") as user:
+        origin = Provenance(user.app.session.graph, {}, 0, {})
+        played = CheckResult("bandit", (held, broken), (forced,), True, origin)
+        user.app.session.version.played = played
+        await user.press("6")
+        assert "✓ oblivious exp3g 0.500 (≤ 1/2) ✗ switching exp3g" in user.reads("#findings")
+        assert "a claim is inconsistent" in user.reads("#progress")
+        plot = user.reads("Findings Plot")
+        assert all(text in plot for text in ("10⁵", "measured", "slope 1/2", "upper bound"))
+        await user.click("✗ switching")
+        assert "slope 1/3" in user.reads("Findings Plot")
+        await user.press("down")
+        assert "lower bound" in user.reads("Findings Plot")
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from textual.screen import Screen
 from fbtool.analysis import DEFAULT_TIME_LIMIT
 from fbtool.bounds.setting import Setting
 from fbtool.errors import FbtoolError
+from fbtool.structure.reasons import self_loop_hint
 from fbtool.text import printable
 from fbtool_tui import looks
 from fbtool_tui.commands import commands
@@ -86,8 +87,12 @@ class FbtoolApp(App[None]):
         self.notify(printable(message), severity="error", timeout=10, markup=False)
 
     def remark_on_reading(self) -> None:
-        if (reading := self.session.version.origin.reading) and reading.notes:
-            self.tell(" ".join((f"Read as {reading.description}.", *reading.notes)))
+        origin = self.session.version.origin
+        remarks = list(origin.reading.notes) if origin.reading else []
+        if origin.path and self_loop_hint(origin.graph):
+            remarks.append("No node has a self-loop. Ctrl+P offers to add them all.")
+        if remarks:
+            self.tell(" ".join(remarks))
 
     def run_flow(self, flow: Coroutine[Any, Any, object]) -> None:
         """Run steps that wait for answers and jobs. A refusal ends them with a message."""

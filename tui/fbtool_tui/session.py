@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Column, Setting
@@ -15,6 +15,8 @@ from fbtool.whatif import Regime
 from fbtool_tui import remote
 from fbtool_tui.document import History, Origin, Version
 from fbtool_tui.jobs import Job, Jobs, load
+
+Cells = Literal["rows", "columns", "block"]
 
 PATIENCE = 0.03
 """How long a key may wait for a result, so that both appear in one frame."""
@@ -40,7 +42,7 @@ class Highlight:
     """Nodes to light up, and which of their cells in the matrix show the claim."""
 
     nodes: frozenset[int] = frozenset()
-    cells: Literal["rows", "columns", "block"] = "block"
+    cells: Cells = "block"
 
     def covers(self, source: int, target: int) -> bool:
         return (self.cells == "columns" or source in self.nodes) and (
@@ -153,9 +155,9 @@ class Session:
                 intervals[name] = (lower, upper)
                 job.report(partial(self.listener, Change.NUMBERS))
 
-            arguments = {"graph": version.graph, "time_limit": time_limit}
+            arguments: dict[str, Any] = {"graph": version.graph, "time_limit": time_limit}
             if version.is_small:
-                return analyze(**arguments, budget=job.budget, narrowing=narrowing)  # type: ignore[arg-type]
+                return analyze(**arguments, budget=job.budget, narrowing=narrowing)
             callbacks = {"narrowing": narrowing}
             found: Analysis = remote.call(
                 analyze, version.graph, arguments, job.budget, callbacks, labelled=False

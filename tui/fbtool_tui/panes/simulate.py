@@ -89,7 +89,10 @@ class SimulatePane(Pane):
         elif isinstance(played, CheckResult) and played.refuted:
             state = Content.styled("Done: a claim is inconsistent.", "bold $error")
         elif isinstance(played, CheckResult):
-            state = Content.styled("Done: no claim is refuted.", "$success")
+            claims = played.checks + played.lower_bounds
+            unsure = sum(one.verdict == "inconclusive" for one in claims)
+            remark = f"; {unsure} inconclusive" if unsure else ""
+            state = Content.styled(f"Done: no claim is refuted{remark}.", "$success")
         else:
             state = Content.styled("Done." if played else "", looks.MUTED)
         self.query_one("#progress", Passage).say(state)

@@ -14,11 +14,12 @@ from fbtool.structure.numbers import Number
 from fbtool.structure.survey import SYMBOLS
 from fbtool_tui import looks
 from fbtool_tui.panes.base import Pane
-from fbtool_tui.session import Change, Highlight
+from fbtool_tui.session import Cells, Change, Highlight
 from fbtool_tui.widgets.base import titled
 from fbtool_tui.widgets.summary import number_value
 
 _ENTRIES = ("class", *SYMBOLS)
+_CELLS: dict[str, Cells] = {"alpha": "block", "beta": "columns"}
 
 
 class StructurePane(Pane):
@@ -56,7 +57,9 @@ class StructurePane(Pane):
         if version.structure is None:
             return looks.lines(heading, Content.styled("its witness is on the way", looks.MUTED))
         number = version.structure.numbers[name]
-        entry = looks.lines(heading, reasons.number_reason(name, number))
+        entry = looks.lines(
+            heading, reasons.number_reason(name, number).removeprefix("undefined, ")
+        )
         if number and not number.exact:
             return looks.lines(entry, Content.styled("Unproved. Press L to solve on.", "$warning"))
         return entry
@@ -71,8 +74,7 @@ class StructurePane(Pane):
             nodes = frozenset(
                 number.members.tolist() if isinstance(number, Number) else number.weights
             )
-            cells = "block" if name == "alpha" else "columns" if name == "beta" else "rows"
-            self.session.light(Highlight(nodes, cells))  # type: ignore[arg-type]
+            self.session.light(Highlight(nodes, _CELLS.get(name, "rows")))
         else:
             self.session.light(Highlight())
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -117,7 +117,7 @@ class Gallery(Dialog[Maker]):
         count = len(self._examples)
         return self._examples[place - 1] if place <= count else self._families[place - count - 2]
 
-    def _request(self) -> dict[str, float]:
+    def _request(self) -> dict[str, Any]:
         """The family's size and options as typed, with the inputs that it has no use for hidden."""
         exhibit, request = self._exhibit, {}
         used = () if exhibit.path else ("size", *FAMILIES[exhibit.name].options)
@@ -135,7 +135,7 @@ class Gallery(Dialog[Maker]):
         if exhibit.path:
             return partial(example, exhibit)
         name = f"{exhibit.name}-{request['size']}"
-        return lambda: Origin(name, generate(exhibit.name, **request))  # type: ignore[arg-type]
+        return lambda: Origin(name, generate(exhibit.name, **request))
 
     @on(OptionList.OptionHighlighted)
     @on(Input.Changed)

@@ -71,7 +71,7 @@ class Workspace(Editing):
         yield tabs
         with Horizontal(id="body"):
             with Vertical(id="left"):
-                yield titled(Matrix(), "Row sees column")
+                yield Matrix().add_class("framed")
                 yield titled(Drawing(id="side-drawing"), "Drawing")
             yield Container(self._panes["graph"], id="panes")
         yield Hint()
@@ -92,7 +92,8 @@ class Workspace(Editing):
         if not self.is_attached:
             return
         if Change.GRAPH in change:
-            self.set_class(self.session.graph.node_count <= MOST_DRAWN_NODES, "-drawn")
+            count = self.session.graph.node_count
+            self.set_class(count <= MOST_DRAWN_NODES, "-drawn").set_class(count <= 5, "-tiny")
         for view in (Title, Verdict, Hint, Matrix):
             self.query_one(view).show(change)
         self.query_one("#side-drawing", Drawing).show(change)

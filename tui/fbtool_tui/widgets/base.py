@@ -65,7 +65,7 @@ class Passage(Static):
         width = self.content_size.width
         least = int(self.styles.min_height.value) if self.styles.min_height else 0
         height = width and max(content.get_height({}, width), least)
-        if not content.is_same(self.visual):  # type: ignore[arg-type]
+        if not content.is_same(cast(Content, self.visual)):
             self.update(content, layout=not width or height != self.content_size.height)
 
 

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
-from fbtool.render.pictures.chart import GREY, PALETTE, Chart
+from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.render.result_charts import check_charts, prediction, simulation_chart
 from fbtool.render.result_sections import slope_text
 from fbtool.sim import Check, CheckResult, Estimate, Simulation, SimulationResult
@@ -19,7 +19,7 @@ from fbtool_tui.widgets.rows import Rows
 
 _VERDICTS = {"consistent": "✓", "inconsistent": "✗", "inconclusive": "?"}
 _COLOURS = {"solid": PALETTE[0], "dashed": GREY, "dotted": PALETTE[4]}
-_TESTED = {"sweep": "best tuning", "forced": "every tuning"}
+_TESTED = {"sweep": "best tuning", "forced": "tunings tried"}
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class Findings(Vertical):
 
 
 def _of_simulation(one: Simulation, chart: Chart) -> _Finding:
-    regret = _estimate(one.regret.final)
+    regret = f"regret {_estimate(one.regret.final)}"
     if not one.runs and one.regret.rounds:
-        regret += f" by round {amount(one.regret.rounds[-1])}"
-    row = Content.assemble((f"{printable(one.learner):19}", "bold"), f"regret {regret}")
+        regret = f"{amount(one.regret.means[-1])} by round {amount(one.regret.rounds[-1])}"
+    row = Content.assemble((f"{printable(one.learner):18} ", "bold"), regret)
     bound = "No theorem bounds this learner in this game."
     if one.bound is not None:
         bound = f"The bound is {amount(one.bound, 'ROUND_CEILING')} ({one.bound_source})."
@@ -109,11 +109,11 @@ def _of_check(one: Check, result: CheckResult) -> _Finding:
     )
     (chart,) = check_charts(replace(result, checks=(one,), lower_bounds=()))
     names = {"solid": "measured", "dashed": f"slope {one.expected}", "dotted": f"{one.side} bound"}
-    series = [
-        replace(part, label=names[part.stroke], colour=_COLOURS[part.stroke])
-        for part in chart.series
-        if part.points
-    ]
+    series = []
+    for part in chart.series:
+        # A lower bound can be negative at a short horizon, and log axes have no place for that.
+        if points := [(x, y) for x, y in part.points if y > 0 or not chart.logarithmic]:
+            series.append(Series(points, names[part.stroke], _COLOURS[part.stroke], part.stroke))
     return _Finding(row, detail, replace(chart, series=series))
 
 

@@ -25,6 +25,7 @@ Run = tuple[str, str]
 """Text and its style."""
 
 _FAR = 10**9
+_TITLE = "Row sees column"
 
 
 class Matrix(ScrollView, View, Inked, can_focus=True):
@@ -97,6 +98,9 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
 
     def _fit(self) -> None:
         count = self.session.graph.node_count
+        key = "a letter is the new regime" if self.lettered else "* changes the regime"
+        title = f"{_TITLE}; {key}"
+        self.border_title = Content(title if len(title) + 4 <= self.size.width else _TITLE)
         grid = self.grid = Grid.fitting(self.session.graph, self.size.width, self.size.height)
         width = grid.gutter + count * grid.cell_width
         # Scrolling moves by whole cells, so the last one may need slack to come into view.

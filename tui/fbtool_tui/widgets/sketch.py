@@ -44,9 +44,12 @@ class Sketch:
             if graph.looped[node]:
                 self._loop(node, height, "bold $primary" if cursor == (node, node) else "")
         edges = zip(*(ends.tolist() for ends in graph.edge_arrays()), strict=True)
-        for source, target in sorted(edges, key=lambda edge: edge == cursor):
+        # What the cursor's row sees is drawn last, and lit, to stand out in a dense graph.
+        row = cursor[0] if cursor else None
+        for source, target in sorted(edges, key=lambda edge: (edge[0] == row, edge == cursor)):
             if source != target:
-                self._arrow(source, target, "bold $primary" if cursor == (source, target) else "")
+                lit_style = "bold $primary" if cursor == (source, target) else "$primary"
+                self._arrow(source, target, lit_style if source == row else "")
 
     def _place(self, node: int, mark: Run, label: str, style: str) -> None:
         x, y = self._centres[node]
