@@ -127,7 +127,7 @@ def test_two_threads_agree_with_highs(monkeypatch, second_thread):
     check_reports(reports, found)
 
 
-@pytest.mark.parametrize(("matrix", "optimum"), [(grid(20), 92), (cube(8), 32)])
+@pytest.mark.parametrize(("matrix", "optimum"), [(grid(20), 92), (cube(9), 62)])
 def test_cancelling_a_hard_search_leaves_a_true_interval(matrix, optimum):
     minimum_cover(
         as_sets(grid(9)), Budget()

@@ -25,6 +25,7 @@ _CHEAP_TABLE_SIZE = 1 << 18
 _FAIR_TABLE_SIZE = 1 << 23
 _TABLE_ENTRY_WORK = 10
 _OPENING_SLICES = 3
+_PLAIN_WORK_PER_CELL = 300
 _LOCAL_WORK = 200_000
 _OPENING_CELLS = 150_000
 _FIRST_ORDER_ENTRIES = 20_000
@@ -56,7 +57,8 @@ def solve_part(sets: Csr, progress: Progress) -> None:
 
     def lead(budget: Budget) -> None:
         if not small:
-            part.search(_OPENING_SLICES)
+            # Each round of cuts solves the relaxation anew, so the plain tree goes first.
+            part.search(_PLAIN_WORK_PER_CELL * cells // branching.SLICE if part.team else 0)
             part.add_cuts()
         if part.table_size <= MAX_TABLE_SIZE:
             # The tree gets about a third of the work that the tables will take.
