@@ -112,11 +112,11 @@ class Bench:
 
     def first_paint(self) -> Iterator[Row]:
         small = self.file_of(fbtool.generate("looped-random", 30))
-        for name, arguments in (("gallery", []), ("K = 30", [small])):
+        for name, arguments, sign in (("gallery", [], "Preview"), ("K = 30", [small], "Row sees")):
             timings = []
             for _ in range(max(self._repeats // 6, 1)):
                 with self.app(*arguments) as terminal:
-                    timings.append(terminal.until("α = ", "δ = "))
+                    timings.append(terminal.until(sign, "α = ", "δ = "))
             yield f"first paint with α and δ, {name}", timings, 1.0
 
     def edits(self) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """The app: it owns the session, the themes, and the flows that span screens."""
 
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Awaitable, Coroutine, Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -59,10 +59,10 @@ class FbtoolApp(App[None]):
     def get_default_screen(self) -> Workspace:
         return self.workspace
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.session.solve(self.session.time_limit)
         if self._opens_on_gallery:
-            self.action_gallery()
+            await self._show_gallery()  # Before the first paint, which it is to be in.
         else:
             self.remark_on_reading()
 
@@ -106,7 +106,10 @@ class FbtoolApp(App[None]):
         self.run_worker(guarded())
 
     def action_gallery(self) -> None:
-        self.push_screen(
+        self._show_gallery()
+
+    def _show_gallery(self) -> Awaitable[None]:
+        return self.push_screen(
             Gallery(self.session, self.action_open),
             lambda make: self.run_flow(self.files.open(make)) if make else None,
         )

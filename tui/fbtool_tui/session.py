@@ -1,5 +1,6 @@
 """The state that all panes share, and the jobs that keep it up to date."""
 
+import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from enum import Flag, auto
@@ -20,6 +21,9 @@ Cells = Literal["rows", "columns", "block"]
 
 PATIENCE = 0.03
 """How long a key may wait for a result, so that both appear in one frame."""
+
+_SETTLING_SECONDS = 0.15
+"""The first screen's footer and focus come just after it, and are not to compete with imports."""
 
 _QUICKLY_EDITED_SIZE = 400_000
 _OUTLIVING_AN_EDIT = ("warm-up", "pane", "open", "write", "preview", "search")
@@ -94,7 +98,11 @@ class Session:
             then()
             self.jobs.start("warm-up", lambda job: list(map(load, modules)), lambda _: None)
 
-        self.jobs.start("warm-up", lambda job: load("fbtool.render.words"), done)
+        def work(job: Job) -> None:
+            time.sleep(_SETTLING_SECONDS)
+            load("fbtool.render.words")
+
+        self.jobs.start("warm-up", work, done)
 
     def open(self, version: Version) -> None:
         self.history.push(version)

@@ -58,11 +58,12 @@ class Workspace(Editing):
     ]
 
     def __init__(self) -> None:
-        super().__init__(classes="-graph")
+        super().__init__()
         self.tab = "graph"
         self._panes: dict[str, Pane] = {"graph": GraphPane(id="graph")}
 
     def compose(self) -> ComposeResult:
+        self._fit(*self.app.size)
         with VerticalGroup(id="summary"):
             yield Title()
             yield Verdict()
@@ -78,22 +79,37 @@ class Workspace(Editing):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self._fit(*self.app.size)
         self.session.listener = self.show
         self.show(Change.ALL)
 
     def on_resize(self, event: events.Resize) -> None:
         self._fit(*event.size)
+        self._share_width()
 
     def _fit(self, width: int, height: int) -> None:
-        self.set_class(width >= _WIDE, "-wide").set_class(height >= _TALL, "-tall")
+        """Set the classes that the stylesheet lays the screen out by."""
+        count = self.session.graph.node_count
+        self.update_classes(
+            {
+                "-wide": width >= _WIDE,
+                "-tall": height >= _TALL,
+                "-drawn": count <= MOST_DRAWN_NODES,
+                "-tiny": count <= 5,
+            }
+        )
+
+    def _share_width(self) -> None:
+        """Two panes need all of a narrow screen. A class for this would restyle every widget."""
+        is_greedy = self.tab in ("bounds", "simulate")
+        shares = self.has_class("-wide") or not is_greedy
+        self.query_one("#left").display = self.query_one(Hint).display = shares
+        self.query_one("#panes").styles.width = ("62%" if shares else "100%") if is_greedy else None
 
     def show(self, change: Change) -> None:
         if not self.is_attached:
             return
         if Change.GRAPH in change:
-            count = self.session.graph.node_count
-            self.set_class(count <= MOST_DRAWN_NODES, "-drawn").set_class(count <= 5, "-tiny")
+            self._fit(*self.app.size)
         for view in (Title, Verdict, Hint, Matrix):
             self.query_one(view).show(change)
         self.query_one("#side-drawing", Drawing).show(change)
@@ -112,12 +128,11 @@ class Workspace(Editing):
             self.action_show(tab)
 
     def action_show(self, tab: str) -> None:
-        self.remove_class(f"-{self.tab}", update=False).add_class(f"-{tab}")
         self.tab = tab
+        self._share_width()
         self.query_one(Tabs).active = f"to-{tab}"
         self.query_one(Matrix).lettered = tab == "whatif"
         self.session.highlight = Highlight()
-        self.set_focus(None)  # Until the pane is there, keys meant for it must not edit the graph.
         self._enter_pane()
         if tab not in self._panes:
             self.session.jobs.start(
@@ -148,8 +163,8 @@ class Workspace(Editing):
 
     def action_rest(self) -> None:
         """Put the focus where the tab's keys work."""
-        if self._pane:
-            self.set_focus(self.query_one(self._pane.HOME))
+        # Until the pane is there, keys meant for it must not edit the graph.
+        self.set_focus(self.query_one(self._pane.HOME) if self._pane else None)
 
     def action_stop(self) -> None:
         if isinstance(self.focused, Input):
