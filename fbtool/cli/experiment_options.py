@@ -61,11 +61,15 @@ def _cluster(address: str | None, announce: Callable[[str], None]) -> Iterator[E
     if address is None:
         yield None
         return
+    import asyncio
+
     try:
         from distributed import Client
     except ImportError:
         raise FbtoolError("--scheduler needs Dask: pip install 'fbtool[cluster]'") from None
     try:
+        # A client that fails to start hangs on its way out, so knock first.
+        asyncio.run(_knock(address))
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise FbtoolError(f"no Dask scheduler at {printable(address)}: {error}") from None
@@ -73,6 +77,14 @@ def _cluster(address: str | None, announce: Callable[[str], None]) -> Iterator[E
         if not client.nthreads():
             announce("The cluster has no workers yet; waiting for some.")
         yield client.get_executor(pure=False)
+
+
+async def _knock(address: str) -> None:
+    from distributed import Security
+    from distributed.comm import connect
+
+    security = Security().get_connection_args("client")
+    await (await connect(address, timeout=_CONNECT_SECONDS, **security)).close()
 
 
 def experiment_options(command: Command) -> Command:

@@ -27,7 +27,7 @@ from fbtool.sparse import Floats
 _WORK_SPANS = {"upper": 32, "sweep": 16, "forced": 16}
 """A run on the top rung costs this many on the bottom one."""
 _FEWEST_RUNS, _TRIAL_RUNS, _SWEEP_RUNS, _MOST_PILOT_RUNS = 8, 12, 160, 24
-_PRECISIONS = ((0.025, 128), (0.028, 768))
+_PRECISIONS = ((0.02, 128), (0.028, 768))
 """A relative error to aim for on the top rung, and the most runs that it is worth."""
 _RUNS_PER_JOB = 32
 

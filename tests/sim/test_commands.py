@@ -79,7 +79,8 @@ def test_one_round_and_one_run_still_print():
         ("simulate --learner hedge", "hedge cannot run on this graph: it needs full information"),
         ("simulate --candidates 0,9", "no node 9"),
         ("check --effort 0", "effort"),
-        ("check --scheduler tcp://127.0.0.1:1 --jobs 2", "--jobs is for this machine"),
+        ("simulate --scheduler bogus://unused", "no Dask scheduler at bogus://unused"),
+        ("check --scheduler inproc://unused --jobs 2", "--jobs is for this machine"),
     ],
 )
 def test_bad_input_is_one_line_and_status_2(command, message):
@@ -90,7 +91,7 @@ def test_bad_input_is_one_line_and_status_2(command, message):
 
 def test_a_cluster_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "fbtool[cluster]" in run("simulate --scheduler tcp://127.0.0.1:1", BANDIT).stderr
+    assert "fbtool[cluster]" in run("simulate --scheduler inproc://unused", BANDIT).stderr
 
 
 def test_the_help_names_every_learner():
