@@ -111,9 +111,6 @@ class Hint(View):
 
     def render(self) -> Content:
         version, (source, target) = self.session.version, self.session.cursor
-        graph, room = version.graph, self.size.width // 6
-        ends = (looks.cut(graph.label(node), room) for node in (source, target))
-        toggle = Toggle(next(ends), next(ends), adds=not graph.has_edge(source, target))
         column = version.effect_columns.get(target)
         if column is None:
             effect = Content()
@@ -123,4 +120,9 @@ class Hint(View):
             regime = REGIMES[column[source]]
             words = regime.changes_from(version.effects.current)
             effect = Content.styled(f"⇒ {words}", looks.class_colour(regime.graph_class))
+        # The labels give way to the effect, which is the news.
+        graph = version.graph
+        room = max((self.size.width - effect.cell_length - len('remove "" → "" ')) // 2, 6)
+        ends = (looks.cut(graph.label(node), room) for node in (source, target))
+        toggle = Toggle(next(ends), next(ends), adds=not graph.has_edge(source, target))
         return Content.assemble((f"{toggle} ", "bold"), effect)
