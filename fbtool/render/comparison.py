@@ -36,8 +36,12 @@ def _cells(analysis: Analysis) -> list[str]:
 
 
 def _note(graphs: Named) -> str:
-    rates = (rate for _, analysis in graphs for rate in analysis.best_known.values())
-    notes = [sections.standing_note(rates), sections.interval_note(one for _, one in graphs)]
+    notes = [
+        sections.standing_note(
+            {rate.standing for _, one in graphs for rate in one.best_known.values()}
+        ),
+        sections.interval_note(one.structure for _, one in graphs),
+    ]
     return " ".join(filter(None, ["Best known rates, up to logarithms.", *notes]))
 
 

@@ -17,7 +17,7 @@ _ACCENTS = {
 }
 _ABOVE = 230
 """Unicode's combining class of the accents that go over a letter."""
-_SECOND_ACCENTS = {"`": "grave", "'": "acute", "~": "tilde", "=": "bar", "v": "check"}
+_MATH_ACCENTS = {'"': "ddot", "`": "grave", "'": "acute", "~": "tilde", "=": "bar", "v": "check"}
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho "
     "varsigma sigma tau upsilon varphi chi psi omega"
@@ -95,8 +95,11 @@ def _spelling(char: str) -> str | None:
     if char in _SPELLINGS or char.isascii():
         return _SPELLINGS.get(char, char)
     letter, *accents = list(unicodedata.normalize("NFD", char))
-    if not (letter.isascii() and letter.isalpha() and set(accents) <= set(_ACCENTS)):
+    letter = _SPELLINGS.get(letter, letter) if "Α" <= letter <= "ω" else letter
+    if not (letter.isascii() and char.isalpha() and set(accents) <= set(_ACCENTS)):
         return None
+    if letter.startswith("\\"):  # Greek is set as mathematics, which takes no text accent.
+        return _math_accent(_ACCENTS[accents[0]], letter) if len(accents) == 1 else None
     above = [_ACCENTS[accent] for accent in accents if unicodedata.combining(accent) == _ABOVE]
     below = [_ACCENTS[accent] for accent in accents if unicodedata.combining(accent) != _ABOVE]
     for accent in above[:1] + below:
@@ -105,8 +108,12 @@ def _spelling(char: str) -> str | None:
     if len(above) < 2:
         return letter
     # Text accents do not stack, but a mathematical one sits on anything.
-    second = _SECOND_ACCENTS.get(above[1])
-    return second and rf"\ensuremath{{\{second}{{\mbox{{{letter}}}}}}}"
+    return _math_accent(above[1], rf"\mbox{{{letter}}}")
+
+
+def _math_accent(accent: str, letter: str) -> str | None:
+    name = _MATH_ACCENTS.get(accent)
+    return name and rf"\ensuremath{{\{name}{{{letter}}}}}"
 
 
 def _fallback(char: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from fbtool.render.charts import REGRET_AXIS
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
+from fbtool.render.experiments import _estimate
 from fbtool.render.inline import Muted, Strong, Text, typeset
 from fbtool.render.result_charts import BAND, check_charts, prediction, simulation_chart
-from fbtool.sim.results import Check, CheckResult, Estimate, SimulationResult
-from fbtool.sim.verdict import CONFIDENCE
+from fbtool.sim.results import Check, CheckResult, SimulationResult
+from fbtool.sim.verdict import CONFIDENCE, TOLERANCE
 from fbtool.text import amount, counted
 
 _CLAIMS = {"table1": "Table 1", "best-known": "best known", "control": "control"}
@@ -16,7 +17,10 @@ _NOTHING = "–"
 
 
 def check_blocks(result: CheckResult) -> Iterator[Block]:
-    notes = ["A simulation can refute an upper bound, but proves nothing."]
+    notes = [
+        f"Rates hide logarithms, so a slope may miss its claim by {TOLERANCE} and be consistent.",
+        "A simulation can refute an upper bound, but proves nothing.",
+    ]
     if any(one.claim == "control" for one in result.checks):
         notes.append("The control is false on purpose, and should be inconsistent.")
     helped = {str(one.learner) for one in result.checks if one.feedback == "counterfactual"}
@@ -73,13 +77,6 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
     yield Table(fields, rows, note)
     yield Figure("regret", [simulation_chart(result)])
     yield _origin(result)
-
-
-def _estimate(estimate: Estimate | None) -> Text:
-    if estimate is None:
-        return _NOTHING
-    error = "" if estimate.stderr is None else f" ± {amount(estimate.stderr)}"
-    return amount(estimate.mean) + error
 
 
 def _origin(result: SimulationResult | CheckResult) -> Paragraph:

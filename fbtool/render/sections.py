@@ -1,11 +1,13 @@
 """What documents say about an analysis. The sentences are the terminal's, typeset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
-from fbtool.bounds.rates import Rate, power_of_t
+from fbtool.bounds.notation import to_unicode
+from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column
+from fbtool.bounds.sources import Standing
 from fbtool.bounds.table import BoundTable
 from fbtool.bounds.tuning import LEARNER_TITLES
 from fbtool.render import words
@@ -15,6 +17,7 @@ from fbtool.render.inline import Break, Muted, Strong, Text, joined, typeset
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN, MarkedGraph
 from fbtool.structure import reasons
 from fbtool.structure.observability import Observability
+from fbtool.structure.survey import SYMBOLS, Structure
 from fbtool.text import label_set
 
 _MOST_LABELS = 12
@@ -68,11 +71,11 @@ def numbers_table(analysis: Analysis) -> Table:
         for name, number in numbers.items()
     ]
     fields = [Field("number"), Field("value"), Field("witness", share=0.46)]
-    return Table(fields, rows, interval_note([analysis]))
+    return Table(fields, rows, interval_note([analysis.structure]))
 
 
-def interval_note(analyses: Iterable[Analysis]) -> str:
-    numbers = (number for one in analyses for number in one.structure.numbers.values() if number)
+def interval_note(structures: Iterable[Structure]) -> str:
+    numbers = (number for one in structures for number in one.numbers.values() if number)
     if all(number.exact for number in numbers):
         return ""
     return "The time limit left some numbers as intervals, with both ends proved."
@@ -88,20 +91,32 @@ def rates_table(analysis: Analysis) -> Table:
             power_of_t(printed.upper),
             power_of_t(printed.lower) + (" (gap)" if printed.has_gap else ""),
             words.marked_rate(analysis.best_known[column]),
-            words.regret_range(analysis, column),
+            _marked_range(analysis, column),
         ]
         for column, printed in analysis.table1.items()
     ]
     lead = "Rates leave out logarithms. " + ("Table 1 is Feng and Loh's (2018). " if source else "")
+    standings = [rate.standing for rate in analysis.best_known.values()]
+    standings += [end for column in Column for end in _range_standings(analysis, column)]
     return Table(
         [Field(typeset(title)) for title in (*titles, f"regret at T = {horizon}")],
         [list(map(typeset, row)) for row in rows],
-        (lead + standing_note(analysis.best_known.values())).strip(),
+        (lead + standing_note(standings)).strip(),
     )
 
 
-def standing_note(rates: Iterable[Rate]) -> str:
-    standings = {rate.standing for rate in rates}
+def _range_standings(analysis: Analysis, column: Column) -> list[Standing]:
+    """The best bound at one horizon can come from another work than the best rate does."""
+    ends = (analysis.bounds.best(column, side) for side in ("lower", "upper"))
+    return [end.source.standing if end and not end.vacuous else Standing.PUBLISHED for end in ends]
+
+
+def _marked_range(analysis: Analysis, column: Column) -> str:
+    low, high = (words.STANDING_MARKS[end] for end in _range_standings(analysis, column))
+    return words.regret_range(analysis, column).replace(" to ", f"{low} to ") + high
+
+
+def standing_note(standings: Collection[Standing]) -> str:
     notes = [note for standing, note in words.STANDING_NOTES.items() if standing in standings]
     return "; ".join(notes) + "." if notes else ""
 
@@ -109,7 +124,7 @@ def standing_note(rates: Iterable[Rate]) -> str:
 def bound_sections(analysis: Analysis) -> Iterator[Block]:
     for column, rate in analysis.best_known.items():
         title = words.column_title(column, analysis.setting).capitalize()
-        yield Heading(typeset(f"{title}: {rate}"), level=2)
+        yield Heading(typeset(f"{title}: {words.marked_rate(rate)}"), level=2)
         yield Paragraph(Muted(words.rate_basis(rate)))
         yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
 
@@ -134,7 +149,20 @@ def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) ->
         Field(typeset(f"regret at T = {words.horizon_text(table.setting.horizon)}"), share=0.19),
         Field("bound and source", share=0.58 if several else 0.76),
     ]
-    return Table(fields, rows)
+    return Table(fields, rows, _symbols_note(table.structure, bounds))
+
+
+def _symbols_note(structure: Structure, bounds: list[Bound]) -> Text:
+    """The graph's numbers that the formulas use, as the table may stand alone in a paper."""
+    used = {to_unicode(symbol) for bound in bounds for symbol in bound.expression.free_symbols}
+    numbers = {name: number for name, number in structure.numbers.items() if SYMBOLS[name] in used}
+    values = [f"K = {structure.graph.node_count:,}"] * ("K" in used)
+    values += [words.number_text(name, number) for name, number in numbers.items()]
+    values += [f"d = {len(structure.exploration_set):,}"] * ("d" in used)
+    note = f"Here {', '.join(values)}." if values else ""
+    if not all(number.exact for number in numbers.values() if number):
+        note += " Of an interval, each bound takes the end that keeps it true."
+    return typeset(note)
 
 
 def _value(bound: Bound, is_best: bool) -> Text:

@@ -10,6 +10,7 @@ from typing import Any
 
 from fbtool import __version__
 from fbtool.analysis import Analysis
+from fbtool.bounds.symbols import Side
 from fbtool.bounds.table import BoundTable
 from fbtool.errors import FbtoolError
 from fbtool.render.as_json import bound_document
@@ -20,7 +21,7 @@ from fbtool.text import printable
 
 Record = dict[str, Any]
 
-_SIDES = ("lower", "upper")
+_SIDES: tuple[Side, Side] = ("lower", "upper")
 _RUNG_COLUMNS = {"horizon": "horizon", "regret": "mean", "regret_stderr": "stderr"}
 _RUNG_COLUMNS |= {name: name for name in ("runs", "instance", "bound")}
 
@@ -92,9 +93,10 @@ def _analysis_record(analysis: Analysis) -> Record:
         for name, rate in (("table1", analysis.table1[column]), ("best_known", known)):
             record |= {f"{prefix}_{name}_{side}": float(getattr(rate, side)) for side in _SIDES}
         record[f"{prefix}_standing"] = known.standing.value
-        for side in ("lower", "upper"):
+        for side in _SIDES:
             bound = analysis.bounds.best(column, side)
             record[f"{prefix}_regret_{side}"] = bound and bound.comparable_value
+            record[f"{prefix}_regret_{side}_standing"] = bound and bound.source.standing.value
     return record | {"fbtool": __version__}
 
 

@@ -39,7 +39,7 @@ def run(*arguments, edges=None):
         ("r.tex", [], b"\\documentclass"),
         ("r.md", [], b"# Learning on"),
         ("r.md", ["--only", "table"], b"| adversary"),
-        ("r.tex", ["--only", "drawing"], b"% Needs \\usepackage{tikz}"),
+        ("r.tex", ["--only", "drawing"], b"% Needs \\usepackage{graphicx}"),
         ("r.pdf", ["--only", "drawing"], b"%PDF"),
     ],
 )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import fbtool
+from fbtool.render.comparison import write_comparison
 from fbtool.render.document import Document, Field, Paragraph, Table
 from fbtool.render.documents import as_html, as_latex, as_markdown
 from fbtool.render.latex_text import latex
@@ -68,6 +69,7 @@ def test_the_page_stands_alone_and_has_every_part(awkward, checked, tmp_path):
     for bound in awkward.bounds:
         assert bound.status in text and bound.source.work.name in text
     assert all(reason in text for reason in awkward.reasons)
+    assert "may miss its claim by 0.04" in text
     assert "0.700 [0.690, 0.710]" in text and "No learner is known." in text
     assert [path.name for path in tmp_path.iterdir()] == ["r.html"]
 
@@ -99,6 +101,7 @@ def test_latex_spells_out_markup_and_ligatures():
     assert latex(r"\input{x}_$") == r"\textbackslash{}input\{x\}\_\$"
     assert latex("[a]--?`") == r"{[}a{]}-\kern0pt -?\textasciigrave{}"
     assert latex("e\u0301") == latex("é") == r"\'{e}"
+    assert latex("ά") == r"\ensuremath{\acute{\ensuremath{\alpha}}}" and latex("ό") == r"\'{o}"
     assert latex("中") == r"\fbchar{4E2D}{中}"
 
 
@@ -128,6 +131,52 @@ def test_fragments_and_every_alphabet_compile_with_the_packages_that_they_name(
         rf"\documentclass{{article}}{preamble}\begin{{document}}{body}\end{{document}}"
     )
     assert "letters.tex" in compiled(tmp_path / "paper.tex")
+
+
+@needs_pdflatex
+def test_parts_fit_one_column_of_two_and_long_names_fit_a_page(tmp_path):
+    cycle = fbtool.analyze(fbtool.FeedbackGraph.from_edges([("a" * 90, "b"), ("b", "a" * 90)]))
+    for part in PARTS:
+        write_report(cycle, tmp_path / f"{part}.tex", only=part)
+    write_comparison([("folder/" * 15, cycle)], tmp_path / "compared.tex", only_table=True)
+    parts = [(tmp_path / f"{part}.tex").read_text("utf-8") for part in (*PARTS, "compared")]
+    preamble = "".join(re.findall(r"^% Needs (.*)", "".join(parts), re.MULTILINE))
+    body = "".join(f"\\begin{{table}}\n{part}\\end{{table}}" for part in parts)
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass[twocolumn]{{article}}{preamble}\begin{{document}}{body}\end{{document}}",
+        "utf-8",
+    )
+    write_comparison([("folder/" * 15, cycle)], tmp_path / "whole.tex")
+    for name in ("paper.tex", "whole.tex"):
+        assert not re.search("Overfull|too large", compiled(tmp_path / name))
+
+
+def part(analysis, name):
+    return " ".join(Page(as_html.write(Document([PARTS[name](analysis)], "title"))).texts)
+
+
+def test_a_regret_figure_has_the_mark_of_its_own_source():
+    cycle = fbtool.analyze(fbtool.generate("cycle", 3))
+    upper = cycle.bounds.best("oblivious", "upper")
+    (record,) = cycle.to_records()
+    assert record["oblivious_standing"] == "published"
+    assert record["oblivious_regret_upper_standing"] == upper.source.standing == "derived here"
+    assert f"625 to {upper.status}‡ switching" in part(cycle, "table")
+    bandit = fbtool.analyze([[1, 0], [0, 1]])
+    assert "250‡ to" in part(bandit, "table") and "‡ derived here" in part(bandit, "table")
+
+
+def test_a_part_on_its_own_owns_up_to_intervals():
+    exact = fbtool.analyze(fbtool.generate("cycle", 3))
+    numbers = {
+        name: replace(getattr(exact.structure, name), lower=2) for name in ("delta", "gamma")
+    }
+    numbers["alpha"] = replace(exact.alpha, upper=2)
+    loose = replace(exact, structure=replace(exact.structure, **numbers))
+    assert "α ≥ 1" in part(loose, "drawing") and "δ ≤ 3" in part(loose, "drawing")
+    assert "γ in [2, 3]" in part(loose, "bounds") and "keeps it true" in part(loose, "bounds")
+    assert "K = 3" in part(exact, "bounds") and "interval" not in part(exact, "bounds")
+    assert not re.search("[≤≥]", part(exact, "drawing"))
 
 
 def test_a_refused_report_leaves_the_old_file(awkward, large, checked, tmp_path):

@@ -61,7 +61,9 @@ def test_nodes_stay_apart_and_every_label_shows(family, length):
         apart = a.centre - b.centre
         assert abs(apart.real) > (a.width + b.width) / 2 or abs(apart.imag) > a.height
     shown = [node.label for node in drawing.nodes] + [text for _, text in drawing.notes]
-    assert all(any(label[:40] in text for text in shown) for label in labels)
+    assert all(
+        any(label[:20] in text and label[-20:] in text for text in shown) for label in labels
+    )
     assert drawing.size.real < 500
 
 
@@ -89,3 +91,10 @@ def test_svg_is_xml_whatever_the_labels_hold():
     root = ET.fromstring(drawing_svg(unmarked(graph)).encode())
     texts = {element.text for element in root.iter("{http://www.w3.org/2000/svg}text")}
     assert texts == {"<a>&", r"\x00\uffff", "]]>", r"\ud800", "a node"}
+
+
+@pytest.mark.parametrize("stem", ["x" * 100, "x" * 5000, "中" * 100], ids=len)
+def test_the_key_tells_apart_long_labels_that_begin_alike(stem):
+    drawing = arrange(unmarked(fbtool.FeedbackGraph.from_edges([(stem + "a", stem + "b")])))
+    assert [text[-1] for _, text in drawing.notes[1:]] == ["a", "b"]
+    assert drawing.size.real < 430

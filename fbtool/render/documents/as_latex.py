@@ -21,10 +21,14 @@ _PREAMBLE = r"""\documentclass{article}
   \ifdim\dimexpr\pagegoal-\pagetotal<12\baselineskip\newpage\fi}
 \frenchspacing\raggedright"""
 _PACKAGES = {
+    r"\resizebox": r"\usepackage{graphicx}",
     r"\toprule": r"\usepackage{array,booktabs}",
     "action/.style": tikz.DRAWING_PACKAGES,
     r"\begin{axis}": tikz.CHART_PACKAGES,
 }
+_MOST_ROWS_UNBROKEN = 30
+# Cells that wrap in a narrower table would make it taller than a page.
+_WIDE_ENOUGH = r"\ifdim\linewidth<330pt \setlength{\linewidth}{330pt}\fi"
 
 
 def write(document: Document) -> str:
@@ -48,29 +52,35 @@ def _block(block: Block, whole: bool) -> str:
         case Paragraph():
             return latex(block.text)
         case Table():
-            note = (
-                f"\n\\par\\nopagebreak\\smallskip\n{latex(Muted(block.note))}" if block.note else ""
-            )
-            return _table(block, whole) + note
+            note = rf"\par\nopagebreak\smallskip{{\footnotesize {latex(block.note)}\par}}"
+            return _table(block, whole) + (f"\n{note}" if block.note else "")
         case Figure():
             return _figure(block, whole)
 
 
 def _table(table: Table, whole: bool) -> str:
     """In a fragment it is a plain tabular, which can go inside the author's own float."""
-    kind = "longtable" if whole else "tabular"
+    breaks = whole and (table.wraps or len(table.rows) > _MOST_ROWS_UNBROKEN)
+    kind = "longtable" if breaks else "tabular"
     columns = "".join(map(_column, table.fields))
     row_end = " \\\\ \\addlinespace\n" if table.wraps else " \\\\\n"
     lines = [
-        rf"\begin{{{kind}}}{'[l]' if whole else ''}{{@{{}}{columns}@{{}}}}",
+        rf"\begin{{{kind}}}{'[l]' if breaks else ''}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
         " & ".join(latex(field.title) for field in table.fields) + r" \\",
-        r"\midrule" + (r" \endhead" if whole else ""),
+        r"\midrule" + (r" \endhead" if breaks else ""),
         row_end.join(" & ".join(map(latex, row)) for row in table.rows) + r" \\",
         r"\bottomrule",
         rf"\end{{{kind}}}",
     ]
-    return "{\\small\\setlength{\\tabcolsep}{4pt}%\n" + "\n".join(lines) + "}"
+    source = "\\small\\setlength{\\tabcolsep}{4pt}%\n" + "\n".join(lines)
+    return f"{{{source}}}" if breaks else _fitted(_WIDE_ENOUGH * table.wraps + source)
+
+
+def _fitted(source: str) -> str:
+    """Shrunk if it is wider than the line, which may be one column of two."""
+    width = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+    return f"\\noindent\\resizebox{{{width}}}{{!}}{{%\n{source}}}"
 
 
 def _column(field: Field) -> str:
@@ -84,7 +94,7 @@ def _column(field: Field) -> str:
 def _figure(figure: Figure, whole: bool) -> str:
     width = 0.7 if len(figure.pictures) == 1 else 0.47
     pictures = "\\hspace{1em plus 1fil}%\n".join(
-        tikz.drawing_tikz(picture)
+        _fitted(tikz.drawing_tikz(picture))
         if isinstance(picture, MarkedGraph)
         else tikz.chart_tikz(picture, width)
         for picture in figure.pictures

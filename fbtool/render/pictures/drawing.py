@@ -66,10 +66,11 @@ def _width(text: str) -> float:
 
 
 def _cut(label: str, measure: Measure) -> str:
-    text = whole = printable(label[:200])
-    while measure(text) > _PAGE_WIDTH - 40:
-        text = text[:-1]
-    return text if text == whole and len(label) <= 200 else text + "…"
+    """Shortened in the middle, as long labels such as paths often differ only at their ends."""
+    kept = min(len(label) // 2, 100)
+    shortened = (f"{label[:end]}…{label[-end:]}" for end in range(kept, 0, -1))
+    texts = map(printable, itertools.chain([label] * (len(label) <= 200), shortened))
+    return next(text for text in texts if measure(text) <= _PAGE_WIDTH - 40)
 
 
 def _placed(marked: MarkedGraph, labels: list[str], measure: Measure) -> list[Node]:

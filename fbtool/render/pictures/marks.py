@@ -36,8 +36,9 @@ def marked_graph(analysis: Analysis) -> MarkedGraph:
     weak = found.nodes_that_are(Observability.WEAK).tolist()
     unseen = found.nodes_that_are(Observability.UNOBSERVABLE).tolist()
     outlined, meaning, targets = _class_witness(analysis, weak)
+    alpha = "α" if analysis.alpha.exact else f"α ≥ {analysis.alpha.lower}"
     marks: list[tuple[list[int], dict, str]] = [
-        (analysis.alpha.members.tolist(), {"fill": _SHADE}, "independent set (α)"),
+        (analysis.alpha.members.tolist(), {"fill": _SHADE}, f"independent set ({alpha})"),
         (outlined, {"colour": _ACCENT, "thickness": 1.8}, meaning),
         (weak, {"stroke": "dashed"}, str(Observability.WEAK)),
         (unseen, {"stroke": "dotted"}, str(Observability.UNOBSERVABLE)),
@@ -58,7 +59,8 @@ def _class_witness(analysis: Analysis, weak: list[int]) -> tuple[list[int], str,
         meaning = "revealing action (δ)" if weak else "revealing action"
         return [found.revealing_action], meaning, list(range(analysis.graph.node_count))
     if weak:
-        return analysis.delta.members.tolist(), "weakly dominating set (δ)", weak
+        delta = "δ" if analysis.delta.exact else f"δ ≤ {analysis.delta.upper}"
+        return analysis.delta.members.tolist(), f"weakly dominating set ({delta})", weak
     if found.unrevealed_pair:
         return list(found.unrevealed_pair), "no node sees both", []
     if analysis.graph_class.is_strong and found.uncompared_pair:
