@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import sys
 import threading
 import zlib
 from collections.abc import Callable
@@ -68,7 +67,8 @@ def compiled(function: Function, budget: Budget | None = None) -> Function:
 
     def call(*arguments: Any) -> Any:
         if is_loaded(function):
-            with contextlib.suppress(TypeError):  # No code for these argument types yet.
+            # No code for these argument types yet; the second, if another thread was compiling.
+            with contextlib.suppress(TypeError, RuntimeError):
                 return _dispatchers[function](*arguments)
         _load(function, arguments, budget or Budget())
         return _dispatchers[function](*arguments)
@@ -108,11 +108,14 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     import platformdirs
 
     options = {"nogil": True, **_options[function]}
-    package = sys.modules[function.__module__].__package__ or ""
+    source = Path(function.__code__.co_filename)
+    package = function.__module__.rpartition(".")[0]
     users_folder = numba.config.CACHE_DIR
     root = Path(users_folder) if users_folder else platformdirs.user_cache_path("fbtool")
     # numba notices edits to the kernel's own file only, so the folder's name covers its callees.
-    numba.config.CACHE_DIR = str(root / f"{package}-{_source_digest(package)}")
+    numba.config.CACHE_DIR = str(
+        root / f"{package}-{_source_digest(source.parent, package.count('.'))}"
+    )
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # No folder is writable: compile in every process.
@@ -122,11 +125,10 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
 
 
 @functools.cache
-def _source_digest(package: str) -> str:
+def _source_digest(folder: Path, depth: int) -> str:
     """A checksum of a package's source, and of the kernels in the packages that hold it."""
-    folder = Path(sys.modules[package].__path__[0])
     sources = [file.read_bytes() for file in sorted(folder.rglob("*.py"))]
-    for parent in folder.parents[: package.count(".")]:
+    for parent in folder.parents[:depth]:
         texts = (file.read_bytes() for file in sorted(parent.glob("*.py")))
         sources += [text for text in texts if b"@kernel" in text]
     return f"{zlib.crc32(b''.join(sources)):08x}"
