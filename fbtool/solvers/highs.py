@@ -90,10 +90,10 @@ def solve_integer(
     if budget.expired or not 0 < len(constraints.indices) <= MAX_ENTRIES:
         return solution()
 
-    def note_bound(dual_bound: float) -> None:
+    def note_bound(claim: float) -> None:
         nonlocal bound
-        if math.isfinite(dual_bound):
-            bound = max(bound, math.ceil(dual_bound - _TOLERANCE - 1e-8 * abs(dual_bound)))
+        if math.isfinite(claim):
+            bound = max(bound, math.ceil(claim - _TOLERANCE - 1e-8 * abs(claim)))
 
     def note_values(values: Any) -> None:
         nonlocal members
@@ -124,7 +124,8 @@ def solve_integer(
         root = _model(constraints, sign, integer=False)
         if _run(root, budget.share(at_most=_ROOT_SECONDS)) != "kOptimal":
             return solution()
-        note_bound(root.getObjectiveValue())
+        duals = np.abs(root.getSolution().row_dual)
+        note_bound(sign * dual_bound(constraints, duals, packing=packing))
         report_progress()
         if solution().exact or budget.expired:
             return solution()
@@ -163,6 +164,18 @@ def solve_relaxation(constraints: Csr, budget: Budget, *, packing: bool) -> Rela
         return None
     solution = highs.getSolution()
     return Relaxation(np.maximum(solution.col_value, 0), np.abs(solution.row_dual), highs)
+
+
+def dual_bound(constraints: Csr, duals: Floats, *, packing: bool) -> int:
+    """The bound on the whole-number optimum that any `duals` ≥ 0 prove, feasible or not.
+
+    HiGHS's own objective value can be off by its tolerance once for every variable.
+    """
+    sign = -1 if packing else 1
+    size = constraints.column_count
+    received = np.bincount(constraints.indices, duals[constraints.entry_rows()], size)
+    bound = sign * duals.sum() + np.minimum(sign * (1 - received), 0).sum()
+    return sign * math.ceil(bound - 1e-6)
 
 
 def _indicator(members: Ints, size: int) -> Floats:

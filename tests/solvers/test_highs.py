@@ -7,7 +7,7 @@ from hypothesis import given
 
 from fbtool.budget import Budget
 from fbtool.solvers import highs
-from fbtool.solvers.highs import solve_integer, solve_relaxation
+from fbtool.solvers.highs import dual_bound, solve_integer, solve_relaxation
 from set_systems import (
     as_sets,
     cube,
@@ -49,6 +49,42 @@ def test_relaxations_are_dual_and_have_a_basis(monkeypatch, simplex_size, matrix
         assert weights.sum() == pytest.approx(prices.sum())
     assert covering.solve_primal(np.ones(matrix.shape[1])) == pytest.approx(covering.values)
     assert covering.solve_dual(np.ones(len(matrix))) == pytest.approx(covering.duals)
+
+
+@pytest.mark.parametrize("scale", [0, 0.3, 1, 3])
+@given(set_matrices(9))
+def test_any_duals_give_a_true_bound(scale, matrix):
+    rng = np.random.default_rng(0)
+    weights, prices = (scale * rng.random(count) for count in matrix.shape)
+    assert dual_bound(as_sets(matrix.T), prices, packing=False) <= least_cover(matrix)
+    assert dual_bound(as_sets(matrix), weights, packing=True) >= largest_packing(matrix)
+
+
+def test_a_relaxation_solved_only_within_tolerance_proves_nothing_false(monkeypatch):
+    """At a loose tolerance, HiGHS calls a vertex optimal that is not."""
+    build = highs._model
+
+    def careless(constraints, sign, *, integer):
+        model = build(constraints, sign, integer=integer)
+        if not integer:
+            model.setOptionValue("presolve", "off")
+            model.setOptionValue("dual_feasibility_tolerance", 2.0)
+        return model
+
+    monkeypatch.setattr(highs, "_model", careless)
+    monkeypatch.setattr(highs, "_SURELY_QUICK_ENTRIES", 0)
+    found = solve_integer(as_sets(grid(4)), np.arange(0), Budget(), packing=True)
+    assert found.lower == found.upper == largest_packing(grid(4))
+
+
+@pytest.mark.parametrize("seconds", [1e-4, 1e-3, 1e-2])
+def test_its_own_time_limit_leaves_a_true_interval(seconds):
+    budget = Budget(seconds)
+    with budget.paused():  # As when another thread compiles: only HiGHS sees the time pass.
+        found = solve_integer(as_sets(cube(7)), np.arange(0), budget, packing=True)
+        assert found.lower <= 16 <= found.upper
+        found = cover(grid(11), budget)
+        assert found.lower <= 29 <= found.upper
 
 
 def test_no_time_gives_the_start_back():

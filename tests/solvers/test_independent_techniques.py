@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from fbtool.budget import Budget
 from fbtool.solvers.bits import pack_rows
+from fbtool.solvers.highs import dual_bound
 from fbtool.solvers.independent import local_search, search
 from fbtool.solvers.independent.bound import find_excess, new_clauses
 from fbtool.solvers.independent.cliques import edge_cliques
@@ -20,7 +21,7 @@ from fbtool.solvers.independent.crown import find_crown
 from fbtool.solvers.independent.funnel import unfold
 from fbtool.solvers.independent.greedy import breadth_first_set, greedy_bounds
 from fbtool.solvers.independent.incumbent import Incumbent
-from fbtool.solvers.independent.linear import bound_linearly, dual_bound
+from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.lists import new_lists
 from fbtool.solvers.independent.pace import Pace
 from fbtool.solvers.independent.regions import Regions
@@ -187,7 +188,7 @@ def test_rows_are_maximal_cliques_that_cover_every_edge(graph):
     assert {pair for row in rows for pair in itertools.combinations(row, 2)} == set(reference.edges)
     for scale in (0, 0.3, 1):
         weights = scale * np.random.default_rng(0).random(len(rows))
-        assert dual_bound(cliques, weights) >= alpha(graph)
+        assert dual_bound(cliques, weights, packing=True) >= alpha(graph)
 
 
 @pytest.mark.parametrize("graph", [nx.petersen_graph(), nx.line_graph(nx.complete_graph(7))])

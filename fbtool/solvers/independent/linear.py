@@ -1,23 +1,13 @@
 """The linear program with a row a clique, and HiGHS's branch and cut where that is nearly tight."""
 
-import math
-
-import numpy as np
-
 from fbtool.budget import Budget
-from fbtool.solvers.highs import solve_integer, solve_relaxation
+from fbtool.solvers.highs import dual_bound, solve_integer, solve_relaxation
 from fbtool.solvers.independent.cliques import edge_cliques
 from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.pace import Pace
-from fbtool.sparse import Csr, Floats
+from fbtool.sparse import Csr
 
 _PROMISING_RATIO = 1.1
-
-
-def dual_bound(cliques: Csr, weights: Floats) -> int:
-    """The bound on α that any weights on cliques prove, a node paying for what it lacks of 1."""
-    received = np.bincount(cliques.indices, weights[cliques.entry_rows()], cliques.column_count)
-    return math.floor(weights.sum() + np.maximum(1 - received, 0).sum() + 1e-6)
 
 
 def bound_linearly(
@@ -35,7 +25,7 @@ def bound_linearly(
     relaxation = solve_relaxation(cliques, budget, packing=True)
     if relaxation is None:
         return
-    incumbent.cap(dual_bound(cliques, relaxation.duals))
+    incumbent.cap(dual_bound(cliques, relaxation.duals, packing=True))
     if incumbent.exact or hopeless(incumbent.upper):
         return
     solution = solve_integer(
