@@ -21,3 +21,25 @@ class Solution:
 
 Report = Callable[[int, int], None]
 """Receives a proved interval, lower end first, each time that it narrows."""
+
+
+class Narrowing:
+    """The tightest interval proved so far, which is reported at first and when it narrows.
+
+    The report adds `offset`, the part of the optimum that is already settled, to both ends.
+    """
+
+    def __init__(self, lower: int, upper: int, report: Report | None, offset: int = 0) -> None:
+        self.lower, self.upper = -1, upper
+        self._report, self._offset = report, offset
+        self.narrow(lower, upper)
+
+    @property
+    def exact(self) -> bool:
+        return self.lower == self.upper
+
+    def narrow(self, lower: int, upper: int) -> None:
+        if lower > self.lower or upper < self.upper:
+            self.lower, self.upper = max(self.lower, lower), min(self.upper, upper)
+            if self._report:
+                self._report(self._offset + self.lower, self._offset + self.upper)

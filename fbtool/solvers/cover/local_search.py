@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fbtool.budget import Budget
 from fbtool.kernels import compiled
+from fbtool.solvers.chance import random_below
 from fbtool.solvers.cover.incidence import Incidence, lean_kernel, neighbours
 from fbtool.sparse import Ints, Mask
 
@@ -81,7 +82,7 @@ def _search(graph: Incidence, state: _State, start: Ints, work: int, lower: int)
             row = _row_to_drop(state)
             work -= min(counters[_CHOSEN], _SAMPLE)
         else:
-            column = state.lists[_UNCOVERED, _random(state, counters[_UNCOVERED])]
+            column = state.lists[_UNCOVERED, random_below(counters, _RANDOM, counters[_UNCOVERED])]
             row = _row_to_take(graph, state, column)
         work -= _flip(graph, state, row)
         if counters[_STEP] > len(start) and state.load[row]:
@@ -100,18 +101,13 @@ def _save(state: _State) -> None:
 
 
 @lean_kernel
-def _random(state: _State, below: int) -> int:
-    state.counters[_RANDOM] = state.counters[_RANDOM] * 48271 % 2147483647
-    return state.counters[_RANDOM] * below >> 31
-
-
-@lean_kernel
 def _row_to_drop(state: _State) -> int:
     """The cheapest, then oldest, of the chosen rows or a sample; not the one just taken."""
     size, weight, trace = state.counters[_CHOSEN], state.weight, state.trace
     best = last = state.counters[_LAST]
     for place in range(min(size, _SAMPLE)):
-        row = state.lists[_CHOSEN, place if size <= _SAMPLE else _random(state, size)]
+        pick = place if size <= _SAMPLE else random_below(state.counters, _RANDOM, size)
+        row = state.lists[_CHOSEN, pick]
         if row != last and (
             best == last or (weight[row], trace[row]) < (weight[best], trace[best])
         ):

@@ -10,7 +10,7 @@ from fbtool.solvers.cover.fractional import fractional_upper_bound
 from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.highs import solve_integer
 from fbtool.solvers.independent import maximum_independent_set
-from fbtool.solvers.solution import Report, Solution
+from fbtool.solvers.solution import Narrowing, Report, Solution
 from fbtool.sparse import Csr
 
 MAX_RIVAL_PAIRS = 5_000_000
@@ -31,31 +31,23 @@ def maximum_packing(sets: Csr, budget: Budget, report: Report | None = None) -> 
     reduced = reduce(sets, budget.share(0.5))
     rest, settled = reduced.sets, len(reduced.packed_columns)
     members = greedy_packing(rest, budget)
-    lower, upper = -1, len(quick_cover(rest)[0])
-
-    def narrow(new_lower: int, new_upper: int) -> None:
-        nonlocal lower, upper
-        if new_lower > lower or new_upper < upper:
-            lower, upper = max(lower, new_lower), min(upper, new_upper)
-            if report:
-                report(settled + lower, settled + upper)
+    known = Narrowing(len(members), len(quick_cover(rest)[0]), report, offset=settled)
 
     def is_open() -> bool:
-        return lower < upper and not budget.expired
+        return not known.exact and not budget.expired
 
-    narrow(len(members), upper)
     if is_open() and (rivals := _rivals(rest)):
-        found = maximum_independent_set(rivals, budget.share(0.8), narrow)
+        found = maximum_independent_set(rivals, budget.share(0.8), known.narrow)
         members = max(members, found.members, key=len)
-        narrow(len(members), found.upper)
+        known.narrow(len(members), found.upper)
     if is_open():
-        narrow(lower, math.floor(fractional_upper_bound(rest, budget.share(0.7))))
+        known.narrow(known.lower, math.floor(fractional_upper_bound(rest, budget.share(0.7))))
     if is_open():
-        found = solve_integer(rest, members, budget, packing=True, report=narrow)
+        found = solve_integer(rest, members, budget, packing=True, report=known.narrow)
         members = found.members
-        narrow(found.lower, found.upper)
+        known.narrow(found.lower, found.upper)
     columns = np.sort(np.concatenate((reduced.packed_columns, reduced.columns[members])))
-    return Solution(len(columns), settled + upper, columns)
+    return Solution(len(columns), settled + known.upper, columns)
 
 
 def _rivals(sets: Csr) -> Csr | None:

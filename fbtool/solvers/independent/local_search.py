@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fbtool.solvers.chance import random_below
 from fbtool.solvers.independent.pace import (
     Counts,
     Nodes,
@@ -63,12 +64,6 @@ def new_walk(graph: Csr, start: Ints) -> Walk:
     )
 
 
-@inlined
-def _random_below(counts: Counts, bound: int) -> int:
-    counts[_RANDOM] = counts[_RANDOM] * 48271 % 2147483647
-    return int(counts[_RANDOM] * bound >> 31)
-
-
 @routine
 def _flip(walk: Walk, node: int) -> int:
     """Move a node into the set or out of it. Returns the work done."""
@@ -101,8 +96,8 @@ def _keep_if_best(walk: Walk) -> None:
 @inlined
 def _force_random_node(walk: Walk) -> int:
     """Of two random nodes, the one that pushes fewer out goes in. Returns the work done."""
-    node = _random_below(walk.counts, len(walk.chosen))
-    rival = _random_below(walk.counts, len(walk.chosen))
+    node = random_below(walk.counts, _RANDOM, len(walk.chosen))
+    rival = random_below(walk.counts, _RANDOM, len(walk.chosen))
     if walk.chosen[node] or 0 < walk.blockers[rival] < walk.blockers[node]:
         node = rival
     if walk.chosen[node]:
@@ -131,7 +126,7 @@ def wander(walk: Walk, work: int) -> bool:
         elif counts[_SPELL] >= _SPELL_FACTOR * counts[_OFFERS]:
             work -= _force_random_node(walk)
         else:
-            place = _random_below(counts, counts[_OFFERS])
+            place = random_below(counts, _RANDOM, counts[_OFFERS])
             node = walk.offers[place]
             if walk.blockers[node] != 1:
                 walk.offered[node] = False

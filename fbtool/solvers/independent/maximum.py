@@ -4,10 +4,9 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers.independent.greedy import greedy_bounds
-from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.pace import Pace
 from fbtool.solvers.independent.parts import Parts
-from fbtool.solvers.solution import Report, Solution
+from fbtool.solvers.solution import Narrowing, Report, Solution
 from fbtool.sparse import Csr
 
 
@@ -20,22 +19,14 @@ def maximum_independent_set(edges: Csr, budget: Budget, report: Report | None = 
     graph = undirected(edges)
     pace = Pace(graph)
     chosen, leads = greedy_bounds(graph, pace, budget)
-    first = Incumbent(np.flatnonzero(chosen), int(np.count_nonzero(leads)))
-    lower, upper = -1, first.upper
-
-    def narrow(new_lower: int, new_upper: int) -> None:
-        nonlocal lower, upper
-        if new_lower > lower or new_upper < upper:
-            lower, upper = max(lower, new_lower), min(upper, new_upper)
-            if report:
-                report(lower, upper)
-
-    narrow(first.lower, first.upper)
-    if not first.exact and not budget.expired:
+    members = np.flatnonzero(chosen)
+    known = Narrowing(len(members), int(np.count_nonzero(leads)), report)
+    if not known.exact and not budget.expired:
         parts = Parts(graph, pace, budget, (chosen, leads))
-        parts.solve(budget, narrow)
-        first.offer(parts.members(budget))
-    return Solution(lower, upper, first.members)
+        parts.solve(budget, known.narrow)
+        if parts.lower > len(members):
+            return Solution(known.lower, known.upper, parts.members(budget))
+    return Solution(known.lower, known.upper, members)
 
 
 def undirected(edges: Csr) -> Csr:

@@ -1,0 +1,11 @@
+"""Seeded random numbers for kernels, the same interpreted and compiled."""
+
+from fbtool.kernels import kernel_with
+from fbtool.sparse import Ints
+
+
+@kernel_with(_nrt=False, forceinline=True)
+def random_below(counters: Ints, seed_place: int, bound: int) -> int:
+    """A step of Lehmer's generator, whose state is the int64 `counters[seed_place]`, never 0."""
+    counters[seed_place] = counters[seed_place] * 48271 % 2147483647
+    return int(counters[seed_place] * bound >> 31)
