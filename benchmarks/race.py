@@ -24,6 +24,7 @@ from race_solvers import PEERS
 
 LOSS_RATIO = 1.5
 NOTICEABLE_SECONDS = 0.01
+PROVING_SECONDS = 60
 SYMBOLS = {"alpha": "α", "delta": "δ", "looped_gamma": "γ with self-loops"}
 
 
@@ -84,7 +85,7 @@ def main(
         raise click.UsageError("no instance passes these filters")
     with closing(Runner()) as runner:
         if prove:
-            faults = prove_all(runner, entries, cap or 60)
+            faults = prove_all(runner, entries, cap or PROVING_SECONDS)
         else:
             saved = json.loads(reuse.read_text()) if reuse else {}
             faults = race_all(runner, entries, cap or 2, saved)
@@ -121,7 +122,9 @@ def race_all(
             proved = [run for run in runs if run.proved]
             peer = min(proved, key=lambda run: run.seconds, default=runs[0])
             saved[key] = asdict(peer)
-            ours = runner.run(FBTOOL, problem, graph, LOSS_RATIO * max(cap, peer.seconds))
+            # Where a peer finished, fbtool runs on, or the cap would hide the size of a loss.
+            limit = max(LOSS_RATIO * max(cap, peer.seconds), PROVING_SECONDS * peer.proved)
+            ours = runner.run(FBTOOL, problem, graph, limit)
             heats.append(Heat(instance, problem, ours, peer))
             faults += disagreements(instance, problem, [ours, *runs])
             print_heat(heats[-1])
@@ -171,11 +174,20 @@ def print_heat(heat: Heat) -> None:
     )
 
 
+def mean_and_least(heats: list[Heat]) -> tuple[str, str]:
+    """The time at which fbtool was stopped says nothing of how much longer it needed."""
+    if not all(heat.ours.proved for heat in heats):
+        return "–", "–"
+    ratios = [heat.speed_up for heat in heats]
+    return f"{statistics.geometric_mean(ratios):,.1f}", f"{min(ratios):,.2f}"
+
+
 def print_summary(heats: list[Heat]) -> None:
     print(
         "\nA star marks an instance held out from tuning. Each peer is capped at the best time "
         "before it. Where none finished, the best counts as taking the cap, which understates the "
-        "speed-up. Instances that nobody proved are left out of the means.\n"
+        "speed-up. Instances that nobody proved are left out of the means. A set in which only a "
+        "peer proved some value has no mean.\n"
     )
     print("| number | instances | count | nobody proved | geometric mean speed-up | least |")
     print("|---|---|--:|--:|--:|--:|")
@@ -184,11 +196,9 @@ def print_summary(heats: list[Heat]) -> None:
         sets = {group: [heat for heat in own if heat.instance.group == group] for group in GROUPS}
         sets["held out"] = [heat for heat in own if heat.instance.held_out]
         for label, members in sets.items():
-            if ratios := [heat.speed_up for heat in members if heat.decided]:
-                figures = f"{statistics.geometric_mean(ratios):,.1f}", f"{min(ratios):,.2f}"
-                print_row(
-                    SYMBOLS[problem], label, len(ratios), len(members) - len(ratios), *figures
-                )
+            if decided := [heat for heat in members if heat.decided]:
+                counts = len(decided), len(members) - len(decided)
+                print_row(SYMBOLS[problem], label, *counts, *mean_and_least(decided))
     losses = [
         f"{SYMBOLS[heat.problem]} of {heat.instance.name} ({heat.peer.solver})"
         for heat in heats

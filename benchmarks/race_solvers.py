@@ -41,6 +41,17 @@ def with_igraph(problem: str, size: int, edges: Ints) -> int:
     return int(igraph.Graph(size, _conflicts(size, edges)).independence_number())
 
 
+def with_igraph_cliques(problem: str, size: int, edges: Ints) -> int | None:
+    """igraph finds cliques by another algorithm than independent sets."""
+    import igraph
+
+    if size > MAX_COMPLEMENT_NODES:
+        return None
+    return int(
+        igraph.Graph(size, _conflicts(size, edges)).complementer(loops=False).clique_number()
+    )
+
+
 def with_kamis(problem: str, size: int, edges: Ints) -> int:
     from chszlablib import Graph, IndependenceProblems
 
@@ -94,6 +105,7 @@ PEERS: dict[str, dict[str, Peer]] = {
         "KaMIS": with_kamis,
         "HiGHS": with_highs,
         "CP-SAT": with_cp_sat,
+        "igraph cliques": with_igraph_cliques,
         "networkx": with_networkx,
         "igraph": with_igraph,
     },
