@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -51,6 +52,9 @@ class Claim:
         """The theorem's tuning; against a lower bound, a sweep around it."""
         assert self.learner
         tuned = self.learner.tuned(self.arena, horizon)
+        if "tau" in tuned.parameters and not self.arena.structure.graph_class.is_learnable:
+            # No theorem tunes it here, and short batches would hide the slope under their switches.
+            tuned = self.learner.tuned(self.arena, horizon, math.isqrt(horizon))
         if self.kind == "upper":
             return [tuned]
         plans = [
@@ -130,11 +134,12 @@ def claims_in(arena: Arena, learner: Learner | None) -> list[Claim]:
 
 
 def control(arena: Arena) -> Claim:
-    """A false claim: that Exp3.G, which switches at every turn, keeps up with a switching cost."""
+    """A false claim: that Exp3.G copes with a switching cost, or with an unobservable graph."""
     analysis = arena.analysis.at(switching_cost=1.0)
-    learnable = analysis.graph_class.is_learnable
-    expected = analysis.table1[Column.SWITCHING].upper if learnable else Fraction(2, 3)
-    return Claim(Arena(analysis, Column.SWITCHING), "control", "upper", catalog.EXP3G, expected)
+    column, expected = Column.SWITCHING, analysis.table1[Column.SWITCHING].upper
+    if not analysis.graph_class.is_learnable:
+        column, expected = Column.OBLIVIOUS, Fraction(2, 3)
+    return Claim(Arena(analysis, column), "control", "upper", catalog.EXP3G, expected)
 
 
 def _papers_learner(arena: Arena) -> Learner:

@@ -13,6 +13,7 @@ from fbtool.errors import FbtoolError
 from fbtool.io import read_losses
 from fbtool.sim.instances import ChangingGap, Gap, HiddenGap, Instance, RandomWalk, Table
 from fbtool.sparse import Floats, Ints
+from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import Structure
 from fbtool.text import shown
@@ -49,12 +50,15 @@ def walk_candidates(structure: Structure) -> Ints:
 
 def family(structure: Structure, horizon: int) -> list[Instance]:
     """Gaps on the scale of each regime, constant ones, none, and a best action that changes."""
+    if structure.graph_class == GraphClass.UNOBSERVABLE:
+        # It costs every learner T/4. Other instances would only add terms of lower order.
+        return [THEOREM_INSTANCES["unseen-node"](structure, horizon)]
     root, cube_root, fourth_root = (horizon ** (-1 / n) for n in (2, 3, 4))
     gaps = (0, 1 / 2, 1 / 8, 2 * root, 8 * root, cube_root, 4 * cube_root, 2 * fourth_root)
     candidates = gap_candidates(structure)
     instances: list[Instance] = [Gap(candidates, min(gap, 0.5)) for gap in gaps]
     instances.append(ChangingGap(candidates, 0.5))
-    if not structure.graph_class.is_strong:
+    if structure.graph_class.is_weak:
         hidden = hidden_candidates(structure)
         instances += [HiddenGap(hidden, gap) for gap in (0.5, cube_root)]
     return instances

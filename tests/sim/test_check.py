@@ -103,6 +103,12 @@ def test_an_unobservable_graph_shows_slope_1_and_is_forced_to_a_quarter():
     assert [rung.mean / rung.horizon for rung in forced] == pytest.approx([1 / 4] * 5, rel=0.25)
 
 
+def test_switches_do_not_hide_slope_1_on_an_unobservable_graph():
+    result = sim.check(np.diag([0] + [1] * 9), adversary="switching", effort=0.1)
+    assert [one.slope for one in result.checks] == pytest.approx([1, 1], abs=0.04)
+    assert result.checks[-1].verdict == "inconsistent"
+
+
 class ExploreThenCommit:
     def __init__(self, game, rng):
         self.means, self.count = {}, game.actions
