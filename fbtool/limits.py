@@ -9,6 +9,9 @@ MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_HORIZON = 10**18
 MAX_MEMORY = 10**6
 MAX_SWITCHING_COST = 10**9
+MAX_RUNS = 100_000
+MAX_JOBS = 1024
+MAX_EFFORT = 10**6
 
 
 def require_at_most(count: int, limit: int, what: str) -> None:

@@ -6,6 +6,7 @@ import click
 
 from fbtool.cli import console, options
 from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
+from fbtool.cli.output_options import Outputs, note_reading, output_options
 
 REFUTED = 1
 
@@ -26,6 +27,7 @@ REFUTED = 1
     help="Do X times the work, on longer games.",
 )
 @experiment_options
+@output_options
 @options.graph_options
 @options.json_option
 @click.pass_context
@@ -34,6 +36,7 @@ def command(
     graph: str,
     loader: options.Loader,
     launcher: Launcher,
+    outputs: Outputs,
     as_json: bool,
     **game: Any,
 ) -> None:
@@ -41,10 +44,13 @@ def command(
     from fbtool.render import experiments, experiments_json
     from fbtool.sim import check
 
-    result = launcher.run("Checking", check, loader.analyze(graph), **game)
+    analysis = loader.analyze(graph)
+    note_reading(analysis)
+    result = launcher.run("Checking", check, analysis, **game)
     if as_json:
         console.show_json(experiments_json.check_document(result))
     else:
         console.show(experiments.check_view(result))
+    outputs.write(result)
     if result.refuted:
         context.exit(REFUTED)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -38,7 +39,11 @@ class Launcher:
         if self.scheduler and self.jobs:
             raise FbtoolError("--jobs is for this machine; a cluster sets its own workers")
         try:
-            with activity(text) as shown, _cluster(self.scheduler, shown.announce) as executor:
+            with (
+                contextlib.redirect_stdout(sys.stderr),  # A plug-in's prints would spoil --json.
+                activity(text) as shown,
+                _cluster(self.scheduler, shown.announce) as executor,
+            ):
                 return experiment(
                     *arguments,
                     feedback=self.feedback,

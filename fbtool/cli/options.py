@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import csv
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from fbtool.bounds.setting import Setting, parse_count
 from fbtool.budget import Budget
 from fbtool.cli.console import activity
 from fbtool.errors import FbtoolError
-from fbtool.io import FORMATS, Reading, read_graph
+from fbtool.io import FORMATS, Reading, clean_label, read_graph
 from fbtool.structure.survey import SYMBOLS
 
 Command = Callable[..., Any]
@@ -28,6 +29,15 @@ class Count(click.ParamType):
             return value if isinstance(value, int) else parse_count(value)
         except FbtoolError as error:
             self.fail(str(error), param, ctx)
+
+
+def split_labels(text: str, option: str) -> list[str]:
+    """The labels in `a,b,"c,d"`."""
+    try:
+        labels = next(csv.reader([text], skipinitialspace=True))
+    except csv.Error as error:
+        raise FbtoolError(f"{option} takes labels separated by commas: {error}") from None
+    return [clean_label(label) for label in labels if label.strip()]
 
 
 @dataclass(frozen=True)

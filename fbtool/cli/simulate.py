@@ -1,22 +1,12 @@
 """`fbtool simulate`: play learners against an adversary."""
 
-import csv
 from typing import Any
 
 import click
 
 from fbtool.cli import console, options
 from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
-from fbtool.errors import FbtoolError
-from fbtool.io import clean_label
-
-
-def _labels(text: str) -> list[str]:
-    try:
-        labels = next(csv.reader([text], skipinitialspace=True))
-    except csv.Error as error:
-        raise FbtoolError(f"--candidates takes labels separated by commas: {error}") from None
-    return [clean_label(label) for label in labels if label.strip()]
+from fbtool.cli.output_options import Outputs, note_reading, output_options
 
 
 @click.command("simulate")
@@ -49,6 +39,7 @@ def _labels(text: str) -> list[str]:
 @click.option("--exploration", type=float, metavar="G", help="Override the exploration rate.")
 @click.option("--runs", type=options.Count(), default=16, show_default=True)
 @experiment_options
+@output_options
 @options.graph_options
 @options.json_option
 def command(
@@ -57,6 +48,7 @@ def command(
     candidates: str | None,
     loader: options.Loader,
     launcher: Launcher,
+    outputs: Outputs,
     as_json: bool,
     **game: Any,
 ) -> None:
@@ -65,9 +57,11 @@ def command(
     from fbtool.sim import simulate
 
     analysis = loader.analyze(graph)
-    labels = None if candidates is None else _labels(candidates)
+    note_reading(analysis)
+    labels = None if candidates is None else options.split_labels(candidates, "--candidates")
     result = launcher.run("Simulating", simulate, analysis, learners, candidates=labels, **game)
     if as_json:
         console.show_json(experiments_json.simulation_document(result))
     else:
         console.show(experiments.simulation_view(result))
+    outputs.write(result)

@@ -1,6 +1,5 @@
 """`fbtool subgraphs`."""
 
-import csv
 from collections.abc import Iterator
 
 import click
@@ -9,10 +8,8 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.options import Loader, graph_options, json_option, setting_options
-from fbtool.errors import FbtoolError
+from fbtool.cli.options import Loader, graph_options, json_option, setting_options, split_labels
 from fbtool.graph import FeedbackGraph
-from fbtool.io import clean_label
 from fbtool.render import subgraphs as render
 from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
 
@@ -58,11 +55,7 @@ def command(
 def _check(
     graph: FeedbackGraph, text: str, setting: Setting, budget: Budget, as_json: bool
 ) -> None:
-    try:
-        labels = next(csv.reader([text], skipinitialspace=True))
-    except csv.Error as error:
-        raise FbtoolError(f"--check takes labels separated by commas: {error}") from None
-    found = check_subgraph(graph, [clean_label(label) for label in labels if label.strip()])
+    found = check_subgraph(graph, split_labels(text, "--check"))
     subgraph = None
     if found.preserves:
         with activity("Solving"):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 
 import numpy as np
 
@@ -20,7 +21,13 @@ _INDEX_NAMES = (*ROUND_NAMES, "", "time", "index", "id", "unnamed: 0")
 _DAMAGED_LOSS = re.compile(r"(?i:na|nan|null)|#\S+|[\d.,]+ ?%|\d+/\d+")
 
 
-def loss_layout(table: Table, graph: FeedbackGraph, header: bool | None) -> tuple[int, Ints, int]:
+def order_note(graph: FeedbackGraph) -> str:
+    return f"The loss columns name no nodes; took them in the order {label_set(graph.labels)}."
+
+
+def loss_layout(
+    table: Table, graph: FeedbackGraph, header: bool | None, announce: Callable[[str], None]
+) -> tuple[int, Ints, int]:
     """The first row of losses, each node's column, and the number of columns."""
     size, head = graph.node_count, table.head
     top = 0 if header is False else _header_or_first_row(table, graph)
@@ -45,6 +52,7 @@ def loss_layout(table: Table, graph: FeedbackGraph, header: bool | None) -> tupl
             f"the header on {head[top]} {fault}; name each node once, or remove the header to "
             f"take the columns in the order {label_set(graph.labels, 4)}"
         )
+    announce(order_note(graph))
     return top + header, np.arange(size) + indexed, size + indexed
 
 

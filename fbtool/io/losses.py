@@ -2,13 +2,14 @@
 
 import math
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.cells import Block
-from fbtool.io.loss_layout import ROUND_NAMES, loss_layout
+from fbtool.io.loss_layout import ROUND_NAMES, loss_layout, order_note
 from fbtool.io.matrix import npy_array
 from fbtool.io.numbers import is_number, numbers
 from fbtool.io.reading import Remarks
@@ -25,22 +26,27 @@ def read_losses(
     header: bool | None = None,
     delimiter: str | None = None,
     encoding: str | None = None,
+    announce: Callable[[str], None] = lambda note: None,
 ) -> Floats:
     """The losses in a text table or a .npy file: a row a round, the columns in the graph's order.
 
     A header may name the nodes in any order, and a first column may count the rounds.
+    If nothing names them, `announce` is told in which order the columns were taken.
     """
     with blaming(path):
         data = load(path)
         if data.startswith(NPY_MAGIC):
-            return _from_array(data, graph)
-        data = as_utf8(data, encoding, Remarks())
+            losses = _from_array(data, graph)
+            announce(order_note(graph))
+            return losses
+        data = _as_text(data, encoding)
         table = Table.of(data, delimiter)
         if graph.node_count == 1 and delimiter is None and _is_one_column(table):
             table = Table.of(data, ";")
         if not table.head:
             raise FbtoolError("it has no losses: every line is blank or a comment")
-        first_row, columns, width = loss_layout(table, graph, header)
+        notes: list[str] = []
+        first_row, columns, width = loss_layout(table, graph, header, notes.append)
         if first_row >= len(table.head):
             raise FbtoolError("it has no losses: nothing follows the header")
         counted_rounds = columns.min() > 0 and is_number(table.head[first_row].cells[0])
@@ -56,7 +62,17 @@ def read_losses(
                     block.refuse(back, "is out of order; the rounds must ascend")
                 last_round = rounds[-1] if len(rounds) else last_round
         _refuse_blank_round(data, table.head[first_row].offset)
+        for note in notes:
+            announce(note)
         return np.concatenate(parts)
+
+
+def _as_text(data: bytes, encoding: str | None) -> bytes:
+    try:
+        return as_utf8(data, encoding, Remarks())
+    except FbtoolError:  # Its advice is to give --encoding, which is for the graph's file alone.
+        fault = f"text in {shown(encoding)}" if encoding else "plain text in a known encoding"
+        raise FbtoolError(f"this is not {fault}; save it as CSV in UTF-8, or as .npy") from None
 
 
 def _refuse_blank_round(data: bytes, start: int) -> None:

@@ -45,8 +45,8 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
         table.add_row(
             Text(line.mark, line.style),
             Text(printable(one.learner)),
-            _estimate(one.regret.final),
-            _estimate(one.switches.final),
+            estimate_text(one.regret.final),
+            estimate_text(one.switches.final),
             "–" if one.bound is None else amount(one.bound, decimal.ROUND_CEILING),
         )
     yield table
@@ -64,7 +64,7 @@ def _tuning_note(one: Simulation, result: SimulationResult) -> str:
     )
 
 
-def _estimate(estimate: Estimate | None) -> str:
+def estimate_text(estimate: Estimate | None) -> str:
     if estimate is None:
         return "–"
     if estimate.stderr is None:
@@ -118,8 +118,8 @@ def _lower_bounds(checks: Sequence[Check]) -> Iterator[RenderableType]:
         yield Text("\nEach theorem's own adversary, against the best of the sweep.")
         table = _table("adversary", "bound", ">forces", "verdict")
         for one in forced:
-            top = one.ladder[-1] if one.ladder else None
-            forces = f"{top.mean / top.bound:.3g} × it" if top and (top.bound or 0) > 0 else "–"
+            mean, bound = (one.ladder[-1].mean, one.ladder[-1].bound) if one.ladder else (0, None)
+            forces = f"{mean / bound:.3g} × it" if bound and bound > 0 else "–"
             table.add_row(one.adversary, one.bound_source, forces, _verdict(one))
         yield table
 

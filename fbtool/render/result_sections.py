@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fbtool.render.charts import REGRET_AXIS
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.experiments import _estimate
+from fbtool.render.experiments import estimate_text
 from fbtool.render.inline import Muted, Strong, Text, typeset
 from fbtool.render.result_charts import BAND, check_charts, prediction, simulation_chart
 from fbtool.sim.results import Check, CheckResult, SimulationResult
@@ -65,8 +65,8 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
         [
             one.learner,
             f"{one.runs:,}",
-            _estimate(one.regret.final),
-            _estimate(one.switches.final),
+            estimate_text(one.regret.final),
+            estimate_text(one.switches.final),
             _NOTHING if one.bound is None else typeset(amount(one.bound, decimal.ROUND_CEILING)),
             one.bound_source or "",
         ]

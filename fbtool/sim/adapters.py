@@ -1,6 +1,7 @@
 """Fits users' plain classes to the game loop, and checks what they hand it."""
 
 from collections import deque
+from numbers import Real
 from operator import index
 from typing import Any
 
@@ -11,8 +12,10 @@ from fbtool.errors import FbtoolError
 from fbtool.sim.draws import FOREVER
 from fbtool.sim.game import Game
 from fbtool.sim.methods import Nodes
-from fbtool.sim.plugins import PlugIn
+from fbtool.sim.plugins import FAILURES, PlugIn
 from fbtool.sparse import Floats
+
+_NUMBERS: Any = (float, int, np.bool_, Real)
 
 
 class PlainLearner:
@@ -26,7 +29,7 @@ class PlainLearner:
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         try:
             choice = self._learner.act()
-        except Exception as error:
+        except FAILURES as error:
             raise self._plugin.failure(error) from error
         try:
             action, rounds = map(index, choice if isinstance(choice, tuple) else (choice, 1))
@@ -43,7 +46,7 @@ class PlainLearner:
         means = sums[: len(seen)] if rounds == 1 else sums[: len(seen)] / rounds
         try:
             self._learner.observe(dict(zip(seen.tolist(), means.tolist(), strict=True)))
-        except Exception as error:
+        except FAILURES as error:
             raise self._plugin.failure(error) from error
 
 
@@ -71,7 +74,7 @@ class PlainAdversary:
             for place, node in enumerate(seen.tolist()):
                 sums[place] = self._loss(now, (*past, node)) if one_step else steady[node]
             self._paid += self._loss(now, (*past, action)) if past else steady[action]
-        except Exception as error:
+        except FAILURES as error:
             raise self._plugin.failure(error) from error
         self._totals += steady
         self._past.append(action)
@@ -82,9 +85,10 @@ class PlainAdversary:
 
     def _loss(self, t: int, actions: tuple[int, ...]) -> Any:
         loss = self._adversary.loss(t, actions)
-        if loss is None or not 0 <= loss <= self._highest:
+        if not (isinstance(loss, _NUMBERS) and 0 <= loss <= self._highest):
+            text = loss if isinstance(loss, _NUMBERS) else f"{loss!r:.60}"
             raise FbtoolError(
-                f"{self._plugin.name}.loss returned {loss} in round {t:,}, but with memory "
-                f"{self._game.memory} a loss is from 0 to {self._highest}"
+                f"{self._plugin.name}.loss returned {text} in round {t:,}, but with memory "
+                f"{self._game.memory} a loss is a number from 0 to {self._highest}"
             )
         return loss

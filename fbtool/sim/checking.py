@@ -12,6 +12,7 @@ from fbtool.analysis import GraphLike
 from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
+from fbtool.limits import MAX_EFFORT
 from fbtool.sim.arena import arena_for
 from fbtool.sim.catalog import Plain, learner_from, runnable
 from fbtool.sim.claims import Claim, claims_in, control
@@ -24,7 +25,6 @@ from fbtool.sim.runner import Runner, Study
 from fbtool.sim.store import PathLike
 from fbtool.sim.verdict import fit, judge
 
-MAX_EFFORT = 10**6
 _WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
 
 

@@ -76,7 +76,9 @@ THEOREM_INSTANCES: dict[str, Callable[[Structure, int], Gap | RandomWalk]] = {
 """The adversary in the proof of each lower bound, by the theorem's key."""
 
 
-def instance_from(losses: Any, structure: Structure, candidates: Ints | None) -> Instance:
+def instance_from(
+    losses: Any, structure: Structure, candidates: Ints | None, announce: Callable[[str], None]
+) -> Instance:
     """The instance for a name such as "gap:0.1" or "mrw", a file, or an array of rounds × nodes."""
     if candidates is not None and len(set(candidates.tolist())) < max(len(candidates), 2):
         raise FbtoolError("the candidates are two or more different nodes")
@@ -93,8 +95,9 @@ def instance_from(losses: Any, structure: Structure, candidates: Ints | None) ->
                 f"there is no file {shown(losses, 200)}; "
                 f"the losses are gap:SIZE, change:SIZE, hidden:SIZE, mrw or a file"
             )
-    is_path = isinstance(losses, str | os.PathLike)
-    table = _table(read_losses(losses, structure.graph) if is_path else losses, structure)
+    if isinstance(losses, str | os.PathLike):
+        losses = read_losses(losses, structure.graph, announce=announce)
+    table = _table(losses, structure)
     if candidates is not None:
         table = table.copy()
         table[:, np.setdiff1d(np.arange(table.shape[1]), candidates)] = 1.0

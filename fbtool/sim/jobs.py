@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import threading
 import time
 from dataclasses import dataclass
 
@@ -27,8 +26,6 @@ _FIRST_SLICE = 1_000_000
 _SLICE_SECONDS = 0.03
 _LONGEST_TABLE, _HOLDS_PER_ENTRY = 4096, 200
 _MOST_AVERAGED = 64
-
-_loading = threading.Lock()
 
 Play = tuple[Instance | PlugIn, int]
 """One run's losses, or its plug-in adversary, and its turn."""
@@ -74,9 +71,6 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
         record = records[place]
         learner, board = start(learner_rng), loop.new_board(game.graph, stops, record)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
-        if job.compiled and place == 0:
-            with _loading:  # numba fails a call with new types while another thread compiles.
-                advance(learner, adversary, board, learner_rng, adversary_rng, 0)
         over = False
         while not over:
             if budget and budget.expired:

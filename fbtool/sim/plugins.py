@@ -20,6 +20,9 @@ from fbtool.text import printable, shown
 
 Role = Literal["learner", "adversary"]
 
+FAILURES = (Exception, SystemExit)
+"""A plug-in's `sys.exit` must not pass for success, or for a refutation."""
+
 _GROUPS = {"learner": "fbtool.learners", "adversary": "fbtool.adversaries"}
 _METHODS = {"learner": ("act", "observe"), "adversary": ("loss",)}
 
@@ -54,10 +57,10 @@ class PlugIn:
             yield
         except FbtoolError:
             raise
-        except Exception as error:
+        except FAILURES as error:
             raise self.failure(error) from error
 
-    def failure(self, error: Exception) -> FbtoolError:
+    def failure(self, error: BaseException) -> FbtoolError:
         """One line for an error in the user's code, with the place where it happened."""
         if isinstance(error, FbtoolError):
             return error
@@ -117,6 +120,8 @@ def find(wanted: Any, role: Role) -> Any:
 
 def _from_file(text: str, role: Role) -> PlugIn:
     path, _, name = text.rpartition(":")
+    if text.endswith(".py"):
+        raise FbtoolError(f"name the class too, as in {printable(text)}:Name")
     if not path.endswith(".py"):
         raise FbtoolError(
             f"there is no {role} {shown(text)}; give file.py:Name or one of "

@@ -16,20 +16,22 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
+import numpy as np
+
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
+from fbtool.limits import MAX_JOBS
 from fbtool.sim.jobs import Job, run_job
 from fbtool.sparse import Floats
 
 Finding = TypeVar("Finding")
 Study = Generator[list[Job], list[Floats], Finding]
 
-MAX_JOBS = 1024
 _TICK_SECONDS = 0.1
 
 
 class Runner:
-    """`finished` holds complete records by key; `begun` also those that a thread is filling."""
+    """`finished` holds complete records by key; `records` also gives those being filled."""
 
     def __init__(
         self,
@@ -40,7 +42,8 @@ class Runner:
     ) -> None:
         if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
             raise FbtoolError(f"the number of jobs is from 1 to {MAX_JOBS:,}, not {jobs}")
-        self.finished, self.begun = finished, dict(finished)
+        self.finished, self._begun = finished, dict(finished)
+        self._unchecked = set(finished)
         self.findings: dict[int, Any] = {}
         self._threads, self._executor = jobs or usable_cores(), executor
         self._budget = (budget or Budget()).share()
@@ -73,6 +76,20 @@ class Runner:
             for _ in range(self._threads):
                 self._queued.put((-1, next(self._order), None))
 
+    def records(self, jobs: list[Job]) -> list[Floats]:
+        """Of those jobs that have begun."""
+        for job in jobs:
+            if job.key in self._unchecked:
+                stored = self.finished[job.key]
+                has_holes = job.work_limit == np.inf and np.isnan(stored).any()
+                if has_holes or stored.shape != job.blank().shape:
+                    raise FbtoolError(
+                        "the results file holds runs that do not fit these settings; "
+                        "name a new file, or delete that one"
+                    )
+                self._unchecked.remove(job.key)
+        return [self._begun[job.key] for job in jobs if job.key in self._begun]
+
     def _collect(self, studies: Sequence[Study[Any]]) -> None:
         try:
             place, job, future = self._done.get(timeout=_TICK_SECONDS / 2)
@@ -81,7 +98,7 @@ class Runner:
         self._futures.discard(future)
         if (records := _records_of(future)) is None:
             return
-        self.finished[job.key] = self.begun[job.key] = records
+        self.finished[job.key] = self._begun[job.key] = records
         self._missing[place] -= 1
         if not self._missing[place]:
             self._advance(place, studies[place], self._waiting.pop(place))
@@ -91,7 +108,7 @@ class Runner:
         missing: list[Job] = []
         try:
             while not missing:
-                jobs = next(study) if jobs is None else study.send(self._stored(jobs))
+                jobs = next(study) if jobs is None else study.send(self.records(jobs))
                 missing = [job for job in jobs if job.key not in self.finished]
         except StopIteration as end:
             self.findings[place] = end.value
@@ -99,13 +116,6 @@ class Runner:
         self._waiting[place], self._missing[place] = jobs or [], len(missing)
         for job in missing:
             self._submit(place, job)
-
-    def _stored(self, jobs: list[Job]) -> list[Floats]:
-        records = [self.finished[job.key] for job in jobs]
-        for job, record in zip(jobs, records, strict=True):
-            if record.shape != (len(job.plays), len(job.stops), 4):
-                raise FbtoolError("the results file holds runs that do not fit these settings")
-        return records
 
     def _submit(self, place: int, job: Job) -> None:
         if not self._executor:
@@ -123,8 +133,8 @@ class Runner:
                 return
             future: Future[Floats | None] = Future()
             try:
-                self.begun[job.key] = job.blank()
-                future.set_result(run_job(job, self._budget, self.begun[job.key]))
+                self._begun[job.key] = job.blank()
+                future.set_result(run_job(job, self._budget, self._begun[job.key]))
             except BaseException as error:
                 future.set_exception(error)
             self._done.put((place, job, future))

@@ -13,6 +13,7 @@ import numpy as np
 from fbtool.analysis import GraphLike
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
+from fbtool.limits import MAX_RUNS
 from fbtool.sim import loop
 from fbtool.sim.arena import Arena, arena_for
 from fbtool.sim.catalog import Learner, runnable
@@ -28,8 +29,8 @@ from fbtool.sim.runner import Runner, Study
 from fbtool.sim.store import PathLike
 from fbtool.sparse import Floats
 
-MAX_RUNS = 100_000
-_MOST_JOBS = 512
+_MOST_PIECES = 512
+"""A learner's runs are split into at most this many jobs, however many workers there are."""
 _STOPS = 32
 _FEW_STEPS = 100_000
 
@@ -76,7 +77,7 @@ def simulate(
     if len({one.name for one in learners}) < max(len(learners), 1):
         raise FbtoolError("give at least one learner, and no name twice")
     arena = arena_for(analysis, adversary, feedback)
-    source = _losses(arena, losses, candidates)
+    source = _losses(arena, losses, candidates, budget or Budget())
     horizon = _horizon(source, horizon, analysis.setting.horizon)
     runs = whole(runs, "the number of runs", 1, MAX_RUNS)
     plans = overridden_plans(learners, arena, horizon, batch, rate, exploration)
@@ -115,7 +116,9 @@ def _all_at_once(jobs: list[Job]) -> Study[None]:
     yield jobs
 
 
-def _losses(arena: Arena, losses: Any, candidates: Iterable[Any] | None) -> Instance | PlugIn:
+def _losses(
+    arena: Arena, losses: Any, candidates: Iterable[Any] | None, budget: Budget
+) -> Instance | PlugIn:
     if arena.opponent:
         if losses is not None or candidates is not None:
             raise FbtoolError(
@@ -123,7 +126,8 @@ def _losses(arena: Arena, losses: Any, candidates: Iterable[Any] | None) -> Inst
             )
         return arena.opponent
     nodes = None if candidates is None else arena.analysis.graph.indices(candidates)
-    return instance_from(DEFAULT_LOSSES if losses is None else losses, arena.structure, nodes)
+    losses = DEFAULT_LOSSES if losses is None else losses
+    return instance_from(losses, arena.structure, nodes, budget.announce)
 
 
 def _horizon(source: Instance | PlugIn, given: int | None, default: int) -> int:
@@ -156,7 +160,11 @@ class _Entry:
     guarantee: tuple[float | None, str | None]
 
     def jobs(self, source: Instance | PlugIn, horizon: int, runs: int, seed: int) -> list[Job]:
-        game, turn, size = self.arena.game(horizon), first_turn(seed), math.ceil(runs / _MOST_JOBS)
+        game, turn, size = (
+            self.arena.game(horizon),
+            first_turn(seed),
+            math.ceil(runs / _MOST_PIECES),
+        )
         # A short game is over before numba would have loaded.
         small = runs * horizon * (2 + game.graph.edge_count / game.actions) <= _FEW_STEPS
         compiled = self.plan.compilable and not self.arena.opponent and not small
@@ -176,7 +184,7 @@ class _Entry:
 
     def summary(self, jobs: list[Job], runner: Runner) -> tuple[float, Simulation]:
         """The rounds played so far, and the curves over the runs that have reached each stop."""
-        begun = [runner.begun[job.key] for job in jobs if job.key in runner.begun]
+        begun = runner.records(jobs)
         stops = jobs[0].stops
         records = np.concatenate(begun) if begun else np.empty((0, len(stops), 4))
         reached: Any = ~np.isnan(records[..., [loop.REGRET, loop.SWITCHES]]).any(axis=2)

@@ -104,6 +104,8 @@ def _read(path: PathLike) -> tuple[Result, dict[str, Floats]]:
         if document["version"] > VERSION:
             raise FbtoolError(f"{name} is in format {document['version']}; it needs a newer fbtool")
         finished = {key: np.array(rows, dtype=float) for key, rows in document["finished"].items()}
+        if any(np.isinf(records).any() for records in finished.values()):
+            raise OverflowError
         return _result(document), finished
     except FbtoolError:
         raise

@@ -96,3 +96,99 @@ def test_a_cluster_needs_the_extra(monkeypatch):
 
 def test_the_help_names_every_learner():
     assert all(name in LEARNER_HELP for name in sim.learner_names())
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("simulate -T 50 --runs 2", 0),
+        ("check --adversary switching --learner exp3g --effort 0.25", 1),
+    ],
+)
+def test_the_plot_and_the_table_are_written_even_on_a_refutation(command, status, tmp_path):
+    plot, table = tmp_path / "regret.svg", tmp_path / "regret.csv"
+    assert run(command, BANDIT, "--plot", plot, "--csv", table).exit_code == status
+    assert "<svg" in plot.read_text()
+    assert "exp3g" in table.read_text()
+
+
+@pytest.mark.parametrize("command", ["simulate -T 5", "check --learner hedge"])
+def test_notes_on_the_graph_file_are_passed_on(command):
+    assert "repeat" in run(command, BANDIT + "0 0\n").stderr
+
+
+@pytest.mark.parametrize("form", ["bare", "array", "named"])
+def test_the_order_of_unnamed_loss_columns_is_told(form, tmp_path):
+    path = tmp_path / "losses.npy"
+    if form == "array":
+        np.save(path, [[0.5, 0.25]])
+    else:
+        path = path.with_suffix(".csv")
+        path.write_text("a,z\n" * (form == "named") + "0.5,0.25\n")
+    result = run("simulate --losses", "z z\na a\n", path)
+    assert result.exit_code == 0
+    assert ("in the order {z, a}" in result.stderr) == (form != "named")
+
+
+def test_an_unreadable_loss_file_is_not_met_with_an_option_for_the_graph(tmp_path):
+    path = tmp_path / "losses.csv"
+    path.write_bytes("0.5,0.25,1\n".encode("utf-16-le"))
+    message = run("simulate --losses", FULL, path).stderr
+    assert "save it as CSV in UTF-8" in message
+    assert "--encoding" not in message
+
+
+PLUG_INS = """
+import sys
+class Talks:
+    def __init__(self, game, rng): print("hello")
+    def act(self): return 0
+    def observe(self, losses): pass
+class Quits(Talks):
+    def act(self): sys.exit(1)
+class QuitsAtOnce(Talks):
+    def __init__(self, game, rng): sys.exit(0)
+class Words(Talks):
+    memory = 0
+    def loss(self, t, actions): return "0.5"
+"""
+
+
+@pytest.fixture
+def plug_ins(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(PLUG_INS)
+
+
+@pytest.mark.usefixtures("plug_ins")
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--learner mine.py:Quits", "SystemExit: 1 (mine.py, line 8)"),
+        ("--learner mine.py:QuitsAtOnce", "SystemExit: 0 (mine.py, line 10)"),
+        ("--adversary mine.py:Words", "returned '0.5' in round 1"),
+        ("--learner mine.py", "as in mine.py:Name"),
+    ],
+)
+def test_a_faulty_plug_in_is_bad_input(option, message):
+    result = run(f"simulate -T 5 --runs 1 {option}", FULL)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+@pytest.mark.usefixtures("plug_ins")
+def test_what_a_plug_in_prints_stays_out_of_the_json():
+    result = run("simulate -T 5 --runs 1 --json --learner mine.py:Talks", FULL)
+    assert json.loads(result.stdout)["learner"] == "Talks"
+    assert "hello" in result.stderr
+
+
+@pytest.mark.parametrize("records", [[[1]], [[[1] * 4] * 2], [[[None] * 4]], [[[np.inf] * 4]]])
+def test_damaged_runs_in_a_results_file_are_refused_and_left(records, tmp_path):
+    path, command = tmp_path / "results.json", "simulate -T 1 --runs 2 --results"
+    run(command, FULL, path)
+    document = json.loads(path.read_text())
+    document["finished"]["exp3g/0"] = records
+    path.write_text(damaged := json.dumps(document))
+    result = run(command, FULL, path)
+    assert (result.exit_code, result.stderr.count("\n"), path.read_text()) == (2, 1, damaged)

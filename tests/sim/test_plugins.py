@@ -144,7 +144,7 @@ def test_an_adversary_must_keep_to_its_interface():
     with pytest.raises(FbtoolError, match="class attribute `memory`"):
         sim.simulate(CYCLE, adversary=Greedy)
     Greedy.memory = 0
-    with pytest.raises(FbtoolError, match="a loss is from 0 to 1"):
+    with pytest.raises(FbtoolError, match="a loss is a number from 0 to 1"):
         sim.simulate(CYCLE, adversary=Greedy, horizon=5)
     with pytest.raises(FbtoolError, match="no method `act`"):
         sim.simulate(CYCLE, Greedy)

@@ -69,7 +69,7 @@ def compare_compiled(learner, graph, column, losses, batch=None):
     analysis = fbtool.analyze(graph)
     arena = arena_for(analysis, column, "one-step")
     plan = catalog.learner_from(learner).tuned(arena, 3000, batch)
-    plays = ((instance_from(losses, analysis.structure, None), 0),) * 2
+    plays = ((instance_from(losses, analysis.structure, None, print), 0),) * 2
     job = Job("job", 0, arena.game(3000), plan, plays, (7, 1000, 3000), compiled=False)
     assert run_job(replace(job, compiled=True)) == pytest.approx(run_job(job), rel=1e-12)
 
@@ -133,7 +133,7 @@ def test_correction_4_a_query_costs_two_switches():
 
 def test_the_smoothed_regret_of_a_forecaster_has_the_true_mean():
     arena = arena_for(ANALYSES["cycle"], "switching", None)
-    plays = ((instance_from("change:0.3", arena.structure, None), 0),) * 1500
+    plays = ((instance_from("change:0.3", arena.structure, None, print), 0),) * 1500
     plan = catalog.LAZY_EXPLORATION.tuned(arena, 2000)
     true, smoothed = (
         run_job(Job(f"{on}", 0, arena.game(2000), plan, plays, (2000,), True, on))[
