@@ -154,3 +154,21 @@ def test_a_default_check_measures_table_1(family):
             assert one.verdict == "inconsistent"
         else:
             assert one.slope == pytest.approx(float(one.expected), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("graph_class", "matrix"),
+    [
+        ("full-information", [[1, 1], [1, 1]]),
+        ("bandit", [[1, 0], [0, 1]]),
+        ("revealing", [[1, 1], [0, 0]]),
+        ("non-revealing", [[0, 1], [1, 0]]),
+        ("revealing-action", [[1, 1, 1], [0, 0, 0], [0, 0, 0]]),
+        ("weakly-observable", [[0, 1, 0], [0, 0, 1], [1, 0, 0]]),
+        ("unobservable", [[1, 0], [0, 0]]),
+    ],
+)
+def test_the_control_is_refuted_in_every_class(graph_class, matrix):
+    result = sim.check(matrix, adversary="oblivious", effort=0.03)
+    verdicts = [one.verdict for one in result.checks if one.claim == "control"]
+    assert (result.graph_class, verdicts, result.refuted) == (graph_class, ["inconsistent"], False)

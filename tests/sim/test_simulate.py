@@ -131,10 +131,19 @@ def test_correction_4_a_query_costs_two_switches():
     assert result.switches.mean == pytest.approx(2 * chance * (1 - chance) * 2000, rel=0.12)
 
 
-def test_the_smoothed_regret_of_a_forecaster_has_the_true_mean():
-    arena = arena_for(ANALYSES["cycle"], "switching", None)
+@pytest.mark.parametrize(
+    ("graph", "learner", "column"),
+    [
+        ("cycle", catalog.LAZY_EXPLORATION, "switching"),
+        ("full", catalog.DARTBOARD, "switching"),
+        ("revealing", catalog.LAZY_REVEALING, "switching"),
+        ("full", catalog.BATCHED_EXP3G, "bounded-memory"),
+    ],
+)
+def test_the_smoothed_regret_has_the_true_mean(graph, learner, column):
+    arena = arena_for(ANALYSES[graph], column, None)
     plays = ((instance_from("change:0.3", arena.structure, None, print), 0),) * 1500
-    plan = catalog.LAZY_EXPLORATION.tuned(arena, 2000)
+    plan = learner.tuned(arena, 2000)
     true, smoothed = (
         run_job(Job(f"{on}", 0, arena.game(2000), plan, plays, (2000,), True, on))[
             :, 0, loop.REGRET
