@@ -28,6 +28,7 @@ def self_contained(svg: str) -> str:
     """Without web fonts, which code hosts block, and with ids that do not change between runs."""
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
     svg = svg.replace("Fira Code", "DejaVu Sans Mono, Menlo, Consolas")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # librsvg trims each run of text.
     return re.sub(r"terminal-\d+", "app", svg)
 
 

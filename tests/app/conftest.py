@@ -99,7 +99,7 @@ def start(tmp_path, monkeypatch):
         if isinstance(graph, str):
             graph = FeedbackGraph.from_edges(edge.split(">") for edge in graph.split())
         if isinstance(graph, Path):
-            origin = Origin.of(read_graph(graph), graph)
+            origin = Origin.of(read_graph(graph, **options.get("reading_options", {})), graph)
         else:
             origin = graph and Origin("example", graph)
         app = FbtoolApp(origin, **options)

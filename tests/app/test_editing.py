@@ -101,3 +101,22 @@ async def test_the_cursor_stays_on_its_cell_while_scrolling_sideways(start):
         assert user.reads("Matrix").split("◐ 38")[1].split("◐ 39")[0].count("■") == 1
         await user.click("■", "Matrix")
         assert "39 edges" in user.reads("Title")
+
+
+async def test_the_top_and_bottom_lines_are_whole_on_a_narrow_screen(start):
+    async with start("日本語のノード>b b>b c>c") as user:
+        await user.press("down", "left")
+        assert user.reads("Hint").endswith(
+            "weakly-observable: oblivious, switching, memory T^(2/3)"
+        )
+    async with start("a>a a>b a>c b>b b>c c>c") as user:
+        await user.press("down", "s")
+        assert "oblivious T^(2/3) ▲" in user.reads("Verdict")
+        assert user.reads("Verdict").endswith("was revealing")
+    async with start(generate("random", 400, probability=0.05), (72, 24), time_limit=0) as user:
+        assert user.reads("Title").endswith("edges unproved: L solves on")
+
+
+async def test_the_editing_keys_that_the_footer_has_no_room_for_are_shown(start):
+    async with start(BANDIT) as user:
+        assert "s loop r rename x remove / find" in user.reads("#node")

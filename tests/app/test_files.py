@@ -51,6 +51,7 @@ async def test_the_browser_walks_folders_and_a_bad_file_changes_nothing(start, b
         assert "bandit.txt has edits that are not saved" in user.reads()
         await user.press("d")
         assert "[i]spam.txt 2 nodes" in user.reads("Title") and "● y" in user.reads("Matrix")
+        assert not user.messages  # The complaint was about another file.
     assert bandit.read_text() == "a a\nb b\n"
 
 
@@ -81,6 +82,16 @@ async def test_saving_asks_before_it_loses_what_the_file_holds(start, bandit):
         bandit.write_text("someone else\n")
         await user.press("ctrl+s")
         assert "has changed since it was read" in user.reads(".dialog")
+
+
+async def test_saving_asks_before_a_reading_option_becomes_part_of_the_file(start, bandit):
+    bandit.write_text(text := "a a\na b\n")
+    async with start(bandit, reading_options={"undirected": True}) as user:
+        await user.press("space", "ctrl+s")
+        assert "will also keep the edges added by --undirected" in user.reads(".dialog")
+        assert bandit.read_text() == text
+        await user.press("r", "space", "ctrl+s")
+        assert user.messages == ["Saved bandit.txt."] * 2
 
 
 async def test_quitting_with_unsaved_edits_asks_and_a_failed_save_stays(start):

@@ -15,6 +15,7 @@ async def test_help_is_for_the_focused_pane(start):
             ([], "Nobody sees their own loss without a self-loop"),
             (["4"], "Policy regret is the learner's expected loss"),
             (["5"], "A set of nodes preserves observability if"),
+            (["p"], "A set of nodes preserves observability if"),
             (["g"], "The feedback graph says what it gets to see"),
         ):
             await user.press(*keys, "f1")

@@ -64,6 +64,21 @@ async def test_an_unproved_number_is_an_interval_and_solving_on_can_be_stopped(s
         assert "α in [" in user.reads("Verdict") and "no edge joins" in user.reads("StructurePane")
 
 
+async def test_solving_on_never_loses_what_was_proved(start, monkeypatch):
+    gaps = iter([(1, 2), (2, 1)])
+
+    def cut_short(graph, **options):
+        found = analyze(graph)
+        alpha, beta = (replace(found.alpha, upper=3 + gap) for gap in next(gaps))
+        return replace(found, structure=replace(found.structure, alpha=alpha, beta=beta))
+
+    monkeypatch.setattr(session, "analyze", cut_short)
+    async with start("a>a b>b c>c", (160, 48)) as user:
+        assert "α in [3, 4] δ = 0 γ = 3 β in [3, 5]" in user.reads("Verdict")
+        await user.press("L")
+        assert "α in [3, 4] δ = 0 γ = 3 β in [3, 4]" in user.reads("Verdict")
+
+
 async def test_a_huge_graph_is_edited_in_a_job(start, monkeypatch):
     monkeypatch.setattr(session, "_QUICKLY_EDITED_SIZE", 0)
     async with start("a>a b>b") as user:
@@ -87,6 +102,10 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
             assert shown in user.reads("#findings")
         plot = user.reads("Findings Plot")
         assert "exponent 2/3" in plot and re.search("[\u2801-\u28ff]", plot)
+        await user.click("switching", "#game")
+        await user.press("up", "enter")
+        assert "oblivious" in user.reads("#game")
+        assert "switching, gap:0.1, T = 300, seed 0" in user.reads("#verdicts")
         await user.press("ctrl+e", "enter", "ctrl+e")
         await user.type("played.json")
         await user.press("enter")
@@ -155,6 +174,14 @@ async def test_a_measured_check_is_plotted_against_its_predicted_slope(start):
         assert "slope 1/3" in user.reads("Findings Plot")
         await user.press("down")
         assert "lower bound" in user.reads("Findings Plot")
+        unplayed = replace(held, learner=None, ladder=(), slope=None, interval=None)
+        under_way = CheckResult("bandit", (held, unplayed), (), False, origin)
+        await user.press("1", "space")
+        user.app.session.version.played = under_way
+        await user.press("6")
+        assert "measured" in user.reads("Findings Plot") and "10⁵" in user.reads("Findings Plot")
+        await user.click("no learner")
+        assert "This claim has no curve." in user.reads("Findings Plot")
 
 
 @pytest.mark.slow
@@ -170,6 +197,15 @@ def test_no_text_reaches_pickle():
     assert analysis.alpha.witness == ("secret", "other")
     parcel = packed(analysis)
     assert b"secret" not in parcel[1] and unpacked(parcel).alpha.witness == ("secret", "other")
+
+
+def test_the_child_ends_when_the_apps_end_of_the_pipe_closes():
+    graph = generate("cycle", 5)
+    child = parent._living_child()
+    hang_up = {"progress": lambda *_: child.process.stdin.close()}
+    with pytest.raises(FbtoolError, match="has ended"):
+        remote.call(simulate, graph, {"graph": graph, "horizon": 10**12}, Budget(), hang_up)
+    assert child.process.returncode == 0
 
 
 def test_a_child_that_dies_gives_a_message_and_is_replaced():

@@ -124,3 +124,9 @@ async def test_every_tab_copes_with_nothing_to_learn_and_with_no_room(start, edg
         for key in "234vv561":
             await user.press(key)
             assert ("trivial" if edges == "a>a" else "unobservable") in user.reads("Verdict")
+
+
+async def test_what_if_says_when_no_toggle_matters(start):
+    async with start("a>b c>b") as user:
+        await user.press("3")
+        assert "No single edge" in user.reads("#outcomes") and "none" in user.reads("#toggles")

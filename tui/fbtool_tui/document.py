@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fbtool.bounds.rates import Rates, best_known
 from fbtool.graph import FeedbackGraph
@@ -54,9 +54,20 @@ class Version:
         self.effects = EdgeEffects(self.graph)
         self.seen_by = self.graph.seen_by  # Built now, which for a large graph is in a job.
         self.structure: Structure | None = None
+        self._narrowest: Structure | None = None
         self.intervals: dict[str, tuple[int, int]] = {}
         self.effect_columns: dict[int, Ints] = {}
         self.played: SimulationResult | CheckResult | None = None
+
+    def learn(self, found: Structure) -> None:
+        """Take a solver's numbers, except where an earlier solver got further."""
+        earlier = (self._narrowest or found).numbers
+        narrower: dict[str, Any] = {
+            name: old
+            for name, new in found.numbers.items()
+            if new and (old := earlier[name]) and old.upper - old.lower < new.upper - new.lower
+        }
+        self.structure = self._narrowest = replace(found, **narrower)
 
     @property
     def size(self) -> int:

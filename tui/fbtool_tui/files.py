@@ -18,6 +18,8 @@ from fbtool_tui.session import Change
 if TYPE_CHECKING:
     from fbtool_tui.app import FbtoolApp
 
+_ADDING_EDGES = {"undirected": "--undirected", "self_loops": "--self-loops"}
+
 
 class Files:
     """Each coroutine is a flow that the app runs in a worker, and may raise `FbtoolError`."""
@@ -37,6 +39,7 @@ class Files:
         """Build the graph first: if that fails, the current one stays, and nothing is asked."""
         version = await self._session.jobs.result("open", lambda job: Version(make()), "Opening")
         if await self.may_leave_graph():
+            self._app.clear_notifications()  # They were about another graph.
             self._session.open(version)
             self._app.remark_on_reading()
 
@@ -108,6 +111,10 @@ def _loss(origin: Origin, path: Path, options: Mapping[str, Any]) -> str | None:
         reading = None
     if reading is None or reading.graph != origin.graph:
         return "has changed since it was read. Those changes will be lost."
+    losses = []
     if reading.extras:
-        return f"holds more than fbtool writes. This will be lost: {', '.join(reading.extras)}."
-    return None
+        lost = ", ".join(reading.extras)
+        losses.append(f"holds more than fbtool writes. This will be lost: {lost}.")
+    if flags := [flag for name, flag in _ADDING_EDGES.items() if options.get(name)]:
+        losses.append(f"will also keep the edges added by {' and '.join(flags)}.")
+    return " It ".join(losses) or None

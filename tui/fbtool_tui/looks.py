@@ -87,7 +87,14 @@ def regime_letter(regime: Regime) -> str:
 def cut(text: str, width: int) -> str:
     """Users' text made printable, and at most `width` cells wide."""
     text = printable(text[: 4 * width + 4])
-    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, max(width - 1, 0)).rstrip() + "…"
+
+
+def fitting(width: int, *wordings: Content) -> Content:
+    """The first wording that fits on a line, or else the last."""
+    return next((one for one in wordings if one.cell_length <= width), wordings[-1])
 
 
 def lines(*parts: Content | str) -> Content:

@@ -173,7 +173,7 @@ class Session:
             return found
 
         def done(analysis: Analysis) -> None:
-            version.structure = analysis.structure
+            version.learn(analysis.structure)
             self.listener(Change.NUMBERS)
             self._evaluate()
 

@@ -28,7 +28,7 @@ class GraphPane(Pane):
         yield Table1()
         with titled(VerticalScroll(id="why"), "Why"):
             yield Passage(id="reasons")
-        with titled(Vertical(id="node"), "Node"):
+        with titled(Vertical(id="node"), "Node", "s loop  r rename  x remove  / find"):
             yield Passage(id="node-reason")
             with Horizontal(id="neighbours"):
                 yield Rows("sees", "nobody").add_class("-unmarked")

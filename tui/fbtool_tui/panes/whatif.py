@@ -38,7 +38,9 @@ class WhatIfPane(Pane):
         toggles = self._toggles = tuple(
             (outcome.regime, toggle) for outcome in outcomes for toggle in outcome.toggles
         )
-        self.query_one(Rows).fill(
+        rows = self.query_one(Rows)
+        rows.empty = "none" if found and found.complete else "…"
+        rows.fill(
             len(toggles), lambda place: _letter(toggles[place][0]) + f" {toggles[place][1]}", 0
         )
         if found is None:

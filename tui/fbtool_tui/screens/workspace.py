@@ -172,7 +172,7 @@ class Workspace(Editing):
         self.session.stop()
 
     def action_help(self) -> None:
-        on_matrix = isinstance(self.focused, Matrix) and self.tab != "whatif"
+        on_matrix = isinstance(self.focused, Matrix) and self.tab not in ("whatif", "subgraphs")
         self.fbtool.action_help("graph" if on_matrix else self.tab)
 
     def action_pick(self) -> None:

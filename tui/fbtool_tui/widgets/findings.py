@@ -10,6 +10,7 @@ from textual.content import Content
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.render.result_charts import check_charts, prediction, simulation_chart
 from fbtool.render.result_sections import slope_text
+from fbtool.render.words import horizon_text
 from fbtool.sim import Check, CheckResult, Estimate, Simulation, SimulationResult
 from fbtool.text import amount, counted, printable
 from fbtool_tui import looks
@@ -27,17 +28,18 @@ class _Finding:
     row: Content
     detail: Content
     chart: Chart
+    why_blank: str = "Nothing is measured yet."
 
 
 class Findings(Vertical):
     _findings: tuple[_Finding, ...] = ()
     _empty = ""
     _following = True
-    """Whether to show each new verdict as it comes; moving in the list ends that."""
+    """Whether to show each new curve as it comes; moving in the list ends that."""
 
     def compose(self) -> ComposeResult:
         yield titled(Plot(), "Policy regret")
-        with titled(Vertical(id="verdicts"), "Results"):
+        with Vertical(id="verdicts", classes="framed"):
             yield Rows("findings")
             with VerticalScroll(id="detail"):
                 yield Passage()
@@ -51,14 +53,17 @@ class Findings(Vertical):
                 _of_check(one, result) for one in result.checks + result.lower_bounds
             )
             if self._following:
-                place = 0 if result.complete else len(self._findings) - 1
+                plotted = [at for at, one in enumerate(self._findings) if one.chart.series]
+                place = plotted[0 if result.complete else -1] if plotted else 0
         else:
             chart = simulation_chart(result)
             self._findings = tuple(_of_simulation(one, chart) for one in result.simulations)
         findings, self._empty = self._findings, empty
         against = "T" if isinstance(result, CheckResult) else "the round"
         self.query_one(Plot).border_title = Content(f"Policy regret against {against}")
-        self.query_one("#verdicts").display = bool(findings)
+        verdicts = self.query_one("#verdicts")
+        verdicts.display = bool(findings)
+        verdicts.border_title = Content(_game(result) if result else "")
         rows.styles.height = len(findings)
         rows.fill(len(findings), lambda place: findings[place].row, place)
         self._select()
@@ -72,9 +77,17 @@ class Findings(Vertical):
         finding = self._findings[self.query_one(Rows).place] if self._findings else None
         self.query_one("#detail Passage", Passage).say(finding.detail if finding else "")
         self.query_one(Plot).draw(
-            finding.chart if finding else None,
-            "Nothing is measured yet." if finding else self._empty,
+            finding.chart if finding else None, finding.why_blank if finding else self._empty
         )
+
+
+def _game(result: SimulationResult | CheckResult) -> str:
+    """What was played, since the inputs beside the result may have changed since."""
+    seed = f"seed {result.provenance.seed}"
+    if isinstance(result, CheckResult):
+        return f"Regime check, {seed}"
+    losses = looks.cut(result.losses, 20)
+    return f"{result.adversary}, {losses}, T = {horizon_text(result.horizon)}, {seed}"
 
 
 def _of_simulation(one: Simulation, chart: Chart) -> _Finding:
@@ -114,7 +127,7 @@ def _of_check(one: Check, result: CheckResult) -> _Finding:
         # A lower bound can be negative at a short horizon, and log axes have no place for that.
         if points := [(x, y) for x, y in part.points if y > 0 or not chart.logarithmic]:
             series.append(Series(points, names[part.stroke], _COLOURS[part.stroke], part.stroke))
-    return _Finding(row, detail, replace(chart, series=series))
+    return _Finding(row, detail, replace(chart, series=series), "This claim has no curve.")
 
 
 def _estimate(estimate: Estimate | None) -> str:

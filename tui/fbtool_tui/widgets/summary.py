@@ -66,12 +66,6 @@ def rates_line(rates: Rates, warm: bool, before: Rates | None = None) -> Content
     return Content("  ").join(parts)
 
 
-def _spread(left: Content, right: Content, width: int) -> Content:
-    """Two parts at the ends of a line. The left one gives way."""
-    room = max(width - right.cell_length - (2 if right else 0), 0)
-    return left.truncate(room, ellipsis=True, pad=True) + ("  " if right else "") + right
-
-
 class Title(View):
     FOLLOWS = Change.GRAPH | Change.NUMBERS | Change.STATUS
 
@@ -81,13 +75,19 @@ class Title(View):
             ("fbtool  ", "bold $primary"),
             (looks.cut(version.origin.name, self.size.width // 3), "bold"),
             (" (edited)" if version.unsaved else "", "$warning"),
-            (f"  {version.graph}", looks.MUTED),
         )
         if waiting:
             status = f"{waiting[0]}…" + ("" if self.session.jobs.current("write") else " Esc stops")
         else:
             status = "" if version.proved else "unproved: L solves on"
-        return _spread(name, Content.styled(status, "$warning"), self.size.width)
+        room = max(self.size.width - len(status) - 2 * bool(status), 0)
+        counts = str(version.graph).split(", ")
+        wordings = (
+            name + Content.styled(f"  {', '.join(counts[:kept])}", looks.MUTED)
+            for kept in range(len(counts), 0, -1)
+        )
+        left = looks.fitting(room, *wordings, name).truncate(room, ellipsis=True, pad=True)
+        return Content.assemble(left, (f"  {status}" if status else "", "$warning"))
 
 
 class Verdict(View):
@@ -97,10 +97,10 @@ class Verdict(View):
         session, width = self.session, self.size.width
         before = session.previous_regime
         rates = rates_line(session.version.rates, session.warm, before.rates if before else None)
-        if before:
-            rates += Content.styled(f"  was {before}", f"italic {looks.MUTED}")
-        if rates.cell_length + len("regret: ") <= width:
-            rates = Content.styled("regret: ", looks.MUTED) + rates
+        remarks = (f"  was {before}", f"  was {before.graph_class}") if before else ()
+        wordings = (rates + Content.styled(one, f"italic {looks.MUTED}") for one in remarks)
+        rates = looks.fitting(width, *wordings, rates)
+        rates = looks.fitting(width, Content.styled("regret: ", looks.MUTED) + rates, rates)
         return looks.lines(verdict_line(session.version, width), rates)
 
 
@@ -121,8 +121,11 @@ class Hint(View):
             words = regime.changes_from(version.effects.current)
             effect = Content.styled(f"⇒ {words}", looks.class_colour(regime.graph_class))
         # The labels give way to the effect, which is the news.
-        graph = version.graph
-        room = max((self.size.width - effect.cell_length - len('remove "" → "" ')) // 2, 6)
-        ends = (looks.cut(graph.label(node), room) for node in (source, target))
-        toggle = Toggle(next(ends), next(ends), adds=not graph.has_edge(source, target))
-        return Content.assemble((f"{toggle} ", "bold"), effect)
+        graph, width = version.graph, self.size.width
+        adds = not graph.has_edge(source, target)
+        toggles = [
+            Toggle(looks.cut(graph.label(source), room), looks.cut(graph.label(target), room), adds)
+            for room in (width, 24, 12, 8, 5)
+        ]
+        starts = (*toggles, "add" if adds else "remove")
+        return looks.fitting(width, *(Content.styled(f"{one} ", "bold") + effect for one in starts))
