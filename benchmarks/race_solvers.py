@@ -55,8 +55,9 @@ def with_igraph_cliques(problem: str, size: int, edges: Ints) -> int | None:
 def with_kamis(problem: str, size: int, edges: Ints) -> int:
     from chszlablib import Graph, IndependenceProblems
 
-    pairs = _conflicts(size, edges)
-    both = Csr.from_pairs(pairs.ravel(), pairs[:, ::-1].ravel(), (size, size))
+    heads, tails = edges.T
+    heads, tails = heads[heads != tails], tails[heads != tails]
+    both = Csr.from_pairs(np.append(heads, tails), np.append(tails, heads), (size, size))
     graph = Graph.from_csr(both.starts, both.indices)
     return int(IndependenceProblems.branch_reduce(graph, time_limit=1e6).size)
 

@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from fbtool.bounds.rates import Rates, best_known, table1_row
+from fbtool.bounds.rates import Rates, best_known_for, table1_row
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
-from fbtool.concurrency import run_together
 from fbtool.display import Displayable
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
@@ -92,9 +91,7 @@ class Analysis(Displayable):
 
     @property
     def best_known(self) -> Rates:
-        has_pair = self.classification.bandit_pair is not None
-        all_looped = self.graph.self_loop_count == self.graph.node_count
-        return best_known(self.graph_class, self.strongly_revealing, has_pair, all_looped)
+        return best_known_for(self.graph, self.classification)
 
     @cached_property
     def bounds(self) -> BoundTable:
@@ -147,7 +144,7 @@ def independence_number(graph: GraphLike, time_limit: float | None = DEFAULT_TIM
     >>> independence_number([[0, 1, 0], [0, 0, 1], [0, 0, 0]]).witness
     ('0', '2')
     """
-    return _find(numbers.find_alpha, as_graph(graph), time_limit)
+    return numbers.find_alpha(as_graph(graph), Budget(time_limit))
 
 
 def weak_domination_number(
@@ -158,12 +155,7 @@ def weak_domination_number(
     >>> weak_domination_number([[0, 1, 0], [0, 0, 1], [1, 0, 0]])
     Number(lower=3, upper=3)
     """
-    return _find(numbers.find_delta, as_graph(graph), time_limit)
-
-
-def _find(finder: Any, graph: FeedbackGraph, time_limit: float | None) -> Number:
-    number: Number = run_together(Budget(time_limit), lambda budget: finder(graph, budget))[0]
-    return number
+    return numbers.find_delta(as_graph(graph), Budget(time_limit))
 
 
 def limited(budget: Budget | None, time_limit: float | None) -> Budget:

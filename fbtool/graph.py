@@ -50,6 +50,8 @@ class FeedbackGraph:
             nodes = list(nodes)
         if isinstance(edges, np.ndarray) and edges.dtype.kind == "i" and edges.shape[1:] == (2,):
             declared = _as_integers(nodes)
+            if declared is not None and _are_places(edges, nodes):
+                return cls(declared, edges[:, 0], edges[:, 1])
             if declared is not None:
                 labels, ends = number_by_first_appearance(np.concatenate((declared, edges.ravel())))
                 return cls(labels, ends[len(declared) :: 2], ends[len(declared) + 1 :: 2])
@@ -240,6 +242,12 @@ def _as_integers(nodes: Any) -> Ints | None:
         return nodes if nodes.dtype.kind == "i" and nodes.ndim == 1 else None
     fits = all(type(node) is int and abs(node) < 2**63 for node in nodes)
     return np.array(nodes, dtype=np.int64) if fits else None
+
+
+def _are_places(edges: Ints, nodes: Any) -> bool:
+    """Whether each label is its node's number already."""
+    counted_from_zero = isinstance(nodes, range) and nodes == range(len(nodes))
+    return counted_from_zero and edges.min(initial=0) >= 0 and edges.max(initial=0) < len(nodes)
 
 
 def _pair(edge: Any) -> Any:

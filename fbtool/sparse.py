@@ -31,10 +31,11 @@ class Csr:
         keys = rows.astype(np.int64)
         keys <<= 32
         keys |= columns
-        keys.sort()
-        repeated = keys[1:] == keys[:-1]
-        if repeated.any():
-            keys = keys[np.concatenate(([True], ~repeated))]
+        if not (keys[1:] > keys[:-1]).all():
+            keys.sort()
+            repeated = keys[1:] == keys[:-1]
+            if repeated.any():
+                keys = keys[np.concatenate(([True], ~repeated))]
         starts = np.searchsorted(keys, np.arange(shape[0] + 1, dtype=np.int64) << 32)
         return cls(starts.astype(np.int64, copy=False), keys.astype(np.int32), shape[1])
 

@@ -6,7 +6,8 @@ from fractions import Fraction
 from fbtool.bounds import sources
 from fbtool.bounds.setting import Column
 from fbtool.bounds.sources import Source, Standing
-from fbtool.structure.classes import GraphClass
+from fbtool.graph import FeedbackGraph
+from fbtool.structure.classes import Classification, GraphClass
 
 HALF, TWO_THIRDS = Fraction(1, 2), Fraction(2, 3)
 
@@ -106,6 +107,12 @@ def best_known(
         Column.MEMORY_1: memory,
         Column.BOUNDED_MEMORY: memory,
     }
+
+
+def best_known_for(graph: FeedbackGraph, found: Classification) -> Rates:
+    all_looped = graph.self_loop_count == graph.node_count
+    has_pair = found.bandit_pair is not None
+    return best_known(found.graph_class, found.strongly_revealing, has_pair, all_looped)
 
 
 def _switching_rate(graph_class: GraphClass, strongly_revealing: bool, has_pair: bool) -> Rate:

@@ -36,12 +36,9 @@ def _cells(analysis: Analysis) -> list[str]:
 
 
 def _note(graphs: Named) -> str:
-    notes = [
-        sections.standing_note(
-            {rate.standing for _, one in graphs for rate in one.best_known.values()}
-        ),
-        sections.interval_note(one.structure for _, one in graphs),
-    ]
+    rates = (rate for _, one in graphs for rate in one.best_known.values())
+    marks = words.marks_note(map(words.marked_rate, rates))
+    notes = [marks and f"{marks}.", sections.interval_note(one.structure for _, one in graphs)]
     return " ".join(filter(None, ["Best known rates, up to logarithms.", *notes]))
 
 

@@ -1,13 +1,12 @@
 """What documents say about an analysis. The sentences are the terminal's, typeset."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
 from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column
-from fbtool.bounds.sources import Standing
 from fbtool.bounds.table import BoundTable
 from fbtool.bounds.tuning import LEARNER_TITLES
 from fbtool.render import words
@@ -91,34 +90,17 @@ def rates_table(analysis: Analysis) -> Table:
             power_of_t(printed.upper),
             power_of_t(printed.lower) + (" (gap)" if printed.has_gap else ""),
             words.marked_rate(analysis.best_known[column]),
-            _marked_range(analysis, column),
+            words.regret_range(analysis, column),
         ]
         for column, printed in analysis.table1.items()
     ]
     lead = "Rates leave out logarithms. " + ("Table 1 is Feng and Loh's (2018). " if source else "")
-    standings = [rate.standing for rate in analysis.best_known.values()]
-    standings += [end for column in Column for end in _range_standings(analysis, column)]
+    marks = words.marks_note(cell for row in rows for cell in row)
     return Table(
         [Field(typeset(title)) for title in (*titles, f"regret at T = {horizon}")],
         [list(map(typeset, row)) for row in rows],
-        (lead + standing_note(standings)).strip(),
+        (lead + (marks and f"{marks}.")).strip(),
     )
-
-
-def _range_standings(analysis: Analysis, column: Column) -> list[Standing]:
-    """The best bound at one horizon can come from another work than the best rate does."""
-    ends = (analysis.bounds.best(column, side) for side in ("lower", "upper"))
-    return [end.source.standing if end and not end.vacuous else Standing.PUBLISHED for end in ends]
-
-
-def _marked_range(analysis: Analysis, column: Column) -> str:
-    low, high = (words.STANDING_MARKS[end] for end in _range_standings(analysis, column))
-    return words.regret_range(analysis, column).replace(" to ", f"{low} to ") + high
-
-
-def standing_note(standings: Collection[Standing]) -> str:
-    notes = [note for standing, note in words.STANDING_NOTES.items() if standing in standings]
-    return "; ".join(notes) + "." if notes else ""
 
 
 def bound_sections(analysis: Analysis) -> Iterator[Block]:

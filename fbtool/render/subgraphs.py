@@ -39,6 +39,8 @@ def preservation_lines(found: Preservation, subgraph: Analysis | None) -> Iterat
                 f"  {title:18} order {power_of_t(rate.lower)} or more; "
                 f"at least {words.least_regret(subgraph, column)} at T = {horizon}"
             )
+        if marks := words.marks_note(words.least_regret(subgraph, column) for column in Column):
+            yield Text(marks, "dim")
 
 
 def listing_header() -> Iterator[Text]:

@@ -57,6 +57,8 @@ def _numbers(analysis: Analysis) -> Iterator[Text]:
 
 def _rates(analysis: Analysis) -> Iterator[Text]:
     titles = {column: words.column_title(column, analysis.setting) for column in Column}
+    rates = {column: words.marked_rate(rate) for column, rate in analysis.best_known.items()}
+    ranges = {column: words.regret_range(analysis, column) for column in Column}
     width = max(map(len, titles.values())) + 2
     paper = "Table 1 Õ" if analysis.graph_class.is_learnable else "upper"
     lower = "Ω" if analysis.graph_class.is_learnable else "lower"
@@ -69,14 +71,13 @@ def _rates(analysis: Analysis) -> Iterator[Text]:
             titles[column].ljust(width),
             f"{power_of_t(printed.upper):11}{power_of_t(printed.lower):8}",
             ("gap  " if printed.has_gap else " " * 5, "yellow"),
-            (f"{words.marked_rate(analysis.best_known[column]):12}", "bold"),
-            words.regret_range(analysis, column),
+            (f"{rates[column]:12}", "bold"),
+            ranges[column],
         )
         if advice := _advice(analysis, column):
             yield Text(advice, "cyan")
-    standings = {rate.standing for rate in analysis.best_known.values()}
-    notes = [note for standing, note in words.STANDING_NOTES.items() if standing in standings]
-    yield Text("; ".join([*notes, "--verbose gives the sources"]), "dim")
+    marks = words.marks_note([*rates.values(), *ranges.values()])
+    yield Text("; ".join(filter(None, [marks, "--verbose gives the sources"])), "dim")
 
 
 def _advice(analysis: Analysis, column: Column) -> str:

@@ -1,5 +1,7 @@
 """Sentences about an analysis that the terminal, the app and the documents all use."""
 
+from collections.abc import Iterable
+
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
@@ -13,10 +15,7 @@ from fbtool.structure.survey import SYMBOLS
 from fbtool.text import printable
 
 STANDING_MARKS = {Standing.PUBLISHED: "", Standing.PREPRINT: "†", Standing.DERIVED: "‡"}
-STANDING_NOTES = {
-    Standing.PREPRINT: "† preprint",
-    Standing.DERIVED: "‡ derived here, not peer-reviewed",
-}
+_MEANINGS = {"†": "preprint", "‡": "derived here, not peer-reviewed"}
 
 
 def headline(analysis: Analysis) -> str:
@@ -61,7 +60,7 @@ def reading_text(analysis: Analysis) -> str:
 
 def column_title(column: Column, setting: Setting) -> str:
     return {
-        Column.SWITCHING: f"switching, c = {setting.switching_cost:g}",
+        Column.SWITCHING: f"switching, c = {setting.switching_cost:.12g}",
         Column.MEMORY_1: "memory 1",
         Column.BOUNDED_MEMORY: f"memory m = {setting.memory:,}",
     }.get(column, column.words)
@@ -87,14 +86,27 @@ def rate_basis(rate: Rate) -> str:
 def least_regret(analysis: Analysis, column: Column) -> str:
     """The best lower bound at the analysis's horizon, for losses in [0, 1]."""
     lower = analysis.bounds.best(column, "lower")
-    return lower.rounded(lower.comparable_value or 0) if lower else "0"
+    if lower is None:
+        return "0"
+    return lower.rounded(lower.comparable_value or 0) + STANDING_MARKS[lower.source.standing]
+
+
+def most_regret(analysis: Analysis, column: Column) -> str:
+    """The best upper bound at the analysis's horizon, or T if that is vacuous."""
+    upper = analysis.bounds.best(column, "upper")
+    if upper is None or upper.vacuous:
+        return "T"
+    return upper.status + STANDING_MARKS[upper.source.standing]
 
 
 def regret_range(analysis: Analysis, column: Column) -> str:
-    """From the best lower bound to the best upper bound, or to T if that is vacuous."""
-    upper = analysis.bounds.best(column, "upper")
-    high = "T" if upper is None or upper.vacuous else upper.status
-    return f"{least_regret(analysis, column)} to {high}"
+    return f"{least_regret(analysis, column)} to {most_regret(analysis, column)}"
+
+
+def marks_note(marked_texts: Iterable[str]) -> str:
+    """What the marks in these rates and bounds mean; empty if there are none."""
+    text = "".join(marked_texts)
+    return "; ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in text)
 
 
 def formula_text(bound: Bound) -> str:

@@ -74,9 +74,10 @@ def find_alpha(graph: FeedbackGraph, budget: Budget, report: Report | None = Non
 
 
 def is_independent(graph: FeedbackGraph, members: Ints) -> bool:
-    inside = _mask(graph, members)
-    sources, targets = graph.edge_arrays()
-    return not (inside[sources] & inside[targets] & (sources != targets)).any()
+    rows = graph.sees.take_rows(members)
+    inward = np.flatnonzero(_mask(graph, members)[rows.indices])
+    sources = members[rows.starts.searchsorted(inward, side="right") - 1]
+    return bool((sources == rows.indices[inward]).all())
 
 
 def find_delta(graph: FeedbackGraph, budget: Budget, report: Report | None = None) -> Number:

@@ -12,8 +12,8 @@ import pytest
 
 from fbtool import Budget, FbtoolError, FeedbackGraph, analyze, generate
 from fbtool.bounds.setting import Setting
+from fbtool.render.experiments import estimate_text
 from fbtool.sim import Check, CheckResult, Provenance, Rung, check, simulate
-from fbtool.text import amount
 from fbtool_tui import remote, session
 from fbtool_tui.remote import parent
 from fbtool_tui.remote.wire import packed, unpacked
@@ -98,7 +98,7 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
         await user.click("Run", ".buttons")
         expected = simulate(graph, ["exp3g", "batched-exp3g"], adversary="switching", horizon=300)
         for one in expected.simulations:
-            shown = f"{one.learner} regret {amount(one.regret.final.mean)} ±"
+            shown = f"{one.learner} regret {estimate_text(one.regret.final)}"
             assert shown in user.reads("#findings")
         plot = user.reads("Findings Plot")
         assert "exponent 2/3" in plot and re.search("[\u2801-\u28ff]", plot)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fbtool.bounds.rates import Rates, best_known
+from fbtool.bounds.rates import Rates, best_known_for
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading
 from fbtool.sparse import Ints
@@ -80,9 +80,7 @@ class Version:
     @property
     def rates(self) -> Rates:
         """The best known rates, which need no number and so never wait for a solver."""
-        found = self.classification
-        has_pair = found.bandit_pair is not None
-        return best_known(found.graph_class, found.strongly_revealing, has_pair)
+        return best_known_for(self.graph, self.classification)
 
     @property
     def proved(self) -> bool:

@@ -82,12 +82,15 @@ def drop_dead(lists: Lists, node: int, position: int) -> bool:
 @routine
 def span(lists: Lists, node: int) -> slice:
     """Where the node's living neighbours stand in the pool."""
-    position = lists.begin[node]
-    if lists.end[node] - position > lists.degree[node] or not lists.alive[node]:
-        while drop_dead(lists, node, position):
-            position += 1
-    lists.counts[WORK] += 1 + lists.degree[node]
-    return slice(lists.begin[node], lists.end[node])
+    begin, end = lists.begin[node], lists.end[node]
+    lists.counts[WORK] += 1 + end - begin
+    if end - begin > lists.degree[node] or not lists.alive[node]:
+        row, end = lists.pool[begin:end], begin
+        for other in row:  # Without a branch, which would be taken at random.
+            lists.pool[end] = other
+            end += lists.alive[other]
+        lists.end[node] = end
+    return slice(begin, end)
 
 
 @routine
@@ -95,11 +98,11 @@ def adjacent(lists: Lists, node: int, other: int) -> bool:
     if lists.end[node] - lists.begin[node] > lists.end[other] - lists.begin[other]:
         node, other = other, node
     # From the end, where an edge that was just added between two hubs stands.
-    for position in range(lists.end[node] - 1, lists.begin[node] - 1, -1):
-        lists.counts[WORK] += 1
-        if lists.pool[position] == other:
-            return True
-    return False
+    position, begin = lists.end[node] - 1, lists.begin[node]
+    while position >= begin and lists.pool[position] != other:
+        position -= 1
+    lists.counts[WORK] += lists.end[node] - position
+    return bool(position >= begin)
 
 
 @inlined

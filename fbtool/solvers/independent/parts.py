@@ -25,15 +25,10 @@ _REGION_WORK = 3_000_000
 class Parts:
     """A graph's core, in components. `lower` and `upper` bound α of the whole graph."""
 
-    def __init__(
-        self, graph: Csr, pace: Pace, budget: Budget, greedy: tuple[Mask, Mask] | None = None
-    ) -> None:
-        """`greedy` is the result of `greedy_bounds` on this graph, if that is at hand."""
+    def __init__(self, graph: Csr, pace: Pace, budget: Budget) -> None:
         core = self._core = find_core(graph, pace, budget) if _may_shrink(graph) else Core(graph)
         graph, self._pace = core.graph, pace
-        if greedy is None or graph.row_count < len(greedy[0]):
-            greedy = greedy_bounds(graph, pace, budget)
-        chosen, leads = greedy
+        chosen, leads = greedy_bounds(graph, pace, budget)
         connected = graph.row_count <= ONE_WORD or 2 * graph.lengths().min() >= graph.row_count
         whole = connected or budget.expired
         self._labels = integers(graph.row_count) if whole else component_labels(graph, budget)

@@ -62,12 +62,32 @@ def _remove(reducer: Reducer, node: int) -> None:
     lists, counts = reducer.lists, reducer.counts
     lists.alive[node] = False
     counts[_REMOVED] += 1
+    few = _MAX_REVISITED_DEGREE if counts[_SWEEPS] else 1
     for other in lists.pool[span(lists, node)]:
         lists.degree[other] -= 1
-        if lists.degree[other] <= _MAX_REVISITED_DEGREE and not reducer.stacked[other]:
+        if lists.degree[other] <= few and not reducer.stacked[other]:
             reducer.stacked[other] = True
             reducer.stack[counts[_HEIGHT]] = other
             counts[_HEIGHT] += 1
+
+
+@inlined
+def _try_leaf(reducer: Reducer, node: int) -> bool:
+    """The funnel of a node with at most one neighbour, which needs no test."""
+    lists = reducer.lists
+    if lists.degree[node] > 1:
+        return False
+    reducer.steps.taken[reducer.counts[STEPS]] = node
+    reducer.steps.rim_size[reducer.counts[STEPS]] = 0
+    reducer.counts[STEPS] += 1
+    lists.alive[node] = False
+    reducer.counts[_REMOVED] += 1
+    if lists.degree[node]:
+        position = lists.begin[node]
+        while not lists.alive[lists.pool[position]]:
+            position += 1
+        _remove(reducer, int(lists.pool[position]))
+    return True
 
 
 @inlined
@@ -124,7 +144,7 @@ def _try_funnel(reducer: Reducer, node: int) -> bool:
 
 @routine
 def reduce_graph(reducer: Reducer, work: int) -> bool:
-    """The first sweep looks for funnels only, as they are cheap and remove the most."""
+    """Cheap tests remove the most: the first sweep takes leaves, and the second funnels too."""
     lists, counts = reducer.lists, reducer.counts
     lists.counts[WORK] = 0
     while lists.counts[WORK] < work:
@@ -137,14 +157,18 @@ def reduce_graph(reducer: Reducer, work: int) -> bool:
             node = int(counts[_CURSOR])
             counts[_CURSOR] += 1
             counts[_VISITED] += lists.alive[node]
-        elif counts[_SWEEPS] and _MIN_YIELD * counts[_REMOVED] <= counts[_VISITED]:
+        elif counts[_SWEEPS] > 1 and _MIN_YIELD * counts[_REMOVED] <= counts[_VISITED]:
             return True
         else:
             counts[_SWEEPS] += 1
             counts[_CURSOR] = counts[_REMOVED] = counts[_VISITED] = 0
             continue
-        if not lists.alive[node] or _try_funnel(reducer, node):
+        if not lists.alive[node] or _try_leaf(reducer, node) or not counts[_SWEEPS]:
             continue
-        if counts[_SWEEPS] and is_unconfined(lists, reducer.confinement, node):
+        if (
+            not _try_funnel(reducer, node)
+            and counts[_SWEEPS] > 1
+            and is_unconfined(lists, reducer.confinement, node)
+        ):
             _remove(reducer, node)
     return False

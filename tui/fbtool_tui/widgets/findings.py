@@ -7,11 +7,12 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
+from fbtool.render.experiments import estimate_text
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.render.result_charts import check_charts, prediction, simulation_chart
 from fbtool.render.result_sections import slope_text
 from fbtool.render.words import horizon_text
-from fbtool.sim import Check, CheckResult, Estimate, Simulation, SimulationResult
+from fbtool.sim import Check, CheckResult, Simulation, SimulationResult
 from fbtool.text import amount, counted, printable
 from fbtool_tui import looks
 from fbtool_tui.widgets.base import Passage, titled
@@ -91,14 +92,14 @@ def _game(result: SimulationResult | CheckResult) -> str:
 
 
 def _of_simulation(one: Simulation, chart: Chart) -> _Finding:
-    regret = f"regret {_estimate(one.regret.final)}"
+    regret = f"regret {estimate_text(one.regret.final)}"
     if not one.runs and one.regret.rounds:
         regret = f"{amount(one.regret.means[-1])} by round {amount(one.regret.rounds[-1])}"
     row = Content.assemble((f"{printable(one.learner):18} ", "bold"), regret)
     bound = "No theorem bounds this learner in this game."
     if one.bound is not None:
         bound = f"The bound is {amount(one.bound, 'ROUND_CEILING')} ({one.bound_source})."
-    detail = f"{counted(one.runs, 'run')}, {_estimate(one.switches.final)} switches. {bound}"
+    detail = f"{counted(one.runs, 'run')}, {estimate_text(one.switches.final)} switches. {bound}"
     return _Finding(row, Content.styled(detail, looks.MUTED), chart)
 
 
@@ -128,10 +129,3 @@ def _of_check(one: Check, result: CheckResult) -> _Finding:
         if points := [(x, y) for x, y in part.points if y > 0 or not chart.logarithmic]:
             series.append(Series(points, names[part.stroke], _COLOURS[part.stroke], part.stroke))
     return _Finding(row, detail, replace(chart, series=series), "This claim has no curve.")
-
-
-def _estimate(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return "…"
-    error = "" if estimate.stderr is None else f" ± {amount(estimate.stderr)}"
-    return amount(estimate.mean) + error

@@ -44,24 +44,21 @@ class Table1(View):
             rows.append(Content.styled(row.plain, lit) if name == graph_class else row)
         if graph_class in TABLE_1:
             rows.append(Content())
-        rates = session.version.rates.values()
-        best = (Content(words.marked_rate(rate)) for rate in rates)
-        rows.append(self._row("  best known", best).stylize("bold"))
-        ends = [
-            words.regret_range(session.evaluated, column).split(" to ")
-            if session.evaluated
-            else ["…", "…"]
-            for column in Column
-        ]
-        rows.append(self._row("  regret at most", (Content(high) for _, high in ends)))
-        rows.append(self._row("  regret at least", (Content(low) for low, _ in ends)))
-        setting, standings = session.setting, {rate.standing for rate in rates}
-        notes = [
+        best = list(map(words.marked_rate, session.version.rates.values()))
+        rows.append(self._row("  best known", map(Content, best)).stylize("bold"))
+        evaluated, setting = session.evaluated, session.setting
+        highs, lows = (
+            [end(evaluated, column) if evaluated else "…" for column in Column]
+            for end in (words.most_regret, words.least_regret)
+        )
+        rows.append(self._row("  regret at most", map(Content, highs)))
+        rows.append(self._row("  regret at least", map(Content, lows)))
+        game = (
             f"  at T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
-            f"c = {setting.switching_cost:g}",
-            *(note for standing, note in words.STANDING_NOTES.items() if standing in standings),
-        ]
-        return looks.lines(*rows, Content.styled("; ".join(notes), looks.MUTED))
+            f"c = {setting.switching_cost:.12g}"
+        )
+        note = "; ".join(filter(None, [game, words.marks_note([*best, *highs, *lows])]))
+        return looks.lines(*rows, Content.styled(note, looks.MUTED))
 
     def _row(self, name: str, cells: Iterable[Content]) -> Content:
         width = min((self.size.width - _NAME_WIDTH) // len(Column), _WIDEST_CELL)
