@@ -27,7 +27,8 @@ def check_spellings(table: Table, spellings: bytes, remarks: Remarks) -> None:
         (b"<>\xe2", rb"[^\0]*?(?:" + ARROW.encode() + b")", "holds an arrow, unlike other rows"),
         (b"{", rb"\{['}]", "looks like a dictionary of attributes"),
         (b"(", rb"\([^\0)]*+\0", _BRACKET),
-        (b"[{", rb"[^\0[{]*+[\[{][^\0\]}]*+\0", _BRACKET),
+        # The bracket of a terminal's colour code is never closed.
+        (b"[{", rb"[^\0[{]*+(?<!\x1b)[\[{][^\0\]}]*+\0", _BRACKET),
         (b"/", rb"//(?: |\0)", "looks like a comment, which starts with #"),
         (b"#", SPREADSHEET_ERROR, "is a spreadsheet's error"),
         (b"-=`", rb"[-=`:+]{3,}+\w*+\0", "looks like a ruled line or a code fence"),

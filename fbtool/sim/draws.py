@@ -6,9 +6,10 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.sim.methods import inlined, outlined
+from fbtool.sim.methods import Nodes, inlined, outlined
 from fbtool.sim.weights import Weights, weights_from
 from fbtool.solvers.bits import popcount
+from fbtool.sparse import Floats
 
 FOREVER = 2 * 10**18
 _BITS = 53
@@ -34,6 +35,20 @@ def binomial(trials: int, chance: float, rng: Generator) -> int:
         trials -= zeros
         chance = 2.0 * chance - digit
     return successes
+
+
+@inlined
+def toss(chances: Floats, coins: Nodes, outcomes: Floats, rng: Generator) -> None:
+    """Toss each coin once. Ten bits nearly always decide, so one random number serves five."""
+    bits = left = 0
+    for place in range(len(coins)):
+        if left == 0:
+            bits, left = int(rng.random() * 2**50), 5
+        margin = chances[coins[place]] * 1024 - (bits & 1023)
+        bits, left = bits >> 10, left - 1
+        if abs(margin - 0.5) < 0.5:
+            margin -= rng.random()
+        outcomes[place] = margin > 0
 
 
 @functools.lru_cache(maxsize=256)

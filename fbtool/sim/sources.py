@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.sim.draws import binomial, binomial_law
+from fbtool.sim.draws import binomial, binomial_law, toss
 from fbtool.sim.methods import Counts, Nodes, compilable, counter, outlined
 from fbtool.sim.weights import Weights
 from fbtool.solvers.bits import popcount
@@ -56,15 +56,15 @@ class Coins(NamedTuple):
                 self.means[node] = self.later_means[node]
         rounds = min(most, self.change - start) if start < self.change else most
         paid, unseen = 0, rounds
+        if rounds == 1:
+            toss(self.means, nodes, sums, rng)
+        else:
+            for place in range(len(nodes)):
+                chance = self.means[nodes[place]]
+                usual = rounds + 1 == len(self.law.exponents) and chance == self.law_mean
+                sums[place] = self.law.draw(rng) if usual else binomial(rounds, chance, rng)
         for place in range(len(nodes)):
-            seen = nodes[place]
-            if rounds == 1:
-                loss = int(rng.random() < self.means[seen])
-            elif rounds + 1 == len(self.law.exponents) and self.means[seen] == self.law_mean:
-                loss = self.law.draw(rng)
-            else:
-                loss = binomial(rounds, self.means[seen], rng)
-            sums[place] = loss
+            seen, loss = nodes[place], int(sums[place])
             self.tallies[seen, _SUM] += loss
             self.tallies[seen, _DRAWN] += rounds
             own = int(seen == played)

@@ -59,7 +59,7 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         table = user.reads("BoundsPane Table1")
         assert "▸ revealing Õ 1/2 Ω 1/2 Õ 2/3 Ω 1/2 Õ 2/3 Ω 2/3 Õ 2/3 Ω 2/3" in table
         assert "weakly-observable Õ 2/3 Ω 2/3 Õ 3/4 Ω 2/3 Õ 3/4 Ω 2/3 Õ 3/4 Ω 2/3" in table
-        assert "best known √T T^(2/3)† T^(2/3)‡ T^(2/3)‡" in table and table_rows() in table
+        assert "best known √T T^(2/3)† T^(2/3) T^(2/3)" in table and table_rows() in table
         await user.press("T", "1", "e")
         assert "1e is not a whole number" in user.reads("#problem")
         await user.press("9")

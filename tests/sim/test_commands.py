@@ -28,7 +28,7 @@ def run(command, graph, *more):
     ],
 )
 def test_false_claims_are_refuted_with_status_1(graph, options):
-    result = run(f"check {options} --effort 0.25 --json", graph)
+    result = run(f"check {options} --json", graph)
     (check,) = json.loads(result.stdout)["checks"]
     assert result.exit_code == 1
     assert (check["claim"], check["expected"], check["verdict"]) == (
