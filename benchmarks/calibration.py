@@ -1,7 +1,7 @@
 """How well `check` is calibrated: its slopes, its duration and its false alarms.
 
     python benchmarks/calibration.py      the examples, and a random graph of each class
-    python benchmarks/calibration.py --seeds 20 --only random
+    python benchmarks/calibration.py --seeds 20 --first-seed 1 --one-class
 
 A false alarm is a true claim that is called inconsistent. A slope is off if it is further than
 0.04 from the prediction; sweeps count apart, since a lower bound limits them on one side only.
@@ -10,11 +10,11 @@ A false alarm is a true claim that is called inconsistent. A slope is off if it 
 import argparse
 import collections
 import time
-from pathlib import Path
 
 import numpy as np
 
 import fbtool
+from fbtool.examples import example_paths
 from fbtool.sim import check
 from fbtool.sim.verdict import TOLERANCE
 from fbtool.structure.classes import GraphClass
@@ -32,13 +32,15 @@ def random_graph(graph_class, rng):
             return analysis
 
 
-def graphs(seed):
-    for path in sorted((Path(__file__).parent.parent / "graphs").glob("*.txt")):
+def graphs(seed, one_class):
+    classes = [graph_class for graph_class in GraphClass if graph_class != GraphClass.TRIVIAL]
+    if one_class:
+        classes = [classes[seed % len(classes)]]
+    for path in [] if one_class else example_paths():
         yield path.stem, fbtool.analyze(path)
     rng = np.random.default_rng(seed)
-    for graph_class in GraphClass:
-        if graph_class != GraphClass.TRIVIAL:
-            yield f"random {graph_class}", random_graph(graph_class, rng)
+    for graph_class in classes:
+        yield f"random {graph_class}", random_graph(graph_class, rng)
 
 
 def tally(result):
@@ -68,6 +70,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=1, help="each draws new random graphs too")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--only", default="", help="graphs whose name holds this")
+    parser.add_argument("--one-class", action="store_true", help="one random graph a seed, in turn")
     parser.add_argument("--effort", type=float, default=1)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
@@ -78,7 +81,7 @@ def main():
     )
     print("|---|---|---|---|---|---|---|---|")
     for seed in range(options.first_seed, options.first_seed + options.seeds):
-        for name, analysis in graphs(seed):
+        for name, analysis in graphs(seed, options.one_class):
             if options.only not in name:
                 continue
             if seed == options.first_seed:
