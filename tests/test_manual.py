@@ -2,12 +2,15 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from fbtool.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,6 +50,19 @@ def test_examples(page, tmp_path):
         (tmp_path / "examples.py").write_text(script, encoding="utf-8")
         done = run([sys.executable, "examples.py"], tmp_path)
         assert done.returncode == 0, done.stderr
+
+
+def test_commands_too_slow_to_run_here_have_valid_options():
+    lines = [
+        shlex.split(line, comments=True)
+        for page in PAGES
+        for text in re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+        for line in re.findall(r"fbtool ([^|\n]+)", text)
+    ]
+    assert len(lines) > 10
+    for name, *arguments in lines:
+        command = cli.get_command(None, name)
+        assert command and command.make_context(name, arguments).params
 
 
 def test_links_lead_somewhere():

@@ -63,6 +63,8 @@ class FractionalNumber:
     def __str__(self) -> str:
         if self.exact and self.upper.denominator < 10_000:
             return str(self.upper)
+        if self.exact:
+            return f"{self.lower * 1000 // 1 / 1000:.3f}…"
         # Rounded outward, so that the printed interval is true as well.
         return f"[{self.lower * 1000 // 1 / 1000:.3f}, {-(-self.upper * 1000 // 1) / 1000:.3f}]"
 

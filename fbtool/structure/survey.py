@@ -96,10 +96,12 @@ def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = N
 
 
 def _tightened(found: Structure) -> Structure:
-    """Narrow unproved intervals by β ≤ α, by γ ≥ β, δ and δ*, and by Theorem 4's pair."""
+    """Narrow unproved intervals by β ≤ α, by γ ≥ β, δ and δ*, and by the class."""
     gamma, beta, pair = found.gamma, found.beta, found.classification.bandit_pair
     if pair and beta.lower < 2:
         beta = replace(beta, lower=2, members=np.array(pair))
+    if found.graph_class == GraphClass.REVEALING:  # Some node sees any two.
+        beta = replace(beta, upper=min(beta.upper, 1))
     beta = replace(beta, upper=min(beta.upper, found.alpha.upper, (gamma or beta).upper))
     if gamma and found.delta_star:
         ends = (gamma.lower, beta.lower, found.delta.lower, math.ceil(found.delta_star.lower))
