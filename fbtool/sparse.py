@@ -12,6 +12,9 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
+_PIECE = 1 << 16
+"""Temporaries of this length stay in the processor's cache."""
+
 
 @dataclass(frozen=True, eq=False)
 class Csr:
@@ -31,13 +34,14 @@ class Csr:
         keys = rows.astype(np.int64)
         keys <<= 32
         keys |= columns
-        if not (keys[1:] > keys[:-1]).all():
+        ascending = (keys[1:] > keys[:-1]).all()
+        if not ascending:
             keys.sort()
-            repeated = keys[1:] == keys[:-1]
-            if repeated.any():
-                keys = keys[np.concatenate(([True], ~repeated))]
         starts = np.searchsorted(keys, np.arange(shape[0] + 1, dtype=np.int64) << 32)
-        return cls(starts.astype(np.int64, copy=False), keys.astype(np.int32), shape[1])
+        indices = keys.astype(np.int32)
+        if not ascending and len(repeats := np.flatnonzero(keys[1:] == keys[:-1])):
+            starts, indices = starts - repeats.searchsorted(starts), np.delete(indices, repeats)
+        return cls(starts.astype(np.int64, copy=False), indices, shape[1])
 
     @property
     def row_count(self) -> int:
@@ -95,7 +99,9 @@ def number_by_first_appearance(values: Ints) -> tuple[Ints, NDArray[np.int32]]:
     else:
         distinct, codes = np.unique(values, return_inverse=True)
     first = np.full(len(distinct), count, dtype=np.int32)
-    np.minimum.at(first, codes, np.arange(count, dtype=np.int32))
+    for start in range(0, count, _PIECE):
+        piece = codes[start : start + _PIECE]
+        np.minimum.at(first, piece, np.arange(start, start + len(piece), dtype=np.int32))
     order = codes[np.sort(first[first < count])]
     place = np.empty(len(distinct), dtype=np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
