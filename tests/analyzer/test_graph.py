@@ -20,6 +20,20 @@ def test_an_integer_array_gives_the_same_graph_as_pairs(edges, nodes):
     assert set(graph.edges()) == {(str(u), str(v)) for u, v in edges}
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.int64])
+@pytest.mark.parametrize("nodes", [range(1), range(4), range(5), range(9), range(1, 6)], ids=str)
+@given(data=st.data())
+def test_a_range_of_nodes_comes_first_and_other_ends_follow(dtype, nodes, data):
+    ends = st.integers(data.draw(st.sampled_from([0, -1])), 4)
+    edges = data.draw(st.lists(st.tuples(ends, ends)))
+    graph = FeedbackGraph.from_edges(np.array(edges, dtype).reshape(-1, 2), nodes=nodes)
+    order = list(dict.fromkeys([*nodes, *(end for edge in edges for end in edge)]))
+    assert graph.labels == tuple(map(str, order))
+    assert list(graph.edges()) == [
+        (str(u), str(v)) for u in order for v in order if (u, v) in edges
+    ]
+
+
 @given(graphs())
 def test_networkx_and_back(graph):
     assert FeedbackGraph.from_networkx(graph.to_networkx()) == graph
