@@ -39,6 +39,13 @@ class Rate:
 
 Rates = dict[Column, Rate]
 
+RATE_COLUMNS = {
+    "oblivious": Column.OBLIVIOUS,
+    "switching": Column.SWITCHING,
+    "memory": Column.MEMORY_1,
+}
+"""The columns of a summary, by heading. The two with memory always have the same rate."""
+
 
 def power_of_t(exponent: Fraction) -> str:
     """A rate as the paper writes it.

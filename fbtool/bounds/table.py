@@ -43,6 +43,9 @@ class BoundTable(Displayable):
         """The tightest bound with a value; with memory, of those proved for one-step feedback."""
         return _best(self.select(column, side))
 
+    def is_best(self, bound: Bound) -> bool:
+        return self.best(bound.column, bound.side) is bound
+
     def recommended(self, column: Column | str) -> Bound | None:
         """The bound of the learner to use: the best rate, then the column's own, then the tightest.
 

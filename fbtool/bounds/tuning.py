@@ -26,7 +26,8 @@ LEARNER_TITLES = {
     "label-efficient": "lazy label-efficient forecaster",
 }
 
-_NAMES = {symbol.name: letter for symbol, letter in UNICODE_NAMES.items()}
+LETTERS = {symbol.name: letter for symbol, letter in UNICODE_NAMES.items()}
+"""The Greek letter of each parameter or number that has one, by name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Tuning:
         if self.parameters.get("kappa", 0) > 1 / 2:
             return "hold one action"
         parts = [
-            f"{_NAMES.get(name, name)} = {f'{value:,}' if name == 'tau' else amount(value)}"
+            f"{LETTERS.get(name, name)} = {f'{value:,}' if name == 'tau' else amount(value)}"
             for name, value in self.parameters.items()
             if name not in ("J", "q")
         ]

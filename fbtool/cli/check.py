@@ -41,16 +41,16 @@ def command(
     **game: Any,
 ) -> None:
     """Test the predicted rates by simulation. Exits with 1 if one is refuted."""
-    from fbtool.render import experiments, experiments_json
+    from fbtool.render import result_json, result_terminal
     from fbtool.sim import check
 
     analysis = loader.analyze(graph)
     note_reading(analysis)
     result = launcher.run("Checking", check, analysis, **game)
     if as_json:
-        console.show_json(experiments_json.check_document(result))
+        console.show_json(result_json.check_document(result))
     else:
-        console.show(experiments.check_view(result))
+        console.show(result_terminal.check_view(result))
     outputs.write(result)
     if result.refuted:
         context.exit(REFUTED)

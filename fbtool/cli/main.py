@@ -33,12 +33,9 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except FbtoolError as error:
-            click.echo(f"fbtool: {printable(str(error))}", err=True)
-            ctx.exit(BAD_INPUT)
         except BrokenPipeError:
             raise  # click ends quietly.
-        except OSError as error:
+        except (FbtoolError, OSError) as error:
             click.echo(f"fbtool: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:

@@ -53,7 +53,7 @@ def command(
     **game: Any,
 ) -> None:
     """Play learners against an adversary, and measure regret and switches."""
-    from fbtool.render import experiments, experiments_json
+    from fbtool.render import result_json, result_terminal
     from fbtool.sim import simulate
 
     analysis = loader.analyze(graph)
@@ -61,7 +61,7 @@ def command(
     labels = None if candidates is None else options.split_labels(candidates, "--candidates")
     result = launcher.run("Simulating", simulate, analysis, learners, candidates=labels, **game)
     if as_json:
-        console.show_json(experiments_json.simulation_document(result))
+        console.show_json(result_json.simulation_document(result))
     else:
-        console.show(experiments.simulation_view(result))
+        console.show(result_terminal.simulation_view(result))
     outputs.write(result)

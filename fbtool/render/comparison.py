@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from rich import table as rich_table
 from rich.console import RenderableType
 from rich.text import Text
 
 from fbtool.analysis import Analysis
-from fbtool.bounds.setting import Column
+from fbtool.bounds.rates import RATE_COLUMNS
 from fbtool.render import sections, words
 from fbtool.render.as_json import Document as JsonDocument
 from fbtool.render.as_json import analysis_document
@@ -17,21 +16,20 @@ from fbtool.render.document import Document, Field, Table
 from fbtool.render.inline import typeset
 from fbtool.render.report import write_document
 from fbtool.render.tables import csv_text, records
+from fbtool.render.terminal import plain_table
 from fbtool.text import printable
 
 Named = Sequence[tuple[str, Analysis]]
 
-# The two columns with memory always have the same rate.
-_RATES = {"oblivious": Column.OBLIVIOUS, "switching": Column.SWITCHING, "memory": Column.MEMORY_1}
 _COUNTS = ("K", "α", "δ")
-_TITLES = ("graph", "class", *_COUNTS, *_RATES)
+_TITLES = ("graph", "class", *_COUNTS, *RATE_COLUMNS)
 
 
 def _cells(analysis: Analysis) -> list[str]:
     return [
         analysis.graph_class.value,
         *map(str, (f"{analysis.graph.node_count:,}", analysis.alpha, analysis.delta)),
-        *(words.marked_rate(analysis.best_known[column]) for column in _RATES.values()),
+        *(words.marked_rate(analysis.best_known[column]) for column in RATE_COLUMNS.values()),
     ]
 
 
@@ -43,15 +41,7 @@ def _note(graphs: Named) -> str:
 
 
 def terminal_table(graphs: Named) -> Iterator[RenderableType]:
-    table = rich_table.Table(
-        box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="underline"
-    )
-    for title in _TITLES:
-        table.add_column(
-            title,
-            justify="right" if title in _COUNTS else "left",
-            overflow="fold",
-        )
+    table = plain_table(*(f">{title}" if title in _COUNTS else title for title in _TITLES))
     for name, analysis in graphs:
         table.add_row(Text(printable(name), "bold"), *map(Text, _cells(analysis)))
     yield table

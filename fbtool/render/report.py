@@ -66,9 +66,7 @@ def _whole(analysis: Analysis, check: CheckResult | None) -> Iterator[Block]:
         yield from check_blocks(check)
     yield Heading("Sources")
     yield from sections.sources(analysis)
-    notes = analysis.reading.notes if analysis.reading else ()
-    made_by = f"Made by fbtool {__version__}."
-    yield Paragraph(Muted(" ".join((made_by, words.reading_text(analysis), *notes))))
+    yield Paragraph(Muted(f"Made by fbtool {__version__}. {words.reading_text(analysis)}"))
 
 
 def write_document(document: Document, path: Destination) -> None:

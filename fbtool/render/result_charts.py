@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from fbtool.render.charts import HORIZON_AXIS, REGRET_AXIS
 from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
+from fbtool.render.result_words import prediction
 from fbtool.sim.results import Check, CheckResult, SimulationResult
 
 Measured = tuple[float, float, float | None]
@@ -114,7 +115,3 @@ def _tested(check: Check) -> str:
     if check.kind != "upper":
         return "best tuning tried"
     return f"{check.learner}, control" if check.claim == "control" else str(check.learner)
-
-
-def prediction(check: Check) -> str:
-    return f"{'≤' if check.side == 'upper' else '≥'} {check.expected}"

@@ -1,19 +1,24 @@
 """What documents say about a simulation and about a check."""
 
-import decimal
 from collections.abc import Iterator, Sequence
 
 from fbtool.render.charts import REGRET_AXIS
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.experiments import estimate_text
 from fbtool.render.inline import Muted, Strong, Text, typeset
-from fbtool.render.result_charts import BAND, check_charts, prediction, simulation_chart
+from fbtool.render.result_charts import BAND, check_charts, simulation_chart
+from fbtool.render.result_words import (
+    NOTHING,
+    estimate_text,
+    is_as_hoped,
+    prediction,
+    slope_text,
+    upper_bound_text,
+)
 from fbtool.sim.results import Check, CheckResult, SimulationResult
 from fbtool.sim.verdict import CONFIDENCE, TOLERANCE
-from fbtool.text import amount, counted
+from fbtool.text import counted
 
 _CLAIMS = {"table1": "Table 1", "best-known": "best known", "control": "control"}
-_NOTHING = "–"
 
 
 def check_blocks(result: CheckResult) -> Iterator[Block]:
@@ -40,23 +45,17 @@ def _checks_table(title: str, checks: Sequence[Check], notes: list[str]) -> Tabl
     rows = []
     for one in checks:
         verdict: Text = one.verdict
-        if one.verdict != ("inconsistent" if one.claim == "control" else "consistent"):
+        if not is_as_hoped(one):
             number = footnotes.setdefault(one.reason, len(footnotes) + 1)
             verdict = (Strong(one.verdict), f" ({number})")
         claim = f"{_CLAIMS[one.claim]}: slope {prediction(one)}"
         if one.kind == "forced":
             claim = one.bound_source or "an explicit bound"
-        rows.append([one.adversary, claim, one.learner or _NOTHING, slope_text(one), verdict])
+        rows.append([one.adversary, claim, one.learner or NOTHING, slope_text(one), verdict])
     fields = [Field("adversary"), Field(title, share=0.23), Field("learner")]
     fields += [Field(f"slope, {CONFIDENCE:.0%} interval"), Field("verdict")]
     reasons = [f"({number}) {text[0].upper()}{text[1:]}." for text, number in footnotes.items()]
     return Table(fields, rows, " ".join(notes + reasons))
-
-
-def slope_text(check: Check) -> str:
-    if check.slope is None or check.interval is None:
-        return _NOTHING
-    return f"{check.slope:.3f} [{check.interval[0]:.3f}, {check.interval[1]:.3f}]"
 
 
 def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
@@ -67,7 +66,7 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
             f"{one.runs:,}",
             estimate_text(one.regret.final),
             estimate_text(one.switches.final),
-            _NOTHING if one.bound is None else typeset(amount(one.bound, decimal.ROUND_CEILING)),
+            typeset(upper_bound_text(one.bound)),
             one.bound_source or "",
         ]
         for one in result.simulations

@@ -74,8 +74,7 @@ def numbers_table(analysis: Analysis) -> Table:
 
 
 def interval_note(structures: Iterable[Structure]) -> str:
-    numbers = (number for one in structures for number in one.numbers.values() if number)
-    if all(number.exact for number in numbers):
+    if all(structure.proved for structure in structures):
         return ""
     return "The time limit left some numbers as intervals, with both ends proved."
 
@@ -123,7 +122,7 @@ def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) ->
     for place, bound in enumerate(bounds):
         is_first = place == 0 or bounds[place - 1].column != bound.column
         title = typeset(words.column_title(bound.column, table.setting)) if is_first else ""
-        is_best = not brief and table.best(bound.column, bound.side) is bound
+        is_best = not brief and table.is_best(bound)
         lines = [_formula(bound), Muted(_provenance(bound)), "" if brief else _tuning(bound)]
         rows.append([*[title][:several], _value(bound, is_best), joined(Break(), lines)])
     fields = [
@@ -151,10 +150,10 @@ def _value(bound: Bound, is_best: bool) -> Text:
     if bound.value is None or bound.vacuous:
         return typeset(f"{bound.side}: {bound.status}")
     value = typeset(f"{'at most' if bound.side == 'upper' else 'at least'} {bound.status}")
-    scaled: Text = ""
-    if bound.loss_range != 1 and bound.comparable_value:
-        scaled = Muted(typeset(f"{bound.rounded(bound.comparable_value)} for losses in [0, 1]"))
-    return joined(Break(), [Strong(value) if is_best else value, scaled])
+    rescaled = words.rescaled_text(bound)
+    return joined(
+        Break(), [Strong(value) if is_best else value, rescaled and Muted(typeset(rescaled))]
+    )
 
 
 def _formula(bound: Bound) -> Text:

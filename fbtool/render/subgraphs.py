@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from fbtool.analysis import Analysis
-from fbtool.bounds.rates import power_of_t
+from fbtool.bounds.rates import RATE_COLUMNS, power_of_t
 from fbtool.bounds.setting import Column
 from fbtool.render import words
 from fbtool.render.as_json import Document, bound_document
@@ -14,11 +14,6 @@ from fbtool.subgraphs import Preservation
 from fbtool.text import label_set, shown
 
 _CLASS_WIDTH, _RATE_WIDTH = 19, 11
-_LISTED_COLUMNS = {
-    "oblivious": Column.OBLIVIOUS,
-    "switching": Column.SWITCHING,
-    "memory": Column.MEMORY_1,
-}
 
 
 def preservation_lines(found: Preservation, subgraph: Analysis | None) -> Iterator[Text]:
@@ -47,12 +42,12 @@ def listing_header() -> Iterator[Text]:
     yield Text(
         "Preserving subgraphs, and the lower bounds that each hands to the whole graph", "bold"
     )
-    names = "".join(f"{name:{_RATE_WIDTH}}" for name in _LISTED_COLUMNS)
+    names = "".join(f"{name:{_RATE_WIDTH}}" for name in RATE_COLUMNS)
     yield Text(f"{'class':{_CLASS_WIDTH}}{names}nodes", "underline")
 
 
 def listing_row(subgraph: Analysis) -> Text:
-    rates = (power_of_t(subgraph.best_known[column].lower) for column in _LISTED_COLUMNS.values())
+    rates = (power_of_t(subgraph.best_known[column].lower) for column in RATE_COLUMNS.values())
     cells = "".join(f"{rate:{_RATE_WIDTH}}" for rate in rates)
     nodes = label_set(subgraph.graph.labels, 20)
     return Text(f"{subgraph.graph_class:{_CLASS_WIDTH}}{cells}{nodes}")

@@ -102,7 +102,7 @@ def _analysis_record(analysis: Analysis) -> Record:
 
 def _bound_records(table: BoundTable) -> Iterator[Record]:
     for bound in table:
-        document = bound_document(bound, table.best(bound.column, bound.side) is bound)
+        document = bound_document(bound, table.is_best(bound))
         del document["symbols"], document["tuning"]
         tuning = _listed(bound.tuning.parameters) if bound.tuning else None
         yield document | {"tuning": tuning} | vars(table.setting)

@@ -18,7 +18,7 @@ from fbtool.bounds.tuning import LEARNER_TITLES
 from fbtool.render import words
 from fbtool.structure import reasons
 from fbtool.structure.observability import Observability
-from fbtool.text import counted, label_set, printable
+from fbtool.text import counted, label_set
 from fbtool.whatif import WhatIf
 
 _WIDTH = 80
@@ -32,12 +32,11 @@ def summary(analysis: Analysis) -> Iterator[RenderableType]:
     yield from _numbers(analysis)
     yield ""
     yield from _rates(analysis)
-    yield from reading_notes(analysis)
+    yield from _reading_notes(analysis)
 
 
-def reading_notes(analysis: Analysis) -> Iterator[Text]:
-    notes = analysis.reading.notes if analysis.reading else ()
-    yield Text(printable(" ".join((words.reading_text(analysis), *notes))), "dim")
+def _reading_notes(analysis: Analysis) -> Iterator[Text]:
+    yield Text(words.reading_text(analysis), "dim")
     if hint := reasons.self_loop_hint(analysis.graph):
         yield Text(hint, "yellow")
 
@@ -50,7 +49,7 @@ def _numbers(analysis: Analysis) -> Iterator[Text]:
         reason = _fitted(partial(reasons.number_reason, name, numbers[name]), _WIDTH - width)
         yield Text.assemble((texts[name].ljust(width), "bold"), reason)
     line = Text(f"{texts['gamma']}, {texts['delta_star']}", "bold")
-    if not all(number.exact for number in numbers.values() if number):
+    if not analysis.structure.proved:
         line.append("   [ ] unproved: raise --time-limit", "not bold yellow")
     yield line
 
@@ -92,7 +91,7 @@ def _advice(analysis: Analysis, column: Column) -> str:
         lead += f" ({bound.status})"
     elif bound.theorem.exponent != analysis.best_known[column].upper:
         lead += f" (rate {power_of_t(bound.theorem.exponent)})"
-    elif bound is not analysis.bounds.best(column, "upper"):
+    elif not analysis.bounds.is_best(bound):
         lead += f" (≤ {bound.status})"
     tuning = bound.tuning
     line = _fitted(lambda most: f"{lead}: {tuning.describe(most)}", _WIDTH)
@@ -127,7 +126,7 @@ def details(analysis: Analysis) -> Iterator[RenderableType]:
         yield Text(words.rate_basis(rate), "dim")
         for bound in analysis.bounds:
             if bound.column == column:
-                yield _bound(bound, analysis.bounds.best(column, bound.side) is bound)
+                yield _bound(bound, analysis.bounds.is_best(bound))
     yield _heading("Sources")
     cited = [bound.source for bound in analysis.bounds]
     for rate in analysis.best_known.values():
@@ -138,8 +137,8 @@ def details(analysis: Analysis) -> Iterator[RenderableType]:
 
 def _bound(bound: Bound, is_best: bool) -> RenderableType:
     status = bound.status
-    if bound.loss_range != 1 and bound.comparable_value and not bound.vacuous:
-        status += f" ({bound.rounded(bound.comparable_value)} for losses in [0, 1])"
+    if rescaled := words.rescaled_text(bound):
+        status += f" ({rescaled})"
     body = Text(status + ("  ← best" if is_best else ""), "bold")
     body = Text("\n").join(
         [body, Text(words.formula_text(bound)), Text(words.provenance(bound), "dim")]
@@ -167,6 +166,16 @@ def what_if(found: WhatIf) -> Iterator[RenderableType]:
         yield Text("The time limit ended the search, so there may be more.", "yellow")
     elif not found.outcomes:
         yield "No single edge changes the class or a best known rate."
+
+
+def plain_table(*titles: str) -> Table:
+    """A title that starts with > is for a column aligned to the right."""
+    table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="underline")
+    for title in titles:
+        table.add_column(
+            title.lstrip(">"), justify="right" if title.startswith(">") else "left", overflow="fold"
+        )
+    return table
 
 
 def _heading(title: str) -> Text:

@@ -52,10 +52,12 @@ def number_text(name: str, number: Number | FractionalNumber | None) -> str:
 
 
 def reading_text(analysis: Analysis) -> str:
+    """The graph's size, how its file was read, and what was ignored or merged there."""
     reading = analysis.reading
     if reading is None:
         return f"{analysis.graph}."
-    return printable(f"{reading.name}: {analysis.graph}; read as {reading.description}.")
+    lead = f"{reading.name}: {analysis.graph}; read as {reading.description}."
+    return printable(" ".join((lead, *reading.notes)))
 
 
 def column_title(column: Column, setting: Setting) -> str:
@@ -107,6 +109,13 @@ def marks_note(marked_texts: Iterable[str]) -> str:
     """What the marks in these rates and bounds mean; empty if there are none."""
     text = "".join(marked_texts)
     return "; ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in text)
+
+
+def rescaled_text(bound: Bound) -> str:
+    """The value for losses in [0, 1] of a bound on another scale; empty if that says nothing."""
+    if bound.loss_range == 1 or bound.vacuous or not bound.comparable_value:
+        return ""
+    return f"{bound.rounded(bound.comparable_value)} for losses in [0, 1]"
 
 
 def formula_text(bound: Bound) -> str:

@@ -47,6 +47,11 @@ class Structure:
         """The five numbers by the names of `SYMBOLS`."""
         return {name: getattr(self, name) for name in SYMBOLS}
 
+    @property
+    def proved(self) -> bool:
+        """Whether no number is left as an interval."""
+        return all(number.exact for number in self.numbers.values() if number)
+
     @cached_property
     def exploration_set(self) -> Ints:
         """A set that sees every observable loopless node; a smallest one if δ is exact and not 0.

@@ -84,8 +84,7 @@ class Version:
 
     @property
     def proved(self) -> bool:
-        numbers = self.structure.numbers.values() if self.structure else ()
-        return bool(numbers) and all(number.exact for number in numbers if number)
+        return self.structure is not None and self.structure.proved
 
     @property
     def unsaved(self) -> bool:

@@ -57,6 +57,6 @@ async def export_flow(app: FbtoolApp) -> None:
 def _document(result: object) -> object:
     if isinstance(result, Analysis):
         return load("fbtool.render.as_json").analysis_document(result)
-    documents = load("fbtool.render.experiments_json")
+    documents = load("fbtool.render.result_json")
     is_check = hasattr(result, "checks")
     return (documents.check_document if is_check else documents.simulation_document)(result)

@@ -7,10 +7,15 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
-from fbtool.render.experiments import estimate_text
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
-from fbtool.render.result_charts import check_charts, prediction, simulation_chart
-from fbtool.render.result_sections import slope_text
+from fbtool.render.result_charts import check_charts, simulation_chart
+from fbtool.render.result_words import (
+    estimate_text,
+    is_as_hoped,
+    prediction,
+    slope_text,
+    upper_bound_text,
+)
 from fbtool.render.words import horizon_text
 from fbtool.sim import Check, CheckResult, Simulation, SimulationResult
 from fbtool.text import amount, counted, printable
@@ -98,14 +103,14 @@ def _of_simulation(one: Simulation, chart: Chart) -> _Finding:
     row = Content.assemble((f"{printable(one.learner):18} ", "bold"), regret)
     bound = "No theorem bounds this learner in this game."
     if one.bound is not None:
-        bound = f"The bound is {amount(one.bound, 'ROUND_CEILING')} ({one.bound_source})."
+        bound = f"The bound is {upper_bound_text(one.bound)} ({one.bound_source})."
     detail = f"{counted(one.runs, 'run')}, {estimate_text(one.switches.final)} switches. {bound}"
     return _Finding(row, Content.styled(detail, looks.MUTED), chart)
 
 
 def _of_check(one: Check, result: CheckResult) -> _Finding:
     is_control = one.claim == "control"
-    as_hoped = one.verdict == ("inconsistent" if is_control else "consistent")
+    as_hoped = is_as_hoped(one)
     colour = "$success" if as_hoped else "$warning" if one.verdict == "inconclusive" else "$error"
     tested = "control" if is_control else _TESTED.get(one.kind, one.learner or "no learner")
     row = Content.assemble(

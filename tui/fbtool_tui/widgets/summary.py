@@ -4,20 +4,13 @@ from collections.abc import Callable
 
 from textual.content import Content
 
-from fbtool.bounds.rates import Rate, Rates
-from fbtool.bounds.setting import Column
+from fbtool.bounds.rates import RATE_COLUMNS, Rate, Rates
 from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
 from fbtool_tui import looks
 from fbtool_tui.document import Version
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View
-
-_RATE_NAMES = {
-    Column.OBLIVIOUS: "oblivious",
-    Column.SWITCHING: "switching",
-    Column.MEMORY_1: "memory",
-}
 
 
 def number_value(version: Version, name: str) -> Content:
@@ -57,7 +50,7 @@ def rates_line(rates: Rates, warm: bool, before: Rates | None = None) -> Content
     if warm:
         from fbtool.render.words import marked_rate as spell
     parts = []
-    for column, name in _RATE_NAMES.items():
+    for name, column in RATE_COLUMNS.items():
         rate, old = rates[column].upper, (before or rates)[column].upper
         arrow = ("", "") if rate == old else (" ▲", "$error") if rate > old else (" ▼", "$success")
         parts.append(

@@ -54,7 +54,7 @@ def listing(analysis: Analysis, column: Column) -> Listing:
 
 
 def _row(bound: Bound, analysis: Analysis, width: int) -> Content:
-    is_best = analysis.bounds.best(bound.column, bound.side) is bound
+    is_best = analysis.bounds.is_best(bound)
     style = "bold" if is_best else looks.MUTED if bound.value is None or bound.vacuous else ""
     return Content.assemble(
         ("★ " if is_best else "  ", "$warning"),

@@ -1,23 +1,28 @@
 """Simulations and checks for the terminal."""
 
-import decimal
-import math
 import string
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
-from fbtool.render.experiments_plot import Line, log_log
+from fbtool.bounds.tuning import LETTERS
+from fbtool.render.result_words import (
+    NOTHING,
+    estimate_text,
+    is_as_hoped,
+    prediction,
+    upper_bound_text,
+)
+from fbtool.render.terminal import plain_table
+from fbtool.render.text_plot import Line, log_log
 from fbtool.sim.game import FEEDBACKS
-from fbtool.sim.results import Check, CheckResult, Estimate, Simulation, SimulationResult
+from fbtool.sim.results import Check, CheckResult, Simulation, SimulationResult
 from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, counted, printable
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
 _VERDICTS = {"consistent": "green", "inconsistent": "bold red", "inconclusive": "yellow"}
-_LETTERS = {"tau": "τ", "eta": "η", "epsilon": "ε", "kappa": "κ"}
 _DECADES = 4
 
 
@@ -36,7 +41,7 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
         f"seed {result.provenance.seed}; means ± one standard error."
     )
     yield ""
-    table = _table("", "learner", ">policy regret", ">switches", ">upper bound")
+    table = plain_table("", "learner", ">policy regret", ">switches", ">upper bound")
     lines = []
     for place, one in enumerate(result.simulations):
         points = zip(one.regret.rounds, one.regret.means, strict=True)
@@ -47,32 +52,21 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
             Text(printable(one.learner)),
             estimate_text(one.regret.final),
             estimate_text(one.switches.final),
-            "–" if one.bound is None else amount(one.bound, decimal.ROUND_CEILING),
+            upper_bound_text(one.bound),
         )
     yield table
     yield ""
     yield from log_log(lines, "t", "policy regret")
     for line, one in zip(lines, result.simulations, strict=True):
-        if note := _tuning_note(one, result):
+        if note := _tuning_note(one):
             yield Text(f"{line.mark}: {note}", "dim")
 
 
-def _tuning_note(one: Simulation, result: SimulationResult) -> str:
-    tuning = (f"{_LETTERS.get(name, name)} = {amount(value)}" for name, value in one.tuning.items())
+def _tuning_note(one: Simulation) -> str:
+    tuning = (f"{LETTERS.get(name, name)} = {amount(value)}" for name, value in one.tuning.items())
     return "; ".join(
         filter(None, (", ".join(tuning), one.bound_source and f"bound: {one.bound_source}"))
     )
-
-
-def estimate_text(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return "–"
-    if estimate.stderr is None:
-        return amount(estimate.mean)
-    # Both to the error's second digit.
-    digits = 1 - math.floor(math.log10(estimate.stderr)) if estimate.stderr > 1e-9 else 2
-    pair = (estimate.mean, estimate.stderr)
-    return " ± ".join(f"{round(value, digits):,.{max(digits, 0)}f}" for value in pair)
 
 
 def check_view(result: CheckResult) -> Iterator[RenderableType]:
@@ -93,14 +87,14 @@ def check_view(result: CheckResult) -> Iterator[RenderableType]:
 
 def _upper_bounds(checks: Sequence[Check], lines: list[Line]) -> Iterator[RenderableType]:
     yield Text("\nUpper bounds. “bound” is regret as a share of the explicit bound, at worst.")
-    table = _table("", "adversary", "learner", "claim", ">slope", ">99%", ">bound", "verdict")
+    table = plain_table("", "adversary", "learner", "claim", ">slope", ">99%", ">bound", "verdict")
     for one, line in zip(checks, lines, strict=True):
         shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
         table.add_row(
             Text(line.mark, line.style),
             *_claim_cells(one),
             *_slope_cells(one),
-            f"{max(shares):.0%}" if shares else "–",
+            f"{max(shares):.0%}" if shares else NOTHING,
             _verdict(one),
         )
     yield table
@@ -108,7 +102,7 @@ def _upper_bounds(checks: Sequence[Check], lines: list[Line]) -> Iterator[Render
 
 def _lower_bounds(checks: Sequence[Check]) -> Iterator[RenderableType]:
     yield Text("\nLower bounds: the best of a sweep over batch sizes and rates.")
-    table = _table("adversary", "learner", "claim", ">slope", ">99%", "verdict")
+    table = plain_table("adversary", "learner", "claim", ">slope", ">99%", "verdict")
     for one in checks:
         if one.kind == "sweep":
             table.add_row(*_claim_cells(one), *_slope_cells(one), _verdict(one))
@@ -116,29 +110,28 @@ def _lower_bounds(checks: Sequence[Check]) -> Iterator[RenderableType]:
     forced = [one for one in checks if one.kind == "forced"]
     if forced:
         yield Text("\nEach theorem's own adversary, against the best of the sweep.")
-        table = _table("adversary", "bound", ">forces", "verdict")
+        table = plain_table("adversary", "bound", ">forces", "verdict")
         for one in forced:
             mean, bound = (one.ladder[-1].mean, one.ladder[-1].bound) if one.ladder else (0, None)
-            forces = f"{mean / bound:.3g} × it" if bound and bound > 0 else "–"
+            forces = f"{mean / bound:.3g} × it" if bound and bound > 0 else NOTHING
             table.add_row(one.adversary, one.bound_source, forces, _verdict(one))
         yield table
 
 
 def _claim_cells(one: Check) -> tuple[Text, ...]:
     mark = {"table1": "", "best-known": "*", "control": "!"}[one.claim]
-    claim = f"{'≤' if one.side == 'upper' else '≥'} {one.expected}{mark}"
-    return tuple(Text(printable(text)) for text in (one.adversary, one.learner or "–", claim))
+    claim = prediction(one) + mark
+    return tuple(Text(printable(text)) for text in (one.adversary, one.learner or NOTHING, claim))
 
 
 def _slope_cells(one: Check) -> tuple[str, str]:
     if one.slope is None or one.interval is None:
-        return "–", ""
+        return NOTHING, ""
     return f"{one.slope:.3f}", f"±{max(abs(end - one.slope) for end in one.interval):.3f}"
 
 
 def _verdict(one: Check) -> Text:
-    as_planned = one.claim == "control" and one.verdict == "inconsistent"
-    return Text(one.verdict, "green" if as_planned else _VERDICTS[one.verdict])
+    return Text(one.verdict, "green" if is_as_hoped(one) else _VERDICTS[one.verdict])
 
 
 def _notes(result: CheckResult) -> Iterator[Text]:
@@ -159,7 +152,7 @@ def _notes(result: CheckResult) -> Iterator[Text]:
         notes.append(f"Feedback with memory: {'; '.join(uses)}.")
     yield Text(printable(" ".join(notes)), "dim")
     for one in everything:
-        if one.verdict != ("inconsistent" if one.claim == "control" else "consistent"):
+        if not is_as_hoped(one):
             what = "control" if one.claim == "control" else f"{one.side} bound"
             named = ", ".join(filter(None, (one.adversary, what, one.learner)))
             yield Text(printable(f"{named}: {one.reason}."), _VERDICTS[one.verdict])
@@ -177,12 +170,3 @@ def _conclusion(result: CheckResult) -> Text:
 
 def _key(place: int) -> tuple[str, str]:
     return string.ascii_lowercase[place % 26], _COLOURS[place % len(_COLOURS)]
-
-
-def _table(*titles: str) -> Table:
-    """A title that starts with > is for a column aligned to the right."""
-    table = Table(box=None, padding=(0, 1, 0, 0), pad_edge=False, header_style="underline")
-    for title in titles:
-        justify = "right" if title.startswith(">") else "left"
-        table.add_column(title.lstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
-    return table

@@ -1,11 +1,9 @@
 """Simulations and checks as plain data. Scripts depend on these keys."""
 
 from dataclasses import asdict
-from typing import Any
 
+from fbtool.render.as_json import Document
 from fbtool.sim.results import Check, CheckResult, Curve, Provenance, Simulation, SimulationResult
-
-Document = dict[str, Any]
 
 
 def simulation_document(result: SimulationResult) -> Document:
