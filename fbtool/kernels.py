@@ -18,7 +18,7 @@ from fbtool.budget import Budget
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-COMPILING_NOTICE = "Compiling for this machine. This happens once, and is outside the time limit."
+COMPILING_NOTICE = "Compiling for this machine: once for each part, and outside the time limit."
 
 _options: dict[Callable[..., Any], dict[str, Any]] = {}
 _pending_setups: list[Callable[[], Any]] = []

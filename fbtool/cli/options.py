@@ -113,7 +113,7 @@ def graph_options(command: Command) -> Command:
 
 
 def horizon_option(**settings: Any) -> Callable[[Command], Command]:
-    defaults = {"default": Setting.horizon, "show_default": "1e6", "help": "The number of rounds."}
+    defaults = {"default": Setting.horizon, "help": "The number of rounds.  [default: 1e6]"}
     return click.option("-T", "--horizon", type=Count(), **{**defaults, **settings})
 
 

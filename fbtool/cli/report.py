@@ -23,7 +23,9 @@ from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output
 )
 @options.setting_options
 @click.option("--check", "with_check", is_flag=True, help="Measure the regimes, and plot them.")
-@click.option("--effort", type=float, default=1.0, metavar="X", help="As for `fbtool check`.")
+@click.option(
+    "--effort", type=float, default=1.0, metavar="X", help="As for `fbtool check`.  [default: 1]"
+)
 @experiment_options
 @options.graph_options
 def command(
@@ -36,7 +38,7 @@ def command(
     launcher: Launcher,
     loader: options.Loader,
 ) -> None:
-    """Write GRAPH's drawing, verdicts and bounds as HTML, LaTeX or Markdown.
+    """Write a report on GRAPH as HTML, LaTeX or Markdown.
 
     With --check, it exits with 1 if a claim is refuted, after writing the report.
     """

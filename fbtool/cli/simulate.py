@@ -32,7 +32,9 @@ from fbtool.cli.output_options import Outputs, note_reading, output_options
     metavar="A,B,…",
     help="Put the losses on these nodes, and 1 on the rest.  [default: from the witnesses]",
 )
-@options.horizon_option(default=None, show_default="1e6, or a loss file's length")
+@options.horizon_option(
+    default=None, help="The number of rounds.  [default: 1e6, or a loss file's length]"
+)
 @options.adversary_options
 @click.option("--batch", type=options.Count(), metavar="TAU", help="Override the batch size.")
 @click.option("--rate", type=float, metavar="ETA", help="Override the learning rate.")
@@ -52,7 +54,7 @@ def command(
     as_json: bool,
     **game: Any,
 ) -> None:
-    """Play learners against an adversary, and measure regret and switches."""
+    """Play learners against an adversary, and measure regret."""
     from fbtool.render import result_json, result_terminal
     from fbtool.sim import simulate
 

@@ -13,7 +13,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.render import subgraphs as render
 from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
 
-_POSITIVE = click.IntRange(1, 10**9)
+_POSITIVE = click.IntRange(min=1)
 
 
 @click.command("subgraphs")

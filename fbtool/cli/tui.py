@@ -14,7 +14,7 @@ from fbtool.cli.options import Loader, graph_options, setting_options
 @setting_options
 @graph_options
 def command(graph: str | None, loader: Loader, setting: Setting) -> None:
-    """Explore GRAPH live: change one edge, and watch the regime change.
+    """Change one edge of GRAPH, and watch the regime change.
 
     GRAPH is a file, or - for standard input. Without it, the app opens on a gallery of examples.
     """

@@ -36,9 +36,12 @@ def simulation_chart(result: SimulationResult) -> Chart:
         colour = PALETTE[place % len(PALETTE)]
         series.append(_measured(curve, one.learner, colour, None, logarithmic))
         series.append(Series(_guide(curve, one.expected), colour=colour, stroke="dashed"))
-    for exponent in dict.fromkeys(one.expected for one in result.simulations):
+    guided = (one for one in result.simulations if one.regret.final and one.regret.final.mean > 0)
+    for exponent in dict.fromkeys(one.expected for one in guided):
         series.append(Series(label=f"Table 1's worst case: exponent {exponent}", stroke="dashed"))
-    title = f"{result.adversary} adversary, losses {result.losses}"
+    title = f"{result.adversary} adversary"
+    if result.losses != result.adversary:  # A plug-in brings its own.
+        title += f", losses {result.losses}"
     return Chart(
         _titled(title, result), "round", f"{REGRET_AXIS} (± {BAND} s.e.)", series, logarithmic
     )

@@ -1,5 +1,6 @@
 """Simulations and checks for the terminal."""
 
+import itertools
 import string
 from collections.abc import Iterator, Sequence
 
@@ -46,7 +47,9 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
     for place, one in enumerate(result.simulations):
         points = zip(one.regret.rounds, one.regret.means, strict=True)
         late = [point for point in points if point[0] * 10**_DECADES >= result.horizon]
-        lines.append(line := Line(late, *_key(place), marks_every_point=False))
+        # Only the positive end of a curve: earlier scraps above 0 would pass for all of it.
+        end = list(itertools.takewhile(lambda point: point[1] > 0, late[::-1]))[::-1]
+        lines.append(line := Line(end, *_key(place), marks_every_point=False))
         table.add_row(
             Text(line.mark, line.style),
             Text(printable(one.learner)),
@@ -58,6 +61,8 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
     yield ""
     yield from log_log(lines, "t", "policy regret")
     for line, one in zip(lines, result.simulations, strict=True):
+        if not line.points:
+            yield Text(f"{line.mark}: not drawn, as log axes cannot show a regret of 0 or less")
         if note := _tuning_note(one):
             yield Text(f"{line.mark}: {note}", "dim")
 

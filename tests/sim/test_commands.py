@@ -192,3 +192,18 @@ def test_damaged_runs_in_a_results_file_are_refused_and_left(records, tmp_path):
     path.write_text(damaged := json.dumps(document))
     result = run(command, FULL, path)
     assert (result.exit_code, result.stderr.count("\n"), path.read_text()) == (2, 1, damaged)
+
+
+def test_negative_regret_is_not_drawn_as_if_it_were_positive(tmp_path):
+    # The better action changes once, and a learner that follows it beats both.
+    losses = tmp_path / "losses.csv"
+    losses.write_text("0,1,1\n" * 50 + "1,0,1\n" * 400 + "0,1,1\n" * 350)
+    plugin = tmp_path / "follow.py"
+    plugin.write_text(
+        "class Follow:\n"
+        "    def __init__(self, game, rng): self.best = 2\n"
+        "    def act(self): return self.best\n"
+        "    def observe(self, losses): self.best = min(losses, key=losses.get)\n"
+    )
+    text = run(f"simulate --learner {plugin}:Follow --losses {losses} --runs 1", FULL).stdout
+    assert "-397" in text and "not drawn" in text and "┤" not in text

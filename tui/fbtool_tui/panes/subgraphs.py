@@ -146,4 +146,6 @@ def _verdict(found: Preservation, inside: Analysis | None) -> Content:
             f"  {column.words:16}{power_of_t(rate.lower):9}{words.least_regret(inside, column)}"
             for column, rate in inside.best_known.items()
         ]
+        if marks := words.marks_note(words.least_regret(inside, one) for one in inside.best_known):
+            parts.append(Content.styled(f"  {marks}", looks.MUTED))
     return looks.lines(*parts)
