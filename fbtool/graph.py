@@ -247,7 +247,9 @@ def _as_integers(nodes: Any) -> Ints | None:
 def _are_places(edges: Ints, nodes: Any) -> bool:
     """Whether each label is its node's number already."""
     counted_from_zero = isinstance(nodes, range) and nodes == range(len(nodes))
-    return counted_from_zero and edges.min(initial=0) >= 0 and edges.max(initial=0) < len(nodes)
+    return counted_from_zero and bool(
+        0 <= edges.min(initial=0) <= edges.max(initial=0) < len(nodes)
+    )
 
 
 def _pair(edge: Any) -> Any:

@@ -33,18 +33,18 @@ def graph_picture(analysis: Analysis) -> Picture:
 
 def _degree_chart(graph: FeedbackGraph) -> Chart:
     degrees = {"see": graph.sees.lengths(), "are seen by": graph.in_degrees}
-    is_wide = max(counts.max() for counts in degrees.values()) > 10
+    is_wide = max(int(counts.max()) for counts in degrees.values()) > 10
     series = [
         Series(_tail(counts, is_wide), f"nodes that {verb} so many or more", PALETTE[at], marker=at)
         for at, (verb, counts) in enumerate(degrees.items())
     ]
-    return Chart(str(graph), "degree", "nodes", series, logarithmic=bool(is_wide))
+    return Chart(str(graph), "degree", "nodes", series, logarithmic=is_wide)
 
 
 def _tail(degrees: Ints, is_wide: bool) -> list[Point]:
     """How many nodes have each degree or more: from 0 to past the top, or on a geometric ladder."""
     at_least = np.bincount(degrees, minlength=degrees.max() + 2)[::-1].cumsum()[::-1]
-    ladder = np.unique(np.geomspace(1, max(degrees.max(), 1), 30).round().astype(int))
+    ladder = np.unique(np.geomspace(1, int(degrees.max(initial=1)), 30).round().astype(int))
     return [(int(at), int(at_least[at])) for at in (ladder if is_wide else range(len(at_least)))]
 
 

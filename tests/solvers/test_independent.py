@@ -31,11 +31,11 @@ class Countdown(Budget):
 def solve(edges, budget=None):
     """The solution, with its witness and its reports checked."""
     reports = []
-    threads = threading.active_count()
+    threads = set(threading.enumerate())
     solution = maximum_independent_set(
         edges, budget or Budget(), lambda *ends: reports.append(ends)
     )
-    assert threading.active_count() == threads
+    assert set(threading.enumerate()) <= threads
     assert len(solution.members) == solution.lower <= solution.upper
     assert is_independent(edges, solution.members)
     assert reports[-1] == (solution.lower, solution.upper)
@@ -120,7 +120,7 @@ def test_a_time_limit_ends_a_hard_search():
 
 
 def test_an_interrupt_leaves_no_thread_behind():
-    threads = threading.active_count()
+    threads = set(threading.enumerate())
 
     class Interrupted(Budget):
         @property
@@ -132,7 +132,7 @@ def test_an_interrupt_leaves_no_thread_behind():
 
     with pytest.raises(KeyboardInterrupt):
         maximum_independent_set(hard_graph(), Interrupted(60))
-    assert threading.active_count() == threads
+    assert set(threading.enumerate()) <= threads
 
 
 def test_the_witness_is_the_same_in_every_run():

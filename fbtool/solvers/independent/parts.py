@@ -106,7 +106,7 @@ class Parts:
 
 def _may_shrink(graph: Csr) -> bool:
     """Whether reductions are worth trying. They rarely apply where every degree is high."""
-    return graph.row_count > ONE_WORD and 8 * graph.lengths().min() < graph.row_count
+    return graph.row_count > ONE_WORD and 8 * int(graph.lengths().min()) < graph.row_count
 
 
 def _solve_region(graph: Csr, pace: Pace, budget: Budget) -> Incumbent:
