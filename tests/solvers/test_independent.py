@@ -126,7 +126,7 @@ def test_an_interrupt_leaves_no_thread_behind():
         @property
         def expired(self):
             calling = threading.current_thread() is threading.main_thread()
-            if calling and threading.active_count() > threads:
+            if calling and set(threading.enumerate()) - threads:
                 raise KeyboardInterrupt
             return super().expired
 
