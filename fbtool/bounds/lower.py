@@ -23,7 +23,7 @@ with sympy.evaluate(False):
             lambda found: found.graph_class == GraphClass.TRIVIAL,
             sympy.S.Zero,
             Fraction(0),
-            Source(sources.FENG_LOH, "the definition of policy regret"),
+            sources.BY_DEFINITION,
         ),
         Theorem(
             "fair-coins",

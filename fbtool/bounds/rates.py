@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from fbtool.bounds import sources
 from fbtool.bounds.setting import Column
-from fbtool.bounds.sources import Source, Standing
+from fbtool.bounds.sources import BY_DEFINITION, Source, Standing
 from fbtool.graph import FeedbackGraph
 from fbtool.structure.classes import Classification, GraphClass
 
@@ -73,7 +73,6 @@ TABLE_1: dict[GraphClass, Rates] = {
     GraphClass.WEAKLY_OBSERVABLE: _row("2/3 3/4 3/4 3/4", "2/3 2/3 2/3 2/3"),
 }
 
-_BY_DEFINITION = Source(sources.FENG_LOH, "the definition of policy regret")
 _OBLIVIOUS = Source(sources.ALON, "Theorem 1")
 _SWITCHING = Source(sources.CHARACTERIZATION, "Theorem 1")
 _BATCHING = Source(sources.ARORA, "mini-batching")
@@ -82,9 +81,9 @@ _BATCHING = Source(sources.ARORA, "mini-batching")
 def table1_row(graph_class: GraphClass) -> Rates:
     """The paper's row. The two classes that it leaves out have regret 0 and Θ(T) throughout."""
     if graph_class == GraphClass.TRIVIAL:
-        return dict.fromkeys(Column, _tight(Fraction(0), _BY_DEFINITION, _BY_DEFINITION))
+        return dict.fromkeys(Column, _tight(Fraction(0), BY_DEFINITION, BY_DEFINITION))
     if graph_class == GraphClass.UNOBSERVABLE:
-        hopeless = _tight(Fraction(1), _BY_DEFINITION, Source(sources.ALON, "Theorem 6"))
+        hopeless = _tight(Fraction(1), BY_DEFINITION, Source(sources.ALON, "Theorem 6"))
         return dict.fromkeys(Column, hopeless)
     return dict(TABLE_1[graph_class])
 

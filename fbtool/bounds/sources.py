@@ -69,3 +69,5 @@ KALAI = Work(
     "Kalai, Vempala: Efficient algorithms for online decision problems, JCSS 71(3), 2005",
 )
 FBTOOL = Work("fbtool manual", "fbtool: the manual's page on theory", Standing.DERIVED)
+
+BY_DEFINITION = Source(FENG_LOH, "the definition of policy regret")

@@ -7,7 +7,7 @@ import numpy as np
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.symbols import UNICODE_NAMES, T, input_values, tau
 from fbtool.bounds.theorem import Theorem, Values
-from fbtool.bounds.upper import EXP3G_STRONG, UNLISTED, UPPER_BOUNDS
+from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS
 from fbtool.errors import FbtoolError
 from fbtool.sparse import Floats, Ints
 from fbtool.structure.survey import Structure
@@ -89,7 +89,10 @@ def tune(
 
 
 def theorem_for(learner: str, structure: Structure, column: Column) -> Theorem:
-    """The paper's theorem for a learner, or the nearest if none speaks of this graph and column."""
+    """The paper's theorem for a learner, or the nearest if none speaks of this graph and column.
+
+    Of equals the first is taken, which for Exp3.G explores on all nodes.
+    """
     candidates = [theorem for theorem in (*UPPER_BOUNDS, *UNLISTED) if theorem.learner == learner]
     if not candidates:
         raise FbtoolError(f"no theorem tunes a learner named {shown(learner)}")
@@ -98,7 +101,6 @@ def theorem_for(learner: str, structure: Structure, column: Column) -> Theorem:
         key=lambda theorem: (
             theorem.covers(structure),
             (theorem.adversary == "memory") == column.has_memory,
-            theorem.exploration == EXP3G_STRONG.exploration and not structure.graph_class.is_weak,
         ),
     )
 

@@ -134,7 +134,7 @@ with sympy.evaluate(False):
             lambda found: found.graph_class == GraphClass.TRIVIAL,
             sympy.S.Zero,
             Fraction(0),
-            Source(sources.FENG_LOH, "the definition of policy regret"),
+            sources.BY_DEFINITION,
         ),
         Theorem(
             "hold",
@@ -143,7 +143,7 @@ with sympy.evaluate(False):
             lambda found: found.graph_class == GraphClass.UNOBSERVABLE,
             T,
             Fraction(1),
-            Source(sources.FENG_LOH, "the definition of policy regret"),
+            sources.BY_DEFINITION,
             remark="hold any one action",
         ),
         *_EXP3G,

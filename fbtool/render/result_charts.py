@@ -1,11 +1,10 @@
 """What the figures of a simulation and of a check show."""
 
-import itertools
 from collections.abc import Sequence
 from fractions import Fraction
 
 from fbtool.render.charts import HORIZON_AXIS, REGRET_AXIS
-from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
+from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series, positive_end
 from fbtool.render.result_words import prediction
 from fbtool.sim.results import Check, CheckResult, SimulationResult
 
@@ -25,7 +24,7 @@ def simulation_chart(result: SimulationResult) -> Chart:
     ]
     late = [[at for at in curve if at[0] * 10**_DECADES >= curve[-1][0]] for curve in curves]
     # Noise can push the first few means below 0, which is no reason to give up the slopes.
-    tails = [list(itertools.takewhile(lambda at: at[1] > 0, curve[::-1]))[::-1] for curve in late]
+    tails = [positive_end(curve) for curve in late]
     logarithmic = any(late) and all(
         2 * len(tail) >= len(curve) for tail, curve in zip(tails, late, strict=True)
     )

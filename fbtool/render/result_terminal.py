@@ -1,6 +1,5 @@
 """Simulations and checks for the terminal."""
 
-import itertools
 import string
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from fbtool.bounds.tuning import LETTERS
+from fbtool.render.pictures.chart import positive_end
 from fbtool.render.result_words import (
     NOTHING,
     estimate_text,
@@ -47,9 +47,7 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
     for place, one in enumerate(result.simulations):
         points = zip(one.regret.rounds, one.regret.means, strict=True)
         late = [point for point in points if point[0] * 10**_DECADES >= result.horizon]
-        # Only the positive end of a curve: earlier scraps above 0 would pass for all of it.
-        end = list(itertools.takewhile(lambda point: point[1] > 0, late[::-1]))[::-1]
-        lines.append(line := Line(end, *_key(place), marks_every_point=False))
+        lines.append(line := Line(positive_end(late), *_key(place), marks_every_point=False))
         table.add_row(
             Text(line.mark, line.style),
             Text(printable(one.learner)),

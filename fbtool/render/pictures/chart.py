@@ -1,8 +1,9 @@
 """A line chart as data."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 from fbtool.render.inline import Text
 
@@ -37,3 +38,11 @@ class Chart:
     y_label: Text
     series: Sequence[Series]
     logarithmic: bool = True
+
+
+_Row = TypeVar("_Row", bound=Sequence[Any])
+
+
+def positive_end(curve: Sequence[_Row]) -> list[_Row]:
+    """The last run of points above 0. On log axes, earlier scraps would pass for it all."""
+    return list(itertools.takewhile(lambda point: point[1] > 0, curve[::-1]))[::-1]
