@@ -18,7 +18,7 @@ from fbtool.sim.environments.instances import (
     Gap,
     HiddenGap,
     RandomWalk,
-    mean_least_loss,
+    mean_least_losses,
 )
 from sim import reference
 from sim.helpers import Script, largest_z, run
@@ -112,7 +112,7 @@ def test_coins_drawn_by_holds_have_the_joint_law_of_a_full_table(instance, means
         script, source = Script(holds), sources.with_usual_hold(instance.start(3, 24, 0), 5)
         records = run(script, adversary_over(source), matrix, [10, 24], rng)
         ours.append(features(script.sights, records[:, loop.REGRET]))
-        least = mean_least_loss(instance, 3, 24, 0, rng)
+        least = mean_least_losses([(instance, 0)], 3, 24, rng)[0]
         smoothed.append(records[-1, loop.SMOOTHED_LOSS] - least)
         f = reference.oblivious(1.0 * (rng.random((24, 3)) < means))
         _, sights, regrets = reference.play(reference.scripted(by_round(holds)), matrix, f, 24)

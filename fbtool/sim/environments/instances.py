@@ -9,6 +9,7 @@ run. So the hidden best action is uniform, and the runs spread evenly over the p
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -131,34 +132,28 @@ class Bernoulli:
 Instance = Gap | RandomWalk | Tied | Table | Resampled | Bernoulli
 
 
-def mean_least_loss(gap: Gap, actions: int, rounds: int, turn: int, rng: Generator) -> float:
-    """An unbiased estimate, from fresh draws, of the best action's loss.
+def mean_least_losses(
+    plays: Sequence[tuple[Gap, int]], actions: int, rounds: int, rng: Generator
+) -> Floats:
+    """For each instance and turn, an unbiased estimate of the best action's loss, from fresh draws.
 
     The best action's loss does not depend on the learner, so this may stand in for it in a mean.
     """
-    stretches, best, average = _contest(gap, actions, rounds, turn % gap.period)
-    totals = rng.binomial(*stretches[0])
-    for stretch in stretches[1:]:
-        totals += rng.binomial(*stretch)
+    stretches = [_stretches(gap, actions, rounds, turn % gap.period) for gap, turn in plays]
+    lengths, means = (np.array(part) for part in zip(*stretches, strict=True))
+    means = means[..., (means < 1).any(axis=(0, 1))]  # Only these actions can be best.
+    draws = max(1, min(16, 256 // means.shape[-1]))
+    totals = rng.binomial(lengths[..., None], means, (draws, *means.shape)).sum(axis=2)
     # The draws of the action that is best on average are a control variate of known mean.
-    rows = totals.tolist()
-    return average - sum([row[best] - min(row) for row in rows]) / len(rows)
-
-
-_Stretch = tuple[int, Floats, tuple[int, int]]
-"""Its rounds, the means of the actions that can be best, and the shape of the draws."""
+    averages = (lengths[..., None] * means).sum(axis=1)
+    leads = totals[:, np.arange(len(plays)), averages.argmin(axis=1)] - totals.min(axis=2)
+    least: Floats = averages.min(axis=1) - leads.mean(axis=0)
+    return least
 
 
 @functools.lru_cache(maxsize=256)
-def _contest(gap: Gap, actions: int, rounds: int, turn: int) -> tuple[list[_Stretch], int, float]:
-    """The stretches of a game, then the place and mean loss of the best action on average."""
+def _stretches(gap: Gap, actions: int, rounds: int, turn: int) -> tuple[Ints, Floats]:
+    """The rounds before and after the means change, and the means in each."""
     coins = gap.start(actions, rounds, turn)
     early = rounds if coins.change < 0 else coins.change
-    contenders = (coins.means < 1) | (coins.later_means < 1)
-    means, later_means = coins.means[contenders], coins.later_means[contenders]
-    shape = (max(1, min(16, 256 // len(means))), len(means))
-    stretches = [(early, means, shape)]
-    if early < rounds:
-        stretches.append((rounds - early, later_means, shape))
-    averages = early * means + (rounds - early) * later_means
-    return stretches, int(averages.argmin()), float(averages.min())
+    return np.array([early, rounds - early]), np.array([coins.means, coins.later_means])

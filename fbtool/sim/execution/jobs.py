@@ -17,7 +17,7 @@ from fbtool.learners.game import Game, Plan
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.instances import Gap, Instance, mean_least_loss
+from fbtool.sim.environments.instances import Gap, Instance, mean_least_losses
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
 from fbtool.sim.environments.sharing import shared
 from fbtool.sim.environments.sources import Coins, with_usual_hold
@@ -93,7 +93,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     advance = compiled(loop.advance, budget) if job.compiled else interpreted(loop.advance)
     allowance = _FIRST_SLICE // (1 if job.compiled and not job.has_plugin else INTERPRETED_SLOWDOWN)
     game, stops = job.game, np.array(job.stops)
-    start, rounds = job.plan.prepare(game, job.plan), game.loss_rounds
+    start = job.plan.prepare(game, job.plan)
     for record, (losses, turn) in zip(job.by_run(records), job.plays, strict=True):
         learner, board = start(learner_rng), loop.new_board(game.graph, stops, record)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
@@ -119,10 +119,16 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
                 return records
         if job.counts_plays:
             job.play_counts(records)[:] += board.plays
-        if job.smoothed and isinstance(losses, Gap):
-            least = mean_least_loss(losses, game.actions, rounds, turn, adversary_rng)
-            record[-1, loop.REGRET] = record[-1, loop.SMOOTHED_LOSS] - least
+    if job.smoothed:
+        _smooth(job, job.by_run(records)[:, -1], adversary_rng)
     return records
+
+
+def _smooth(job: Job, last_records: Floats, rng: Generator) -> None:
+    gaps = {run: (one, turn) for run, (one, turn) in enumerate(job.plays) if isinstance(one, Gap)}
+    if runs := list(gaps):
+        least = mean_least_losses(list(gaps.values()), job.game.actions, job.game.loss_rounds, rng)
+        last_records[runs, loop.REGRET] = last_records[runs, loop.SMOOTHED_LOSS] - least
 
 
 def order_code(job: Job, budget: Budget) -> None:

@@ -8,7 +8,7 @@ resumes it, and neither the number of workers nor their order can change a resul
 from __future__ import annotations
 
 import contextlib
-import itertools
+import functools
 import os
 import queue
 import time
@@ -22,6 +22,7 @@ from fbtool.budget import Budget
 from fbtool.concurrency import THREAD_LIMIT, spare_thread
 from fbtool.errors import FbtoolError
 from fbtool.limits import MAX_JOBS
+from fbtool.sim.execution.backlog import Backlog
 from fbtool.sim.execution.interpreters import Interpreters
 from fbtool.sim.execution.jobs import Job, order_code, run_job
 from fbtool.sim.execution.worker_process import WORKER_DIED
@@ -56,8 +57,7 @@ class Runner:
         self._missing: dict[int, int] = {}
         self._futures: set[Future[Floats | None]] = set()
         self._pairings: set[tuple[object, type]] = set()
-        self._order = itertools.count()
-        self._queued: queue.PriorityQueue[tuple[int, int, Job | None]] = queue.PriorityQueue()
+        self._backlog = Backlog()
         self._done: queue.SimpleQueue[tuple[int, Job, Future[Floats | None]]] = queue.SimpleQueue()
 
     def run(self, studies: Sequence[Study[Any]], tick: Callable[[], None]) -> bool:
@@ -78,8 +78,7 @@ class Runner:
             self._keep_arrivals()
             for future in self._futures:
                 future.cancel()
-            for _ in range(self._threads):
-                self._queued.put((-1, next(self._order), None))
+            self._backlog.close()
 
     def records(self, jobs: list[Job]) -> list[Floats]:
         """Of those jobs that have begun."""
@@ -137,8 +136,7 @@ class Runner:
                 if self._pairings:  # The first job orders its own code.
                     order_code(job, self._budget)
                 self._pairings.add(pairing)
-            # Earlier studies first, so that findings come in one by one.
-            self._queued.put((place, next(self._order), job))
+            self._backlog.add(place, job)
             self._add_thread()
             return
         with _executor_blamed():
@@ -150,7 +148,7 @@ class Runner:
         """A daemon, so that Ctrl-C need not wait for a compilation or for a plug-in that hangs."""
         if self._threads == self._most_threads:
             return
-        if spare_thread(self._work):
+        if spare_thread(functools.partial(self._work, from_last=self._threads % 2 == 1)):
             self._threads += 1
         elif self._threads:
             self._most_threads = self._threads
@@ -158,11 +156,8 @@ class Runner:
         else:
             raise FbtoolError(THREAD_LIMIT)
 
-    def _work(self) -> None:
-        while True:
-            place, _, job = self._queued.get()
-            if job is None:
-                return
+    def _work(self, from_last: bool) -> None:
+        for place, job in self._backlog.drain(from_last):
             future: Future[Floats | None] = Future()
             try:
                 self._begun[job.key] = job.blank()
