@@ -13,10 +13,7 @@ from numpy.random import Generator
 from fbtool.kernels.marks import on_numba_load
 
 _SYMBOL = "random_binomial"
-_BITGEN_FIELDS = (
-    "state",
-    *(f"fnptr_next_{kind}" for kind in ("uint64", "uint32", "double", "uint64")),
-)
+BITGEN_FIELDS = "state", "fnptr_next_uint64", "fnptr_next_uint32", "fnptr_next_double"
 """numba's names for the members of a `bitgen_t`. It lacks the last, which is never called here."""
 
 _WORKSPACE_WORDS = 32  # A zeroed `binomial_t`, which takes 17.
@@ -49,7 +46,8 @@ def _overload() -> None:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         trials, chance, bits = arguments
         source = cgutils.create_struct_proxy(signature.args[2])(context, builder, bits)
-        bitgen = cgutils.pack_array(builder, [getattr(source, name) for name in _BITGEN_FIELDS])
+        members = [getattr(source, name) for name in BITGEN_FIELDS]
+        bitgen = cgutils.pack_array(builder, [*members, members[0].type(0)])
         space = ir.ArrayType(trials.type, _WORKSPACE_WORDS)(None)
         bitgen, space = (cgutils.alloca_once_value(builder, value) for value in (bitgen, space))
         values = bitgen, chance, trials, space

@@ -13,13 +13,17 @@ from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.core.types.containers import BaseTuple
-from numba.extending import register_jitable
+from numba.extending import register_jitable, typeof_impl
 
 from fbtool.kernels import binomial
 from fbtool.kernels.marks import OPTIONS, SETUPS, Kernel, accepted
 from fbtool.kernels.variants import ArgumentType, ArrayType, TupleType, Variant
 
 _registered: set[Kernel] = set()
+
+# numba would build this type anew at every call, which takes longer than a short game.
+_GENERATOR = numba.typeof(np.random.default_rng())
+typeof_impl.register(np.random.Generator)(lambda value, context: _GENERATOR)
 
 
 def new_dispatcher(kernel: Kernel) -> Any:
@@ -67,4 +71,4 @@ def _numba_type(kind: ArgumentType) -> Any:
         return types.Array(element, kind.ndim, kind.layout, readonly=kind.readonly)
     if isinstance(kind, TupleType):
         return BaseTuple.from_types(list(map(_numba_type, kind.members)), kind.cls)
-    return numba.typeof(np.random.default_rng() if kind is np.random.Generator else kind())
+    return _GENERATOR if kind is np.random.Generator else numba.typeof(kind())

@@ -6,13 +6,14 @@ They lean on private names. If one fails, so does that process, and its parent c
 import functools
 from typing import Any
 
-from llvmlite import binding
-from numba.core import codegen, cpu, targetconfig, types
+from llvmlite import binding, ir
+from numba.core import boxing, cgutils, codegen, cpu, pythonapi, targetconfig, types
 from numba.core.compiler import Flags
 from numba.core.lowering import Lower
 from numba.core.typing.context import BaseContext
 from numba.core.typing.templates import _OverloadFunctionTemplate
 
+from fbtool.kernels.binomial import BITGEN_FIELDS
 from fbtool.kernels.marks import OPTIONS
 
 _INHERITED_FLAGS = "nrt", "fastmath", "error_model"
@@ -66,6 +67,7 @@ def install() -> None:
     _compile_each_callee_once()
     _type_each_operation_once()
     _skip_releases_in_lean_code()
+    pythonapi._unboxers.functions[types.NumPyRandomBitGeneratorType] = _unbox_bit_generator
 
 
 def _compile_each_callee_once() -> None:
@@ -101,6 +103,27 @@ def _skip_releases_in_lean_code() -> None:
     """Without reference counts, clearing a dead variable only makes work for LLVM."""
     release = Lower.delvar
     Lower.delvar = lambda lower, name: release(lower, name) if lower.context.enable_nrt else None
+
+
+def _unbox_bit_generator(kind: Any, source: Any, call: Any) -> Any:
+    """Read NumPy's `bitgen_t` from its capsule. numba's way, through ctypes, slows every call."""
+    api, builder, word = call.pyapi, call.builder, call.context.get_value_type(types.uintp)
+    opener = ir.FunctionType(word.as_pointer(), [api.pyobj, api.cstring])
+    name = call.context.insert_const_string(builder.module, "BitGenerator")
+    capsule = api.object_getattr_string(source, "capsule")
+    bitgen = builder.call(
+        cgutils.get_or_insert_function(builder.module, opener, "PyCapsule_GetPointer"),
+        [capsule, name],
+    )
+    api.decref(capsule)
+    failed = cgutils.is_null(builder, bitgen)
+    bits = cgutils.create_struct_proxy(kind)(call.context, builder)
+    bits.parent = source
+    with builder.if_then(builder.not_(failed)):
+        for place, field in enumerate(BITGEN_FIELDS):
+            setattr(bits, field, builder.load(builder.gep(bitgen, [word(place)])))
+        bits.state_address = bits.state
+    return boxing.NativeValue(bits._getvalue(), is_error=failed)
 
 
 def _skip(*arguments: Any) -> None:

@@ -54,7 +54,8 @@ class Player(Protocol):
 
     Where it has a closed form, one more method, `chances(action, elapsed)`, gives each action's
     chance in the round that comes `elapsed` rounds into the hold of `action`. It is called between
-    `act` and `observe`, and is never compiled.
+    `act` and `observe`, and is never compiled. One whose step passes over all actions says what
+    that costs as `step_work`, in the units of the game loop.
     """
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:

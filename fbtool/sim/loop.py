@@ -40,12 +40,13 @@ class Board(NamedTuple):
     sums: Floats
     earlier_sums: Floats
     """Of the earlier pieces of a hold that a stop or the adversary has split."""
+    step_work: int
     sight_work: int
     plays: Counts
     """How many rounds each action has been played."""
 
 
-def new_board(graph: FeedbackGraph, stops: Counts, records: Floats) -> Board:
+def new_board(graph: FeedbackGraph, stops: Counts, records: Floats, learner: Player) -> Board:
     count = graph.node_count
     return Board(
         graph.sees.starts,
@@ -55,6 +56,7 @@ def new_board(graph: FeedbackGraph, stops: Counts, records: Floats) -> Board:
         np.zeros(8, dtype=np.int64),
         np.zeros(count),
         np.zeros(count),
+        _STEP_WORK + getattr(learner, "step_work", 0),
         5 + graph.edge_count // (8 * count),
         np.zeros(count, dtype=np.int64),
     )
@@ -105,7 +107,7 @@ def _play(
         t += played
         left -= played
         board.plays[action] += played
-        work += _STEP_WORK + effort + board.sight_work * len(seen)
+        work += board.step_work + effort + board.sight_work * len(seen)
         if played < rounds:
             for place in range(len(seen)):
                 sums[place] += earlier[place]

@@ -13,7 +13,7 @@ from fbtool.render.check.words import headline
 from fbtool.sim.checking.claims import Claim, claims_in
 from fbtool.sim.checking.ladder import Ladder, TooCostlyError
 from fbtool.sim.checking.trial import Trial
-from fbtool.sim.checking.verdict import Fit, fit, is_settled, judge
+from fbtool.sim.checking.verdict import Course, Fit, fit, is_settled, judge
 from fbtool.sim.execution.runner import Runner
 from fbtool.sim.results import Rung
 
@@ -75,9 +75,39 @@ def test_switches_that_are_too_cheap_to_show_still_count(power, expected):
 
 def test_an_early_look_never_refutes_and_accepts_only_with_a_margin():
     narrow, wide = (Fit(0.5, (0.5 - half, 0.5 + half), (0.4, 0.6)) for half in (0.01, 0.07))
-    assert is_settled("upper", 1 / 2, "consistent", narrow)
-    assert not is_settled("upper", 1 / 2, "consistent", wide)
-    assert not is_settled("upper", 1 / 4, "inconsistent", narrow)
+    assert is_settled("upper", 1 / 2, "consistent", [], narrow)
+    assert not is_settled("upper", 1 / 2, "consistent", [], wide)
+    assert not is_settled("upper", 1 / 4, "inconsistent", [], narrow)
+
+
+@pytest.mark.parametrize(("bound", "settled"), [(90, True), (98, False), (101, False)])
+def test_few_runs_settle_a_forced_claim_only_far_above_its_bound(bound, settled):
+    ladder = [
+        Rung(T, 100, 1, 32, "", {}, bound if T == HORIZONS[2] else 50, None) for T in HORIZONS
+    ]
+    assert is_settled("forced", 1 / 2, "consistent", ladder, None) == settled
+
+
+def course(stderr=0.02, bound=None):
+    """Regret √T on the ladder, and a probe at 16 times its top, where that is 8,192."""
+    ladder = [Rung(T, T**0.5, stderr * T**0.5, 16, "", {}, None, None) for T in HORIZONS]
+    return Course(1 / 2, ladder, 16 * HORIZONS[-1], bound)
+
+
+def test_a_probe_keeps_a_claim_open_on_a_drift_that_one_run_would_hide():
+    runs = np.ones(course().runs)
+    assert course().is_kept(8192 * 1.05 * runs)
+    assert not course().is_kept(8192 * 1.2 * runs)  # One run's deviation is 8%.
+    assert not course(bound=8000).is_kept(8192 * runs)
+
+
+def test_another_instance_overtakes_only_by_more_than_its_runs_vary():
+    assert course().is_overtaken(8192 * np.array([2.0, 2.1, 1.9, 2.0]))
+    assert not course().is_overtaken(8192 * np.array([9.0, -7.0, 8.0, -2.0]))
+
+
+def test_a_probe_takes_more_runs_where_they_vary_more():
+    assert [course(stderr).runs for stderr in (0, 0.02, 0.04, 0.5)] == [1, 3, 11, 16]
 
 
 def switching_claims(family, cost):

@@ -28,6 +28,8 @@ from fbtool.learners.parameters import BATCH, RATE, Parameter, exploration_rate
 from fbtool.sparse import Floats
 
 _LEAST_CHANCE = 1e-280
+_REFRESH_WORK = 20
+"""For each node, whose weight and base take an exponential or two."""
 _UNDERFLOW = 600.0
 """A weight below exp(−this) is played as 0, which spares slow arithmetic on denormals."""
 
@@ -69,6 +71,10 @@ class Centred(NamedTuple):
     age: Counts
     """The rounds since the last refresh."""
     stale: Counts
+
+    @property
+    def step_work(self) -> int:
+        return (_REFRESH_WORK * len(self.bases) + len(self.in_nodes)) // self.period
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         if self.stale[0]:
@@ -167,6 +173,10 @@ class OwnLoss(NamedTuple):
     action: Counts
     settled: Counts
     """Whether the hold under way is the watched part of a batch."""
+
+    @property
+    def step_work(self) -> int:
+        return self.learner.step_work // 2  # A batch is two steps.
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         self.settled[0] = int(t % self.learner.batch > 0)

@@ -56,9 +56,17 @@ class _Cell:
 
 
 class Ladder:
-    """`spent` is the share of the allowance that finished jobs have used."""
+    """`spent` is the share of the allowance that finished jobs have used.
 
-    def __init__(self, claim: Claim, seed: int, allowance: float, look: int) -> None:
+    After `climb`, `worst` is the instance that was most surely so on the top rung, and `steepest`
+    the one that gained most on the others.
+    """
+
+    def __init__(
+        self, claim: Claim, seed: int, allowance: float, look: int, thinning: float = 1
+    ) -> None:
+        """A lower bound gets the share `thinning` of its usual number of runs."""
+        self._lower_runs = round(_SWEEP_RUNS * thinning)
         self._key = f"{claim.key}/{look}"
         self._claim, self._seed, self._turn = claim, seed, first_turn(seed)
         game = claim.problem.game(1)
@@ -70,7 +78,7 @@ class Ladder:
         self._allowance = allowance / (1 if is_built_in else INTERPRETED_SLOWDOWN)
         self.spent = 0.0
         self._costs: dict[int, float] = {}
-        self._suspects: list[int] = []
+        self.worst = self.steepest = 0
 
     def climb(self) -> Study[list[Sample]]:
         costs, cell, typical_share = yield from self._scout()
@@ -103,23 +111,19 @@ class Ladder:
             finalists = Standings(pilots + latest, place).finalists()
             measured = yield from self._measure(horizon, count, tuning, finalists)
             samples.append(Sample(horizon, *measured, float(latest[place].switches.max())))
-        self._costs, self._suspects = costs, [finalists[0], steepest(latest)]
+        self._costs, self.worst, self.steepest = costs, finalists[0], steepest(latest)
         return samples
 
-    def probe(self, top: int, stretch: float) -> Study[tuple[int, float]]:
-        """After `climb`: a horizon that costs `stretch` times as much as `top`, and regret there.
+    def stretch(self, top: int, factor: float) -> int:
+        """After `climb`: allow `factor` times the work, and give the horizon that `top` becomes."""
+        self._allowance *= factor
+        return stretched(self._costs, top, factor)
 
-        One run each meets the instance that was worst, and the one whose regret grew fastest.
-        """
-        self._allowance *= stretch
-        horizon = stretched(self._costs, top, stretch)
-        plans, instances = self._claim.plans(horizon), self._claim.instances(horizon)
-        suspects = [instances[place] for place in dict.fromkeys(self._suspects)]
-        try:
-            records = yield from self._grid("probe", horizon, plans, suspects, 1)
-        except TooCostlyError:
-            return horizon, math.inf
-        return horizon, float(records[..., loop.REGRET].max())
+    def probe(self, horizon: int, instance: int, runs: int) -> Study[Floats]:
+        """The regrets of fresh runs on one instance, above the ladder."""
+        plans, chosen = self._claim.plans(horizon), [self._claim.instances(horizon)[instance]]
+        records = yield from self._grid(f"probe/{instance}/{runs}", horizon, plans, chosen, runs)
+        return records[0, 0, :, loop.REGRET]
 
     def _scout(self) -> Study[tuple[dict[int, float], _Cell, float]]:
         """Lengthen the game until all cells together take a noticeable share of the work."""
@@ -143,7 +147,7 @@ class Ladder:
 
     def _runs_needed(self, trial: Pilot) -> int:
         if self._claim.kind != "upper":
-            return _SWEEP_RUNS
+            return self._lower_runs
         spread = Standings([trial], 0).spread()
         wanted = (min(round((spread / error) ** 2), most) for error, most in _PRECISIONS)
         return max(_FEWEST_RUNS, *wanted)

@@ -11,16 +11,17 @@ from fbtool.learners.plugin_learner import PlugInLearner
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim.checking.claims import Claim
 from fbtool.sim.checking.ladder import Ladder, Sample, TooCostlyError
-from fbtool.sim.checking.verdict import Fit, fit, is_settled, judge, stays_on_course
+from fbtool.sim.checking.verdict import Course, Fit, fit, is_settled, judge
 from fbtool.sim.execution.runner import Study
 from fbtool.sim.results import Check, Rung, Verdict
 
 _WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
 """For a claim's last look."""
-_EARLY_LOOKS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2)}
-"""Each earlier look's share of that work."""
+_EARLY_LOOKS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2), "forced": (1 / 5,)}
+"""Each earlier look's share of that work. It plays shorter games; if "forced", fewer."""
 _LEAST_EARLY_WORK = 1e8
 """Below this, setting up the runs takes longer than playing them, and a look saves nothing."""
+_CONFIRMING_RUNS = 4
 
 
 class Trial:
@@ -32,7 +33,8 @@ class Trial:
         cost = "plug-in" if interpreted else "control" if claim.label == "control" else claim.kind
         shares = () if thorough else _EARLY_LOOKS.get(cost, ())
         full = scale * _WORK[cost]
-        early = [full * share for share in shares if full * share >= _LEAST_EARLY_WORK]
+        least = 0 if cost == "forced" else _LEAST_EARLY_WORK
+        early = [full * share for share in shares if full * share >= least]
         self._allowances = [*early, full]
         self.weight = self._allowances[0]
         self._ladders: list[Ladder] = []
@@ -51,22 +53,40 @@ class Trial:
             return self._unmeasured("inconclusive", reason)
         for allowance in self._allowances:
             found, fitted = yield from self._look(allowance)
-            settled = is_settled(claim.kind, float(claim.expected), found.verdict, fitted)
+            settled = is_settled(
+                claim.kind, float(claim.expected), found.verdict, found.ladder, fitted
+            )
             if settled and (yield from self._holds_beyond(found, self._allowances[-1] / allowance)):
                 break
         return found
 
     def _holds_beyond(self, found: Check, stretch: float) -> Study[bool]:
         """A short ladder cannot show a fault of long games, so try the last look's length."""
-        if found.kind != "upper" or stretch == 1:
+        if found.kind != "upper" or stretch == 1 or found.expected == 1:  # No rate is above T.
             return True
-        top = found.ladder[-1]
-        horizon, regret = yield from self._ladders[-1].probe(top.horizon, stretch)
-        return stays_on_course(float(found.expected), top, horizon, regret)
+        ladder, top, expected = self._ladders[-1], found.ladder[-1], float(found.expected)
+        horizon = ladder.stretch(top.horizon, stretch)
+        course = Course(expected, found.ladder, horizon, self._claim.bound(horizon)[0])
+        try:
+            if not course.is_kept((yield from ladder.probe(horizon, ladder.worst, course.runs))):
+                return False
+            if ladder.steepest == ladder.worst:
+                return True
+            # One run can be far off by luck, above all where the best action changes.
+            for runs in (1, _CONFIRMING_RUNS):
+                if not course.is_overtaken(
+                    (yield from ladder.probe(horizon, ladder.steepest, runs))
+                ):
+                    return True
+        except TooCostlyError:
+            pass
+        return False
 
     def _look(self, allowance: float) -> Study[tuple[Check, Fit | None]]:
         """A verdict from fresh runs alone."""
-        claim, ladder = self._claim, Ladder(self._claim, self._seed, allowance, len(self._ladders))
+        claim = self._claim
+        thinning = allowance / self._allowances[-1] if claim.kind == "forced" else 1
+        ladder = Ladder(claim, self._seed, allowance, len(self._ladders), thinning)
         self._ladders.append(ladder)
         try:
             samples = yield from ladder.climb()

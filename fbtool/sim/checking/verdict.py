@@ -20,7 +20,7 @@ NEXT_REGIME = {"upper": 1 / 12, "sweep": 1 / 6}
 STANDARD_ERRORS = 4
 _EARLY_SHARE = 3 / 4
 """To end a claim early, its interval stays within this share of the way to the next regime."""
-_RUN_DEVIATIONS = 3
+_PROBE_ERROR, _PROBE_DEVIATIONS = 0.05, 3
 _RESAMPLES = 2000
 
 
@@ -104,21 +104,56 @@ def judge(
     )
 
 
-def is_settled(kind: Kind, expected: float, verdict: Verdict, fitted: Fit | None) -> bool:
-    """Whether a look at a short ladder may be the last.
+def is_settled(
+    kind: Kind, expected: float, verdict: Verdict, ladder: Sequence[Rung], fitted: Fit | None
+) -> bool:
+    """Whether an early look may be the last.
 
     It never refutes, so looking more than once adds no false alarm. It accepts with a margin to
     spare, which pays for giving a false claim more than one chance.
     """
-    if verdict != "consistent" or fitted is None:
+    if verdict != "consistent":
+        return False
+    if kind == "forced":
+        return all(r.mean - STANDARD_ERRORS * r.stderr >= (r.bound or 0) for r in ladder)
+    if fitted is None:
         return False
     return _distances(kind, expected, fitted.interval)[1] < _EARLY_SHARE * NEXT_REGIME[kind]
 
 
-def stays_on_course(expected: float, top: Rung, horizon: int, regret: float) -> bool:
-    """Whether one run far above the ladder has no more regret than the prediction allows."""
-    high_run = top.mean + _RUN_DEVIATIONS * top.stderr * math.sqrt(top.runs)
-    return regret <= high_run * math.pow(horizon / top.horizon, expected + TOLERANCE)
+@dataclass(frozen=True)
+class Course:
+    """What an upper bound's ladder predicts for one horizon far above it."""
+
+    expected: float
+    ladder: Sequence[Rung]
+    horizon: int
+    bound: float | None
+
+    @property
+    def runs(self) -> int:
+        """How many measure regret there well enough, if they vary as on the top rung."""
+        top = self.ladder[-1]
+        return min(math.ceil(top.runs * (top.stderr / top.mean / _PROBE_ERROR) ** 2), top.runs) or 1
+
+    def is_kept(self, regrets: Floats) -> bool:
+        """Whether runs on the worst instance leave no doubt that a ladder as long would pass."""
+        # With the ladder's upper half, they span about as much as that ladder would.
+        points = [(rung.horizon, rung.mean) for rung in self.ladder[len(self.ladder) // 2 :]]
+        x, y = np.log([*points, (self.horizon, max(regrets.mean(), self.ladder[-1].mean))]).T
+        is_steep = _slopes(x, y[:, None])[0] > self.expected + _EARLY_SHARE * TOLERANCE
+        return not is_steep and regrets.mean() <= self._ceiling(len(regrets))
+
+    def is_overtaken(self, regrets: Floats) -> bool:
+        """Whether runs on another instance are above the course, by more than they vary."""
+        error = regrets.std(ddof=1) / math.sqrt(len(regrets)) if len(regrets) > 1 else 0
+        return bool(regrets.mean() - 2 * error > self._ceiling(len(regrets)))
+
+    def _ceiling(self, runs: int) -> float:
+        top = self.ladder[-1]
+        high = top.mean + _PROBE_DEVIATIONS * top.stderr * math.sqrt(top.runs / runs)
+        growth = math.pow(self.horizon / top.horizon, self.expected + TOLERANCE)
+        return min(high * growth, self.bound or math.inf)
 
 
 def _distances(kind: Kind, expected: float, interval: tuple[float, float]) -> list[float]:

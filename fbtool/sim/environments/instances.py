@@ -143,11 +143,12 @@ def mean_least_losses(
     lengths, means = (np.array(part) for part in zip(*stretches, strict=True))
     means = means[..., (means < 1).any(axis=(0, 1))]  # Only these actions can be best.
     draws = max(1, min(16, 256 // means.shape[-1]))
-    totals = rng.binomial(lengths[..., None], means, (draws, *means.shape)).sum(axis=2)
+    # Draws of one law stand together, so NumPy sets up its sampler once for them.
+    totals = rng.binomial(lengths[..., None, None], means[..., None], (*means.shape, draws)).sum(1)
     # The draws of the action that is best on average are a control variate of known mean.
     averages = (lengths[..., None] * means).sum(axis=1)
-    leads = totals[:, np.arange(len(plays)), averages.argmin(axis=1)] - totals.min(axis=2)
-    least: Floats = averages.min(axis=1) - leads.mean(axis=0)
+    leads = totals[np.arange(len(plays)), averages.argmin(axis=1)] - totals.min(axis=1)
+    least: Floats = averages.min(axis=1) - leads.mean(axis=1)
     return least
 
 

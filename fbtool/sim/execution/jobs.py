@@ -95,7 +95,8 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     game, stops = job.game, np.array(job.stops)
     start = job.plan.prepare(game, job.plan)
     for record, (losses, turn) in zip(job.by_run(records), job.plays, strict=True):
-        learner, board = start(learner_rng), loop.new_board(game.graph, stops, record)
+        learner = start(learner_rng)
+        board = loop.new_board(game.graph, stops, record, learner)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
         over, callbacks = False, None
         if job.compiled and not job.plan.compilable:
@@ -136,7 +137,7 @@ def order_code(job: Job, budget: Budget) -> None:
     if job.compiled and not job.has_plugin:
         rng, stops = np.random.default_rng(0), np.array(job.stops)
         learner = job.plan.prepare(job.game, job.plan)(rng)
-        board = loop.new_board(job.game.graph, stops, job.by_run(job.blank())[0])
+        board = loop.new_board(job.game.graph, stops, job.by_run(job.blank())[0], learner)
         adversary = _opponent(job, learner, *job.plays[0], rng)
         order_ahead(loop.advance, budget, learner, adversary, board, rng, rng, _FIRST_SLICE)
 
