@@ -17,6 +17,7 @@ from fbtool.display import Displayable
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading, read_graph
+from fbtool.kernels import import_while_waiting
 from fbtool.structure import numbers, reasons
 from fbtool.structure.classes import Classification, GraphClass
 from fbtool.structure.numbers import FractionalNumber, Number
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
     from fbtool.bounds.table import BoundTable
+
+import_while_waiting("fbtool.bounds.table")
 
 GraphLike: TypeAlias = (
     "FeedbackGraph | Analysis | Reading | str | os.PathLike[str] | nx.Graph | ArrayLike"

@@ -1,6 +1,6 @@
 """Hands variants to processes that compile them, so this one keeps its GIL and its Ctrl-C.
 
-Urgent orders get a process each, up to one a core. The others share one of low priority.
+Urgent orders get a process each, up to one a free core. The others share one of low priority.
 """
 
 import atexit
@@ -12,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from enum import Enum, auto
 
 from fbtool.kernels.variants import Variant, name_of
 
@@ -22,7 +23,18 @@ FINISH = "finish"
 Order = Future[bytes | None]
 """Gives the machine code, or None if no other process could or would make it."""
 
-_MOST_URGENT_WORKERS = min(os.cpu_count() or 1, 4)
+_CORES = min(os.cpu_count() or 1, 4)
+
+
+class Haste(Enum):
+    """What the process that places an order does meanwhile."""
+
+    SPARE = auto()
+    """It can do without the code."""
+    BUSY = auto()
+    """It needs the code soon, and one core for itself."""
+    WAITING = auto()
+
 
 _lock = threading.RLock()
 _workers: list["_Worker"] = []
@@ -70,15 +82,16 @@ class _Worker:
                 order.set_result(None)
 
 
-def place(variant: Variant, announce: Callable[[str], None], *, urgent: bool) -> Order:
+def place(variant: Variant, announce: Callable[[str], None], haste: Haste) -> Order:
     """Have another process compile the variant, unless that has been asked already."""
+    urgent = haste != Haste.SPARE
     with _lock:
         if (variant, urgent) in _placed:
             return _placed[variant, urgent]
         order = _placed[variant, urgent] = Order()
         try:
             pickled = pickle.dumps(variant)
-            worker = _least_busy(announce, urgent)
+            worker = _least_busy(announce, haste)
         except (OSError, RuntimeError, AttributeError, pickle.PicklingError):
             order.set_result(None)  # No process or thread is allowed, or the kernel is local.
         else:
@@ -94,9 +107,11 @@ def finish_compiling() -> None:
     wait(_placed.copy().values())
 
 
-def _least_busy(announce: Callable[[str], None], urgent: bool) -> _Worker:
+def _least_busy(announce: Callable[[str], None], haste: Haste) -> _Worker:
+    urgent = haste != Haste.SPARE
+    most = {Haste.SPARE: 1, Haste.BUSY: max(_CORES - 1, 1), Haste.WAITING: _CORES}[haste]
     alike = [worker for worker in _workers if worker.urgent == urgent]
-    if len(alike) < (_MOST_URGENT_WORKERS if urgent else 1) and all(one.orders for one in alike):
+    if len(alike) < most and all(one.orders for one in alike):
         _workers.append(_Worker(announce, urgent=urgent))
         return _workers[-1]
     return min(alike, key=lambda worker: len(worker.orders))

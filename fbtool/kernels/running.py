@@ -11,6 +11,7 @@ from typing import Any, NoReturn, cast
 from fbtool.budget import Budget
 from fbtool.kernels import cache, orders
 from fbtool.kernels.marks import Function, Kernel
+from fbtool.kernels.orders import Haste, Order
 from fbtool.kernels.variants import Variant, name_of, variant_for
 from fbtool.kernels.views import interpreted
 
@@ -20,7 +21,7 @@ _SECONDS_PER_WORK = 4e-7
 _IMPORT_SECONDS = 0.2
 """A process interprets for about as long as importing numba takes, before it looks for code."""
 
-_URGENT_SECONDS = 0.6
+_URGENT_SECONDS = 1.0
 """A kernel that has been interpreted for this long is compiled at full priority."""
 
 _LONGEST_CALL_SECONDS = 1.0
@@ -43,6 +44,12 @@ class _Process:
 
 
 _process = _Process()
+_needed_later = ["fbtool.kernels.compiler"]
+
+
+def import_while_waiting(module: str) -> None:
+    """Name a slow import that is sure to come, and so may fill a wait for the compiler."""
+    _needed_later.append(module)
 
 
 def is_loaded(kernel: Kernel) -> bool:
@@ -66,11 +73,14 @@ def quickest(kernel: Function, work: int, budget: Budget) -> Function:
     return _caller(kernel, work * _SECONDS_PER_WORK, budget)
 
 
-def order_ahead(kernel: Kernel, budget: Budget, *arguments: Any) -> None:
-    """Begin to compile what a call with such arguments will need, without waiting for it."""
+def order_ahead(
+    kernel: Kernel, budget: Budget, *arguments: Any, haste: Haste = Haste.WAITING
+) -> Order | None:
+    """Begin to compile what a call with such arguments will need. None if the code is there."""
     variant = variant_for(kernel, arguments)
-    if variant not in _process.loaded and not cache.read(name_of(variant)):
-        orders.place(variant, budget.announce, urgent=True)
+    if variant in _process.loaded or cache.read(name_of(variant)):
+        return None
+    return orders.place(variant, budget.announce, haste)
 
 
 def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
@@ -104,9 +114,13 @@ def _fetch(variant: Variant, seconds: float, budget: Budget) -> bool:
     code = cache.read(name_of(variant))
     if not code and variant not in _process.loaded:
         urgent = _process.interpreted_seconds[variant.kernel] + seconds > _URGENT_SECONDS
-        order = orders.place(variant, budget.announce, urgent=urgent)
-        if seconds > _LONGEST_CALL_SECONDS:
-            importlib.import_module("fbtool.kernels.compiler")  # Slow, so do it while waiting.
+        waits = seconds > _LONGEST_CALL_SECONDS
+        haste = Haste.WAITING if waits else Haste.BUSY if urgent else Haste.SPARE
+        order = orders.place(variant, budget.announce, haste)
+        if waits:
+            for module in _needed_later:
+                if not order.done():
+                    importlib.import_module(module)
         elif not order.done() or not (urgent or order.result()):
             return False
         code = order.result()

@@ -8,10 +8,12 @@ from typing import Any
 
 from llvmlite import binding, ir
 from numba.core import boxing, cgutils, codegen, cpu, pythonapi, targetconfig, types
-from numba.core.compiler import Flags
+from numba.core.compiler import DefaultPassBuilder, Flags
 from numba.core.lowering import Lower
+from numba.core.typed_passes import NopythonRewrites
 from numba.core.typing.context import BaseContext
 from numba.core.typing.templates import _OverloadFunctionTemplate
+from numba.core.untyped_passes import InlineClosureLikes
 
 from fbtool.kernels.binomial import BITGEN_FIELDS
 from fbtool.kernels.marks import OPTIONS
@@ -67,6 +69,7 @@ def install() -> None:
     _compile_each_callee_once()
     _type_each_operation_once()
     _skip_releases_in_lean_code()
+    _skip_passes_in_lean_code()
     pythonapi._unboxers.functions[types.NumPyRandomBitGeneratorType] = _unbox_bit_generator
 
 
@@ -103,6 +106,20 @@ def _skip_releases_in_lean_code() -> None:
     """Without reference counts, clearing a dead variable only makes work for LLVM."""
     release = Lower.delvar
     Lower.delvar = lambda lower, name: release(lower, name) if lower.context.enable_nrt else None
+
+
+def _skip_passes_in_lean_code() -> None:
+    """It allocates nothing, so it has no closures and no expressions on whole arrays."""
+    define = DefaultPassBuilder.define_nopython_pipeline
+    needless = InlineClosureLikes, NopythonRewrites
+
+    def define_briefly(state: Any, *name: str) -> Any:
+        pipeline = define(state, *name)
+        if OPTIONS.get(state.func_id.func, {}).get("_nrt") is False:
+            pipeline.passes[:] = [step for step in pipeline.passes if step[0] not in needless]
+        return pipeline
+
+    DefaultPassBuilder.define_nopython_pipeline = staticmethod(define_briefly)
 
 
 def _unbox_bit_generator(kind: Any, source: Any, call: Any) -> Any:

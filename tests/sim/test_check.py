@@ -83,7 +83,7 @@ def test_an_early_look_never_refutes_and_accepts_only_with_a_margin():
 @pytest.mark.parametrize(("bound", "settled"), [(90, True), (98, False), (101, False)])
 def test_few_runs_settle_a_forced_claim_only_far_above_its_bound(bound, settled):
     ladder = [
-        Rung(T, 100, 1, 32, "", {}, bound if T == HORIZONS[2] else 50, None) for T in HORIZONS
+        Rung(T, 100, 1, 32, "", {}, bound if HORIZONS[2] == T else 50, None) for T in HORIZONS
     ]
     assert is_settled("forced", 1 / 2, "consistent", ladder, None) == settled
 

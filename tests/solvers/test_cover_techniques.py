@@ -130,10 +130,11 @@ def test_a_wide_instance_has_no_ordering():
     assert narrow_ordering(incidence_of(as_sets(grid(20))), Budget()) is None
 
 
-def branched(matrix, upper, *, giving=False, with_cuts=None):
+def branched(matrix, upper, *, giving=False, with_cuts=None, ending=False):
     """The best size found from `upper` down. Short slices let subproblems be given away."""
     graph, demands = with_cuts or (incidence_of(as_sets(matrix)), 1)
-    search, spare = branching.Branching(graph, upper), [branching.whole_problem(graph, demands)]
+    search = branching.Branching(graph, upper, ending)
+    spare = [branching.whole_problem(graph, demands)]
     subproblems = 0
     while spare:
         search.begin(spare.pop())
@@ -147,9 +148,10 @@ def branched(matrix, upper, *, giving=False, with_cuts=None):
     return upper, subproblems
 
 
+@pytest.mark.parametrize("ending", [False, True])
 @given(set_matrices())
-def test_branching(matrix):
-    assert branched(matrix, len(matrix) + 1)[0] == least_cover(matrix)
+def test_branching(ending, matrix):
+    assert branched(matrix, len(matrix) + 1, ending=ending)[0] == least_cover(matrix)
 
 
 @pytest.mark.parametrize("seed", range(6))

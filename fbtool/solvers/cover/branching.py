@@ -21,7 +21,7 @@ from fbtool.sparse import Floats, Ints, Mask
 MAX_CELLS = 1 << 27
 SLICE = 10_000_000
 _MARGIN = 1e-6
-_LEVEL, _UPPER, _PIVOTS, _NODES, _LAST_NODE, _FRESH = range(6)
+_LEVEL, _UPPER, _PIVOTS, _NODES, _LAST_NODE = range(5)
 _COVERED, _STUCK = -1, -2
 
 
@@ -31,7 +31,6 @@ class _Tree(NamedTuple):
     # For each level, a bound on what is still open there: infinite if nothing is.
     bounds: Floats
     costs: Floats
-    endgame: Endgame
 
 
 class Subproblem(NamedTuple):
@@ -58,16 +57,17 @@ def whole_problem(graph: Incidence, demands: Ints | int = 1) -> Subproblem:
 class Branching:
     """One thread's search. It can be resumed, and can hand an open subproblem to another."""
 
-    def __init__(self, graph: Incidence, upper: int) -> None:
+    def __init__(self, graph: Incidence, upper: int, endgame: bool = False) -> None:
         rows, levels = graph.row_count, upper + 1
         self._graph = graph
+        # Given None, the compiler leaves the endgame out, and is done a third sooner.
+        self._endgame = endgame_of(graph) if endgame else None
         self._stack = tableau.empty_tableaus(graph, levels)
         self._tree = _Tree(
-            np.array([-1, upper, 0, 0, -1, 0]),
+            np.array([-1, upper, 0, 0, -1]),
             np.zeros(rows, bool),
             np.zeros(levels),
             np.zeros(rows),
-            endgame_of(graph),
         )
 
     @property
@@ -85,7 +85,8 @@ class Branching:
 
     def begin(self, subproblem: Subproblem) -> None:
         self._stack.status[0], self._tree.bounds[0] = subproblem
-        self._tree.counters[[_LEVEL, _PIVOTS, _FRESH]] = 0, 0, 1
+        self._tree.counters[[_LEVEL, _PIVOTS]] = 0
+        tableau.start(self._graph, self._stack)
 
     def solve_root(self, subproblem: Subproblem, budget: Budget) -> Floats | None:
         """The rows' weights in the relaxation, or None if there is no need or time to branch.
@@ -114,21 +115,20 @@ class Branching:
         return None
 
     def order_code(self, budget: Budget) -> None:
-        order_ahead(_search, budget, self._graph, self._stack, self._tree, SLICE)
+        order_ahead(_search, budget, self._graph, self._stack, self._tree, self._endgame, SLICE)
 
     def run(self, upper: int, budget: Budget, work: int = SLICE) -> Ints | None:
         """Do about `work` steps. Returns a cover smaller than `upper`, if it met one."""
         self._tree.counters[_UPPER] = upper
-        compiled(_search, budget)(self._graph, self._stack, self._tree, work)
+        compiled(_search, budget)(self._graph, self._stack, self._tree, self._endgame, work)
         return np.flatnonzero(self._tree.best) if self._tree.counters[_UPPER] < upper else None
 
 
 @lean_kernel
-def _search(graph: Incidence, stack: Tableau, tree: _Tree, work: int) -> None:
+def _search(
+    graph: Incidence, stack: Tableau, tree: _Tree, endgame: Endgame | None, work: int
+) -> None:
     counters, rows = tree.counters, graph.row_count
-    if counters[_FRESH]:
-        tableau.start(graph, stack, counters[_LEVEL])
-        counters[_FRESH] = 0
     while work > 0 and counters[_LEVEL] >= 0 and counters[_NODES] != counters[_LAST_NODE]:
         level, limit = counters[_LEVEL], counters[_UPPER] - 1 + _MARGIN
         if tree.bounds[level] > limit:
@@ -136,18 +136,17 @@ def _search(graph: Incidence, stack: Tableau, tree: _Tree, work: int) -> None:
             continue
         if not counters[_PIVOTS]:
             tableau.shrink(stack, level, rows)
-            status, cells = (
-                stack.status[level],
-                stack.shape[level, LINES] * stack.shape[level, PLACES],
-            )
-            if is_near_end(tree.endgame, status, counters[_UPPER], cells):
-                size, steps = finish(tree.endgame, status, counters[_UPPER], tree.best)
-                work -= steps
-                if size == counters[_UPPER]:
-                    counters[_LEVEL] -= 1
-                if size >= 0:
-                    counters[_UPPER] = size
-                    continue
+            if endgame is not None:
+                status = stack.status[level]
+                cells = stack.shape[level, LINES] * stack.shape[level, PLACES]
+                if is_near_end(endgame, status, counters[_UPPER], cells):
+                    size, steps = finish(endgame, status, counters[_UPPER], tree.best)
+                    work -= steps
+                    if size == counters[_UPPER]:
+                        counters[_LEVEL] -= 1
+                    if size >= 0:
+                        counters[_UPPER] = size
+                        continue
         counters[_PIVOTS] += 1
         if stack.cells[level, 0, 0] < limit + 1e-3 and counters[_PIVOTS] < 4 * graph.vertex_count:
             steps = tableau.improve(stack, level, rows)

@@ -12,6 +12,7 @@ from fbtool.solvers import highs
 from fbtool.solvers.cover import branching
 from fbtool.solvers.cover.cuts import with_cuts
 from fbtool.solvers.cover.elimination import ENTRY_WORK, MAX_TABLE_SIZE, cover_by_elimination
+from fbtool.solvers.cover.endgame import endgame_pays
 from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, round_up
 from fbtool.solvers.cover.first_order import approximations
 from fbtool.solvers.cover.incidence import incidence_of
@@ -52,6 +53,7 @@ def solve_part(sets: Csr, progress: Progress) -> None:
     if small:
         if not branching.is_ready():
             part.bound_linearly()
+            part.order_local_code()
         part.search(1)
         part.add_cuts()
         part.search(_OPENING_SLICES)
@@ -99,12 +101,17 @@ class _Part:
     def order_tree_code(self) -> None:
         """The tree takes longest to compile, so that begins before the local search does."""
         if not branching.is_ready():
-            branching.Branching(self._graph, 0).order_code(self._budget)
+            branching.Branching(self._graph, 0, endgame_pays(self._sets)).order_code(self._budget)
+
+    def order_local_code(self) -> None:
+        """If the tree is needed, so is more local search, which can be compiled beside it."""
+        if not self._budget.expired:
+            self._local.order_code(self._budget)
 
     def plant_tree(self) -> None:
         self._search_locally(_LOCAL_WORK)
         if branching.fits(self._graph, self._progress.solution.upper):
-            self.tree = SharedTree(self._graph, self._progress)
+            self.tree = SharedTree(self._graph, self._progress, endgame=endgame_pays(self._sets))
 
     def bound_linearly(self) -> None:
         """The bound of the tree's root, without waiting for the tree's code. No cover changes."""

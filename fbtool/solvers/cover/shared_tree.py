@@ -15,8 +15,10 @@ _IDLE_SECONDS = 0.02
 class SharedTree:
     """Each member searches a subtree, and gives part of it away when the other has none."""
 
-    def __init__(self, graph: Incidence, progress: Progress, demands: Ints | int = 1) -> None:
-        self._graph = graph
+    def __init__(
+        self, graph: Incidence, progress: Progress, demands: Ints | int = 1, endgame: bool = False
+    ) -> None:
+        self._graph, self._endgame = graph, endgame
         self._progress = progress
         self._searches: dict[int, Branching] = {}
         # A bound for each member's subtree, as of its last slice.
@@ -28,7 +30,7 @@ class SharedTree:
         """Search for one slice, or wait a moment for something to search."""
         progress = self._progress
         if member not in self._searches:
-            self._searches[member] = Branching(self._graph, progress.solution.upper)
+            self._searches[member] = Branching(self._graph, progress.solution.upper, self._endgame)
         search = self._searches[member]
         with self._changed:
             if search.idle:

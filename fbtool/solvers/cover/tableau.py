@@ -50,26 +50,19 @@ def empty_tableaus(graph: Incidence, count: int) -> Tableau:
     )
 
 
-@lean_kernel
-def start(graph: Incidence, stack: Tableau, level: int) -> None:
-    """The tableau in which every free row has weight 0."""
-    cells, status, rows = stack.cells[level], stack.status[level], graph.row_count
-    lines = graph.vertex_count - rows + 1
-    for line in range(lines):
-        for place in range(cells.shape[1]):
-            cells[line, place] = 0
-    for row in range(rows):
-        stack.nonbasic[level, row + 1] = row
-        cells[0, 0] += status[row] == IN
-        # Slightly uneven costs break the ties that would stall the method.
-        cells[0, row + 1] = 1 - 2e-4 * (row * 0.6180339887 % 1)
-        for column in neighbours(graph, row):
-            cells[column - rows + 1, row + 1] += 1
-    for line in range(1, lines):
-        column = stack.basic[level, line] = rows + line - 1
-        cells[line, 0] = -status[column]
-        stack.norms[level, line] = 1 + len(neighbours(graph, column))
-    stack.shape[level, LINES], stack.shape[level, PLACES] = lines, rows + 1
+def start(graph: Incidence, stack: Tableau) -> None:
+    """Make the first tableau the one in which every free row has weight 0."""
+    cells, status, rows = stack.cells[0], stack.status[0], graph.row_count
+    holders, width = np.diff(graph.starts[rows:]), cells.shape[1]
+    entries = np.repeat(np.arange(1, len(cells)) * width, holders)
+    entries += graph.indices[graph.starts[rows] :] + 1
+    cells[:] = np.bincount(entries, minlength=cells.size).reshape(cells.shape)
+    cells[0, 0], cells[1:, 0] = np.count_nonzero(status[:rows] == IN), -status[rows:]
+    # Slightly uneven costs break the ties that would stall the method.
+    cells[0, 1 : rows + 1] = 1 - 2e-4 * (np.arange(rows) * 0.6180339887 % 1)
+    stack.nonbasic[0, 1 : rows + 1] = np.arange(rows)
+    stack.basic[0, 1:], stack.norms[0, 1:] = np.arange(rows, graph.vertex_count), 1 + holders
+    stack.shape[0] = len(cells), rows + 1
 
 
 @lean_kernel

@@ -95,9 +95,9 @@ def _propagate(clauses: Clauses, adjacency: Words, words: int, node: int, count:
     clauses.clause_of[node] = count
     head, tail = 0, 1
     for clause in range(count):
-        load[clause] = clauses.full_load[clause]
-        queue[tail] = load[clause] & _LITERAL_MASK
-        tail += int(load[clause] < 2 * _LITERAL)
+        full = load[clause] = clauses.full_load[clause]
+        queue[tail] = full & _LITERAL_MASK
+        tail += full < 2 * _LITERAL
     for word in range(words):
         possible[word] = clauses.covered[word]
     while head < tail:

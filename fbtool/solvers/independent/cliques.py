@@ -1,19 +1,21 @@
 """Maximal cliques that cover every edge: the rows of the linear program."""
 
+from concurrent.futures import wait
 from typing import NamedTuple
 
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import Haste, inlined_kernel, lean_kernel, order_ahead
 from fbtool.solvers.highs import MAX_ENTRIES
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
-from fbtool.solvers.work import run_to_end
+from fbtool.solvers.work import SLICE, run_to_end
 from fbtool.sparse import Csr, Mask
 
 _NODE, _ENTRY, _USED, _CLIQUES, _FORESIGHT = range(5)
 
 _FORESIGHT_WORK = 5_000_000
+_POLL_SECONDS = 0.02
 
 
 class _Growth(NamedTuple):
@@ -101,6 +103,10 @@ def edge_cliques(graph: Csr, budget: Budget) -> Csr | None:
     growth = _Growth(
         graph.starts, graph.indices, covered, members, clique_of, touches, fresh, counts
     )
+    # This runs beside the search. Interpreted, it would take the GIL from that, and gain nothing.
+    order = order_ahead(_cover_edges, budget, growth, SLICE, haste=Haste.BUSY)
+    while order and not budget.expired and not wait([order], _POLL_SECONDS).done:
+        pass
     if not run_to_end(_cover_edges, budget, growth) or counts[_USED] > MAX_ENTRIES:
         return None
     used = counts[_USED]

@@ -60,18 +60,6 @@ def remaining_graph(lists: Lists, budget: Budget) -> Csr:
     return Csr(starts, indices, len(starts) - 1)
 
 
-@inlined_kernel
-def drop_dead(lists: Lists, node: int, position: int) -> bool:
-    """Bring a living neighbour to this position of the node's list. False at the list's end."""
-    while position < lists.end[node]:
-        lists.counts[WORK] += 1
-        if lists.alive[lists.pool[position]]:
-            return True
-        lists.end[node] -= 1
-        lists.pool[position] = lists.pool[lists.end[node]]
-    return False
-
-
 @lean_kernel
 def span(lists: Lists, node: int) -> slice:
     """Where the node's living neighbours stand in the pool."""

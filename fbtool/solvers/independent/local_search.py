@@ -60,18 +60,20 @@ def new_walk(graph: Csr, start: Ints) -> Walk:
 @lean_kernel
 def _flip(walk: Walk, node: int) -> int:
     """Move a node into the set or out of it. Returns the work done."""
-    counts = walk.counts
+    counts, blockers, blocker_xor = walk.counts, walk.blockers, walk.blocker_xor
     walk.chosen[node] = not walk.chosen[node]
     change = 1 if walk.chosen[node] else -1
     counts[_SIZE] += change
     row = walk.indices[walk.starts[node] : walk.starts[node + 1]]
     for other in row:
-        blockers = walk.blockers[other] = walk.blockers[other] + change
-        walk.blocker_xor[other] ^= node
-        if blockers == 0:
+        count = blockers[other] = blockers[other] + change
+        blocker_xor[other] ^= node
+        if count > 1:
+            continue
+        if count == 0:
             walk.free[counts[_FREE]] = other
             counts[_FREE] += 1
-        elif blockers == 1 and not walk.offered[other]:
+        elif not walk.offered[other]:
             walk.offered[other] = True
             walk.offers[counts[_OFFERS]] = other
             counts[_OFFERS] += 1

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import quickest
+from fbtool.kernels import Haste, is_loaded, order_ahead, quickest
 from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.local_search import BEST, TARGET, Walk, new_walk, wander
@@ -19,7 +19,7 @@ ONE_WORD = 64
 """Up to this many nodes, the search needs no help from any other method."""
 
 _FIRST_ROUND = 30_000
-_EAGER_WALK = 1_000_000
+_EAGER_WALK, _PATIENCE = 1_000_000, 3
 _WORK_PER_SIDE_STEP = 250_000
 _PROBE_AFTER = 50_000_000
 _LARGE = 500
@@ -31,7 +31,7 @@ class Portfolio:
     def __init__(self, graph: Csr, incumbent: Incumbent) -> None:
         self.graph = graph
         self.incumbent = incumbent
-        self._spent = 0
+        self._spent = self._gained_at = 0
         self._tree: SharedSearch | None = None
 
     def run_alone(self, work: int, budget: Budget) -> None:
@@ -48,6 +48,8 @@ class Portfolio:
         """
         if not self._is_open(budget):
             return
+        if not is_loaded(wander):  # It is the quickest to compile of all that the rounds need.
+            order_ahead(wander, budget, self._walk, SLICE, haste=Haste.BUSY)
         stop = budget.share()
         arguments = self.graph, self.incumbent, stop
         with ThreadPoolExecutor(1) as second:
@@ -95,10 +97,12 @@ class Portfolio:
         """On a graph that the search can finish, the walk soon has nothing more to find."""
         if self.graph.row_count > _LARGE:
             return 1
-        return min(1, max((_EAGER_WALK / self._spent) ** 0.5, 1 / 32))
+        eager = min(_EAGER_WALK, max(_PATIENCE * self._gained_at, _FIRST_ROUND))
+        return min(1, max((eager / self._spent) ** 0.5, 1 / 32))
 
     def _wander(self, work: int, budget: Budget) -> None:
         self._walk.counts[TARGET] = self.incumbent.upper
         quickest(wander, work, budget)(self._walk, work)
         if self._walk.counts[BEST] > self.incumbent.lower:
             self.incumbent.offer(np.flatnonzero(self._walk.best))
+            self._gained_at = self._spent

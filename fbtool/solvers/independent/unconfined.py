@@ -9,7 +9,7 @@ domination rule.
 from typing import NamedTuple
 
 from fbtool.kernels import inlined_kernel, lean_kernel
-from fbtool.solvers.independent.lists import WORK, Lists, drop_dead, span
+from fbtool.solvers.independent.lists import WORK, Lists, span
 from fbtool.solvers.kernel_arrays import Nodes, integers
 
 _MAX_MEMBERS = 12
@@ -30,14 +30,24 @@ def new_confinement(size: int) -> Confinement:
 
 @inlined_kernel
 def _outside_neighbour(lists: Lists, touches: Nodes, node: int) -> int:
-    found = _NONE
-    position = lists.begin[node]
-    while drop_dead(lists, node, position):
-        if not touches[lists.pool[position]]:
-            if found != _NONE:
-                return _SEVERAL
-            found = lists.pool[position]
+    """The node's one neighbour outside N[S]. Dead entries that the scan meets leave the list."""
+    pool, alive, found = lists.pool, lists.alive, _NONE
+    position = begin = lists.begin[node]
+    end = old_end = lists.end[node]
+    while position < end:
+        other = pool[position]
+        if not alive[other]:
+            end -= 1
+            pool[position] = pool[end]
+            continue
         position += 1
+        if not touches[other]:
+            if found != _NONE:
+                found = _SEVERAL
+                break
+            found = other
+    lists.end[node] = end
+    lists.counts[WORK] += position - begin + old_end - end
     return found
 
 
