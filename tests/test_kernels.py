@@ -16,6 +16,7 @@ from numba.core.cpu import CPUTargetOptions
 from fbtool.budget import Budget
 from fbtool.kernels import (
     COMPILING_NOTICE,
+    Haste,
     cache,
     compiled,
     compiler,
@@ -197,11 +198,13 @@ def test_a_kernel_is_interpreted_until_its_code_arrives(restart, monkeypatch):
     def double(value):
         return 2 * value
 
-    order, urgencies = orders.Order(), []
-    monkeypatch.setattr(orders, "place", lambda *_, urgent: urgencies.append(urgent) or order)
-    for work in 10, 600_000, 10, 2_000_000:
+    order, hastes = orders.Order(), []
+    monkeypatch.setattr(orders, "place", lambda _, __, haste: hastes.append(haste) or order)
+    for work in 10, 600_000, 10:
         assert quickest(double, work, Budget())(3) == 6
-    assert urgencies == [False, False, True] and not is_loaded(double)
+    running._process.interpreted_seconds[double] += 0.5
+    assert quickest(double, 2_000_000, Budget())(3) == 6
+    assert hastes == [Haste.SPARE, Haste.SPARE, Haste.BUSY] and not is_loaded(double)
     order.set_result(None)
     assert quickest(double, 2_000_000, Budget())(3) == 6 and is_loaded(double)
 
@@ -268,10 +271,11 @@ def test_compiling_outlives_only_a_process_that_ends_well(tmp_path, ending):
     script = f"""
         import os, subprocess, functools, loops
         from fbtool.budget import Budget
-        from fbtool.kernels import quickest
+        from fbtool.kernels import order_ahead
         # The worker inherits this copy of the output, so reading to its end waits for the worker.
         subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[os.dup(1)])
-        print(quickest(loops.callee, 2_000_000, Budget(announce=print))(1), flush=True)
+        order_ahead(loops.callee, Budget(announce=print), 1)
+        print(loops.callee(1), flush=True)
         {f"os.kill(os.getpid(), {int(ending)})" if ending else ""}
     """
     done = subprocess.run(
@@ -301,6 +305,25 @@ def test_compiled_binomials_are_numpy_s_own():
     compiled(draw_binomials)(trials, chances, counts, ours)
     assert counts.tolist() == theirs.binomial(trials, chances).tolist()
     assert ours.random() == theirs.random()
+
+
+@kernel
+def draw_each_kind(rng):
+    return rng.random(), rng.standard_normal(), rng.random(dtype=np.float32)
+
+
+@pytest.mark.parametrize("bits", [np.random.SFC64, np.random.MT19937])
+def test_compiled_code_draws_doubles_words_and_half_words_as_numpy_does(bits):
+    ours, theirs = np.random.Generator(bits(1)), np.random.Generator(bits(1))
+    for _ in range(3):
+        assert compiled(draw_each_kind)(ours) == draw_each_kind(theirs)
+
+
+def test_a_wait_for_the_compiler_is_spent_on_imports(restart, monkeypatch):
+    monkeypatch.setattr(running, "_needed_later", [])
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    running.import_while_waiting("colorsys")
+    assert notices_from_total() == [COMPILING_NOTICE] and "colorsys" in sys.modules
 
 
 def test_a_paused_budget_loses_no_time(monkeypatch):

@@ -26,9 +26,10 @@ def popcount(word: np.uint64) -> int:
     return int(word).bit_count()
 
 
-def lowest_bit(word: Any) -> int:
+def lowest_bit(word: np.uint64) -> int:
     """The position of the lowest set bit of a word that is not 0."""
-    return (word & -word).bit_length() - 1
+    value = int(word)
+    return (value & -value).bit_length() - 1
 
 
 def bit(position: int) -> Any:

@@ -19,8 +19,8 @@ NEXT_REGIME = {"upper": 1 / 12, "sweep": 1 / 6}
 """The least distance to a rate that would refute: from 2/3 up to 3/4, and down to 1/2."""
 STANDARD_ERRORS = 4
 _EARLY_SHARE = 3 / 4
-"""To end a claim early, its interval stays within this share of the way to the next regime."""
-_PROBE_ERROR, _PROBE_DEVIATIONS = 0.05, 3
+"""A claim ends early only within this share of the distances that the rule allows."""
+_PROBE_ERROR = 0.05
 _RESAMPLES = 2000
 
 
@@ -138,22 +138,22 @@ class Course:
 
     def is_kept(self, regrets: Floats) -> bool:
         """Whether runs on the worst instance leave no doubt that a ladder as long would pass."""
-        # With the ladder's upper half, they span about as much as that ladder would.
-        points = [(rung.horizon, rung.mean) for rung in self.ladder[len(self.ladder) // 2 :]]
-        x, y = np.log([*points, (self.horizon, max(regrets.mean(), self.ladder[-1].mean))]).T
-        is_steep = _slopes(x, y[:, None])[0] > self.expected + _EARLY_SHARE * TOLERANCE
-        return not is_steep and regrets.mean() <= self._ceiling(len(regrets))
+        return self._allows(float(regrets.mean()), len(regrets))
 
     def is_overtaken(self, regrets: Floats) -> bool:
         """Whether runs on another instance are above the course, by more than they vary."""
         error = regrets.std(ddof=1) / math.sqrt(len(regrets)) if len(regrets) > 1 else 0
-        return bool(regrets.mean() - 2 * error > self._ceiling(len(regrets)))
+        return not self._allows(float(regrets.mean() - 2 * error), len(regrets))
 
-    def _ceiling(self, runs: int) -> float:
-        top = self.ladder[-1]
-        high = top.mean + _PROBE_DEVIATIONS * top.stderr * math.sqrt(top.runs / runs)
-        growth = math.pow(self.horizon / top.horizon, self.expected + TOLERANCE)
-        return min(high * growth, self.bound or math.inf)
+    def _allows(self, regret: float, runs: int) -> bool:
+        top, steepest = self.ladder[-1], self.expected + _EARLY_SHARE * TOLERANCE
+        high = top.mean + top.stderr * math.sqrt(top.runs / runs)
+        if regret > min(high * (self.horizon / top.horizon) ** steepest, self.bound or math.inf):
+            return False
+        # With the ladder's upper half, the probe spans about as much as the longest ladder would.
+        points = [(rung.horizon, rung.mean) for rung in self.ladder[len(self.ladder) // 2 :]]
+        x, y = np.log([*points, (self.horizon, max(regret, top.mean))]).T
+        return bool(_slopes(x, y[:, None])[0] <= steepest)
 
 
 def _distances(kind: Kind, expected: float, interval: tuple[float, float]) -> list[float]:
