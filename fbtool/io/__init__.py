@@ -2,9 +2,10 @@
 
 from fbtool.io.atomic import atomic_write
 from fbtool.io.labels import clean_label
+from fbtool.io.prices import read_prices
 from fbtool.io.reader import FORMATS, read_graph
 from fbtool.io.reading import Reading
-from fbtool.io.value_tables import column_nodes, read_losses, read_prices
+from fbtool.io.value_tables import column_nodes, read_losses
 from fbtool.io.writer import edge_list_text, write_graph
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Tables of values for a graph: losses, a row a round and a column a node, and edges' prices."""
+"""Tables of losses, a row a round and a column a node."""
 
 import re
 from collections import Counter
@@ -9,8 +9,7 @@ import numpy as np
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.cells import Row, counts_up, numbers
-from fbtool.io.edge_rows import EdgeRows
-from fbtool.io.header import DEFAULT_STEMS, Layout, below, columns_called, find_layout
+from fbtool.io.header import DEFAULT_STEMS
 from fbtool.io.labels import clean_label, is_number, number
 from fbtool.io.matrix import npy_array
 from fbtool.io.reading import Remarks
@@ -21,9 +20,6 @@ from fbtool.text import counted, label_set, shown
 
 _ROUND_NAMES = ("t", "round", "rounds", "step")
 _INDEX_NAMES = (*_ROUND_NAMES, "", "time", "index", "id", "unnamed: 0")
-_PRICE = "(?:price|cost)s?"
-_AMOUNT = re.compile(r"\W*\d")
-"""How a price starts, even a faulty one such as $4, and a column's name does not."""
 
 
 def column_nodes(graph: FeedbackGraph) -> Ints:
@@ -78,7 +74,7 @@ def read_losses(
             if losses.shape[1] != len(labels):
                 raise FbtoolError(f"its shape is {losses.shape}, not (rounds, {len(labels)} nodes)")
         else:
-            table = Table(_as_text(data, encoding), delimiter)
+            table = Table(side_file_text(data, encoding), delimiter)
             if len(labels) == 1 and all(number(row.text) <= 1 for row in table.head[1:]):
                 table = Table(table.data, delimiter or ";")  # Any commas are decimal ones.
             if not table.head:
@@ -146,7 +142,7 @@ def _loss_layout(
         return top + header, np.array(named) + indexed, len(heading) + indexed, True
     indexed = rows[0].width == size + 1 and counts_up(rows)
     indexed &= names[0].casefold() in _INDEX_NAMES if header else len(rows) > 2
-    in_order = set(names).isdisjoint(labels) and (insisted or _made_up(names[indexed:], size))
+    in_order = set(names).isdisjoint(labels) and (insisted or made_up_names(names[indexed:], size))
     if header and not in_order:
         missing = [label for label in labels if label not in names]
         fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
@@ -173,7 +169,7 @@ def _is_header(table: Table, top: int, labels: Sequence[str], could_be_losses: b
     """A row of words is a header. One of numbers that may be names must be unlike the losses."""
     names = table.all_cells(table.head[top])
     named = _named(names, labels)
-    if not named and not _made_up(names[not names[0] :], len(labels)):
+    if not named and not made_up_names(names[not names[0] :], len(labels)):
         return not any(map(is_number, names))
     below = {cell for row in table.head[top + 1 :] for cell in row.cells}
     # Whatever writes 1.0 or sixteen digits would not write a round as `0,1`.
@@ -197,78 +193,13 @@ def _named(names: tuple[str, ...], labels: Sequence[str]) -> list[int]:
     return []
 
 
-def _made_up(names: tuple[str, ...], size: int) -> bool:
+def made_up_names(names: tuple[str, ...], size: int) -> bool:
     """Whether these are the names that pandas, R, MATLAB and Excel give to columns without any."""
     stems = [tuple(f"{stem}{at + 1}" for at in range(size)) for stem in DEFAULT_STEMS]
     return names in (tuple(map(str, range(size))), *stems)
 
 
-def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]:
-    r"""Read an edge table whose third column, or the one headed price or cost, is a price.
-
-    Args:
-        path: A path, a binary file, or "-" for standard input.
-        graph: The graph whose labels the rows use.
-
-    Returns:
-        The sources and the targets by node number, and the prices, in the file's order.
-
-    >>> from io import BytesIO
-    >>> read_prices(BytesIO(b"b a 2.5\n"), FeedbackGraph.from_edges([("a", "b")]))
-    (array([1], dtype=int32), array([0], dtype=int32), array([2.5]))
-    """
-    with blaming(path):
-        table = Table(_as_text(load(path)))
-        nodes = {label: node for node, label in enumerate(graph.labels)}
-        layout = _price_layout(table, nodes) if table.head else Layout()
-        if layout.first_row >= len(table.head):
-            raise FbtoolError("it has no prices; a row is a source, a target and a price")
-        column = _price_column(table, layout)
-        rows = EdgeRows(table, layout, [column])
-        prices = rows.values[column]
-        ends = np.array([nodes.get(str(label), -1) for label in rows.labels], np.int32)[rows.ends]
-        wide = rows.widths > max(len(layout.names), column + 1)
-        rows.refuse(wide, "has more cells than expected; name every column, and quote separators")
-        label = shown(str(rows.labels[rows.ends[ends.argmin()]]))
-        rows.refuse(
-            np.minimum(ends[::2], ends[1::2]) < 0, f"names {label}, which is no node of the graph"
-        )
-        rows.refuse(rows.lone | ~np.isfinite(prices), "has no price that is a plain number")
-        rows.refuse(prices < 0, "has a negative price")
-        again = np.ones(len(prices), bool)
-        again[np.unique(rows.pairs(), return_index=True)[1]] = False
-        rows.refuse(again, "repeats the edge of an earlier line")
-        table.refuse_grouped_digits(layout.first_row)
-        return ends[::2], ends[1::2], prices
-
-
-def _price_column(table: Table, layout: Layout) -> int:
-    """The column that the header calls a price, or else the third if no later one has numbers."""
-    third, first = max(layout.columns) + 1, table.head[layout.first_row]
-    later = [at for at in range(third + 1, len(layout.names)) if is_number(first.cell(at))]
-    headed = columns_called(_PRICE, layout.names) or columns_called(f".*{_PRICE}.*", layout.names)
-    column, *rivals = [at for at in headed if at not in layout.columns] or [third, *later]
-    if rivals:
-        names = " or ".join(shown(layout.names[at]) for at in (column, rivals[0]))
-        raise FbtoolError(f"{names} may hold the price; let one column alone be headed price")
-    return column
-
-
-def _price_layout(table: Table, nodes: dict[str, int]) -> Layout:
-    """Without the usual names, the table starts at the first row that has a node or a price."""
-    layout = find_layout(table, None)
-    if layout.stated or layout.names[:1] == ("",):
-        return layout
-    for index, row in enumerate(table.head[:TITLE_ROWS]):
-        if columns_called(_PRICE, row.cells[2:]):
-            return below(table, index)
-        if _AMOUNT.match(row.cell(2)) or row.cell(0) in nodes or row.cell(1) in nodes:
-            headed = index and table.head[index - 1].width > 2
-            return below(table, index - 1) if headed else Layout(index)
-    return layout
-
-
-def _as_text(data: bytes, encoding: str | None = None) -> bytes:
+def side_file_text(data: bytes, encoding: str | None = None) -> bytes:
     """`as_utf8` for a file beside the graph's, whose options would be the wrong advice."""
     try:
         return as_utf8(data, encoding, Remarks())

@@ -18,7 +18,10 @@ def read(text, labels="ab"):
         "b a 2.5\na a 0\n",
         "b;a;2,5\r\na;a;0\r\n;;\r\n",
         "source,target,price\nb,a,2.5\na,a,0\n",
-        "Our prices\n\nplayed,seen,euros\nb,a,2.5\na,a,0\n",
+        "Our prices, in euros\n\nplayed,seen,price\nb,a,2.5\na,a,0\n",
+        "Our prices\nb,a,2.5\na,a,0\n",
+        "V1,V2,V3\nb,a,2.5\na,a,0\n",
+        "# target,source,price\na,b,2.5\na,a,0\n",
         "a,b,cost\nb,a,2.5\na,a,0\n",
         ",Target,Source,note,Cost (EUR)\n0,a,b,x,2.5\n1,a,a,,0\n",
         "source,target,days,unit_cost\nb,a,7,2.5\na,a,7,0\n",
@@ -58,3 +61,61 @@ def test_numbers_are_labels_and_not_places():
 def test_refusal(text, complaint):
     with pytest.raises(FbtoolError, match=complaint):
         read(text)
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("labels", ["01", "12"])
+def test_pandas_numbered_header_may_be_an_edge(separator, labels):
+    text = "0,1,2\n1,1,5\n".replace(",", separator)
+    with pytest.raises(FbtoolError, match=r"line 1 .* pandas"):
+        read(text, labels)
+
+
+def test_that_edge_is_read_below_a_header_or_further_down():
+    assert read("source,target,price\n0,1,2\n1,1,5\n", "01")[2] == [2, 5]
+    assert read(",0,1,2\n0,0,1,2\n1,1,1,5\n", "01")[2] == [2, 5]
+    assert read("1,1,5\n0,1,2\n", "01")[2] == [5, 2]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "b,a,5,\na,b,1,200,",
+        "b,a,5,\na,b,1,200",
+        "b,a,5\na,b,1,200.50",
+        "b,a,5,7\na,b,1,200,",
+        "b,a,5,x\na,b,2,5,",
+        "b,a,5,\n\na,b,1,200, # checked",
+    ],
+)
+def test_a_price_cut_at_its_comma_does_not_hide_in_an_empty_column(rows):
+    with pytest.raises(FbtoolError, match=r"line [34] \(.?a,b.* cut at its comma"):
+        read(f"source,target,price,note\n{rows}\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "source,target,price,days\nb,a,5,7\na,b,1,200\n",
+        "source,target,price,days\nb,a,5,\na,b,1,20\n",
+        "source,target,price,days,,\nb,a,5,7,,\na,b,1,200,,\n",
+        "source,target,price,days\nb,a,5,\na,b,1.0,200\n",
+        "source,target,price,note\nb,a,5,x,\na,b,1,y,\n",
+        "source;target;price;days\nb;a;5;\na;b;1;200\n",
+        '"source","target","price","days"\n"1","b","a",5,7\n"2","a","b",1,200\n',
+    ],
+)
+def test_a_column_after_the_price_is_left_aside(text):
+    assert read(text) == [[1, 0], [0, 1], [5, 1]]
+
+
+@pytest.mark.parametrize("above", ["", "Prices\n", "# target,source,price\n"])
+@pytest.mark.parametrize("row", ["x,y", "x,y,", "x,y,NA", "x,y,free", "played,seen,euros"])
+def test_a_first_row_is_no_header_just_because_it_is_unknown(above, row):
+    with pytest.raises(FbtoolError, match=rf"{row}.* no node .* if it is a header"):
+        read(f"{above}{row}\na,b,1\nb,a,2\n")
+
+
+def test_an_edge_above_the_header_is_no_title():
+    with pytest.raises(FbtoolError, match=r"line 1 .* above the header"):
+        read("a,b,1\nsource,target,price\nb,b,2\n")

@@ -1,0 +1,134 @@
+"""Tables of the prices of edges."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io.cells import Block, Row
+from fbtool.io.edge_rows import EdgeRows
+from fbtool.io.header import Layout, below, columns_called, find_layout
+from fbtool.io.labels import is_number
+from fbtool.io.source import Source, blaming, load
+from fbtool.io.table import COMMAS, TITLE_ROWS, Table
+from fbtool.io.value_tables import made_up_names, side_file_text
+from fbtool.sparse import Floats, Ints, Mask
+from fbtool.text import shown
+
+_PRICE = "(?:price|cost)s?"
+_AMOUNT = re.compile(r"\W*\d")
+"""How a price starts, even a faulty one such as $4, and a column's name does not."""
+_TWO_NUMBERS = re.compile(rb"(?P<thousands>[1-9]\d{0,2},\d{3}(?:\.\d+)?)|[\d.]+,[\d.]+")
+_USUAL_HEADER = "name the columns source, target and price"
+_IF_HEADER = f"; if it is a header, {_USUAL_HEADER}; if a title, start it with #"
+_CUT_PRICE = "may have a price cut at its comma; write prices as 1200 or 2.5, in the last column"
+
+
+def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]:
+    r"""Read an edge table whose third column, or the one headed price or cost, is a price.
+
+    Args:
+        path: A path, a binary file, or "-" for standard input.
+        graph: The graph whose labels the rows use.
+
+    Returns:
+        The sources and the targets by node number, and the prices, in the file's order.
+
+    >>> from io import BytesIO
+    >>> read_prices(BytesIO(b"b a 2.5\n"), FeedbackGraph.from_edges([("a", "b")]))
+    (array([1], dtype=int32), array([0], dtype=int32), array([2.5]))
+    """
+    with blaming(path):
+        table = Table(side_file_text(load(path)))
+        nodes = {label: node for node, label in enumerate(graph.labels)}
+        layout = _price_layout(table, nodes) if table.head else Layout()
+        if layout.first_row >= len(table.head):
+            raise FbtoolError("it has no prices; a row is a source, a target and a price")
+        column = _price_column(table, layout)
+        rows = EdgeRows(table, layout, [column])
+        prices = rows.values[column]
+        ends = np.array([nodes.get(str(label), -1) for label in rows.labels], np.int32)[rows.ends]
+        wide = rows.widths > max(len(layout.names), column + 1)
+        rows.refuse(wide, "has more cells than expected; name every column, and quote separators")
+        label = shown(str(rows.labels[rows.ends[ends.argmin()]]))
+        unknown = np.minimum(ends[::2], ends[1::2]) < 0
+        advice = _IF_HEADER if unknown[0] and not layout.header and np.isnan(prices[0]) else ""
+        rows.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
+        rows.refuse(rows.lone | ~np.isfinite(prices), "has no price that is a plain number")
+        rows.refuse(prices < 0, "has a negative price")
+        again = np.ones(len(prices), bool)
+        again[np.unique(rows.pairs(), return_index=True)[1]] = False
+        rows.refuse(again, "repeats the edge of an earlier line")
+        table.refuse_grouped_digits(layout.first_row)
+        if table.separator is COMMAS and rows.widths.max() > column + 1:
+            rows.refuse(_cut_prices(table, layout, column), _CUT_PRICE)
+        return ends[::2], ends[1::2], prices
+
+
+def _price_column(table: Table, layout: Layout) -> int:
+    """The column that the header calls a price, or else the third if no later one has numbers."""
+    third, first = max(layout.columns) + 1, table.head[layout.first_row]
+    later = [at for at in range(third + 1, len(layout.names)) if is_number(first.cell(at))]
+    headed = columns_called(_PRICE, layout.names) or columns_called(f".*{_PRICE}.*", layout.names)
+    column, *rivals = [at for at in headed if at not in layout.columns] or [third, *later]
+    if rivals:
+        names = " or ".join(shown(layout.names[at]) for at in (column, rivals[0]))
+        raise FbtoolError(f"{names} may hold the price; let one column alone be headed price")
+    return column
+
+
+def _price_layout(table: Table, nodes: dict[str, int]) -> Layout:
+    """A header is known by its names. Without one, every row that could be an edge is one."""
+    layout, head = find_layout(table, None), table.head[:TITLE_ROWS]
+    if layout.header and (layout.stated or not layout.names[0]):
+        for row in head[: layout.first_row - 1]:
+            if all(row.cell(column) in nodes for column in layout.columns):
+                raise FbtoolError(f"{row} has an edge above the header; move it below")
+        return layout
+    for index, row in enumerate(head):
+        is_entry = _AMOUNT.match(row.cell(2)) or row.cell(0) in nodes or row.cell(1) in nodes
+        if columns_called(_PRICE, row.cells[2:]) or (_has_made_up_names(row) and not is_entry):
+            return below(table, index)
+        if is_entry:
+            break
+    top = next((at for at, row in enumerate(head) if row.width > 1 or row.cell(0) in nodes), 0)
+    if _has_made_up_names(head[top]):
+        raise FbtoolError(
+            f"{head[top]} may be an edge, or a header such as pandas writes; {_USUAL_HEADER}"
+        )
+    return replace(layout, first_row=top) if layout.stated else Layout(top)
+
+
+def _has_made_up_names(row: Row) -> bool:
+    return row.width > 2 and made_up_names(row.cells, row.width)
+
+
+def _cut_prices(table: Table, layout: Layout, column: int) -> Mask:
+    """The rows in which the price and the next cell may be one number, such as 1,200 or 2,5.
+
+    They have a comma more than the header, or read as thousands where the next column has no
+    numbers that do not.
+    """
+    most = len(layout.names)
+    if layout.header:
+        most += _blank_ends(next(table.blocks(layout.first_row - 1)))[0]
+    found, too_long = [], []
+    for block in table.blocks(layout.first_row):
+        last = block.firsts + np.minimum(column + 1, block.widths - 1)
+        spans = zip(
+            block.starts[block.firsts + column].tolist(), block.ends[last].tolist(), strict=True
+        )
+        matches = (_TWO_NUMBERS.fullmatch(block.text, *span) for span in spans)
+        found += [(bool(match), bool(match and match["thousands"])) for match in matches]
+        too_long.append(block.widths + _blank_ends(block) > most)
+    numeric, thousands = np.array(found).T
+    return numeric & (np.concatenate(too_long) | (thousands == numeric).all())
+
+
+def _blank_ends(block: Block) -> Ints:
+    """How many blank cells each row ends in."""
+    past, newlines = block.firsts + block.widths, np.flatnonzero(block.codes == ord("\n"))
+    line_ends = newlines[newlines.searchsorted(block.ends[past - 1])]
+    return block.starts.searchsorted(line_ends, "right") - past
