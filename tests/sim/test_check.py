@@ -320,6 +320,21 @@ def test_a_fault_beyond_the_early_ladders_is_still_refuted(monkeypatch):
     ],
 )
 def test_the_opening_sentence_says_all_only_of_a_finished_check(verdicts, complete, sentence):
+    assert headline(judged(verdicts, complete)) == sentence
+
+
+def test_the_opening_sentence_sorts_the_adversaries_of_a_chosen_learner():
+    assert headline(judged("+-?-", learner="mine")) == (
+        "The learner mine misses Table 1's rate against b and d; it meets it against a; "
+        "it may or may not meet it against c."
+    )
+
+
+def judged(verdicts, complete=True, learner=None):
     names = {"+": "consistent", "-": "inconsistent", "?": "inconclusive"}
-    checks = tuple(SimpleNamespace(claim="table1", verdict=names[one]) for one in verdicts)
-    assert headline(SimpleNamespace(checks=checks, lower_bounds=(), complete=complete)) == sentence
+    checks = tuple(
+        SimpleNamespace(adversary=adversary, claim="table1", learner=learner, verdict=names[one])
+        for adversary, one in zip("abcd", verdicts, strict=False)
+    )
+    provenance = SimpleNamespace(settings={"learner": learner})
+    return SimpleNamespace(checks=checks, lower_bounds=(), complete=complete, provenance=provenance)

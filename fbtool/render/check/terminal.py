@@ -6,76 +6,92 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from fbtool.learners.game import FEEDBACKS
-from fbtool.render.check.words import headline, is_as_hoped, prediction, subject
+from fbtool.render.check.words import (
+    bound_origin,
+    chosen_learner,
+    headline,
+    is_as_hoped,
+    prediction,
+    subject,
+)
 from fbtool.render.results import NOTHING, line_key
 from fbtool.render.terminal import plain_table
 from fbtool.render.text_plot import Line, log_log
+from fbtool.sim.checking.verdict import CONFIDENCE, STANDARD_ERRORS, TOLERANCE
 from fbtool.sim.results import Check, CheckResult
 from fbtool.structure.classes import GraphClass
-from fbtool.text import printable
+from fbtool.text import amount, printable
 
 _VERDICTS = {"consistent": "green", "inconsistent": "bold red", "inconclusive": "yellow"}
+_QUESTIONS = {
+    "table1": "Does regret grow no faster than the paper's Table 1 says?",
+    "recommended": "Do the learners that fbtool recommends keep their guarantees?",
+    "best-known": "Does regret grow no faster than the best known rate?",
+    "control": "Can this check fail? This control is false on purpose.",
+}
 
 
 def check_view(result: CheckResult) -> Iterator[RenderableType]:
     provenance = result.provenance
-    yield Text(headline(result), "bold red" if result.refuted else "bold")
+    yield Text(printable(headline(result)), "bold red" if result.refuted else "bold")
     yield Text(f"{provenance.graph}: {GraphClass(result.graph_class).words}\n")
+    checks = [one for claim in _QUESTIONS for one in result.checks if one.claim == claim]
     lines = [
         Line([(rung.horizon, rung.mean) for rung in one.ladder], *line_key(place))
-        for place, one in enumerate(result.checks)
+        for place, one in enumerate(checks)
     ]
-    yield from log_log(lines, "T", "mean policy regret on the worst instance")
-    yield from _upper_bounds(result.checks, lines)
-    if result.lower_bounds:
-        yield from _lower_bounds(result.lower_bounds)
+    yield from log_log(lines, "T", "mean policy regret on the worst losses tried")
+    yield Text(
+        "\nRegret that grows as T^x has slope x. Rates hide logarithms, so a slope may miss "
+        f"its claim by {TOLERANCE} and be consistent. Its ± is a {CONFIDENCE:.0%} interval."
+    )
+    for claim, question in _QUESTIONS.items():
+        if rows := [row for row in zip(checks, lines, strict=True) if row[0].claim == claim]:
+            yield Text(f"\n{question}", "bold")
+            yield _upper_bounds(rows)
+    if sweeps := [one for one in result.lower_bounds if one.kind == "sweep"]:
+        yield Text("\nDoes the best tuning tried obey the lower bound's rate?", "bold")
+        yield _lower_rates(sweeps)
+    if forced := [one for one in result.lower_bounds if one.kind == "forced"]:
+        yield Text("\nDoes a lower bound's own adversary cause the regret that it claims?", "bold")
+        yield _lower_values(forced)
     yield ""
     yield from _notes(result)
 
 
-def _upper_bounds(checks: Sequence[Check], lines: list[Line]) -> Iterator[RenderableType]:
-    yield Text("\nUpper bounds. “bound” is regret as a share of the explicit bound, at worst.")
-    table = plain_table("", "adversary", "learner", "claim", ">slope", ">99%", ">bound", "verdict")
-    for one, line in zip(checks, lines, strict=True):
+def _upper_bounds(rows: Sequence[tuple[Check, Line]]) -> RenderableType:
+    table = plain_table("", "adversary", "learner", "claim", "slope", ">of bound", "verdict")
+    for one, line in rows:
         shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
-        table.add_row(
-            Text(line.mark, line.style),
-            *_claim_cells(one),
-            *_slope_cells(one),
-            f"{max(shares):.0%}" if shares else NOTHING,
-            _verdict(one),
-        )
-    yield table
+        share = f"{max(shares):.0%}" if shares else NOTHING
+        table.add_row(Text(line.mark, line.style), *_slope_cells(one), share, _verdict(one))
+    return table
 
 
-def _lower_bounds(checks: Sequence[Check]) -> Iterator[RenderableType]:
-    yield Text("\nLower bounds: the best of a sweep over batch sizes and rates.")
-    table = plain_table("adversary", "learner", "claim", ">slope", ">99%", "verdict")
+def _lower_rates(checks: Sequence[Check]) -> RenderableType:
+    table = plain_table("adversary", "learner", "claim", "slope", "verdict")
     for one in checks:
-        if one.kind == "sweep":
-            table.add_row(*_claim_cells(one), *_slope_cells(one), _verdict(one))
-    yield table
-    forced = [one for one in checks if one.kind == "forced"]
-    if forced:
-        yield Text("\nEach theorem's own adversary, against the best of the sweep.")
-        table = plain_table("adversary", "bound", ">forces", "verdict")
-        for one in forced:
-            mean, bound = (one.ladder[-1].mean, one.ladder[-1].bound) if one.ladder else (0, None)
-            forces = f"{mean / bound:.3g} × it" if bound and bound > 0 else NOTHING
-            table.add_row(one.adversary, one.bound_source, forces, _verdict(one))
-        yield table
+        table.add_row(*_slope_cells(one), _verdict(one))
+    return table
 
 
-def _claim_cells(one: Check) -> tuple[Text, ...]:
-    mark = {"table1": "", "best-known": "*", "recommended": "+", "control": "!"}[one.claim]
-    claim = prediction(one) + mark
-    return tuple(Text(printable(text)) for text in (one.adversary, one.learner or NOTHING, claim))
+def _lower_values(checks: Sequence[Check]) -> RenderableType:
+    table = plain_table("adversary", "lower bound", ">at T", ">claim", ">regret", "verdict")
+    for one in checks:
+        numbers = [NOTHING] * 3
+        if one.ladder and (top := one.ladder[-1]).bound is not None:
+            regret = f"{amount(top.mean, digits=3)} ±{amount(top.stderr, digits=2)}"
+            numbers = [f"{top.horizon:,}", f"≥ {amount(top.bound, digits=3)}", regret]
+        table.add_row(one.adversary, bound_origin(one), *numbers, _verdict(one))
+    return table
 
 
-def _slope_cells(one: Check) -> tuple[str, str]:
-    if one.slope is None or one.interval is None:
-        return NOTHING, ""
-    return f"{one.slope:.3f}", f"±{max(abs(end - one.slope) for end in one.interval):.3f}"
+def _slope_cells(one: Check) -> list[Text]:
+    slope = NOTHING
+    if one.slope is not None and one.interval is not None:
+        slope = f"{one.slope:.3f} ±{max(abs(end - one.slope) for end in one.interval):.3f}"
+    cells = (one.adversary, one.learner or NOTHING, prediction(one), slope)
+    return [Text(printable(text)) for text in cells]
 
 
 def _verdict(one: Check) -> Text:
@@ -84,15 +100,11 @@ def _verdict(one: Check) -> Text:
 
 def _notes(result: CheckResult) -> Iterator[Text]:
     everything = result.checks + result.lower_bounds
-    claims = {one.claim for one in everything if one.kind != "forced"}
-    notes = [
-        "Claims are exponents of T from Table 1"
-        + ("; * is the best known." if "best-known" in claims else ".")
-    ]
-    if "recommended" in claims:
-        notes.append("+ is the recommended learner, held to its own guarantee.")
-    if "control" in claims:
-        notes.append("! is a control: false on purpose, so it should be inconsistent.")
+    notes = ["“of bound” is regret as a share of the learner's guarantee, at its highest."]
+    if any(one.kind == "forced" for one in everything):
+        notes.append(
+            f"A regret may miss its claim by {STANDARD_ERRORS} standard errors. Its ± is one."
+        )
     uses = [
         f"{feedback} for {', '.join(map(str, names))}"
         for feedback in FEEDBACKS
@@ -101,7 +113,9 @@ def _notes(result: CheckResult) -> Iterator[Text]:
     if uses:
         notes.append(f"Feedback with memory: {'; '.join(uses)}.")
     notes.append(f"Seed {result.provenance.seed}.")
-    yield Text(printable(" ".join(notes)), "dim")
+    yield from (Text(printable(note), "dim") for note in notes)
+    claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
     for one in everything:
         if not is_as_hoped(one):
-            yield Text(printable(f"{subject(one)}: {one.reason}."), _VERDICTS[one.verdict])
+            reason = one.reason.replace("the prediction", claim)
+            yield Text(printable(f"{subject(one)}: {reason}."), _VERDICTS[one.verdict])

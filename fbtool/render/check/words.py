@@ -1,5 +1,8 @@
 """Phrases about a check that the terminal, the app and the documents share."""
 
+from collections.abc import Sequence
+
+from fbtool.bounds.sources import FBTOOL
 from fbtool.render.results import NOTHING
 from fbtool.sim.results import Check, CheckResult
 
@@ -19,8 +22,16 @@ def is_as_hoped(check: Check) -> bool:
     return check.verdict == ("inconsistent" if check.claim == "control" else "consistent")
 
 
+def chosen_learner(result: CheckResult) -> str | None:
+    """The learner that the user put to the test, if any."""
+    is_chosen = result.checks and result.provenance.settings.get("learner")
+    return result.checks[0].learner if is_chosen else None
+
+
 def headline(result: CheckResult) -> str:
-    """One sentence on whether the predictions held."""
+    """One sentence on whether the predictions held, or on how a chosen learner did."""
+    if learner := chosen_learner(result):
+        return _learner_headline(learner, result.checks)
     everything = result.checks + result.lower_bounds
     verdicts = [one.verdict for one in everything if one.claim != "control"]
     total = len(verdicts)
@@ -35,18 +46,41 @@ def headline(result: CheckResult) -> str:
         parts = [f"{refuted or 'none'} {'were' if refuted > 1 else 'was'} refuted"]
         others = {"held": held, "stayed undecided": total - held - refuted}
         parts += [f"{count} {outcome}" for outcome, count in others.items() if count]
-        listed = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
         so_far = "" if result.complete else " judged so far"
-        text = f"Of {total} prediction{'s' * (total > 1)}{so_far}, {listed}"
+        text = f"Of {total} prediction{'s' * (total > 1)}{so_far}, {_listed(parts)}"
     if any(one.claim == "control" and not is_as_hoped(one) for one in everything):
         text += ", but the check failed to refute its false control"
     return f"{text}."
 
 
+def _learner_headline(learner: str, checks: Sequence[Check]) -> str:
+    """Table 1 says what some learner can do, so a miss is the learner's and not the table's."""
+    verbs = {"inconsistent": "misses", "consistent": "meets", "inconclusive": "may or may not meet"}
+    clauses: list[str] = []
+    for verdict, verb in verbs.items():
+        if adversaries := [one.adversary for one in checks if one.verdict == verdict]:
+            rate = "it" if clauses else "Table 1's rate"
+            clauses.append(f"{verb} {rate} against {_listed(adversaries)}")
+    return f"The learner {learner} {'; it '.join(clauses)}."
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+
+
+def bound_origin(check: Check) -> str:
+    """Where a lower bound with an adversary of its own is from, without its place there."""
+    if check.claim == "best-known":
+        return "computed for this graph"
+    work = (check.bound_source or "a theorem").partition(", ")[0]
+    return f"from {'the manual' if work == FBTOOL.name else work}"
+
+
 def subject(check: Check) -> str:
     """Which claim this is, in a few words."""
     what = f"{check.side} bound"
+    if check.kind == "forced":
+        return f"{check.adversary}, {what} {bound_origin(check)}"
     if check.claim in ("control", "recommended"):
         what = {"control": "control (false on purpose)"}.get(check.claim, "recommended learner")
-    who = check.bound_source if check.kind == "forced" else check.learner
-    return ", ".join(filter(None, (check.adversary, what, who)))
+    return ", ".join(filter(None, (check.adversary, what, check.learner)))
