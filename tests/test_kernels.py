@@ -319,6 +319,13 @@ def test_compiled_code_draws_doubles_words_and_half_words_as_numpy_does(bits):
         assert compiled(draw_each_kind)(ours) == draw_each_kind(theirs)
 
 
+def test_an_urgent_order_also_serves_a_call_that_could_do_without(restart, monkeypatch):
+    monkeypatch.setattr(cache, "read", lambda name: None)  # As if it could not be written.
+    order_ahead(total, Budget(), VALUES).result()
+    assert quickest(total, 600_000, Budget())(VALUES) == 6
+    assert is_loaded(total) and len(orders._placed) == 1
+
+
 def test_a_wait_for_the_compiler_is_spent_on_imports(restart, monkeypatch):
     monkeypatch.setattr(running, "_needed_later", [])
     monkeypatch.delitem(sys.modules, "colorsys", raising=False)

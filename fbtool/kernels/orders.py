@@ -86,8 +86,8 @@ def place(variant: Variant, announce: Callable[[str], None], haste: Haste) -> Or
     """Have another process compile the variant, unless that has been asked already."""
     urgent = haste != Haste.SPARE
     with _lock:
-        if (variant, urgent) in _placed:
-            return _placed[variant, urgent]
+        if earlier := _placed.get((variant, True)) or _placed.get((variant, urgent)):
+            return earlier
         order = _placed[variant, urgent] = Order()
         try:
             pickled = pickle.dumps(variant)

@@ -1,7 +1,8 @@
 """Each technique on its own, against brute force. Kernels called directly run interpreted."""
 
 import itertools
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -189,6 +190,23 @@ def test_rows_are_maximal_cliques_that_cover_every_edge(graph):
     for scale in (0, 0.3, 1):
         weights = scale * np.random.default_rng(0).random(len(rows))
         assert dual_bound(cliques, weights, packing=True) >= alpha(graph)
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_wait_for_the_cliques_code_costs_no_time_and_can_be_cancelled(monkeypatch, cancelled):
+    now, order = [0.0], Future()
+    monkeypatch.setattr("fbtool.budget.time", SimpleNamespace(monotonic=lambda: now[0]))
+    budget = Budget(1)
+
+    def compile_slowly(*arguments):
+        now[0] += 60
+        budget.cancel() if cancelled else order.set_result(None)
+        return wait(*arguments)
+
+    monkeypatch.setattr("fbtool.solvers.independent.cliques.order_ahead", lambda *_, haste: order)
+    monkeypatch.setattr("fbtool.solvers.independent.cliques.wait", compile_slowly)
+    triangle = from_matrix(~np.eye(3, dtype=bool))
+    assert (edge_cliques(triangle, budget) is None) == cancelled
 
 
 @pytest.mark.parametrize("graph", [nx.petersen_graph(), nx.line_graph(nx.complete_graph(7))])

@@ -104,9 +104,10 @@ def edge_cliques(graph: Csr, budget: Budget) -> Csr | None:
         graph.starts, graph.indices, covered, members, clique_of, touches, fresh, counts
     )
     # This runs beside the search. Interpreted, it would take the GIL from that, and gain nothing.
-    order = order_ahead(_cover_edges, budget, growth, SLICE, haste=Haste.BUSY)
-    while order and not budget.expired and not wait([order], _POLL_SECONDS).done:
-        pass
+    with budget.paused():
+        order = order_ahead(_cover_edges, budget, growth, SLICE, haste=Haste.BUSY)
+        while order and not budget.expired and not wait([order], _POLL_SECONDS).done:
+            pass
     if not run_to_end(_cover_edges, budget, growth) or counts[_USED] > MAX_ENTRIES:
         return None
     used = counts[_USED]
