@@ -84,7 +84,8 @@ class Table:
         """Refuse a number such as 1,500, unless another shows the mark to be a decimal one."""
         start, quote = self.head[first_row].line_start, b'"' * (self.separator is COMMAS)
         for mark in (b",", rb"\.")[: 1 + (self.separator is SEMICOLONS)]:
-            grouped = rb"(?<![\w.])%s(-?[1-9]\d{0,2}%s\d{3})%s(?![\w.,])" % (quote, mark, quote)
+            end = quote or rb"(?![\w.,])"
+            grouped = rb"(?<![\w.])%s(-?[1-9]\d{0,2}%s\d{3})%s" % (quote, mark, end)
             decimal = rb"(?<![\w.])%s-?(?:0%s\d+|\d+%s(?:\d\d?|\d{4,}))%s(?![\w.])"
             found = re.compile(grouped).search(self.data, start)
             shows = re.compile(decimal % (quote, mark, mark, quote))

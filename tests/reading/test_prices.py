@@ -53,6 +53,7 @@ def test_numbers_are_labels_and_not_places():
         ("source,target,days,euros\na,b,1,2\n", "days or euros may hold the price"),
         ("a,b,1\nb,a,1,500\n", "line 2 .* more cells"),
         ('a,b,20\nb,a,"1,500"\n', "line 2, 1,500 may be thousands"),
+        ('from,to,price,note\nb,a,"1,500",x\n', "line 2, 1,500 may be thousands"),
         ("a;b;20\nb;a;1.500\n", "line 2, 1.500 may be thousands"),
         ("source,target,price\n", "no prices"),
         ("", "no prices"),
