@@ -27,6 +27,7 @@ from fbtool.learners.choosing import LearnerLike, default_learner, runnable
 from fbtool.learners.compilable import Nodes
 from fbtool.learners.draws import generators
 from fbtool.learners.game import Player
+from fbtool.learners.journal import Journal
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem, problem_for
 from fbtool.sparse import Floats
@@ -139,7 +140,7 @@ def take_turn(
 
 
 def _turn_quickly(
-    state: Player, _: Player, rounds: int, seen: Nodes, sums: Floats, t: int, rng: Generator
+    state: Player, rounds: int, seen: Nodes, sums: Floats, t: int, rng: Generator
 ) -> tuple[int, int, bool]:
     """Interpreted at first, and as machine code once another process has compiled it."""
     turn = quickest(take_turn, 0, _NO_LIMIT)
@@ -156,6 +157,9 @@ class _Sight(NamedTuple):
 
 class Agent:
     """A learner in play. `fbtool.learner` makes one. A call that is refused changes nothing.
+
+    After Ctrl-C inside `act` or `observe`, make the call again: it goes on as if there had been
+    none. A plug-in cannot be set back, so it may miss the last losses, but never gets them twice.
 
     Attributes:
         name: The learner's name.
@@ -198,6 +202,7 @@ class Agent:
         """
         if not self._hold or not hasattr(self._player, "chances"):
             return None
+        self._take_back_cut_turn()
         elapsed = self._hold - self._left - (not self._awaits_losses)
         chances = self._player.chances(self._action, elapsed)
         if chances is None:
@@ -210,15 +215,21 @@ class Agent:
             raise FbtoolError("`act` was called twice; call `observe` after each")
         if not self._left:
             # Learning waits until now, so that `probabilities` costs nothing unless it is asked.
-            if self._played == self._length:
-                self._start(2 * self._length)
             rounds = self._hold if self._watching else 0
-            action, hold, self._watching = self._turn(
-                self._player, rounds, self._sight.nodes, self._sums, self._played, self._rng
-            )
-            self._action = action
-            self._hold = self._left = 1 if hold == 1 else min(hold, self._length - self._played)
+            seen, played = self._sight.nodes, self._played
+            if self._journal:
+                self._journal.begin((rounds, seen, self._sums, played))
+            else:
+                self._watching = False
+            if played == self._length:
+                self._start(2 * played)
+                return self.act()
+            action, hold, watching = self._turn(rounds, seen, self._sums, played, self._rng)
+            hold = 1 if hold == 1 else min(hold, self._length - played)
+            # Python takes Ctrl-C only at a call or in a loop, so what follows this is one step.
             self._sight = self._sights.get(action) or self._sight_of(action)
+            self._action, self._watching = action, watching
+            self._hold = self._left = hold
         self._awaits_losses = True
         return self._sight.action
 
@@ -268,6 +279,7 @@ class Agent:
         return f"<Agent: {self.name}, {self.rounds:,} of {self.horizon:,} rounds; {self.graph}>"
 
     def _document(self) -> dict[str, Any]:
+        self._take_back_cut_turn()
         progress = {name: getattr(self, f"_{name}") for name in _PROGRESS}
         # As they were understood, since JSON would not give back the types that they came in.
         overrides = {name: own for name, own in self.tuning.items() if name in self._overrides}
@@ -280,7 +292,7 @@ class Agent:
             guarantee=self.guarantee,
             generator=self._rng.bit_generator.state,
             progress={**progress, "sums": list(self._sums)},
-            state=self._changing_arrays(),
+            state=self._arrays,
         )
 
     @classmethod
@@ -288,7 +300,7 @@ class Agent:
         agent = cls(*saved.game_in(stored), stored["overrides"], generators(0, "", 1)[0])
         progress = stored["progress"]
         agent._start(progress["length"], stored["tuning"])
-        for name, values in agent._changing_arrays().items():
+        for name, values in agent._arrays.items():
             values[...] = np.reshape(stored["state"][name], values.shape)
         for name in _PROGRESS:
             setattr(agent, f"_{name}", progress[name])
@@ -301,21 +313,29 @@ class Agent:
         """Begin afresh for `length` rounds. Regrets add up, and a restart may cost a switch."""
         plan = self._learner.tuned(self._problem, length, **self._overrides)
         plan, game = plan.with_parameters(**tuning or {}), self._problem.game(length)
-        self._starter = plan.prepare(game, plan)
-        self._state = self._starter(self._rng)
-        self._player: Any = viewed(self._state)
-        self._turn: Callable[..., tuple[int, int, bool]] = take_turn
-        if plan.compilable and self.graph.edge_count >= _EDGES_WORTH_COMPILING:
-            self._turn = functools.partial(_turn_quickly, self._state)
-        self._plan, self._length, self._played, self._watching = plan, length, 0, False
+        starter = plan.prepare(game, plan)
+        state = starter(self._rng)
+        player: Any = viewed(state)
+        turn = functools.partial(take_turn, player)
+        arrays, journal = {}, None
+        if plan.compilable:
+            if self.graph.edge_count >= _EDGES_WORTH_COMPILING:
+                turn = functools.partial(_turn_quickly, state)
+            arrays = saved.own_arrays(state, starter(generators(0, "", 1)[0]))
+            journal = Journal(arrays.values(), self._rng, turn)
+        # No call from here on, so that Ctrl-C leaves either the old run or the new.
+        self._player, self._turn, self._arrays, self._journal = player, turn, arrays, journal
+        self._plan, self._length, self._watching = plan, length, False
+        self._played = self._hold = 0
         if self.guarantee is None or plan.guarantee is None:
             self.guarantee = None
         else:
             self.guarantee += plan.guarantee + (game.switching_cost if self.horizon else 0)
         self.horizon += length
 
-    def _changing_arrays(self) -> dict[str, np.ndarray]:
-        return saved.own_arrays(self._state, self._starter(generators(0, "", 1)[0]))
+    def _take_back_cut_turn(self) -> None:
+        if self._journal and not self._left:
+            self._journal.take_back(self._played)
 
     def _sight_of(self, action: int) -> _Sight:
         seen = self.graph.sees.row(action)

@@ -40,6 +40,8 @@ def test_a_stored_learner_plays_what_it_would_have(name):
 
 
 def test_every_class_of_player_has_a_file():
-    frozen = {type(fbtool.load_learner(STORED / f"{name}.json")._state) for name in later_actions()}
+    frozen = {
+        type(fbtool.load_learner(STORED / f"{name}.json")._player) for name in later_actions()
+    }
     analysis = fbtool.analyze(fbtool.generate("full-information", 2))
-    assert {type(fbtool.learner(analysis, name)._state) for name in LEARNERS} <= frozen
+    assert {type(fbtool.learner(analysis, name)._player) for name in LEARNERS} <= frozen

@@ -1,0 +1,99 @@
+"""Ctrl-C inside `act` or `observe`: a second try goes on as if there had been none."""
+
+import copy
+import itertools
+import sys
+
+import numpy as np
+import pytest
+
+import fbtool
+from fbtool import sim
+
+GRAPHS = [
+    fbtool.analyze(fbtool.generate(family, size))
+    for family, size in [("cycle", 3), ("apple-tasting", 2), ("full-information", 3)]
+]
+
+
+def interrupted(call, *arguments, after):
+    """Whether Ctrl-C came before `call` ended. Python takes it where calls start or end."""
+    places = itertools.count()
+
+    def press(frame, event, argument):
+        ours = frame.f_code is not interrupted.__code__
+        if ours and event in ("call", "c_return") and next(places) == after:
+            raise KeyboardInterrupt
+
+    try:
+        sys.setprofile(press)
+        call(*arguments)
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+def losses_for(agent, action, rng):
+    return {label: rng.random() for label in agent.sees(action)}
+
+
+def stored(agent, folder):
+    agent.save(folder / "agent.json")
+    return (folder / "agent.json").read_bytes()
+
+
+QUICK = ("centred", "batched-exp3g", "lazy-leader", "ts-n")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in sim.learner_names()],
+)
+def test_interrupts_change_no_action_and_nothing_that_is_saved(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("fbtool.learners.journal._LEAST_ROOM", 500)
+    analysis = next(one for one in GRAPHS if not sim.why_not(name, one))
+    steady, agent = (fbtool.learner(analysis, name, horizon=30, seed=2) for _ in range(2))
+    rng, actions = np.random.default_rng(0), []
+    for t in range(100):
+        if t == 60:
+            agent = copy.copy(agent)
+        # Ever later, so that they also fall into the repair of the one before.
+        after = int(rng.integers(8))
+        while interrupted(lambda one=agent: actions.append(one.act()), after=after):
+            if len(actions) > t:
+                break
+            if t % 10 == 3:
+                assert agent.probabilities == steady.probabilities
+            if t == 15:
+                assert stored(agent, tmp_path) == stored(steady, tmp_path)
+            after += 1 + after // 2
+        assert actions[t] == steady.act()
+        losses, after = losses_for(agent, actions[t], rng), 0
+        while interrupted(agent.observe, losses, after=after):
+            after += 1
+        steady.observe(losses)
+    assert stored(agent, tmp_path) == stored(steady, tmp_path)
+
+
+def test_a_plug_in_is_never_shown_a_loss_twice():
+    shown, presses = [], [KeyboardInterrupt]
+
+    class Slow:
+        def __init__(self, game, rng):
+            pass
+
+        def act(self):
+            if shown and presses:
+                raise presses.pop()
+            return 0
+
+        def observe(self, losses):
+            shown.append(losses)
+
+    agent = fbtool.learner(GRAPHS[0], Slow)
+    agent.observe(dict.fromkeys(agent.sees(agent.act()), 0.5))
+    with pytest.raises(KeyboardInterrupt):
+        agent.act()
+    assert agent.act() == "0" and shown == [{1: 0.5}]
