@@ -103,7 +103,7 @@ def _notes(result: CheckResult) -> Iterator[Text]:
     notes = ["“of bound” is regret as a share of the learner's guarantee, at its highest."]
     if any(one.kind == "forced" for one in everything):
         notes.append(
-            f"A regret may miss its claim by {STANDARD_ERRORS} standard errors. Its ± is one."
+            f"A regret has ± one standard error, and may fall {STANDARD_ERRORS} of those short."
         )
     uses = [
         f"{feedback} for {', '.join(map(str, names))}"
