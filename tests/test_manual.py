@@ -67,8 +67,14 @@ def test_commands_too_slow_to_run_here_have_valid_options():
 
 def test_links_lead_somewhere():
     links = [
-        (page, target)
-        for page in PAGES
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+        (page.parent / name if name else page, anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8"))
     ]
-    assert links and [link for link in links if not (link[0].parent / link[1]).exists()] == []
+    assert links and [target for target, _ in links if not target.exists()] == []
+    assert [link for link in links if link[1] and link[1] not in anchors(link[0])] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
