@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import json
 import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass
@@ -17,6 +18,7 @@ from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.text import printable
 
+_EDGES_AT_ONCE = 100_000
 _hints = functools.cache(get_type_hints)
 
 
@@ -71,6 +73,17 @@ def _holder(hint: Any) -> type:
     if kind in (tuple, list, np.ndarray):
         return list
     return str if kind in (str, Fraction) else float
+
+
+def graph_json(graph: FeedbackGraph) -> Iterator[bytes]:
+    """The text that `graph_from` reads, in pieces: a list of all the edges would be large."""
+    yield b'{"labels": %b, "edges": [' % json.dumps(graph.labels).encode()
+    sources, targets = graph.edge_arrays()
+    for first in range(0, len(sources), _EDGES_AT_ONCE):
+        part = slice(first, first + _EDGES_AT_ONCE)
+        ends = tuple(np.stack((sources[part], targets[part]), 1).ravel().tolist())
+        yield ((b",[%d,%d]" * (len(ends) // 2)) % ends)[0 if first else 1 :]
+    yield b"]}"
 
 
 def graph_from(stored: Mapping[str, Any]) -> FeedbackGraph:

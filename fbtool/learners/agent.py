@@ -16,7 +16,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.analysis import Analysis, GraphLike, analyze
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
@@ -29,7 +29,7 @@ from fbtool.learners.draws import generators
 from fbtool.learners.game import Player
 from fbtool.learners.journal import Journal
 from fbtool.learners.learner import Learner
-from fbtool.learners.problem import Problem, problem_for
+from fbtool.learners.problem import Problem, problem_for, require_named_adversary
 from fbtool.sparse import Floats
 from fbtool.text import label_set, shown
 
@@ -77,11 +77,9 @@ def learner(
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise FbtoolError(Argument("seed"), f" is a whole number from 0, not {shown(str(seed))}")
     column = Column(adversary or Column.OBLIVIOUS)
-    # Ignoring either would print a guarantee for another game than the caller means.
-    if adversary is None and switching_cost not in (None, Setting.switching_cost):
-        raise _unused("switching_cost", Column.SWITCHING)
-    if adversary is None and memory not in (None, Setting.memory):
-        raise _unused("memory", Column.BOUNDED_MEMORY)
+    require_named_adversary(
+        {"adversary": adversary, "memory": memory, "switching_cost": switching_cost}
+    )
     analysis = graph if isinstance(graph, Analysis) else analyze(graph)
     analysis = analysis.at(horizon, memory, switching_cost)
     if name is None and (bound := analysis.bounds.recommended(column)) and not bound.applies:
@@ -102,12 +100,6 @@ def learner(
     )
     seed = int.from_bytes(os.urandom(16)) if seed is None else int(seed)
     return Agent(chosen, problem, tuning, generators(seed, f"{chosen.name}/0", 1)[0])
-
-
-def _unused(argument: str, column: Column) -> FbtoolError:
-    return FbtoolError(
-        Argument(argument), " counts only if ", Argument("adversary"), f" is {column}"
-    )
 
 
 def load_learner(path: str | os.PathLike[str]) -> Agent:

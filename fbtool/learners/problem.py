@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column, Setting
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.game import FEEDBACKS, Game, without_labels
 from fbtool.learners.plugins import PlugIn, find
 from fbtool.structure.survey import Structure
+
+COLUMN_USING = {"memory": Column.BOUNDED_MEMORY, "switching_cost": Column.SWITCHING}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,18 @@ class Problem:
     @cached_property
     def _graph(self) -> FeedbackGraph:
         return without_labels(self.analysis.graph)
+
+
+def require_named_adversary(arguments: Mapping[str, object]) -> None:
+    """Refuse another m or c with no adversary: the answer would be for another game than meant."""
+    if arguments.get("adversary") is None:
+        for name, column in COLUMN_USING.items():
+            if arguments.get(name) not in (None, getattr(Setting, name)):
+                raise without_effect(Argument(name), column)
+
+
+def without_effect(setting: Argument | str, column: Column) -> FbtoolError:
+    return FbtoolError(setting, " changes nothing without ", Argument("adversary", column.value))
 
 
 def problem_for(analysis: Analysis, adversary: str | type, feedback: str | None) -> Problem:

@@ -15,7 +15,7 @@ from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import FbtoolError
 from fbtool.io import atomic_write
-from fbtool.json_form import flattened, graph_from, reading, require_format
+from fbtool.json_form import flattened, graph_from, graph_json, reading, require_format
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
@@ -32,7 +32,6 @@ def document_of(learner: Learner, problem: Problem, **play: Any) -> dict[str, An
         raise FbtoolError(
             f"only built-in learners can be saved or copied, and {learner.name} is not one"
         )
-    graph = problem.analysis.graph
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -43,7 +42,7 @@ def document_of(learner: Learner, problem: Problem, **play: Any) -> dict[str, An
         "setting": flattened(problem.analysis.setting),
         **flattened(play),
         "numbers": numbers_of(problem.structure),
-        "graph": {"labels": graph.labels, "edges": np.stack(graph.edge_arrays(), 1).tolist()},
+        "graph": json.loads(b"".join(graph_json(problem.analysis.graph))),
     }
 
 

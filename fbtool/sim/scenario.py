@@ -8,11 +8,17 @@ from functools import cached_property
 from typing import Any
 
 from fbtool.analysis import Analysis
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Column
 from fbtool.errors import Argument, FbtoolError
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
-from fbtool.learners.problem import Problem, problem_for
+from fbtool.learners.problem import (
+    COLUMN_USING,
+    Problem,
+    problem_for,
+    require_named_adversary,
+    without_effect,
+)
 from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES, checked_gap, instance_from
 from fbtool.sim.environments.instances import Bernoulli, Gap, HiddenGap, Instance, RandomWalk, Table
 from fbtool.sim.environments.own_losses import Units, bernoulli_from
@@ -162,16 +168,11 @@ def _require_effect(
     """Refuse to vary what the game does not use, or to set it with no adversary named."""
     if "gap" in point and not (isinstance(losses, Gap) and str(losses) != "hardest"):
         raise FbtoolError("only the losses gap, change and hidden have a gap to vary")
-    for name, column in (("memory", Column.BOUNDED_MEMORY), ("switching-cost", Column.SWITCHING)):
-        argument = name.replace("-", "_")
-        complaint = " changes nothing without ", Argument("adversary", column.value)
+    for argument, column in COLUMN_USING.items():
+        name = argument.replace("_", "-")
         if name in point and (problem.column != column or problem.opponent):
-            raise FbtoolError(name, *complaint)
-        if "adversary" not in options and options.get(argument) not in (
-            None,
-            getattr(Setting, argument),
-        ):
-            raise FbtoolError(Argument(argument), *complaint)
+            raise without_effect(name, column)
+    require_named_adversary(options)
 
 
 def _within(analysis: Analysis, table: Table, is_given: bool) -> Analysis:

@@ -208,8 +208,8 @@ def test_a_loss_that_the_action_does_not_see_is_refused():
         ({"horizon": 0}, "horizon"),
         ({"eta": 10**400}, "learning rate"),
         ({"problem": 1}, "no parameter problem"),
-        ({"switching_cost": 5}, "`switching_cost` counts only if `adversary` is switching"),
-        ({"memory": 5}, "`memory` counts only if `adversary` is bounded-memory"),
+        ({"switching_cost": 5}, "`switching_cost` changes nothing without adversary='switching'"),
+        ({"memory": 5}, "`memory` changes nothing without adversary='bounded-memory'"),
     ],
 )
 def test_bad_arguments(arguments, message):

@@ -53,7 +53,7 @@ def test_a_save_leaves_the_edges_alone_and_a_kill_after_it_resumes(tmp_path, mon
 
 
 def test_edges_are_written_whole_across_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr(results_file, "_EDGES_AT_ONCE", 7)
+    monkeypatch.setattr("fbtool.json_form._EDGES_AT_ONCE", 7)
     simulate(ANALYSIS, results=tmp_path / "r.json")
     assert sim.load_results(tmp_path / "r.json").provenance.graph == ANALYSIS.graph
 

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from fbtool.json_form import flattened, graph_from, reading, rebuilt, require_format
+from fbtool.json_form import flattened, graph_from, graph_json, reading, rebuilt, require_format
 from fbtool.sim.results import CheckResult, Provenance, SimulationResult
 from fbtool.sparse import Floats
 from fbtool.structure.stored import numbers_of
@@ -29,8 +29,6 @@ FORMAT, VERSION = "fbtool-results", 1
 
 PathLike = str | os.PathLike[str]
 Result = SimulationResult | CheckResult
-
-_EDGES_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +55,12 @@ def beside(path: PathLike, purpose: str) -> Path:
 
 
 def head(provenance: Provenance, structure: Structure, token: str) -> Iterator[bytes]:
-    """The file up to its tail, in pieces: a list of all the edges would be large."""
+    """The file up to its tail, in pieces."""
     described = {"format": FORMAT, "version": VERSION, **flattened(provenance, without=["graph"])}
     yield _json(described | {"token": token, "numbers": numbers_of(structure)})[:-1]
-    yield b', "graph": {"labels": %b, "edges": [' % _json(provenance.graph.labels)
-    sources, targets = provenance.graph.edge_arrays()
-    for first in range(0, len(sources), _EDGES_AT_ONCE):
-        part = slice(first, first + _EDGES_AT_ONCE)
-        ends = tuple(np.stack((sources[part], targets[part]), 1).ravel().tolist())
-        yield ((b",[%d,%d]" * (len(ends) // 2)) % ends)[0 if first else 1 :]
-    yield b"]}, "
+    yield b', "graph": '
+    yield from graph_json(provenance.graph)
+    yield b", "
 
 
 def tail(result: Result, finished: Mapping[str, Floats]) -> bytes:
