@@ -91,7 +91,3 @@ class Plan:
 
     def without_guarantee(self) -> Plan:
         return replace(self, guarantee=None, guarantee_source=None, guarantee_standing=None)
-
-
-def without_labels(graph: FeedbackGraph) -> FeedbackGraph:
-    return FeedbackGraph(np.arange(graph.node_count), *graph.edge_arrays())

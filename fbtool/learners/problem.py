@@ -9,8 +9,7 @@ from functools import cached_property
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import Argument, FbtoolError
-from fbtool.graph import FeedbackGraph
-from fbtool.learners.game import FEEDBACKS, Game, without_labels
+from fbtool.learners.game import FEEDBACKS, Game
 from fbtool.learners.plugins import PlugIn, find
 from fbtool.structure.survey import Structure
 
@@ -54,7 +53,7 @@ class Problem:
     def _game(self) -> Game:
         setting, gamma = self.analysis.setting, self.analysis.gamma
         return Game(
-            self._graph,
+            self.structure.unlabelled_graph,
             setting.horizon,
             setting.memory_in(self.column) if self.column.has_memory else 0,
             setting.switching_cost if self.column == Column.SWITCHING else 0.0,
@@ -62,10 +61,6 @@ class Problem:
             tuple(self.analysis.alpha.members.tolist()),
             tuple(gamma.members.tolist()) if gamma else (),
         )
-
-    @cached_property
-    def _graph(self) -> FeedbackGraph:
-        return without_labels(self.analysis.graph)
 
 
 def require_named_adversary(arguments: Mapping[str, object]) -> None:

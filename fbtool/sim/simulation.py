@@ -85,7 +85,7 @@ def simulate(
     ):
         analysis = analysis.at(horizon=HORIZON_FOR_ALL)
     tuning = checked_tuning(options.get("tuning") or {})
-    sweep = checked_sweep(options.get("sweep") or {})
+    sweep = checked_sweep(options.get("sweep") or {}, analysis.graph.node_count)
     _require_each_once(tuning, sweep, given)
     (fixed, tuning), (of_game, of_learners) = split_by_owner(tuning), split_by_owner(sweep)
     points, announce = grid(of_game), (options.get("budget") or Budget()).announce
@@ -183,7 +183,7 @@ def _entries(
         for entrant, common in zip(entrants, meant, strict=True)
         for point in grid(entrant.share_of(sweep))
     ]
-    require_few_simulations(len(games) * len(tunings))
+    require_few_simulations(len(games) * len(tunings), games[0][1].game.actions)
     return [
         Entry(entrant, game, plan_for(entrant.learner, game, own), {**at, **point})
         for at, game in games

@@ -14,7 +14,7 @@ from fbtool.bounds.setting import parse_count
 from fbtool.errors import FbtoolError
 from fbtool.io.labels import comma_separated
 from fbtool.learners.parameters import ACTION
-from fbtool.limits import MAX_SIMULATIONS
+from fbtool.limits import MAX_SIMULATIONS, MAX_SWEEP_NODES
 from fbtool.sim.results import GAME_NAMES, Value
 from fbtool.text import shown
 
@@ -85,7 +85,7 @@ def checked_tuning(tuning: Mapping[str, object]) -> dict[str, Value]:
     return {name: _plain(name, value) for name, value in _by_usual_name(tuning).items()}
 
 
-def checked_sweep(sweep: Mapping[str, Iterable[object]]) -> dict[str, list[Value]]:
+def checked_sweep(sweep: Mapping[str, Iterable[object]], node_count: int) -> dict[str, list[Value]]:
     """As `checked_tuning`, and with no more points than the limit."""
     found = {}
     for name, given in _by_usual_name(sweep).items():
@@ -96,7 +96,7 @@ def checked_sweep(sweep: Mapping[str, Iterable[object]]) -> dict[str, list[Value
                 f"a sweep of {shown(name)} takes a list of values, none of them twice"
             )
         found[name] = values
-    require_few_simulations(math.prod(map(len, found.values())))
+    require_few_simulations(math.prod(map(len, found.values())), node_count)
     return found
 
 
@@ -116,10 +116,13 @@ def _plain(name: str, value: object) -> Value:
     raise FbtoolError(f"{shown(name)} takes a finite number or text, not {shown(str(value))}")
 
 
-def require_few_simulations(count: int) -> None:
-    if count > MAX_SIMULATIONS:
+def require_few_simulations(count: int, node_count: int) -> None:
+    """Each simulation keeps how often every action was played, so a large graph allows fewer."""
+    most = min(MAX_SIMULATIONS, MAX_SWEEP_NODES // node_count)
+    if count > most:
+        reason = f" on {node_count:,} nodes" if most < MAX_SIMULATIONS else ""
         raise FbtoolError(
-            f"this sweep has {count:,} combinations, more than the limit of {MAX_SIMULATIONS:,}"
+            f"this sweep has {count:,} combinations, more than the limit of {most:,}{reason}"
         )
 
 

@@ -64,6 +64,11 @@ class Structure:
         return all(number.exact for number in self.numbers.values() if number)
 
     @cached_property
+    def unlabelled_graph(self) -> FeedbackGraph:
+        """The graph with numbers for labels, as learners get it. All games on it share this one."""
+        return FeedbackGraph(np.arange(self.graph.node_count), *self.graph.edge_arrays())
+
+    @cached_property
     def exploration_set(self) -> Ints:
         """A set that sees every observable loopless node; a smallest one if δ is exact and not 0.
 

@@ -12,6 +12,7 @@ from fbtool import Budget, FbtoolError, sim
 from fbtool.render.simulation.charts import simulation_chart
 from fbtool.render.simulation.terminal import simulation_view
 from fbtool.sim.ranking import ranks
+from fbtool.sim.scenario import scenarios
 
 NAMED = fbtool.analyze(fbtool.FeedbackGraph.from_edges([(u, v) for u in "bca" for v in "bca"]))
 NUMBERED = fbtool.analyze(fbtool.FeedbackGraph.from_edges([(2, 2), (0, 0), (1, 1)]))
@@ -304,3 +305,17 @@ def test_a_bound_is_vacuous_from_the_most_that_one_action_can_forgo():
         NUMBERED, ["batched-centred", "constant,action=0"], **game
     ).simulations
     assert kept.regret.means[-1] == 29 < learner.bound < 60 and learner.bound_is_vacuous
+
+
+def test_a_larger_graph_allows_a_smaller_sweep(monkeypatch):
+    monkeypatch.setattr("fbtool.sim.sweeps.MAX_SWEEP_NODES", 12)
+    pair = ["hedge", "uniform"]
+    assert len(sim.simulate(NAMED, pair, sweep={"T": [1, 2]}, runs=1).simulations) == 4
+    for learners, horizons in ((pair, [1, 2, 3]), ("hedge", range(1, 7))):
+        with pytest.raises(FbtoolError, match=r"6 combinations, .* limit of 4 on 3 nodes"):
+            sim.simulate(NAMED, learners, sweep={"T": horizons})
+
+
+def test_the_games_of_a_sweep_share_one_graph():
+    first, second = scenarios(NAMED, {}, [{"T": 1}, {"T": 2}], print)
+    assert first.game.graph is second.game.graph
