@@ -21,7 +21,8 @@ def interrupted(call, *arguments, after):
     places = itertools.count()
 
     def press(frame, event, argument):
-        ours = frame.f_code is not interrupted.__code__
+        # A generator that is being closed would swallow the exception.
+        ours = frame.f_code.co_name not in ("interrupted", "<genexpr>")
         if ours and event in ("call", "c_return") and next(places) == after:
             raise KeyboardInterrupt
 
