@@ -245,6 +245,14 @@ def test_progress_stays_a_number_when_runs_are_abandoned():
     assert ladder.spent > 1
 
 
+def test_few_runs_settle_a_forced_claim_where_all_of_them_would_cost_too_much():
+    problem = problem_for(fbtool.analyze(fbtool.generate("bandit", 30)), "oblivious", None)
+    computed = next(one for one in claims_in(problem, None) if one.kind == "forced")
+    runner = Runner(1, None, None, {})
+    runner.run([Trial(computed, 0, 0.25, thorough=False).study()], lambda: None)
+    assert runner.findings[0].verdict == "consistent"
+
+
 def test_one_action_needs_no_runs():
     result = sim.check([[1]])
     assert [(one.verdict, one.ladder) for one in result.checks] == [("consistent", ())] * 4

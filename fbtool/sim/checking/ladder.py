@@ -30,6 +30,7 @@ _FEWEST_RUNS, _TRIAL_RUNS, _SWEEP_RUNS, _MOST_PILOT_RUNS = 8, 12, 160, 24
 _PRECISIONS = ((0.02, 128), (0.028, 768))
 """A relative error to aim for on the top rung, and the most runs that it is worth."""
 _RUNS_PER_JOB = 32
+_MOST_SPENT = 4
 
 
 class TooCostlyError(Exception):
@@ -65,8 +66,13 @@ class Ladder:
     def __init__(
         self, claim: Claim, seed: int, allowance: float, look: int, thinning: float = 1
     ) -> None:
-        """A lower bound gets the share `thinning` of its usual number of runs."""
+        """A lower bound gets the share `thinning` of its usual number of runs.
+
+        It may still spend what all of them could: on a large graph, even the shortest games cost
+        more than the allowance.
+        """
         self._lower_runs = round(_SWEEP_RUNS * thinning)
+        self._most_spent = _MOST_SPENT / thinning
         self._key = f"{claim.key}/{look}"
         self._claim, self._seed, self._turn = claim, seed, first_turn(seed)
         game = claim.problem.game(1)
@@ -229,6 +235,6 @@ class Ladder:
         records = np.concatenate(outputs)[:, 0]
         # A run that was abandoned leaves NaN.
         self.spent += np.nan_to_num(records[:, loop.WORK].sum() / self._allowance, nan=np.inf)
-        if self.spent > 4:
+        if self.spent > self._most_spent:
             raise TooCostlyError
         return records
