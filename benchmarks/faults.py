@@ -1,6 +1,6 @@
 """Whether early looks let through a fault that the last look of `check` would notice.
 
-    python benchmarks/faults.py [--seeds 10]
+    python benchmarks/faults.py [--seeds 8]
 
 Each fault stops one of a learner's rates from falling with T, so regret turns linear in long games.
 The table counts the seeds on which its upper bound was still called consistent.
@@ -16,9 +16,9 @@ from fbtool.sim.checking.trial import Trial
 from fbtool.sim.execution.runner import Runner
 
 FAULTS = [
-    ("bandit", "oblivious", "g", (0, 0.002, 0.003, 0.004, 0.0055, 0.007)),
-    ("cycle", "oblivious", "g", (0, 0.02, 0.03, 0.05)),
-    ("bandit", "switching", "g", (0, 0.004, 0.008, 0.016)),
+    ("bandit", "oblivious", "g", (0, 0.002, 0.003, 0.0055)),
+    ("cycle", "oblivious", "g", (0, 0.02, 0.03)),
+    ("bandit", "switching", "g", (0, 0.004, 0.008)),
 ]
 
 
@@ -44,7 +44,7 @@ def passes(claim, seeds, thorough):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=8)
     seeds = range(parser.parse_args().seeds)
     print("| graph | adversary | floor | passed with early looks | with the last alone |")
     print("|---|---|--:|--:|--:|")

@@ -8,6 +8,7 @@ c = 1, m = 2, and an upper bound counts as at most T. It measures no time.
 """
 
 import argparse
+import math
 import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -55,7 +56,10 @@ def print_examples() -> None:
         analysis = fbtool.analyze(graph)
         if analysis.graph_class.is_learnable:
             pairs = (ends(analysis, column) for column in Column)
-            cells = (f"{low:,.0f} to {high:,.0f} ({high / low:.1f})" for low, high in pairs)
+            cells = (
+                f"{math.floor(low):,} to {math.ceil(high):,} ({high / low:.1f})"
+                for low, high in pairs
+            )
             print(f"| {name} |", " | ".join(cells), "|")
 
 

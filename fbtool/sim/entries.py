@@ -58,7 +58,8 @@ class Entry:
         pieces = min(max(_MOST_TALLIES // game.actions, _FEWEST_PIECES), _MOST_PIECES)
         turn, size, stops = first_turn(seed), math.ceil(runs / pieces), _stops(game.horizon)
         # A short game is over before numba would have loaded.
-        small = runs * game.horizon * (2 + game.graph.edge_count / game.actions) <= _FEW_STEPS
+        steps = game.horizon * (2 + game.graph.edge_count / game.actions)
+        small = runs * (steps + len(stops) * game.actions / 4) <= _FEW_STEPS
         return [
             Job(
                 f"{place}/{name}/{first}",

@@ -21,6 +21,8 @@ _EARLY_LOOKS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2), "forced": (1 /
 """Each earlier look's share of that work. It plays shorter games; if "forced", fewer."""
 _LEAST_EARLY_WORK = 1e8
 """Below this, setting up the runs takes longer than playing them, and a look saves nothing."""
+_PROBE_REACH = 1.5
+"""A probe has fewer runs than the last look's top rung, and makes up for that by longer ones."""
 _CONFIRMING_RUNS = 4
 
 
@@ -61,11 +63,11 @@ class Trial:
         return found
 
     def _holds_beyond(self, found: Check, stretch: float) -> Study[bool]:
-        """A short ladder cannot show a fault of long games, so try the last look's length."""
+        """A short ladder cannot show a fault of long games, so go past the last look's length."""
         if found.kind != "upper" or stretch == 1 or found.expected == 1:  # No rate is above T.
             return True
         ladder, top, expected = self._ladders[-1], found.ladder[-1], float(found.expected)
-        horizon = ladder.stretch(top.horizon, stretch)
+        horizon = ladder.stretch(top.horizon, _PROBE_REACH * stretch)
         course = Course(expected, found.ladder, horizon, self._claim.bound(horizon)[0])
         try:
             if not course.is_kept((yield from ladder.probe(horizon, ladder.worst, course.runs))):
