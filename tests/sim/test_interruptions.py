@@ -171,9 +171,8 @@ def test_a_limit_on_threads_gets_one_line(allowed, monkeypatch):
     free = run(command)
 
     def limited(thread):
-        started.append(
-            is_runner := isinstance(getattr(thread._target, "__self__", 0), runner.Runner)
-        )
+        work = getattr(thread._target, "func", None)
+        started.append(is_runner := isinstance(getattr(work, "__self__", 0), runner.Runner))
         if is_runner and sum(started) > allowed:
             raise RuntimeError("can't start new thread")
         begin(thread)
