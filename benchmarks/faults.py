@@ -3,7 +3,8 @@
     python benchmarks/faults.py [--seeds 8]
 
 Each fault stops one of a learner's rates from falling with T, so regret turns linear in long games.
-The table counts the seeds on which its upper bound was still called consistent.
+The table counts the seeds on which its upper bound was still called consistent: by an early look,
+by any look, and by a check that takes the last look alone.
 """
 
 import argparse
@@ -16,9 +17,9 @@ from fbtool.sim.checking.trial import Trial
 from fbtool.sim.execution.runner import Runner
 
 FAULTS = [
-    ("bandit", "oblivious", "g", (0, 0.002, 0.003, 0.0055)),
-    ("cycle", "oblivious", "g", (0, 0.02, 0.03)),
-    ("bandit", "switching", "g", (0, 0.004, 0.008)),
+    ("bandit", "oblivious", "g", (0, 0.002, 0.003)),
+    ("cycle", "oblivious", "g", (0, 0.01, 0.02)),
+    ("bandit", "switching", "g", (0, 0.02, 0.04)),
 ]
 
 
@@ -34,27 +35,30 @@ class Faulty(Claim):
 
 
 def passes(claim, seeds, thorough):
+    """For each seed that passes, whether it did so early."""
     found = []
     for seed in seeds:
-        runner = Runner(None, None, None, {})
-        runner.run([Trial(claim, seed, 1, thorough).study()], lambda: None)
-        found.append(runner.findings[0].verdict == "consistent")
-    return sum(found)
+        runner, trial = Runner(None, None, None, {}), Trial(claim, seed, 1, thorough)
+        runner.run([trial.study()], lambda: None)
+        if runner.findings[0].verdict == "consistent":
+            found.append(trial.looks_left > 0)
+    return found
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=8)
     seeds = range(parser.parse_args().seeds)
-    print("| graph | adversary | floor | passed with early looks | with the last alone |")
-    print("|---|---|--:|--:|--:|")
+    print("| graph | adversary | floor | passed early | passed in all | with the last look alone |")
+    print("|---|---|--:|--:|--:|--:|")
     for family, column, rate, floors in FAULTS:
         problem = problem_for(fbtool.analyze(fbtool.generate(family, 3)), column, None)
         true = claims_in(problem, None)[0]
         for floor in floors:
             claim = Faulty(**vars(true), rate=rate, floor=floor)
-            early, last = (passes(claim, seeds, thorough) for thorough in (False, True))
-            print(f"| {family} 3 | {column} | {floor} | {early} | {last} |", flush=True)
+            usual, last = (passes(claim, seeds, thorough) for thorough in (False, True))
+            counts = f"{sum(usual)} | {len(usual)} | {len(last)}"
+            print(f"| {family} 3 | {column} | {floor} | {counts} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -315,6 +315,23 @@ def test_a_fault_beyond_the_early_ladders_is_still_refuted(monkeypatch):
     assert runner.findings[0].verdict == "inconsistent"
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_a_fault_that_no_pilot_shows_does_not_pass_early(seed, monkeypatch):
+    """Exploration stops falling past the early ladders, which costs most on the widest gap."""
+    tuned = Claim.plans
+
+    def floored(claim, horizon):
+        (plan,) = tuned(claim, horizon)
+        return [plan.with_parameters(g=max(plan.parameters["g"], 0.002))]
+
+    monkeypatch.setattr(Claim, "plans", floored)
+    claim = claims_in(problem_for(fbtool.analyze(np.eye(3)), "oblivious", None), None)[0]
+    trial = Trial(claim, seed, 1, thorough=False)
+    Runner(None, None, None, {}).run([trial.study()], lambda: None)
+    assert trial.looks_left == 0
+
+
 @pytest.mark.parametrize(
     ("verdicts", "complete", "sentence"),
     [

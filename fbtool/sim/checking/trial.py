@@ -12,6 +12,7 @@ from fbtool.learners.plugins import PlugIn
 from fbtool.sim.checking.claims import Claim
 from fbtool.sim.checking.ladder import Ladder, Sample, TooCostlyError
 from fbtool.sim.checking.verdict import Course, Fit, fit, is_settled, judge
+from fbtool.sim.environments.hard_losses import WIDEST_GAP
 from fbtool.sim.execution.runner import Study
 from fbtool.sim.results import Check, Rung, Verdict
 
@@ -46,6 +47,10 @@ class Trial:
         """Each look covers most of what the earlier ones left, so this never falls."""
         return 1 - math.prod(1 - 0.8 * min(ladder.spent, 1) for ladder in self._ladders)
 
+    @property
+    def looks_left(self) -> int:
+        return len(self._allowances) - len(self._ladders)
+
     def study(self) -> Study[Check]:
         claim = self._claim
         if claim.problem.analysis.graph.node_count == 1:
@@ -64,7 +69,7 @@ class Trial:
 
     def _holds_beyond(self, found: Check, stretch: float) -> Study[bool]:
         """A short ladder cannot show a fault of long games, so go past the last look's length."""
-        if found.kind != "upper" or stretch == 1 or found.expected == 1:  # No rate is above T.
+        if found.kind != "upper" or not self.looks_left or found.expected == 1:  # None is above T.
             return True
         ladder, top, expected = self._ladders[-1], found.ladder[-1], float(found.expected)
         horizon = ladder.stretch(top.horizon, _PROBE_REACH * stretch)
@@ -72,17 +77,13 @@ class Trial:
         try:
             if not course.is_kept((yield from ladder.probe(horizon, ladder.worst, course.runs))):
                 return False
-            if ladder.steepest == ladder.worst:
-                return True
-            # One run can be far off by luck, above all where the best action changes.
-            for runs in (1, _CONFIRMING_RUNS):
-                if not course.is_overtaken(
-                    (yield from ladder.probe(horizon, ladder.steepest, runs))
-                ):
-                    return True
+            # Regret that turns linear grows fastest on the widest gap, and no short game shows it.
+            for instance in sorted({ladder.steepest, WIDEST_GAP} - {ladder.worst}):
+                if (yield from _overtakes(ladder, instance, course)):
+                    return False
         except TooCostlyError:
-            pass
-        return False
+            return False
+        return True
 
     def _look(self, allowance: float) -> Study[tuple[Check, Fit | None]]:
         """A verdict from fresh runs alone."""
@@ -143,3 +144,11 @@ class Trial:
             verdict=verdict,
             reason=reason,
         )
+
+
+def _overtakes(ladder: Ladder, instance: int, course: Course) -> Study[bool]:
+    """One run can be far off by luck, above all where the best action changes."""
+    for runs in (1, _CONFIRMING_RUNS):
+        if not course.is_overtaken((yield from ladder.probe(course.horizon, instance, runs))):
+            return False
+    return True

@@ -56,6 +56,10 @@ def walk_candidates(structure: Structure) -> Ints:
     return np.array(structure.classification.uncompared_pair or (0, 1))
 
 
+WIDEST_GAP = 1
+"""Its place in the `family` of a learnable graph."""
+
+
 def family(structure: Structure, horizon: int) -> list[Instance]:
     """Gaps on the scale of each regime, constant ones, none, and a best action that changes."""
     if structure.graph_class == GraphClass.UNOBSERVABLE:
