@@ -1,6 +1,8 @@
 """The `fbtool` command: finds a subcommand, and turns errors into one line and an exit status."""
 
+import atexit
 import contextlib
+import gc
 import importlib
 import os
 import sys
@@ -68,6 +70,8 @@ def cli() -> None:
 def main() -> None:
     # No command uses BLAS threads, and starting them slows every start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting sympy's and numba's objects at exit takes a quarter of a short command's time.
+    atexit.register(gc.freeze)
     harden_streams()
     try:
         cli(prog_name="fbtool")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import sys
@@ -39,6 +41,7 @@ class PlugIn:
     source: bytes = b""
 
     def load(self) -> Any:
+        atexit.unregister(gc.freeze)  # The command's quick exit would not flush a plug-in's files.
         if self.given:
             return self.given
         with self.blamed():

@@ -1,6 +1,8 @@
 """Users' own learners and adversaries."""
 
 import multiprocessing
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -149,3 +151,18 @@ def test_an_adversary_must_keep_to_its_interface():
         sim.simulate(CYCLE, adversary=Greedy, horizon=5)
     with pytest.raises(FbtoolError, match="no method `act`"):
         sim.simulate(CYCLE, Greedy)
+
+
+def test_a_file_that_a_plug_in_leaves_open_is_written_out(tmp_path):
+    logging = """
+class Logging(Uniform):
+    log = open("log.txt", "w")
+
+    def observe(self, losses):
+        self.log.write("x")
+"""
+    (tmp_path / "own.py").write_text(SOURCE + logging)
+    (tmp_path / "graph.txt").write_text("0 0\n1 1\n")
+    words = "simulate graph.txt -T 10 --runs 2 --jobs 1 --learner own.py:Logging".split()
+    subprocess.run([sys.executable, "-m", "fbtool", *words], cwd=tmp_path, check=True)
+    assert (tmp_path / "log.txt").read_text() == "x" * 20
