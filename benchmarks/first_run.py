@@ -3,13 +3,15 @@
     python benchmarks/first_run.py DATA [--against COMMAND] [--only TEXT]
 
 DATA holds the folder `real`, with a graph a file. COMMAND starts another fbtool, which is timed
-on the first five rows. A first run should take at most three times a later one, or 3 s more.
-The later time is the better of two runs, or one long one, after all compiling has ended.
+in turn with this one on the first six rows. A first run should take at most three times a later
+one, or 3 s more. Each time is the median of three trials, each with a cache of its own. A later run
+begins when all compiling has ended.
 """
 
 import argparse
 import os
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -18,7 +20,8 @@ from pathlib import Path
 
 FBTOOL = [sys.executable, "-m", "fbtool"]
 FOUR_NODES = Path(__file__).resolve().parents[1] / "graphs" / "label-efficient.txt"
-COMPARED_ROWS = 5
+COMPARED_ROWS = 6
+TRIALS = 3
 
 
 def commands(data: Path, folder: Path) -> list[list[str]]:
@@ -30,7 +33,9 @@ def commands(data: Path, folder: Path) -> list[list[str]]:
     rest = sorted(set((data / "real").iterdir()) - set(named))
     return [
         *(["analyze", str(path)] for path in (digraph, *named)),
-        *([command, str(FOUR_NODES)] for command in ("simulate", "check")),
+        ["simulate", str(FOUR_NODES)],
+        ["simulate", str(FOUR_NODES), "--learner", "exp3g"],
+        ["check", str(FOUR_NODES)],
         *(["analyze", str(path)] for path in rest),
     ]
 
@@ -57,12 +62,18 @@ def wait_for_compilers(cache: str) -> None:
 
 
 def first_and_later(command: list[str]) -> tuple[float, float, bool]:
-    """Seconds twice, and whether every run printed the same."""
+    """Seconds twice, and whether both runs printed the same."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         first, printed = run(command, cache)
         wait_for_compilers(cache)
-        later = [run(command, cache) for _ in range(2 if first < 10 else 1)]
-    return first, min(later)[0], all(output == printed for _, output in later)
+        later, printed_later = run(command, cache)
+        wait_for_compilers(cache)
+    return first, later, printed == printed_later
+
+
+def medians(trials: tuple[tuple[float, float, bool], ...]) -> tuple[float, float, bool]:
+    firsts, laters, same = zip(*trials, strict=True)
+    return statistics.median(firsts), statistics.median(laters), all(same)
 
 
 def main() -> None:
@@ -76,16 +87,18 @@ def main() -> None:
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     with tempfile.TemporaryDirectory() as folder:
         for place, command in enumerate(commands(options.data.resolve(), Path(folder))):
-            name = f"{command[0]} {Path(command[1]).name}"
+            name = " ".join([command[0], Path(command[1]).name, *command[2:]])
             if not any(text in name for text in options.only):
                 continue
-            first, later, same = first_and_later([*FBTOOL, *command])
+            compared = options.against and place < COMPARED_ROWS
+            programs = [FBTOOL, options.against] if compared else [FBTOOL]
+            trials = [[first_and_later(one + command) for one in programs] for _ in range(TRIALS)]
+            (first, later, same), *others = map(medians, zip(*trials, strict=True))
             verdicts = (
                 "yes" if met else "no" for met in (first <= max(3 * later, later + 3), same)
             )
             cells = [name, f"{first:.1f}", f"{later:.1f}", *verdicts]
-            if options.against and place < COMPARED_ROWS:
-                cells += [f"{time:.1f}" for time in first_and_later(options.against + command)[:2]]
+            cells += [f"{seconds:.1f}" for other in others for seconds in other[:2]]
             print(f"| {' | '.join(cells)} |", flush=True)
 
 
