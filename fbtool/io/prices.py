@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.cells import Block, Row
 from fbtool.io.edge_rows import EdgeRows
-from fbtool.io.header import Layout, below, columns_called, find_layout
-from fbtool.io.labels import is_number
+from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
 from fbtool.io.source import Source, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, Table
 from fbtool.io.value_tables import made_up_names, side_file_text
@@ -43,7 +42,13 @@ def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]
     with blaming(path):
         table = Table(side_file_text(load(path)))
         nodes = {label: node for node, label in enumerate(graph.labels)}
-        layout = _price_layout(table, nodes) if table.head else Layout()
+        try:
+            layout = _price_layout(table, nodes) if table.head else Layout()
+        except FbtoolError as error:
+            if Argument("columns") not in error.args:
+                raise
+            # That argument is for a graph's file alone.
+            raise FbtoolError(error.args[0].rpartition(";")[0] + _IF_HEADER) from None
         if layout.first_row >= len(table.head):
             raise FbtoolError("it has no prices; a row is a source, a target and a price")
         column = _price_column(table, layout)
@@ -68,13 +73,22 @@ def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]
 
 
 def _price_column(table: Table, layout: Layout) -> int:
-    """The column that the header calls a price, or else the third if no later one has numbers."""
-    third, first = max(layout.columns) + 1, table.head[layout.first_row]
-    later = [at for at in range(third + 1, len(layout.names)) if is_number(first.cell(at))]
-    headed = columns_called(_PRICE, layout.names) or columns_called(f".*{_PRICE}.*", layout.names)
-    column, *rivals = [at for at in headed if at not in layout.columns] or [third, *later]
+    """The column that the header calls a price. A guess holds only if no other has amounts."""
+
+    def called(pattern: str) -> list[int]:
+        return [at for at in columns_called(pattern, layout.names) if at not in layout.columns]
+
+    rows, third = table.head[layout.first_row :], max(layout.columns) + 1
+    amounts = [
+        at
+        for at in sorted({*called(".*")} - {*called(INDEX)})
+        if any(_AMOUNT.match(row.cell(at)) for row in rows)
+    ]
+    guess = called(f".*{_PRICE}.*") or [third]
+    column, *rivals = called(_PRICE) or called(f".*{_PRICE}") or dict.fromkeys(guess + amounts)
     if rivals:
-        names = " or ".join(shown(layout.names[at]) for at in (column, rivals[0]))
+        titles = dict(enumerate(map(shown, layout.names)))
+        names = " or ".join(titles.get(at, f"column {at + 1}") for at in (column, rivals[0]))
         raise FbtoolError(f"{names} may hold the price; let one column alone be headed price")
     return column
 
