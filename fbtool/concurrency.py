@@ -3,9 +3,11 @@
 import queue
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from fbtool.budget import Budget
+
+Result = TypeVar("Result")
 
 THREAD_LIMIT = "the system allows no more threads; see `ulimit -u` and `ulimit -v`"
 
@@ -23,6 +25,24 @@ def spare_thread(work: Callable[[], Any]) -> threading.Thread | None:
     except RuntimeError:
         return None
     return thread
+
+
+def shielded(work: Callable[[], Result]) -> Result:
+    """Call `work` on another thread, so that Ctrl-C ends the wait for it but not the work."""
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    outcome: queue.SimpleQueue[Result | BaseException] = queue.SimpleQueue()
+
+    def report() -> None:
+        try:
+            outcome.put(work())
+        except BaseException as error:
+            outcome.put(error)
+
+    result = outcome.get() if spare_thread(report) else work()
+    if isinstance(result, BaseException):
+        raise result
+    return result
 
 
 def run_together(budget: Budget, *jobs: Callable[[Budget], Any]) -> list[Any]:

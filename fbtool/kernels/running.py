@@ -9,6 +9,7 @@ from collections import defaultdict
 from typing import Any, NoReturn, cast
 
 from fbtool.budget import Budget
+from fbtool.concurrency import shielded
 from fbtool.kernels import cache, orders
 from fbtool.kernels.marks import Function, Kernel
 from fbtool.kernels.orders import Haste, Order
@@ -78,9 +79,9 @@ def order_ahead(
 ) -> Order | None:
     """Begin to compile what a call with such arguments will need. None if the code is there."""
     variant = variant_for(kernel, arguments)
-    if variant in _process.loaded or cache.read(name_of(variant)):
+    if variant in _process.loaded or shielded(lambda: cache.read(name_of(variant))):
         return None
-    return orders.place(variant, budget.announce, haste)
+    return shielded(lambda: orders.place(variant, budget.announce, haste))
 
 
 def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
@@ -95,7 +96,8 @@ def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
         if not _process.wants_code:
             return _interpret(kernel, arguments)
         with budget.paused():
-            if not _fetch(variant_for(kernel, arguments), seconds, budget):
+            # Ctrl-C would leave numba half imported, or an order half placed, for good.
+            if not shielded(lambda: _fetch(variant_for(kernel, arguments), seconds, budget)):
                 return _interpret(kernel, arguments)
         return _process.dispatchers[kernel](*arguments)
 

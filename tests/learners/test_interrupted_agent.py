@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import subprocess
 import sys
 
 import numpy as np
@@ -98,3 +99,36 @@ def test_a_plug_in_is_never_shown_a_loss_twice():
     with pytest.raises(KeyboardInterrupt):
         agent.act()
     assert agent.act() == "0" and shown == [{1: 0.5}]
+
+
+PRESS_DURING_AN_IMPORT = """
+import signal, sys, threading, time
+import fbtool
+
+class Press:
+    def find_spec(self, name, *_):
+        if name == "numba.core.types.scalars":
+            sys.meta_path.remove(self)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            time.sleep(0.1)
+
+graph = fbtool.generate("full-information", 50)
+agent, steady = (fbtool.learner(graph, "centred", seed=1) for _ in range(2))
+sys.meta_path.insert(0, Press())
+actions, pressed = [], 0
+while pressed < 20:
+    try:
+        actions.append(action := agent.act())
+    except KeyboardInterrupt:
+        actions.append(action := agent.act())
+        pressed = 1
+    pressed += pressed > 0
+    agent.observe(dict.fromkeys(agent.sees(action), 0.5))
+for action in actions:
+    assert steady.act() == action
+    steady.observe(dict.fromkeys(steady.sees(action), 0.5))
+"""
+
+
+def test_an_interrupt_while_machine_code_is_loaded_breaks_nothing():
+    subprocess.run([sys.executable, "-c", PRESS_DURING_AN_IMPORT], check=True, timeout=120)
