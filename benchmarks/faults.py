@@ -18,8 +18,8 @@ from fbtool.sim.execution.runner import Runner
 
 FAULTS = [
     ("bandit", "oblivious", "g", (0, 0.002, 0.003)),
-    ("cycle", "oblivious", "g", (0, 0.01, 0.02)),
-    ("bandit", "switching", "g", (0, 0.02, 0.04)),
+    ("cycle", "oblivious", "g", (0, 0.015, 0.02)),
+    ("bandit", "switching", "g", (0, 0.07, 0.1)),
 ]
 
 

@@ -163,6 +163,6 @@ class Logging(Uniform):
 """
     (tmp_path / "own.py").write_text(SOURCE + logging)
     (tmp_path / "graph.txt").write_text("0 0\n1 1\n")
-    words = "simulate graph.txt -T 10 --runs 2 --jobs 1 --learner own.py:Logging".split()
-    subprocess.run([sys.executable, "-m", "fbtool", *words], cwd=tmp_path, check=True)
+    command = "-m fbtool simulate graph.txt -T 10 --runs 2 --jobs 1 --learner own.py:Logging"
+    subprocess.run([sys.executable, *command.split()], cwd=tmp_path, check=True)
     assert (tmp_path / "log.txt").read_text() == "x" * 20

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from fbtool.learners.game import FEEDBACKS
 from fbtool.render.check.words import (
     bound_origin,
     chosen_learner,
@@ -105,13 +104,12 @@ def _notes(result: CheckResult) -> Iterator[Text]:
         notes.append(
             f"A regret has ± one standard error, and may fall {STANDARD_ERRORS} of those short."
         )
-    uses = [
-        f"{feedback} for {', '.join(map(str, names))}"
-        for feedback in FEEDBACKS
-        if (names := dict.fromkeys(one.learner for one in everything if one.feedback == feedback))
-    ]
-    if uses:
-        notes.append(f"Feedback with memory: {'; '.join(uses)}.")
+    used = {one.feedback for one in everything}
+    if "counterfactual" in used:
+        rest = ", and one-step for the rest" if "one-step" in used else ""
+        notes.append(f"Feedback with memory is counterfactual for Table 1's upper bounds{rest}.")
+    elif "one-step" in used:
+        notes.append("Feedback with memory is one-step.")
     notes.append(f"Seed {result.provenance.seed}.")
     yield from (Text(printable(note), "dim") for note in notes)
     claim = "Table 1's rate" if chosen_learner(result) else "the prediction"

@@ -129,7 +129,7 @@ class Trial:
         )
 
     def _unmeasured(self, verdict: Verdict, reason: str) -> Check:
-        claim = self._claim
+        claim, horizon = self._claim, self._claim.problem.analysis.setting.horizon
         return Check(
             adversary=claim.problem.name,
             claim=claim.label,
@@ -140,7 +140,7 @@ class Trial:
             ladder=(),
             slope=None,
             interval=None,
-            bound_source=None,
+            bound_source=claim.bound(horizon)[1] if claim.theorem else None,
             verdict=verdict,
             reason=reason,
         )
