@@ -366,6 +366,6 @@ def judged(verdicts, complete=True, learner=None):
 
 
 def test_a_lower_bound_that_was_not_measured_still_has_its_source():
-    result = sim.check([[1, 0], [0, 0]], adversary="oblivious", effort=0.01)
+    result = sim.check([[1, 0], [1, 0]], adversary="oblivious", effort=0.01)
     sources = [one.bound_source for one in result.lower_bounds if not one.ladder]
     assert len(sources) > 1 and all(sources) and len(set(sources)) == len(sources)
