@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from fbtool.budget import Budget
 
@@ -29,20 +29,13 @@ def spare_thread(work: Callable[[], Any]) -> threading.Thread | None:
 
 def shielded(work: Callable[[], Result]) -> Result:
     """Call `work` on another thread, so that Ctrl-C ends the wait for it but not the work."""
-    if threading.current_thread() is not threading.main_thread():
-        return work()
-    outcome: queue.SimpleQueue[Result | BaseException] = queue.SimpleQueue()
-
-    def report() -> None:
+    if threading.current_thread() is threading.main_thread():
         try:
-            outcome.put(work())
-        except BaseException as error:
-            outcome.put(error)
-
-    result = outcome.get() if spare_thread(report) else work()
-    if isinstance(result, BaseException):
-        raise result
-    return result
+            return cast(Result, run_together(Budget(), lambda _: work())[0])
+        except RuntimeError as error:
+            if not is_thread_limit(error):
+                raise
+    return work()
 
 
 def run_together(budget: Budget, *jobs: Callable[[Budget], Any]) -> list[Any]:

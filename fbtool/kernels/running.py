@@ -79,9 +79,13 @@ def order_ahead(
 ) -> Order | None:
     """Begin to compile what a call with such arguments will need. None if the code is there."""
     variant = variant_for(kernel, arguments)
-    if variant in _process.loaded or shielded(lambda: cache.read(name_of(variant))):
-        return None
-    return shielded(lambda: orders.place(variant, budget.announce, haste))
+
+    def order() -> Order | None:
+        if cache.read(name_of(variant)):
+            return None
+        return orders.place(variant, budget.announce, haste)
+
+    return None if variant in _process.loaded else shielded(order)
 
 
 def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
