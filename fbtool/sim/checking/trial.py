@@ -95,7 +95,9 @@ class Trial:
             samples = yield from ladder.climb()
         except TooCostlyError:
             reason = "the runs cost too much; raise the effort"
-            return self._unmeasured("inconclusive", reason), None
+            horizon = claim.problem.analysis.setting.horizon
+            source = claim.bound(horizon)[1] if claim.theorem else None
+            return replace(self._unmeasured("inconclusive", reason), bound_source=source), None
         horizons = [sample.horizon for sample in samples]
         rungs = tuple(self._rung(sample) for sample in samples)
         fitted = None
@@ -129,7 +131,7 @@ class Trial:
         )
 
     def _unmeasured(self, verdict: Verdict, reason: str) -> Check:
-        claim, horizon = self._claim, self._claim.problem.analysis.setting.horizon
+        claim = self._claim
         return Check(
             adversary=claim.problem.name,
             claim=claim.label,
@@ -140,7 +142,7 @@ class Trial:
             ladder=(),
             slope=None,
             interval=None,
-            bound_source=claim.bound(horizon)[1] if claim.theorem else None,
+            bound_source=None,
             verdict=verdict,
             reason=reason,
         )
