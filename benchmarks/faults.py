@@ -8,7 +8,7 @@ by any look, and by a check that takes the last look alone.
 """
 
 import argparse
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import fbtool
 from fbtool.learners.problem import problem_for
@@ -31,7 +31,7 @@ class Faulty(Claim):
     def plans(self, horizon):
         (plan,) = super().plans(horizon)
         floored = max(plan.parameters[self.rate], self.floor)
-        return [replace(plan, parameters={**plan.parameters, self.rate: floored})]
+        return [plan.with_parameters(**{self.rate: floored})]
 
 
 def passes(claim, seeds, thorough):

@@ -56,7 +56,8 @@ def walk_candidates(structure: Structure) -> Ints:
     return np.array(structure.classification.uncompared_pair or (0, 1))
 
 
-WIDEST_GAP = 1
+_CONSTANT_GAPS = (0, 1 / 2, 1 / 8)
+WIDEST_GAP = _CONSTANT_GAPS.index(max(_CONSTANT_GAPS))
 """Its place in the `family` of a learnable graph."""
 
 
@@ -66,7 +67,7 @@ def family(structure: Structure, horizon: int) -> list[Instance]:
         # It costs every learner T/4. Other instances would only add terms of lower order.
         return [THEOREM_INSTANCES["unseen-node"](structure, horizon)]
     root, cube_root, fourth_root = (horizon ** (-1 / n) for n in (2, 3, 4))
-    gaps = (0, 1 / 2, 1 / 8, 2 * root, 8 * root, cube_root, 4 * cube_root, 2 * fourth_root)
+    gaps = (*_CONSTANT_GAPS, 2 * root, 8 * root, cube_root, 4 * cube_root, 2 * fourth_root)
     candidates = gap_candidates(structure)
     instances: list[Instance] = [Gap(candidates, min(gap, 0.5)) for gap in gaps]
     instances.append(ChangingGap(candidates, 0.5))
