@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
-from fbtool.sparse import Csr, Ints, Mask, number_by_first_appearance
+from fbtool.probabilities import (
+    OR_IGNORE,
+    PROBABILITY_NAMES,
+    Weights,
+    are_probabilities,
+    matrix_probabilities,
+    refuse_doubtful_weights,
+    require_weights,
+)
+from fbtool.sparse import Csr, Floats, Ints, Mask, number_by_first_appearance
 from fbtool.text import counted, shown
 
 if TYPE_CHECKING:
@@ -23,29 +33,68 @@ class FeedbackGraph:
     """An immutable directed graph with text labels. Nobody sees their own loss without a self-loop.
 
     Nodes are numbered from 0 in the order of `labels`; `sees.row(u)` lists the nodes that u sees.
+    An edge is sure unless it has a probability below 1, with which it is present in each round.
 
     >>> FeedbackGraph.from_edges([("deliver", "deliver"), ("deliver", "block")])
     <FeedbackGraph: 2 nodes, 2 edges, 1 self-loop>
     """
 
-    def __init__(self, labels: Sequence[str] | Ints, sources: Ints, targets: Ints) -> None:
-        """Build from distinct labels and edges given by node number; repeats count once."""
+    def __init__(
+        self,
+        labels: Sequence[str] | Ints,
+        sources: Ints,
+        targets: Ints,
+        probabilities: Floats | None = None,
+    ) -> None:
+        """Build from distinct labels and edges given by node number.
+
+        Repeats count once, and must agree on their probability. A probability of 0 is no edge.
+        """
         if len(labels) == 0:
             raise FbtoolError("the graph has no nodes")
         require_at_most(len(labels), MAX_NODES, "nodes")
         require_at_most(len(sources), MAX_EDGES, "edges")
         # Integer labels stay an array until text is needed: a solver never needs it.
         self._labels = labels if isinstance(labels, np.ndarray) else tuple(labels)
+        self._probabilities: Floats | None = None
+        if probabilities is not None:
+            sources, targets, probabilities = self._each_once(sources, targets, probabilities)
+            if (probabilities < 1).any():
+                probabilities.flags.writeable = False
+                self._probabilities = probabilities
         self._sees = Csr.from_pairs(sources, targets, (len(labels), len(labels)))
+
+    def _each_once(
+        self, sources: Ints, targets: Ints, probabilities: Floats
+    ) -> tuple[Ints, Ints, Floats]:
+        """The edges that can be present and their probabilities, in the order of `sees`."""
+
+        def name(edge: np.integer) -> str:
+            return f"{shown(self.label(sources[edge]))} → {shown(self.label(targets[edge]))}"
+
+        if not (fitting := are_probabilities(probabilities)).all():
+            edge = fitting.argmin()
+            fault = f"the probability of {name(edge)} is {probabilities[edge]:.15g}"
+            raise FbtoolError(f"{fault}, which is not between 0 and 1")
+        values = np.minimum(probabilities, 1, dtype=float)
+        keys = sources.astype(np.int64) << 32 | targets
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        if (differing := values != values[firsts][places]).any():
+            edge = differing.argmax()
+            both = f"{values[firsts[places[edge]]]:.15g} and {values[edge]:.15g}"
+            raise FbtoolError(f"the edge {name(edge)} has two probabilities, {both}")
+        kept = firsts[values[firsts] > 0]
+        return sources[kept], targets[kept], values[kept]
 
     @classmethod
     def from_edges(
-        cls, edges: Iterable[Sequence[Hashable]] | Ints, nodes: Iterable[Hashable] = ()
+        cls, edges: Iterable[Sequence[Any]] | Ints, nodes: Iterable[Hashable] = ()
     ) -> FeedbackGraph:
         """Build from (source, target) pairs, or an integer array of two columns.
 
         Args:
-            edges: The pairs of labels, which become text. Repeats count once.
+            edges: The pairs of labels, which become text. Repeats count once. A third item is
+                the edge's probability.
             nodes: Labels that come first, and may have no edge.
 
         Returns:
@@ -53,6 +102,8 @@ class FeedbackGraph:
 
         >>> FeedbackGraph.from_edges([(1, 2)], nodes=[3]).labels
         ('3', '1', '2')
+        >>> FeedbackGraph.from_edges([("a", "b", 0.2), ("a", "a")]).probabilities
+        array([1. , 0.2])
         """
         if not isinstance(nodes, range | np.ndarray):
             nodes = list(nodes)
@@ -64,17 +115,30 @@ class FeedbackGraph:
                 labels, ends = number_by_first_appearance(np.concatenate((declared, edges.ravel())))
                 return cls(labels, ends[len(declared) :: 2], ends[len(declared) + 1 :: 2])
         place = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
-        numbered = [place.setdefault(end, len(place)) for edge in edges for end in _pair(edge)]
-        ends = np.array(numbered, dtype=np.int32)
-        return cls(_distinct_text(place), ends[::2], ends[1::2])
+        uncertain: dict[int, float] = {}
+        ends = np.array(
+            [place.setdefault(end, len(place)) for end in _ends(edges, uncertain)], dtype=np.int32
+        )
+        probabilities = None
+        if uncertain:
+            probabilities = np.ones(len(ends) // 2)
+            probabilities[list(uncertain)] = list(uncertain.values())
+        return cls(_distinct_text(place), ends[::2], ends[1::2], probabilities)
 
     @classmethod
-    def from_matrix(cls, matrix: ArrayLike, labels: Sequence[str] | None = None) -> FeedbackGraph:
+    def from_matrix(
+        cls,
+        matrix: ArrayLike,
+        labels: Sequence[str] | None = None,
+        *,
+        weights: Weights | None = None,
+    ) -> FeedbackGraph:
         """Build from a square array in which a finite nonzero at [u, v] means that u sees v.
 
         Args:
-            matrix: Numbers or truth values.
+            matrix: Numbers or truth values. Entries between 0 and 1 are probabilities.
             labels: One for each row; by default 0 to K − 1.
+            weights: "ignore" makes every edge sure. "probabilities" refuses any other entry.
 
         Returns:
             The graph, with its nodes in the order of the rows.
@@ -91,19 +155,23 @@ class FeedbackGraph:
                 f"an adjacency matrix is a square array of numbers, but this has shape "
                 f"{array.shape} and type {array.dtype}; for pairs use FeedbackGraph.from_edges"
             )
-        if array.dtype.kind == "f" and np.isnan(array).any():
-            raise FbtoolError("the adjacency matrix holds NaN, which is neither an edge nor none")
+        if np.ma.is_masked(matrix) or (array.dtype.kind == "f" and np.isnan(array).any()):
+            raise FbtoolError("the adjacency matrix holds NaN or a masked cell; 0 means no edge")
         if labels is not None and len(labels) != len(array):
             raise FbtoolError(f"{counted(len(labels), 'label')} for {counted(len(array), 'row')}")
         names = np.arange(len(array)) if labels is None else _distinct_text(labels)
-        return cls(names, *np.nonzero((array != 0) & np.isfinite(array)))
+        ends = np.nonzero((array != 0) & np.isfinite(array))
+        return cls(names, ends[0], ends[1], matrix_probabilities(array[ends], weights))
 
     @classmethod
-    def from_networkx(cls, graph: nx.Graph) -> FeedbackGraph:
+    def from_networkx(cls, graph: nx.Graph, *, weights: Weights | None = None) -> FeedbackGraph:
         """Convert any networkx graph. An undirected edge goes both ways.
 
         Args:
-            graph: Its nodes become labels, as text. Attributes, weights too, are ignored.
+            graph: Its nodes become labels, as text. An edge's attribute `probability` is read,
+                and an edge without one is sure.
+            weights: "probabilities" reads the attribute `weight` if there is no `probability`.
+                "ignore" makes every edge sure. One is needed if all weights lie in [0, 1].
 
         Returns:
             The graph, with its nodes in networkx's order.
@@ -112,11 +180,13 @@ class FeedbackGraph:
         >>> list(FeedbackGraph.from_networkx(nx.path_graph(2)).edges())
         [('0', '1'), ('1', '0')]
         """
-        converted = cls.from_edges(graph.edges(), graph.nodes)
+        key = probability_attribute(graph, weights)
+        edges = graph.edges() if key is None else graph.edges(data=key, default=1)
+        converted = cls.from_edges(edges, graph.nodes)
         return converted if graph.is_directed() else converted.undirected()
 
     def to_networkx(self) -> nx.DiGraph:
-        """A new networkx graph with the same labels and edges.
+        """A new networkx graph with the same labels, edges and `probability` of each edge.
 
         >>> list(FeedbackGraph.from_edges([("a", "b")]).to_networkx().edges)
         [('a', 'b')]
@@ -125,7 +195,11 @@ class FeedbackGraph:
 
         graph = nx.DiGraph()
         graph.add_nodes_from(self.labels)
-        graph.add_edges_from(self.edges())
+        if self.probabilities is None:
+            graph.add_edges_from(self.edges())
+        else:
+            pairs = zip(self.edges(), self.probabilities.tolist(), strict=True)
+            graph.add_edges_from((*edge, {"probability": value}) for edge, value in pairs)
         return graph
 
     @property
@@ -137,6 +211,23 @@ class FeedbackGraph:
     def seen_by(self) -> Csr:
         """In-neighbours, a row a node."""
         return self.sees.transposed()
+
+    @property
+    def probabilities(self) -> Floats | None:
+        """Each edge's probability, in the order of `sees.indices`; None if every edge is sure."""
+        return self._probabilities
+
+    @cached_property
+    def seen_by_probabilities(self) -> Floats | None:
+        """`probabilities` in the order of `seen_by.indices`."""
+        if self.probabilities is None:
+            return None
+        return self.probabilities[np.argsort(self.sees.indices, kind="stable")]
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether every edge is present in every round."""
+        return self.probabilities is None
 
     @cached_property
     def in_degrees(self) -> Ints:
@@ -167,7 +258,7 @@ class FeedbackGraph:
     def self_loop_count(self) -> int:
         return int(self.looped.sum())
 
-    def label(self, node: int) -> str:
+    def label(self, node: int | np.integer) -> str:
         """The label of the node with this number."""
         return str(self._labels[node])
 
@@ -207,6 +298,13 @@ class FeedbackGraph:
         position = row.searchsorted(target)
         return bool(position < len(row) and row[position] == target)
 
+    def probability(self, source: int, target: int) -> float:
+        """The probability of an edge given by node numbers: 1 if it is sure, and 0 if absent."""
+        if self.probabilities is None or not self.joins(source, target):
+            return float(self.joins(source, target))
+        position = self.sees.starts[source] + self.sees.row(source).searchsorted(target)
+        return float(self.probabilities[position])
+
     def edge_arrays(self) -> tuple[Ints, Ints]:
         """The source and the target of every edge, by node number."""
         return self.sees.entry_rows(), self.sees.indices
@@ -218,18 +316,35 @@ class FeedbackGraph:
         return zip(map(label, sources.tolist()), map(label, targets.tolist()), strict=True)
 
     def undirected(self) -> FeedbackGraph:
-        """This graph with every edge going both ways."""
+        """This graph with every edge going both ways, with one probability for the two."""
         sources, targets = self.edge_arrays()
-        return self.with_edges(targets, sources)
+        return self._extended(targets, sources, self.probabilities)
 
     def with_self_loops(self) -> FeedbackGraph:
-        """This graph with every action seeing its own loss.
+        """This graph with a sure self-loop on every node that has no self-loop.
 
         >>> FeedbackGraph.from_edges([("a", "b")]).with_self_loops()
         <FeedbackGraph: 2 nodes, 3 edges, 2 self-loops>
         """
         nodes = np.arange(self.node_count, dtype=np.int32)
-        return self.with_edges(nodes, nodes)
+        nodes = nodes if self.is_sure else nodes[~self.looped]
+        return self._extended(nodes, nodes)
+
+    def with_probability(self, source: int, target: int, probability: float) -> FeedbackGraph:
+        """This graph with one edge's probability set. The edge is added if it is absent.
+
+        Args:
+            source, target: The edge's ends by node number, which `index` gives.
+            probability: From 0, which removes the edge, to 1, which makes it sure.
+
+        >>> FeedbackGraph.from_edges([("a", "b")]).with_probability(0, 1, 0.25).probability(0, 1)
+        0.25
+        """
+        return self.with_edges(np.array([source]), np.array([target]), np.array([probability]))
+
+    def without_probabilities(self) -> FeedbackGraph:
+        """This graph with every edge sure."""
+        return self if self.is_sure else FeedbackGraph(self._labels, *self.edge_arrays())
 
     def toggled(self, source: int, target: int) -> FeedbackGraph:
         """This graph with one edge added if it is absent, and removed if it is present.
@@ -243,17 +358,17 @@ class FeedbackGraph:
         if not self.joins(source, target):
             return self.with_edges(np.array([source]), np.array([target]))
         sources, targets = self.edge_arrays()
-        keep = (sources != source) | (targets != target)
-        return FeedbackGraph(self._labels, sources[keep], targets[keep])
+        return self._keeping((sources != source) | (targets != target))
 
     def with_node(self, label: str) -> FeedbackGraph:
         """This graph with a last node of this label, which has no edge."""
-        return FeedbackGraph(_distinct_text((*self.labels, label)), *self.edge_arrays())
+        labels = _distinct_text((*self.labels, label))
+        return FeedbackGraph(labels, *self.edge_arrays(), self.probabilities)
 
     def renamed(self, node: int, label: str) -> FeedbackGraph:
         """This graph with another label on the node of this number."""
         labels = (*self.labels[:node], label, *self.labels[node + 1 :])
-        return FeedbackGraph(_distinct_text(labels), *self.edge_arrays())
+        return FeedbackGraph(_distinct_text(labels), *self.edge_arrays(), self.probabilities)
 
     def without_node(self, node: int) -> FeedbackGraph:
         """This graph less the node of this number, and its edges."""
@@ -270,28 +385,64 @@ class FeedbackGraph:
         rows = self.sees.take_rows(members)
         inside = np.isin(rows.indices, members)
         targets = members.searchsorted(rows.indices[inside])
-        return FeedbackGraph(self.labels_of(members), rows.entry_rows()[inside], targets)
+        probabilities = self.probabilities
+        if probabilities is not None:
+            probabilities = probabilities[np.isin(self.sees.entry_rows(), members)][inside]
+        sources = rows.entry_rows()[inside]
+        return FeedbackGraph(self.labels_of(members), sources, targets, probabilities)
 
-    def with_edges(self, more_sources: Ints, more_targets: Ints) -> FeedbackGraph:
-        """This graph with more edges, given by node number."""
+    def with_edges(
+        self, more_sources: Ints, more_targets: Ints, probabilities: Floats | None = None
+    ) -> FeedbackGraph:
+        """This graph with more edges, given by node number, which are sure by default.
+
+        An edge that the graph has already takes the new probability.
+        """
+        if self.is_sure and probabilities is None:
+            return self._extended(more_sources, more_targets)
         sources, targets = self.edge_arrays()
+        old = sources.astype(np.int64) << 32 | targets
+        new = more_sources.astype(np.int64) << 32 | more_targets
+        others = self._keeping(~np.isin(old, new))
+        return others._extended(more_sources, more_targets, probabilities)
+
+    def _keeping(self, kept: Mask) -> FeedbackGraph:
+        sources, targets = self.edge_arrays()
+        probabilities = None if self.probabilities is None else self.probabilities[kept]
+        return FeedbackGraph(self._labels, sources[kept], targets[kept], probabilities)
+
+    def _extended(
+        self, more_sources: Ints, more_targets: Ints, more: Floats | None = None
+    ) -> FeedbackGraph:
+        sources, targets = self.edge_arrays()
+        probabilities = None
+        if self.probabilities is not None or more is not None:
+            probabilities = np.append(
+                np.ones(len(sources)) if self.probabilities is None else self.probabilities,
+                np.ones(len(more_sources)) if more is None else more,
+            )
         return FeedbackGraph(
             self._labels,
             np.concatenate((sources, more_sources)),
             np.concatenate((targets, more_targets)),
+            probabilities,
         )
 
     def __eq__(self, other: object) -> bool:
-        """Equal graphs have the same labels, in the same order, and the same edges."""
+        """Equal graphs have the same labels, in the same order, edges and probabilities."""
         return (
             isinstance(other, FeedbackGraph)
             and np.array_equal(self.sees.starts, other.sees.starts)
             and np.array_equal(self.sees.indices, other.sees.indices)
+            and self._probability_bytes() == other._probability_bytes()
             and self.labels == other.labels
         )
 
     def __hash__(self) -> int:
-        return hash((self.node_count, self.edge_count))
+        return hash((self.node_count, self.edge_count, self._probability_bytes()))
+
+    def _probability_bytes(self) -> bytes:
+        return b"" if self.probabilities is None else self.probabilities.tobytes()
 
     @property
     def counts(self) -> list[str]:
@@ -301,6 +452,8 @@ class FeedbackGraph:
             "edge": self.edge_count,
             "self-loop": self.self_loop_count,
         }
+        if self.probabilities is not None:
+            sizes["uncertain edge"] = int((self.probabilities < 1).sum())
         return [counted(count, noun) for noun, count in sizes.items()]
 
     def __str__(self) -> str:
@@ -328,10 +481,43 @@ def _are_places(edges: Ints, nodes: Sequence[Hashable] | Ints) -> bool:
     )
 
 
-def _pair(edge: Sequence[Hashable]) -> Sequence[Hashable]:
-    if isinstance(edge, str) or not hasattr(edge, "__len__") or len(edge) != 2:
-        raise FbtoolError(f"an edge is a (source, target) pair, not {shown(repr(edge))}")
-    return edge
+def _ends(edges: Iterable[Sequence[Any]], uncertain: dict[int, float]) -> Iterator[Hashable]:
+    """Each edge's source and target. Probabilities go into `uncertain`, by the edge's place."""
+    for place, edge in enumerate(edges):
+        size = len(edge) if hasattr(edge, "__len__") and not isinstance(edge, str) else 0
+        if size == 2:
+            yield from edge
+            continue
+        try:
+            source, target, probability = edge if size else ()
+            uncertain[place] = float(probability)
+        except (TypeError, ValueError):
+            forms = "a (source, target) pair or (source, target, probability)"
+            raise FbtoolError(f"an edge is {forms}, not {shown(repr(edge))}") from None
+        yield from (source, target)
+
+
+def probability_attribute(graph: nx.Graph, weights: Weights | None) -> str | None:
+    """The attribute that holds the probabilities of a networkx graph's edges, if one does."""
+    require_weights(weights)
+    keys = {key: str(key).lower() for *_, values in graph.edges(data=True) for key in values}
+    named = [key for key, name in keys.items() if re.fullmatch(PROBABILITY_NAMES, name)]
+    weighing = [key for key, name in keys.items() if name in ("weight", "value", "p")]
+    if weights == "ignore":
+        return None
+    if len(named) > 1:
+        raise FbtoolError(f"both {named[0]} and {named[1]} may be the probability", *OR_IGNORE)
+    if named or (weights and weighing):
+        return str([*named, *weighing][0])
+    if weights and keys:
+        raise FbtoolError(Argument("weights", weights), " needs an attribute called weight")
+    for key in weighing:
+        try:
+            values = np.array([value for *_, value in graph.edges(data=key)], dtype=float)
+        except (TypeError, ValueError):
+            continue  # They are not all numbers.
+        refuse_doubtful_weights(values, f"the values of the attribute {key}")
+    return None
 
 
 def _distinct_text(nodes: Iterable[Hashable]) -> tuple[str, ...]:

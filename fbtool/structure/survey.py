@@ -11,6 +11,7 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.concurrency import run_together
+from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.solvers.solution import Report
 from fbtool.sparse import Ints
@@ -66,7 +67,8 @@ class Structure:
     @cached_property
     def unlabelled_graph(self) -> FeedbackGraph:
         """The graph with numbers for labels, as learners get it. All games on it share this one."""
-        return FeedbackGraph(np.arange(self.graph.node_count), *self.graph.edge_arrays())
+        graph = self.graph
+        return FeedbackGraph(np.arange(graph.node_count), *graph.edge_arrays(), graph.probabilities)
 
     @cached_property
     def exploration_set(self) -> Ints:
@@ -90,6 +92,12 @@ class Structure:
 
 def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = None) -> Structure:
     """Classify a graph and find its numbers, α and δ first. What stays unproved is an interval."""
+    if not graph.is_sure:
+        raise FbtoolError(
+            "some edges have a probability below 1, and the analysis holds only for sure edges; "
+            "to count every edge as sure, read the graph with ",
+            Argument("weights", "ignore"),
+        )
 
     def report(name: str) -> Report | None:
         return partial(narrowing, name) if narrowing else None

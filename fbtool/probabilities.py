@@ -1,0 +1,62 @@
+"""Decide whether the numbers on a graph's edges are probabilities, or weights to ignore.
+
+Files, arrays, data frames and networkx graphs all follow these rules.
+"""
+
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fbtool.errors import Argument, FbtoolError
+from fbtool.sparse import Floats, Mask
+
+Weights = Literal["probabilities", "ignore"]
+WEIGHTS = get_args(Weights)
+
+PROBABILITY_NAMES = "(?:edge)?(?:probability|probabilities|prob|proba|chance)"
+"""A pattern for the names of a column or an attribute that needs no `weights` argument."""
+
+OR_IGNORE = ("; to count every edge as sure, give ", Argument("weights", "ignore"))
+
+_ALMOST_ONE = 1 + 1e-6
+"""A sum such as `np.eye(50) + 1e-9`, or single precision, can leave 1 slightly too large."""
+
+
+def require_weights(weights: object) -> None:
+    if weights is not None and weights not in WEIGHTS:
+        raise FbtoolError(Argument("weights"), f" is {' or '.join(WEIGHTS)}, not {weights!r}")
+
+
+def are_probabilities(values: NDArray[Any]) -> Mask:
+    return (values >= 0) & (values <= _ALMOST_ONE)
+
+
+def matrix_probabilities(entries: NDArray[Any], weights: Weights | None) -> Floats | None:
+    """The probabilities that a matrix's finite nonzero entries give, or None if they are weights.
+
+    If at least half of them could be probabilities, the others are taken for mistakes and refused.
+
+    >>> matrix_probabilities(np.array([1, 0.5]), None), matrix_probabilities(np.array([2, 7]), None)
+    (array([1. , 0.5]), None)
+    """
+    require_weights(weights)
+    if weights == "ignore" or (entries == 1).all():
+        return None
+    fitting = are_probabilities(entries)
+    if weights is None and not ((entries[fitting] < 1).any() and fitting.mean() >= 0.5):
+        return None
+    if not fitting.all():
+        fault = f"the matrix seems to hold probabilities, but {entries[~fitting][0]:.15g} is"
+        raise FbtoolError(f"{fault} outside [0, 1]", *OR_IGNORE)
+    return np.minimum(entries, 1, dtype=float)
+
+
+def refuse_doubtful_weights(values: Floats, what: str) -> None:
+    """Refuse weights that could all be probabilities. NaN stands for an edge without a weight."""
+    given = values[~np.isnan(values)]
+    if are_probabilities(given).all() and ((given > 0) & (given < 1)).any():
+        raise FbtoolError(
+            f"{what} may be the edges' probabilities, since all lie between 0 and 1; give ",
+            *(Argument("weights", "probabilities"), " or ", Argument("weights", "ignore")),
+        )
