@@ -1,0 +1,255 @@
+"""Read a log of decisions: one that an agent wrote, or a plain bandit log from elsewhere."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fbtool.errors import FbtoolError
+from fbtool.graph import FeedbackGraph
+from fbtool.io.cells import Block, numbers
+from fbtool.io.interning import Spellings
+from fbtool.io.labels import cell_label, clean_label, number
+from fbtool.io.source import Source, blaming, load
+from fbtool.io.table import MISSING, TITLE_ROWS, Table
+from fbtool.io.value_tables import side_file_text
+from fbtool.sparse import Floats, Ints, Mask
+from fbtool.text import printable, shown
+
+HEADERS = {False: b"decision,action,node,loss,chance", True: b"decision,action,node,reward,chance"}
+"""The first line of version 1, by whether the values are rewards."""
+
+NO_NODE = -1
+_UNKNOWN = -2
+_LATER_VERSION = re.compile(r"fbtool log version \d+")
+_HEADINGS = {
+    "action": ("action",),
+    "value": ("loss", "reward"),
+    "chance": ("chance", "propensity", "propensity_score", "pscore"),
+    "node": ("node",),
+    "decision": ("decision",),
+}
+_REQUIRED = ("action", "value", "chance")
+_SNIFFED_BYTES = 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionLog:
+    """The values that were seen, an entry each, sorted by decision and then by node number.
+
+    Attributes:
+        decision, action, node, value, chance: The columns. Values keep the user's units.
+        rewards: Whether the values are rewards.
+        decisions: Every id, ascending, with those that saw nothing or were dropped.
+        dropped: The ids of the decisions whose feedback never came.
+        notes: What the user should be told about the reading.
+    """
+
+    decision: Ints
+    action: Ints
+    node: Ints
+    value: Floats
+    chance: Floats
+    rewards: bool
+    decisions: Ints
+    dropped: Ints
+    notes: tuple[str, ...] = ()
+
+
+def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
+    r"""Read a log from a path, a binary file, "-" for standard input, or a pandas data frame.
+
+    Without a column `node` it is a bandit log: each row is a decision that saw its own action.
+
+    >>> graph = FeedbackGraph.from_edges([("a", "a"), ("b", "b")])
+    >>> log = read_log(BytesIO(b"action,reward,propensity\nb,1,0.25\n"), graph)
+    >>> log.node.tolist(), log.chance.tolist(), log.rewards
+    ([1], [0.25], True)
+    """
+    if hasattr(source, "to_csv"):
+        source = BytesIO(source.to_csv(index=False, lineterminator="\n").encode())
+        source.name = "the data frame"
+    elif not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        raise FbtoolError(f"a log is a path or a data frame, not a {type(source).__name__}")
+    with blaming(source):
+        data, notes = load(source), []
+        # The writer ends every line, so a last line without an end may hold half a number.
+        if data.startswith(tuple(header + b"\n" for header in HEADERS.values())):
+            end = data.rfind(b"\n") + 1
+            if data[end:].strip():
+                notes.append("Left out the last line: it has no line end, so it may be cut short.")
+            data = data[:end]
+        table = Table(side_file_text(data))
+        top, columns, rewards = _layout(table)
+        parts = [np.empty((5, 0))]
+        if top + 1 < len(table.head):
+            nodes = _NodeNumbers(graph)
+            for block in table.blocks(top + 1):
+                wide = block.widths > table.head[top].width
+                block.refuse(wide, "has more cells than the header")
+                parts.append(_rows(block, columns, nodes, "reward" if rewards else "loss"))
+        rows = np.concatenate(parts, axis=1)
+        if "node" not in columns:
+            rows[0] = np.arange(rows.shape[1])
+        if (np.abs(rows[3]) >= 1).any() and table.separator.byte != ord(","):
+            table.refuse_grouped_digits(top + 1)
+        return _assembled(rows, rewards, notes, lambda at: str(table.row(top + 1, at)))
+
+
+def is_log(source: object) -> bool:
+    """Whether a path or a data frame has the columns of a log. Only a file's start is read."""
+    if hasattr(source, "columns"):
+        return _is_header(map(str, source.columns))
+    if not isinstance(source, str | os.PathLike):
+        return False
+    try:
+        if not Path(source).is_file():
+            return False  # Reading a pipe would use up its data.
+        with Path(source).open("rb") as file:
+            start = file.read(_SNIFFED_BYTES)
+    except OSError:
+        return False
+    lines = start.replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:TITLE_ROWS]
+    return any(_is_header(re.findall(r"\w+", line)) for line in lines)
+
+
+def logged_labels(graph: FeedbackGraph) -> list[str]:
+    """Each label as a log spells it: trimmed, and on one line."""
+    labels = [printable(clean_label(label)) for label in graph.labels]
+    label, uses = Counter(labels).most_common(1)[0]
+    if uses > 1 or "" in labels:
+        fault = f"two labels would both be written {shown(label)}" if uses > 1 else "one is blank"
+        raise FbtoolError(f"a log cannot hold this graph's labels: {fault}")
+    return labels
+
+
+def _is_header(cells: Iterable[str]) -> bool:
+    names = {cell.strip().casefold() for cell in cells}
+    return all(names.intersection(_HEADINGS[role]) for role in _REQUIRED)
+
+
+def _layout(table: Table) -> tuple[int, dict[str, int], bool]:
+    """The header's row, the column that plays each role, and whether the values are rewards."""
+    if not table.head:
+        raise FbtoolError("it is empty")
+    top = next((at for at, row in enumerate(table.head) if _is_header(row.cells)), 0)
+    names = [cell.casefold() for cell in table.head[top].cells]
+    if any(map(_LATER_VERSION.fullmatch, names)):
+        raise FbtoolError("a later release of fbtool wrote this log; upgrade to read it")
+    columns = {}
+    for role, headings in _HEADINGS.items():
+        found = [at for at, name in enumerate(names) if name in headings]
+        if len(found) > 1:
+            both = " and ".join(names[at] for at in found)
+            raise FbtoolError(f"it has the columns {both}; keep one of them")
+        if found:
+            columns[role] = found[0]
+        elif role in _REQUIRED or (role == "decision" and "node" in columns):
+            raise FbtoolError(
+                f"{table.head[top]} has no column headed {' or '.join(headings[:2])}; a log "
+                f"starts with {HEADERS[False].decode()}, and a bandit log with action,loss,chance"
+            )
+    return top, columns, names[columns["value"]] == "reward"
+
+
+class _NodeNumbers:
+    """Looks up the labels in a column, once for each distinct spelling."""
+
+    def __init__(self, graph: FeedbackGraph) -> None:
+        labels = logged_labels(graph)
+        self._by_label = dict.fromkeys(("", "NA", "NaN", "nan"), NO_NODE)
+        self._by_label |= {label: node for node, label in enumerate(labels)}
+        # pandas writes the label 3 as 3.0 in a column that has blanks.
+        self._by_number: dict[float, int] = {}
+        for node, value in enumerate(map(number, labels)):
+            self._by_number[value] = _UNKNOWN if value in self._by_number else node
+        self._spellings, self._nodes = Spellings(), np.empty(0, np.int64)
+        sources, targets = graph.edge_arrays()
+        self.edges = sources.astype(np.int64) << 32 | targets
+
+    def of_column(self, block: Block, column: int) -> Ints:
+        cells, given = block.column(column)
+        codes = self._spellings.of_cells(block, cells)
+        if self._spellings.count > len(self._nodes):
+            new = map(self._node, self._spellings.texts()[len(self._nodes) :])
+            self._nodes = np.append(self._nodes, list(new))
+        nodes = np.full(len(given), NO_NODE)
+        nodes[given] = self._nodes[codes]
+        if (unknown := nodes == _UNKNOWN).any():
+            label = shown(block.row(unknown.argmax()).cell(column))
+            block.refuse(unknown, f"names {label}, which is not a node of the graph")
+        return nodes
+
+    def _node(self, cell: str) -> int:
+        label = printable(cell_label(cell))
+        if label in self._by_label:
+            return self._by_label[label]
+        value = number(label)
+        return _UNKNOWN if np.isnan(value) else self._by_number.get(value, _UNKNOWN)
+
+
+def _rows(block: Block, columns: dict[str, int], nodes: _NodeNumbers, noun: str) -> Floats:
+    """The block's decisions, actions, nodes, values and chances, a row each; NaN where blank."""
+    action = node = nodes.of_column(block, columns["action"])
+    block.refuse(action == NO_NODE, "has no action")
+    value = _numbers(block, columns["value"], noun)
+    chance = _numbers(block, columns["chance"], "chance")
+    seen, decision = ~np.isnan(value), np.zeros(len(action))
+    block.refuse(seen & np.isnan(chance), "has no chance")
+    block.refuse(chance == 0, f"has a chance of 0, but a {noun} that was seen had a chance above 0")
+    block.refuse((chance < 0) | (chance > 1 + 1e-9), "has a chance that is not between 0 and 1")
+    if "node" in columns:
+        decision = _numbers(block, columns["decision"], "decision")
+        whole = (decision == decision.round()) & (np.abs(decision) < 2**53)
+        block.refuse(~whole, "needs a whole number of at most 15 digits as its decision")
+        node = nodes.of_column(block, columns["node"])
+        block.refuse(seen & (node == NO_NODE), f"has a {noun} but no node")
+        pairs = action << 32 | node
+        is_edge = nodes.edges.searchsorted(pairs, "right") > nodes.edges.searchsorted(pairs)
+        block.refuse(seen & ~is_edge, "has a node that its action does not see in this graph")
+    return np.array([decision, action, node, value, np.minimum(chance, 1)])
+
+
+def _numbers(block: Block, column: int, noun: str) -> Floats:
+    cells, given = block.column(column)
+    values = np.full(len(given), np.nan)
+    values[given] = numbers(block, cells)
+    for at in np.flatnonzero(given & ~np.isfinite(values)).tolist():
+        if (row := block.row(at)).cell(column).lower() not in MISSING:
+            cell = shown(row.cell(column))
+            raise FbtoolError(f"on line {row.line}, the {noun} {cell} is not a finite number")
+    return values
+
+
+def _assembled(
+    rows: Floats, rewards: bool, notes: list[str], place: Callable[[int], str]
+) -> DecisionLog:
+    """Sort the rows, and count once each row that was written again after a restart."""
+    order = np.lexsort((rows[2], np.isnan(rows[3]), rows[0]))
+    decision, action, node = rows[:3].take(order, axis=1).astype(np.int64)
+    value, chance = rows[3:].take(order, axis=1)
+    seen = ~np.isnan(value)
+
+    def as_above(column: Ints | Floats) -> Mask:
+        return np.append(False, column[1:] == column[:-1])[: len(column)]
+
+    continued = as_above(decision)
+    repeated = continued & as_above(node) & seen
+    differs = (continued & ~as_above(action)) | (repeated & ~(as_above(value) & as_above(chance)))
+    if differs.any():
+        at = int(differs.argmax())
+        raise FbtoolError(
+            f"{place(order[at - 1])} and {place(order[at])} disagree about decision "
+            f"{decision[at]}; each decision needs an id of its own"
+        )
+    kept = seen & ~repeated
+    # A decision's values sort first, so it was dropped only if its first row has none.
+    dropped = decision[~continued & ~seen & (node != NO_NODE)]
+    columns = decision[kept], action[kept], node[kept], value[kept], chance[kept]
+    return DecisionLog(*columns, rewards, decision[~continued], dropped, tuple(notes))
