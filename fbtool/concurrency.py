@@ -1,8 +1,9 @@
 """Run jobs side by side on threads, leaving the calling thread free to notice Ctrl-C."""
 
-import queue
+import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from typing import Any, TypeVar, cast
 
 from fbtool.budget import Budget
@@ -10,6 +11,21 @@ from fbtool.budget import Budget
 Result = TypeVar("Result")
 
 THREAD_LIMIT = "the system allows no more threads; see `ulimit -u` and `ulimit -v`"
+
+POLL_SECONDS = 0.02
+"""The longest single wait. On Windows, Ctrl-C cannot interrupt a wait for a lock or a queue."""
+
+
+def usable_cores() -> int:
+    """The cores that this process may use; a batch system may allow fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def result_of(future: Future[Result]) -> Result:
+    """As `future.result()`, but Ctrl-C ends the wait on every system."""
+    while not future.done():
+        wait([future], POLL_SECONDS)
+    return future.result()
 
 
 def is_thread_limit(error: BaseException) -> bool:
@@ -44,23 +60,23 @@ def run_together(budget: Budget, *jobs: Callable[[Budget], Any]) -> list[Any]:
     An error in one job, or Ctrl-C, cancels `budget` and is raised at once. The threads are
     daemons, and are not waited for then, because one may be deep in a compilation.
     """
-    finished: queue.SimpleQueue[tuple[int, Any, BaseException | None]] = queue.SimpleQueue()
+    futures: list[Future[Any]] = [Future() for _ in jobs]
 
-    def work(place: int) -> None:
+    def work(job: Callable[[Budget], Any], future: Future[Any]) -> None:
         try:
-            finished.put((place, jobs[place](budget), None))
+            future.set_result(job(budget))
         except BaseException as error:
-            finished.put((place, None, error))
+            future.set_exception(error)
 
-    results = [None] * len(jobs)
     try:
-        for place in range(len(jobs)):
-            threading.Thread(target=work, args=(place,), daemon=True).start()
-        for _ in jobs:
-            place, results[place], error = finished.get()
-            if error:
-                raise error
+        for pair in zip(jobs, futures, strict=True):
+            threading.Thread(target=work, args=pair, daemon=True).start()
+        waiting = set(futures)
+        while waiting:
+            done, waiting = wait(waiting, POLL_SECONDS, FIRST_EXCEPTION)
+            for future in done:
+                future.result()
     except BaseException:
         budget.cancel()
         raise
-    return results
+    return [future.result() for future in futures]

@@ -18,6 +18,7 @@ LAYERS = [
     {"errors", "text", "display", "examples"},
     {"limits", "budget", "sparse"},
     {"concurrency", "probabilities"},
+    {"processes"},
     {"graph", "kernels"},
     {"io", "json_form", "families", "solvers"},
     {"structure"},
