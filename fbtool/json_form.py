@@ -45,7 +45,7 @@ def rebuilt(hint: Any, stored: Any, **given: Any) -> Any:
     >>> rebuilt(dict[int, tuple[Fraction, ...] | None], {"1": ["2/3"], "2": None})
     {1: (Fraction(2, 3),), 2: None}
     """
-    kind, parts = get_origin(hint) or hint, get_args(hint)
+    kind, parts = _kind_and_parts(hint)
     if stored is None:
         return None
     if kind in (Union, UnionType):
@@ -65,9 +65,20 @@ def rebuilt(hint: Any, stored: Any, **given: Any) -> Any:
     return np.array(stored, dtype=None if stored else int) if kind is np.ndarray else stored
 
 
+def _kind_and_parts(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    """The class that a hint names, and the hints in its brackets.
+
+    An alias made by a `type` statement, as NumPy's `NDArray` is from 2.5, is replaced by its value.
+    """
+    kind, parts = get_origin(hint) or hint, get_args(hint)
+    if hasattr(kind, "__value__"):
+        return _kind_and_parts(kind.__value__[parts] if parts else kind.__value__)
+    return kind, parts
+
+
 def _holder(hint: Any) -> type:
     """The JSON type that holds a value of this type; `float` stands for all that are plain."""
-    kind = get_origin(hint) or hint
+    kind, _ = _kind_and_parts(hint)
     if is_dataclass(kind) or kind in (dict, Mapping):
         return dict
     if kind in (tuple, list, np.ndarray):
