@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
+from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from fbtool.bounds.computed.coins import Coins
 from fbtool.bounds.computed.game import Game, require
@@ -28,7 +31,10 @@ def to_document(certificate: Certificate, graph: FeedbackGraph, game: Game) -> d
 
 
 def from_document(document: Mapping[str, Any], graph: FeedbackGraph) -> tuple[Certificate, Game]:
-    parts = dict(document)
+    labels = ("candidates", "safe")
+    parts = {
+        name: part if name in labels else _plain(part) for name, part in dict(document).items()
+    }
     kind, game = _KINDS[parts.pop("kind")], Game(**parts.pop("game"))
     Setting(game.horizon, game.memory or 1, game.switching_cost or 1)  # It enforces their limits.
     require(not (game.memory and game.switching_cost), "its game has memory or a cost, not both")
@@ -42,3 +48,21 @@ def from_document(document: Mapping[str, Any], graph: FeedbackGraph) -> tuple[Ce
             (Leg if kind is Walk else Stage)(**stage) for stage in parts["stages"]
         )
     return kind(**parts), game
+
+
+def _plain(value: object) -> Any:
+    """The same data with Python's own numbers, for which the checkers' margins are made.
+
+    Arithmetic on a NumPy float32 rounds by more than those margins, and on an int8 it overflows.
+    """
+    if isinstance(value, Mapping):
+        return {name: _plain(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, Integral | np.bool_):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value)
+    raise TypeError(type(value))
