@@ -29,8 +29,16 @@ def learner_names() -> list[str]:
 def learner_from(wanted: LearnerLike) -> Learner:
     if isinstance(wanted, Learner):
         return wanted
+    if isinstance(wanted, str) and wanted not in LEARNERS and wanted not in learner_names():
+        by_letters = {_letters(name): name for name in reversed(learner_names())}
+        wanted = by_letters.get(_letters(wanted), wanted)
     found = plugins.find(wanted, "learner", LEARNERS)
     return plugin_learner(found) if isinstance(found, plugins.PlugIn) else found
+
+
+def _letters(name: str) -> str:
+    """Case, spaces and punctuation do not matter in a name, so "Exp3.G" is exp3g."""
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def runnable(wanted: LearnerLike, structure: Structure) -> Learner:

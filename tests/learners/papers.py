@@ -116,6 +116,20 @@ def epsilon_greedy_lp(matrix, horizon, z, c=5, d=0.2):
         rewards.add((yield epsilon * z / z.sum() + (1 - epsilon) * greedy)[1])
 
 
+def follow_the_leader(matrix, horizon, dominating, g=0.02, passes=10):
+    rewards, one = Rewards(len(matrix)), np.eye(len(matrix))
+    opening = list(dominating) * passes
+    for t in itertools.count():
+        leader = rewards.means.argmax()
+        if matrix[leader].all():
+            p = one[leader]
+        elif t < len(opening):
+            p = one[opening[t]]
+        else:
+            p = (1 - g) * one[leader] + g * one[list(dominating)].mean(axis=0)
+        rewards.add((yield p)[1])
+
+
 def fixed(p):
     while True:
         yield np.array(p)
@@ -141,6 +155,7 @@ EXACT = {
     "ucb-n": ucb,
     "ucb-maxn": lambda matrix, horizon: ucb(matrix, horizon, maxn=True),
     "epsilon-greedy-lp": epsilon_greedy_lp,
+    "follow-the-leader": follow_the_leader,
     "uniform": lambda matrix, horizon: fixed(np.full(len(matrix), 1 / len(matrix))),
     "constant": lambda matrix, horizon, action: fixed(np.eye(len(matrix))[action]),
 }

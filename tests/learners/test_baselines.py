@@ -12,6 +12,7 @@ from fbtool.bounds.stationary import hindsight_excess, ucb_n
 from fbtool.kernels import interpreted
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.means import _least_cover
+from fbtool.learners.choosing import learner_from
 from fbtool.learners.game import Game, Plan
 from fbtool.learners.problem import problem_for
 from fbtool.solvers.cover.fractional import fractional_cover
@@ -43,6 +44,7 @@ def follows(agent, paper, matrix, losses):
         ("exp3", {"anytime": 1}),
         ("tsallis-inf", {"plain": 1}),
         ("epsilon-greedy-lp", {"c": 2, "d": 0.5}),
+        ("follow-the-leader", {"g": 0.3, "passes": 2}),
         ("constant", {"action": 3}),
     ],
 )
@@ -51,10 +53,28 @@ def test_every_round_has_the_papers_distribution(name, settings, graph):
     means = np.repeat([[0.6, 0.5, 0.1, 0.6, 0.7], [0.6, 0.1, 0.9, 0.6, 0.7]], 150, axis=0)
     losses = rng.binomial(4, means) / 4  # Quarters add up exactly, so ties are true ties.
     known = {"exp3-set": (mas,), "q-ftrl": (mas,), "epsilon-greedy-lp": (np.full(5, z),)}
+    known["follow-the-leader"] = (sorted(fbtool.analyze(matrix).gamma.members),)
     paper = papers.EXACT[name](matrix, horizon, *known.get(name, ()), **settings)
     follows(
         fbtool.learner(matrix, name, horizon=horizon, seed=1, **settings), paper, matrix, losses
     )
+
+
+def test_follow_the_leader_explores_only_while_its_leader_misses_something():
+    matrix = np.tril(np.ones((3, 3), dtype=bool))
+    losses = np.repeat([[0.5, 0.75, 0.25], [0, 0.75, 1]], 60, axis=0)
+    agent = fbtool.learner(matrix, "follow-the-leader", seed=0)
+    follows(agent, papers.follow_the_leader(matrix, 120, [2]), matrix, losses)
+    agent.act()
+    assert list(agent.probabilities.values()) == pytest.approx([0.98, 0, 0.02])
+
+
+def test_case_and_punctuation_do_not_matter_in_a_learners_name():
+    typed = {"Exp3.G": "exp3g", "UCB_N": "ucb-n", "Follow the Leader": "follow-the-leader"}
+    for text, name in (typed | {name.upper(): name for name in LEARNERS}).items():
+        assert learner_from(text) is LEARNERS[name]
+    with pytest.raises(FbtoolError, match="no learner"):
+        learner_from("Exp3.H")
 
 
 @pytest.mark.parametrize(

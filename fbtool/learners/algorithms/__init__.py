@@ -6,6 +6,7 @@ from fbtool.learners.algorithms import (
     comparison_probing,
     exp3,
     exp3g,
+    follow_the_leader,
     forecaster,
     lazy_leader,
     means,
@@ -39,6 +40,7 @@ LEARNERS = {
         thompson.TS_N,
         thompson.TS_MAXN,
         means.EPSILON_GREEDY_LP,
+        follow_the_leader.FOLLOW_THE_LEADER,
         blind.UNIFORM,
         blind.CONSTANT,
     )
