@@ -20,9 +20,9 @@ import timeit
 import numpy as np
 
 import fbtool
+from fbtool.concurrency import usable_cores
 from fbtool.io import edge_list_text
 from fbtool.sim import simulate
-from fbtool.sim.execution.runner import usable_cores
 
 ACTIONS = 10
 GRAPHS = ("bandit", "looped-random", "full-information")

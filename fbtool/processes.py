@@ -68,11 +68,11 @@ class Child:
     ) -> None:
         self._quiet, self._writing, self._numbers = quiet, threading.RLock(), itertools.count()
         self._calls: dict[int, _Call] = {}
-        self._shared: dict[int, object] = {}
+        self._held: dict[tuple[int, Callback], object] = {}
         self.ended = False
         with _ctrl_c_blocked():
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, str(niceness), *map(os.fspath, sys.path)],
+                [sys.executable, "-P", "-c", _START, str(niceness), *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL if quiet else None,
@@ -87,7 +87,7 @@ class Child:
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
         """Begin `function(*arguments)` in the child."""
-        return self._begin(functools.partial(function, *arguments), {}, ())[1]
+        return self._begin(functools.partial(function, *arguments), {}, (), copy.copy)[1]
 
     def call(
         self,
@@ -95,6 +95,7 @@ class Child:
         budget: Budget,
         callbacks: Mapping[str, Callback] = {},
         shared: Iterable[object] = (),
+        send_as: Callback = copy.copy,
     ) -> Result:
         """Wait for `function(budget=..., **callbacks)`, run in the child.
 
@@ -103,8 +104,11 @@ class Child:
 
         `shared` lists large objects that do not change. They are not sent again if the previous
         call shared them too, and a reply that refers to one gets the original, not a copy.
+        What travels is `send_as(original)`. It is a shallow copy by default, because another
+        thread may fill a cached property of the original while it is being pickled.
         """
-        number, future = self._begin(function, {**callbacks, "budget": budget.announce}, shared)
+        callbacks = {**callbacks, "budget": budget.announce}
+        number, future = self._begin(function, callbacks, shared, send_as)
         try:
             while not future.done() and not budget.expired:
                 wait([future], POLL_SECONDS)
@@ -122,20 +126,24 @@ class Child:
         self._process.wait()
 
     def _begin(
-        self, function: Callback, callbacks: Mapping[str, Callback], shared: Iterable[object]
+        self,
+        function: Callback,
+        callbacks: Mapping[str, Callback],
+        shared: Iterable[object],
+        send_as: Callback,
     ) -> tuple[int, Future[Any]]:
         number, call = next(self._numbers), _Call(Future(), callbacks, {id(x): x for x in shared})
         with self._writing:
             try:
                 request = _dumps(function, call.shared)
-                # A copy, because another thread may fill a cached property meanwhile.
                 parts = {
-                    key: None if key in self._shared else _dumps(copy.copy(part))
+                    key: None if (key, send_as) in self._held else _dumps(send_as(part))
                     for key, part in call.shared.items()
                 }
             except Exception as error:
                 raise CannotSendError(str(error)) from error
-            self._calls[number], self._shared = call, dict(call.shared)
+            self._calls[number] = call
+            self._held = {(key, send_as): part for key, part in call.shared.items()}
             self._send("call", number, request, parts, list(callbacks))
         if self.ended:
             self._fail_calls()

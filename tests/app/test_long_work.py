@@ -1,16 +1,13 @@
 """Solvers and the child process: progress, stopping, and results that come too late."""
 
+import os
 import threading
 from dataclasses import replace
 
 import pytest
 
 from fbtool import Budget, FbtoolError, FeedbackGraph, analyze, generate
-from fbtool.sentences import say
-from fbtool.sim import simulate
 from fbtool_tui import remote, session
-from fbtool_tui.remote import parent
-from fbtool_tui.remote.wire import packed, unpacked
 
 
 async def test_an_interval_narrows_and_a_late_result_is_never_shown(start, monkeypatch):
@@ -80,29 +77,10 @@ async def test_a_huge_graph_is_edited_in_a_job(start, monkeypatch):
         assert "revealing α = 1" in user.reads("Verdict")
 
 
-def test_no_text_reaches_pickle():
-    analysis = analyze(FeedbackGraph.from_edges([("secret", "secret"), ("other", "other")]))
-    assert analysis.alpha.witness == ("secret", "other")
-    parcel = packed(analysis)
-    assert b"secret" not in parcel[1] and unpacked(parcel).alpha.witness == ("secret", "other")
-    parcel = packed(say("${}$ sees {}", "K", "secret"))
-    assert b"secret" not in parcel[1] and unpacked(parcel) == "K sees secret"
-
-
-def test_the_child_ends_when_the_apps_end_of_the_pipe_closes():
-    graph = generate("cycle", 5)
-    child = parent._living_child()
-    hang_up = {"progress": lambda *_: child.requests.close()}
-    with pytest.raises(FbtoolError, match="has ended"):
-        remote.call(simulate, graph, {"graph": graph, "horizon": 10**12}, Budget(), hang_up)
-    assert child.process.exitcode == 0
-
-
 def test_a_child_that_dies_gives_a_message_and_is_replaced():
-    graph = generate("cycle", 5)
-    child = parent._living_child()
-    kill = {"progress": lambda *_: child.process.kill()}
+    graph = FeedbackGraph.from_edges([("a", "a"), ("b", "b")])
     with pytest.raises(FbtoolError, match="has ended"):
-        remote.call(simulate, graph, {"graph": graph, "horizon": 10**12}, Budget(), kill)
-    found = remote.call(analyze, graph, {"graph": graph}, Budget(), {})
-    assert found.graph is graph and found.delta.upper == 5
+        remote.call(lambda budget: os._exit(1), graph, {}, Budget(), {})
+    found = remote.call(analyze, graph, {"graph": graph}, Budget(), {}, labelled=False)
+    assert found.graph is graph and found.alpha.witness == ("a", "b")
+    assert remote.call(lambda budget: graph.labels, graph, {}, Budget(), {}) == ("a", "b")

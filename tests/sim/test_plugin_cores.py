@@ -101,7 +101,7 @@ def test_a_tiny_job_starts_no_process(monkeypatch):
         act = observe = lambda *_: None
 
     monkeypatch.setattr(interpreters, "_PATIENCE_SECONDS", 60)  # However busy this machine is.
-    monkeypatch.setattr(interpreters, "Worker", lambda: pytest.fail("a worker was started"))
+    monkeypatch.setattr(interpreters, "Child", lambda: pytest.fail("a worker was started"))
     assert sim.simulate(GRAPH, Still, horizon=300, runs=8, jobs=4).complete
 
 
@@ -169,7 +169,8 @@ def test_a_class_that_cannot_be_pickled_stays_here():
 
 
 SCRIPT = """
-import os, pathlib, sys, time
+import os, pathlib, signal, sys, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # The tests may run in the background.
 from fbtool.sim import simulate
 print("the script runs", flush=True)
 HOME, AWAY = os.getpid(), pathlib.Path("away")
@@ -201,8 +202,17 @@ def start_script(folder, *arguments):
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+
+
+def test_a_worker_takes_no_module_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder])
+    for name in ("random", "pickle", "signal"):
+        (tmp_path / f"{name}.py").write_text("open('begun', 'w'); open('imported', 'w')")
+    learner = away_from_home(tmp_path, lambda rounds: None)
+    assert sim.simulate(GRAPH, learner, horizon=10, runs=2, jobs=2).complete
+    assert not (tmp_path / "imported").exists()
 
 
 def test_a_script_needs_no_main_guard_and_gets_the_same_numbers(tmp_path):
@@ -210,6 +220,7 @@ def test_a_script_needs_no_main_guard_and_gets_the_same_numbers(tmp_path):
     assert output == ("the script runs\nhello from afar\nTrue\n", "")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it signals a process group")
 @pytest.mark.parametrize("ending", ["Ctrl-C", slow("kill")])
 def test_no_worker_outlives_the_run(ending, tmp_path):
     process = start_script(tmp_path, "hang")

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import os
 import queue
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -19,19 +18,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.concurrency import THREAD_LIMIT, spare_thread
+from fbtool.concurrency import THREAD_LIMIT, spare_thread, usable_cores
 from fbtool.errors import FbtoolError
 from fbtool.limits import MAX_JOBS
+from fbtool.processes import ChildEndedError
 from fbtool.sim.execution.backlog import Backlog
 from fbtool.sim.execution.interpreters import Interpreters
 from fbtool.sim.execution.jobs import Job, order_code, run_job
-from fbtool.sim.execution.worker_process import WORKER_DIED
 from fbtool.sparse import Floats
 
 Finding = TypeVar("Finding")
 Study = Generator[list[Job], list[Floats], Finding]
 
 _TICK_SECONDS = 0.1
+_WORKER_DIED = "a worker died in a job; it may have run out of memory, or a plug-in crashed it"
 
 
 class Runner:
@@ -184,12 +184,8 @@ def _executor_blamed() -> Iterator[None]:
         yield
     except Exception as error:
         kind = type(error)
-        if isinstance(error, BrokenExecutor) or kind.__name__ == "KilledWorker":
-            raise FbtoolError(WORKER_DIED) from error
+        if isinstance(error, BrokenExecutor | ChildEndedError) or kind.__name__ == "KilledWorker":
+            raise FbtoolError(_WORKER_DIED) from error
         if kind.__module__.startswith("distributed."):
             raise FbtoolError(f"the cluster failed with {kind.__name__}: {error}") from error
         raise
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
