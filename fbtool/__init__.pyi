@@ -7,6 +7,7 @@ from .analysis import weak_domination_number as weak_domination_number
 from .budget import Budget as Budget
 from .certificates import check_certificate as check_certificate
 from .errors import FbtoolError as FbtoolError
+from .evaluation import evaluate as evaluate
 from .families import generate as generate
 from .graph import FeedbackGraph as FeedbackGraph
 from .improvement import improve as improve

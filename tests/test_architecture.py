@@ -27,6 +27,7 @@ LAYERS = [
     {"certificates", "subgraphs", "whatif"},
     {"learners", "improvement"},
     {"sim"},
+    {"evaluation"},
     {"render"},
     {"fbtool_tui"},
     {"cli"},

@@ -21,6 +21,7 @@ COMMANDS = (
     "subgraphs",
     "generate",
     "simulate",
+    "evaluate",
     "check",
     "report",
     "compare",

@@ -22,6 +22,7 @@ _FILE_PARAMETERS = (
     "graph",
     "graphs",
     "losses",
+    "log",
     "costs",
     "results",
     "plot",

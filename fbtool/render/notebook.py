@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.table import BoundTable
+from fbtool.evaluation import LogEvaluation
 from fbtool.improvement import Improvement
 from fbtool.render import sections
 from fbtool.render.check.charts import check_overview
 from fbtool.render.check.sections import check_blocks
 from fbtool.render.document import Block, Document
 from fbtool.render.documents import as_html
+from fbtool.render.evaluation import evaluation_blocks
 from fbtool.render.figures import Result, pictures_of
 from fbtool.render.improvement_sections import improvement_blocks
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN
@@ -39,6 +41,8 @@ def _blocks(result: Result) -> Iterator[Block]:
             yield sections.rates_table(result)
         case Improvement():
             yield from improvement_blocks(result)
+        case LogEvaluation():
+            yield from evaluation_blocks(result)
         case BoundTable():
             yield sections.bounds_table(result, list(result))
         case SimulationResult():

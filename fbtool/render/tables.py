@@ -12,10 +12,12 @@ from fbtool.bounds.symbols import Side
 from fbtool.bounds.table import BoundTable
 from fbtool.display import Record
 from fbtool.errors import FbtoolError
+from fbtool.evaluation import LogEvaluation
 from fbtool.improvement import Improvement
 from fbtool.render.as_json import bound_document
 from fbtool.render.check.data import check_records
 from fbtool.render.destination import Destination, write_bytes
+from fbtool.render.evaluation import evaluation_records
 from fbtool.render.figures import Result
 from fbtool.render.improvement_data import improvement_records
 from fbtool.render.results import listed
@@ -31,7 +33,8 @@ def records(result: Result, rows: str | None = None) -> list[Record]:
     """Rows with the same keys, whose values are text, numbers, truth values or None.
 
     An analysis is one row. A bound table has one for each bound, a simulation for each learner
-    and recorded round, a check for each claim and horizon, and an improvement for each plan.
+    and recorded round, a check for each claim and horizon, an improvement for each plan, and the
+    evaluation of a log for each action.
     `rows` asks a simulation for other rows, as in `SimulationResult.to_records`.
 
     >>> from fbtool import analyze
@@ -44,6 +47,8 @@ def records(result: Result, rows: str | None = None) -> list[Record]:
             return [_analysis_record(result)]
         case Improvement():
             return list(improvement_records(result))
+        case LogEvaluation():
+            return evaluation_records(result)
         case BoundTable():
             return list(_bound_records(result))
         case SimulationResult():

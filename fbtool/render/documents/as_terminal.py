@@ -6,19 +6,26 @@ from rich import table as rich_table
 from rich import text as rich_text
 from rich.console import RenderableType
 
-from fbtool.render.document import Block, Code, Document, Heading, Paragraph, Table
+from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
 from fbtool.render.inline import Break, Muted, Strong, Text
-from fbtool.text import printable
+from fbtool.render.pictures.chart import GREY, Chart
+from fbtool.text import amount, printable
+
+_BAR_CELLS = 48
 
 
 def write(document: Document) -> Iterator[RenderableType]:
-    """The blocks, with blank lines around tables and above headings. Figures are left out."""
+    """The blocks, with blank lines around tables and figures, and above headings.
+
+    Of the figures, only charts with named rows and a linear axis are drawn.
+    """
     if document.title:
         yield _text(document.title, "bold underline")
     above: Block | None = None
     for block in document.blocks:
         if parts := list(_block(block)):
-            if above and (isinstance(block, Heading | Table) or isinstance(above, Table)):
+            stands_apart = isinstance(block, Heading | Table | Figure)
+            if above and (stands_apart or isinstance(above, Table | Figure)):
                 yield rich_text.Text()
             yield from parts
             above = block
@@ -32,6 +39,10 @@ def _block(block: Block) -> Iterator[RenderableType]:
             yield _text(block.text)
         case Code():
             yield from map(_text, block.lines)
+        case Figure():
+            for picture in block.pictures:
+                if isinstance(picture, Chart) and picture.rows and not picture.logarithmic:
+                    yield _row_chart(picture)
         case Table():
             table = rich_table.Table(
                 box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline"
@@ -47,6 +58,25 @@ def _block(block: Block) -> Iterator[RenderableType]:
             yield table
             if block.note:
                 yield _text(block.note, "dim")
+
+
+def _row_chart(chart: Chart) -> rich_table.Table:
+    """Each series as a rule along its row, or as a dot if it has a marker."""
+    xs = [x for series in chart.series for x, _ in series.points]
+    low, high = min(xs), max(xs)
+    cells = [[(" ", "")] * _BAR_CELLS for _ in chart.rows]
+    for series in (series for series in chart.series if series.points):
+        ends = [round((x - low) / (high - low or 1) * (_BAR_CELLS - 1)) for x, _ in series.points]
+        mark = "–" if series.marker is None else "o", "dim" if series.colour == GREY else "cyan"
+        for column in range(min(ends), max(ends) + 1):
+            cells[round(-series.points[0][1])][column] = mark
+    grid = rich_table.Table.grid(padding=(0, 2))
+    for name, row in zip(chart.rows, cells, strict=True):
+        grid.add_row(_text(name), rich_text.Text.assemble(*row))
+    left, right = amount(low, digits=3), amount(high, digits=3)
+    grid.add_row("", _text(left + right.rjust(_BAR_CELLS - len(left)), "dim"))
+    grid.add_row("", _text(chart.x_label, "dim"))
+    return grid
 
 
 def _text(text: Text, style: str = "") -> rich_text.Text:

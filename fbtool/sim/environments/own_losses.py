@@ -14,6 +14,7 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import column_nodes, read_losses
 from fbtool.io.labels import clean_label, comma_separated
+from fbtool.io.log_reader import is_log
 from fbtool.sim.environments.instances import Bernoulli
 from fbtool.sparse import Floats
 from fbtool.text import counted, label_set, shown
@@ -75,6 +76,11 @@ def table_from(
     given: Any, graph: FeedbackGraph, units: Units, announce: Callable[[str], None]
 ) -> Floats:
     """Losses from 0 to 1 by round and node, from a file, an array or a data frame."""
+    if is_log(given) and "action" not in graph.labels:
+        raise FbtoolError(
+            "these losses are a log of decisions, but a simulation needs every action's loss in "
+            "every round; to learn from a log, use `fbtool evaluate GRAPH LOG`"
+        )
     nodes = column_nodes(graph)
     if isinstance(given, str | os.PathLike):
         ends = (units.low, units.high)

@@ -1,0 +1,53 @@
+"""`fbtool evaluate`: what each action would have earned, judged from a log."""
+
+import click
+
+from fbtool.cli import console, options
+from fbtool.cli.output_options import Outputs, output_options
+from fbtool.errors import FbtoolError
+
+
+@click.command("evaluate")
+@click.argument("graph")
+@click.argument("log")
+@click.option("--rewards", is_flag=True, help="Higher is better. A column `reward` implies this.")
+@click.option(
+    "--range",
+    "value_range",
+    metavar="LO,HI",
+    help="The least and the greatest value that could occur.  [default: 0,1]",
+)
+@output_options
+@options.graph_options
+@options.json_option
+def command(
+    graph: str,
+    log: str,
+    rewards: bool,
+    value_range: str | None,
+    loader: options.Loader,
+    outputs: Outputs,
+    as_json: bool,
+) -> None:
+    """Estimate from a log what each action would have earned.
+
+    LOG is a CSV file that an agent wrote, or a bandit log with the columns action, loss or reward,
+    and chance or propensity.
+    """
+    from fbtool.evaluation import evaluate
+    from fbtool.render.document import Document
+    from fbtool.render.documents import as_terminal
+    from fbtool.render.evaluation import evaluation_blocks, evaluation_json
+
+    if graph == log == "-":
+        raise FbtoolError("only one of GRAPH and LOG can come from standard input")
+    reading = loader.read(graph)
+    for remark in reading.notes:
+        console.note(remark)
+    with console.activity("Evaluating"):
+        result = evaluate(reading, log, rewards=rewards, value_range=value_range)
+    if as_json:
+        console.show_json(evaluation_json(result))
+    else:
+        console.show(as_terminal.write(Document(list(evaluation_blocks(result)))))
+    outputs.write(result)
