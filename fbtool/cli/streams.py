@@ -8,8 +8,8 @@ from typing import Any
 
 from fbtool.text import ASCII_STAND_INS
 
-_READER_GONE = (errno.EPIPE, errno.EIO)
-"""A pipe was closed, or a terminal hung up."""
+_READER_GONE = (errno.EPIPE, errno.EIO, errno.EINVAL)
+"""A pipe was closed, or a terminal hung up. Windows reports a closed pipe as EINVAL."""
 
 
 class _Outlet(io.FileIO):

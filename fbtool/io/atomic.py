@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import BinaryIO
 
 from fbtool.errors import FbtoolError
 from fbtool.text import printable
+
+_RETRY_SECONDS = (0.01, 0.05, 0.2, 0.5)
 
 
 @contextmanager
@@ -52,6 +55,17 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _move_over(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _move_over(draft: Path, target: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either file open, so try again."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            draft.replace(target)
+            return
+        except PermissionError:
+            time.sleep(seconds)
+    draft.replace(target)

@@ -9,11 +9,13 @@ import gc
 import hashlib
 import inspect
 import sys
+import threading
 import traceback
 import types
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import metadata
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -39,20 +41,26 @@ class PlugIn:
     given: type | None = None
     path: str = ""
     source: bytes = b""
+    folder: str = ""
+    """Where the file is, and so the modules that it may import from beside it."""
+    last_edit: int = 0
+    """Of any module in that folder. After an edit they are imported anew, here as in workers."""
 
     def load(self) -> Any:
         atexit.unregister(gc.freeze)  # The command's quick exit would not flush a plug-in's files.
         if self.given:
             return self.given
-        with self.blamed():
-            found = getattr(_module(self.path, self.source), self.name, None)
+        with self.blamed(), _loading:
+            found = getattr(
+                _module(self.path, self.source, self.folder, self.last_edit), self.name, None
+            )
         if not isinstance(found, type):
             raise FbtoolError(f"{printable(self.path)} defines no class {shown(self.name)}")
         return found
 
     @property
     def identity(self) -> str:
-        """Changes with the class's code, so that stale results are never resumed."""
+        """Changes with the class's own code, but not with the globals and modules that it uses."""
         code = self.source or _code_of(self.load())
         return f"{self.name} {hashlib.sha256(code).hexdigest()[:16]}"
 
@@ -84,11 +92,44 @@ def _code_of(cls: type) -> bytes:
     codes = [member.__code__ for member in vars(cls).values() if inspect.isfunction(member)]
     constants = [item for code in codes for item in code.co_consts] + list(vars(cls).values())
     numbers = [item for item in constants if isinstance(item, int | float)]
-    return b"".join(code.co_code for code in codes) + repr(numbers).encode()
+    names = [code.co_names for code in codes]
+    return b"".join(code.co_code for code in codes) + repr((numbers, names)).encode()
+
+
+class _Siblings:
+    """An import finder for the modules beside plug-in files.
+
+    It is asked last, so that a file named random.py there never replaces the real module.
+    """
+
+    def __init__(self) -> None:
+        self._folders: list[str] = []
+        self._found: set[str] = set()
+
+    def turn_to(self, folder: str) -> None:
+        """Forget what earlier plug-ins imported: two folders may each have their own helper.py."""
+        for name in list(sys.modules):
+            if name.partition(".")[0] in self._found:
+                del sys.modules[name]
+        self._found.clear()
+        self._folders = list(dict.fromkeys([folder, *self._folders]))
+        PathFinder.invalidate_caches()
+        if self not in sys.meta_path:
+            sys.meta_path.append(self)
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, self._folders) if path is None else None
+        if spec:
+            self._found.add(name)
+        return spec
+
+
+_siblings, _loading = _Siblings(), threading.RLock()
 
 
 @functools.cache
-def _module(path: str, source: bytes) -> types.ModuleType:
+def _module(path: str, source: bytes, folder: str, last_edit: int) -> types.ModuleType:
+    _siblings.turn_to(folder)
     module = types.ModuleType(f"fbtool_plugin_{hashlib.sha256(source).hexdigest()[:16]}")
     module.__file__ = path
     sys.modules[module.__name__] = module  # Dataclasses look their module up.
@@ -133,9 +174,12 @@ def _from_file(text: str, role: Role, built_in: Iterable[str]) -> PlugIn:
             f"{', '.join(names(role, built_in))}"
         )
     try:
-        return PlugIn(name, path=path, source=Path(path).expanduser().read_bytes())
+        source = (file := Path(path).expanduser()).read_bytes()
     except OSError as error:
         raise FbtoolError(f"cannot read {printable(path)}: {error.strerror}") from None
+    folder = file.resolve().parent
+    edits = [one.stat().st_mtime_ns for one in folder.glob("*.py") if one.is_file()]
+    return PlugIn(name, None, path, source, str(folder), max(edits, default=0))
 
 
 def _checked(plugin: PlugIn, role: Role) -> PlugIn:

@@ -9,6 +9,7 @@ from fbtool.render.document import Paragraph
 from fbtool.render.inline import Muted, Strong
 from fbtool.render.pictures.chart import Point, Series
 from fbtool.sim.results import CheckResult, Provenance, SimulationResult, Value
+from fbtool.text import counted
 
 NOTHING = "–"
 Measured = tuple[float, float, float | None]
@@ -55,7 +56,24 @@ def provenance_document(provenance: Provenance) -> Document:
         "settings": dict(provenance.settings),
         "seed": provenance.seed,
         "versions": dict(provenance.versions),
+        "later_versions": [dict(versions) for versions in provenance.later_versions],
+        "reused_runs": provenance.reused_runs,
+        "replayed_runs": provenance.replayed_runs,
     }
+
+
+def reuse_notes(provenance: Provenance) -> list[str]:
+    """Sentences that say how much of a result was read from a results file."""
+    notes = []
+    if provenance.reused_runs:
+        notes.append(f"Taken from the results file: {counted(provenance.reused_runs, 'run')}.")
+    if provenance.replayed_runs:
+        notes[0] += f" Played again as a test, with the same numbers: {provenance.replayed_runs:,}."
+    for versions in provenance.later_versions:
+        changed = [pair for pair in versions.items() if pair not in provenance.versions.items()]
+        listing = ", ".join(f"{name} {version}" for name, version in changed)
+        notes.append(f"Some runs were added later, with {listing}.")
+    return notes
 
 
 def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
@@ -64,7 +82,8 @@ def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     settings = "".join(f"{name.replace('_', ' ')} {origin.settings[name]:g}, " for name in named)
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
     warning = "" if result.complete else "The run was stopped early, so this is only part of it. "
-    line = Muted(f"{origin.graph}; {settings}seed {origin.seed}; {versions}.")
+    reuse = "".join(f" {note}" for note in reuse_notes(origin))
+    line = Muted(f"{origin.graph}; {settings}seed {origin.seed}; {versions}.{reuse}")
     return Paragraph((Strong(warning), line) if warning else line)
 
 

@@ -26,12 +26,20 @@ GAME_NAMES = {"T": "horizon", "gap": None, "memory": "memory", "switching-cost":
 
 @dataclass(frozen=True)
 class Provenance:
-    """All that it takes to get the same numbers again."""
+    """All that it takes to get the same numbers again.
+
+    `versions` are those that began the experiment, and `later_versions` any others that added runs
+    to its results file. `reused_runs` counts the runs that this call took from that file, and
+    `replayed_runs` those of them that it played again as a test.
+    """
 
     graph: FeedbackGraph
     settings: Mapping[str, Any]
     seed: int
     versions: Mapping[str, str]
+    later_versions: tuple[Mapping[str, str], ...] = ()
+    reused_runs: int = field(default=0, compare=False)
+    replayed_runs: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)

@@ -116,9 +116,3 @@ def start(tmp_path, monkeypatch):
             assert not [message for message in user.messages if "bug in fbtool" in message]
 
     return started
-
-
-@pytest.fixture(autouse=True)
-def own_environment(monkeypatch):
-    """The app sets this for its child process, and other tests' processes must not inherit it."""
-    monkeypatch.setenv("PYTHONSAFEPATH", "1")

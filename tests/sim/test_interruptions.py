@@ -1,5 +1,7 @@
 """However a command is cut short, it says so in a line, keeps its work, and never exits with 1."""
 
+import errno
+import io
 import json
 import os
 import signal
@@ -14,6 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from fbtool import FbtoolError, sim
+from fbtool.cli import streams
 from fbtool.cli.main import cli
 from fbtool.sim.execution import runner
 
@@ -33,6 +36,7 @@ class Hangs:
 """
 GAME = "simulate graph.txt -T 20 --runs 4 --jobs 1"
 HANGING = f"{GAME} --learner hangs.py:Hangs --results r.json"
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
 
 
 @pytest.fixture(autouse=True)
@@ -102,8 +106,24 @@ def test_a_closed_pipe_loses_no_file_and_changes_no_status(command, files, folde
     assert all((folder / name).stat().st_size for name in files)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_saves_the_finished_runs(number, folder):
+def test_a_closed_pipe_as_windows_reports_it_is_no_error():
+    class Closed(io.FileIO):
+        def write(self, data):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    class Outlet(streams._Outlet, Closed):
+        pass
+
+    reader, writer = os.pipe()
+    with io.FileIO(reader), Outlet(writer, "w") as outlet:
+        assert outlet.write(b"dropped") == 7
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_saves_the_finished_runs(name, folder):
+    number = signal.Signals[name]
+
     def heed():  # The tests themselves may run under nohup, or in the background.
         signal.signal(number, signal.SIG_DFL)
 
@@ -114,9 +134,11 @@ def test_a_signal_saves_the_finished_runs(number, folder):
     assert process.returncode == 128 + number
     assert len(json.loads((folder / "r.json").read_text())["finished"]) == saved_runs() == 2
     (folder / "go").touch()
-    assert run(f"{HANGING} --json").stdout == run(f"{HANGING}.fresh --json").stdout != ""
+    resumed, fresh = (json.loads(run(f"{HANGING}{end} --json").stdout) for end in ("", ".fresh"))
+    assert resumed == fresh | {"reused_runs": 2, "replayed_runs": 2}
 
 
+@posix_only
 def test_a_second_run_is_refused_and_nohup_is_heeded(folder):
     with start(HANGING, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)) as first:
         wait_for(folder / "waiting", first)

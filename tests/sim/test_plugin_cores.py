@@ -234,3 +234,20 @@ def test_no_worker_outlives_the_run(ending, tmp_path):
     # Every process that it started holds these pipes, so they close only when all have ended.
     output, errors = process.communicate(timeout=60)
     assert (output.endswith("interrupted\n"), errors) == (ending == "Ctrl-C", "")
+
+
+def test_a_worker_finds_the_module_beside_a_plug_in(tmp_path):
+    (tmp_path / "sibling.py").write_text(f"HOME, BEGUN = {os.getpid()}, {str(tmp_path / 'x')!r}")
+    (tmp_path / "random.py").write_text("raise SystemExit")
+    (tmp_path / "mine.py").write_text("""
+import os, random, time
+from sibling import BEGUN, HOME
+class Mine:
+    def __init__(self, game, rng):
+        if os.getpid() != HOME:
+            open(BEGUN, "w").close()
+        while not os.path.exists(BEGUN):
+            time.sleep(0.01)
+    act = observe = lambda *_: 0
+""")
+    assert sim.simulate(GRAPH, f"{tmp_path}/mine.py:Mine", horizon=10, runs=2, jobs=2).complete

@@ -1,10 +1,9 @@
 """The results file is cheap to keep, always readable, and resumes what a time limit left open."""
 
 import json
-import math
 import shutil
-import time
 from collections.abc import Mapping
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
@@ -15,9 +14,7 @@ import pytest
 import fbtool
 from fbtool import FbtoolError, sim
 from fbtool.json_form import flattened, rebuilt
-from fbtool.sim.execution import results_file
-from fbtool.sim.execution.jobs import run_job
-from fbtool.sim.execution.runner import Runner
+from fbtool.sim.execution import results_file, supervision
 
 ANALYSIS = fbtool.analyze(fbtool.generate("looped-random", 12))
 simulate = partial(sim.simulate, horizon=300, runs=6, jobs=1)
@@ -27,17 +24,25 @@ def test_a_save_leaves_the_edges_alone_and_a_kill_after_it_resumes(tmp_path, mon
     (home := tmp_path / "home").mkdir()
     path, killed = home / "r.json", tmp_path / "killed" / "r.json"
 
-    def run_three_jobs(runner, studies, tick):
-        before, jobs = path.stat(), next(studies[0])[:3]
-        runner.finished.update({job.key: run_job(job) for job in jobs})
-        monkeypatch.setattr(time, "monotonic", lambda: math.inf)
-        tick()
-        monkeypatch.undo()
-        assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
-        shutil.copytree(home, killed.parent)  # What SIGKILL would leave.
+    class ThreeJobs(Executor):
+        """Leaves the other jobs waiting."""
 
-    monkeypatch.setattr(Runner, "run", run_three_jobs)
-    simulate(ANALYSIS, results=path)
+        begun = 0
+
+        def submit(self, function, job):
+            future, self.begun = Future(), self.begun + 1
+            if self.begun <= 3:
+                future.set_result(function(job))
+            return future
+
+    def copy_once_saved(*_):
+        if len(results_file.read(path).finished) == 3 and not budget.cancelled:
+            shutil.copytree(home, killed.parent)  # What SIGKILL would leave.
+            budget.cancel()
+
+    monkeypatch.setattr(supervision, "_SAVE_SECONDS", 0)
+    budget = fbtool.Budget(60)
+    simulate(ANALYSIS, results=path, executor=ThreeJobs(), budget=budget, progress=copy_once_saved)
     checkpoint = results_file.beside(killed, "checkpoint")
     stale = checkpoint.read_bytes()
     assert b"edges" not in stale

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fbtool.render.pictures.chart import positive_end
-from fbtool.render.results import NOTHING, line_key
+from fbtool.render.results import NOTHING, line_key, reuse_notes
 from fbtool.render.simulation import words
 from fbtool.render.terminal import plain_table
 from fbtool.render.text_plot import Line, log_log
@@ -35,7 +35,8 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
     rows, ranks = [one for one, _ in standings], [rank for _, rank in standings]
     has_curves = len(rows) <= _MOST_CURVES and not words.swept_names(result)
     yield from (_with_curves if has_curves else _with_bars)(result, rows, ranks)
-    for remark in (*words.remarks(result, ranks), *words.skipped_text(result)):
+    reuse = reuse_notes(result.provenance)
+    for remark in (*words.remarks(result, ranks), *words.skipped_text(result), *reuse):
         yield Text(printable(remark), "dim")
 
 

@@ -7,6 +7,8 @@ lasts the newest tail is in a checkpoint beside the file.
 from __future__ import annotations
 
 import contextlib
+import functools
+import hashlib
 import json
 import os
 import platform
@@ -41,11 +43,22 @@ class Stored:
     """The graph's numbers with their witnesses, as JSON. 0.1.0 stored none."""
     token: str | None
     """Ties a checkpoint to its file."""
+    code: str | None
+    """The `code_checksum` that played all its runs; None if that is unknown, or several did."""
 
 
 def versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in ("numpy", "numba")}
     return {"fbtool": __version__, **libraries, "python": platform.python_version()}
+
+
+@functools.cache
+def code_checksum() -> str:
+    """Of fbtool's source and its libraries' versions. A clone can change between two releases."""
+    summed = hashlib.sha256(_json(versions()))
+    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
+        summed.update(path.read_bytes())
+    return summed.hexdigest()[:16]
 
 
 def beside(path: PathLike, purpose: str) -> Path:
@@ -56,18 +69,24 @@ def beside(path: PathLike, purpose: str) -> Path:
 
 def head(provenance: Provenance, structure: Structure, token: str) -> Iterator[bytes]:
     """The file up to its tail, in pieces."""
-    described = {"format": FORMAT, "version": VERSION, **flattened(provenance, without=["graph"])}
+    described = {"format": FORMAT, "version": VERSION}
+    described |= {
+        key: flattened(getattr(provenance, key)) for key in ("settings", "seed", "versions")
+    }
     yield _json(described | {"token": token, "numbers": numbers_of(structure)})[:-1]
     yield b', "graph": '
     yield from graph_json(provenance.graph)
     yield b", "
 
 
-def tail(result: Result, finished: Mapping[str, Floats]) -> bytes:
+def tail(result: Result, finished: Mapping[str, Floats], code: str | None) -> bytes:
     """The rest of the file, or of a checkpoint."""
     null: Any = None
     runs = {key: np.where(np.isnan(rows), null, rows).tolist() for key, rows in finished.items()}
-    return _json({"result": flattened(result, without=["provenance"]), "finished": runs})[1:]
+    origin = {"later_versions": result.provenance.later_versions, "code": code}
+    return _json(origin | {"result": flattened(result, without=["provenance"]), "finished": runs})[
+        1:
+    ]
 
 
 def checkpoint_head(token: str) -> bytes:
@@ -110,13 +129,14 @@ def read(path: PathLike) -> Stored:
         finished = {key: np.array(rows, dtype=float) for key, rows in document["finished"].items()}
         if any(np.isinf(records).any() for records in finished.values()):
             raise OverflowError
-        return Stored(_result(document), finished, document.get("numbers"), document.get("token"))
+        return Stored(_result(document), finished, *map(document.get, ("numbers", "token", "code")))
 
 
 def _result(document: dict[str, Any]) -> Result:
     graph = graph_from(document["graph"])
+    later = tuple(map(dict, document.get("later_versions", ())))
     provenance = Provenance(
-        graph, dict(document["settings"]), document["seed"], dict(document["versions"])
+        graph, dict(document["settings"]), document["seed"], dict(document["versions"]), later
     )
     kind = CheckResult if provenance.settings["command"] == "check" else SimulationResult
     result: Result = rebuilt(kind, dict(document["result"]), provenance=provenance)

@@ -15,8 +15,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any, TypeVar
 
-import numpy as np
-
 from fbtool.budget import Budget
 from fbtool.concurrency import THREAD_LIMIT, spare_thread, usable_cores
 from fbtool.errors import FbtoolError
@@ -46,8 +44,8 @@ class Runner:
     ) -> None:
         if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
             raise FbtoolError(f"the number of jobs is from 1 to {MAX_JOBS:,}, not {jobs}")
-        self.finished, self._begun = finished, dict(finished)
-        self._unchecked = set(finished)
+        self.finished = finished
+        self._begun: dict[str, Floats] = {}
         self.findings: dict[int, Any] = {}
         self._most_threads, self._executor = jobs or usable_cores(), executor
         self._threads = 0
@@ -82,17 +80,8 @@ class Runner:
 
     def records(self, jobs: list[Job]) -> list[Floats]:
         """Of those jobs that have begun."""
-        for job in jobs:
-            if job.key in self._unchecked:
-                stored = self.finished[job.key]
-                has_holes = job.work_limit == np.inf and np.isnan(stored).any()
-                if has_holes or stored.shape != job.blank().shape:
-                    raise FbtoolError(
-                        "the results file holds runs that do not fit these settings; "
-                        "name a new file, or delete that one"
-                    )
-                self._unchecked.remove(job.key)
-        return [self._begun[job.key] for job in jobs if job.key in self._begun]
+        found = (self.finished.get(job.key, self._begun.get(job.key)) for job in jobs)
+        return [records for records in found if records is not None]
 
     def _collect(self, studies: Sequence[Study[Any]]) -> None:
         try:
@@ -102,7 +91,7 @@ class Runner:
         self._futures.discard(future)
         if (records := _records_of(future)) is None:
             return
-        self.finished[job.key] = self._begun[job.key] = records
+        self.finished[job.key] = records
         self._missing[place] -= 1
         if not self._missing[place]:
             self._advance(place, studies[place], self._waiting.pop(place))
@@ -114,7 +103,7 @@ class Runner:
             if future.cancelled() or future.exception():
                 continue
             if (records := future.result()) is not None:
-                self.finished[job.key] = self._begun[job.key] = records
+                self.finished[job.key] = records
 
     def _advance(self, place: int, study: Study[Any], jobs: list[Job] | None) -> None:
         """Hand a study the records of `jobs`, until it asks for some that are not there yet."""

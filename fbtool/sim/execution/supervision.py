@@ -5,20 +5,16 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from fbtool.analysis import Analysis, GraphLike, analyze
 from fbtool.budget import Budget
 from fbtool.sim.execution import results_file
 from fbtool.sim.execution.runner import Runner, Study
-from fbtool.sim.execution.saving import Saver
-from fbtool.sim.results import CheckResult, Provenance, SimulationResult
-from fbtool.sparse import Floats
+from fbtool.sim.execution.saving import Result, Saver
+from fbtool.sim.results import Provenance
 from fbtool.structure.survey import Structure
-
-Result = TypeVar("Result", SimulationResult, CheckResult)
 
 _SAVE_SECONDS = 5.0
 
@@ -45,7 +41,7 @@ class Execution(Generic[Result]):
         progress: Callable[[float, Result], None] | None,
     ) -> None:
         self._jobs, self._executor, self._budget = jobs, executor, budget
-        self._saver = Saver(results) if results else None
+        self._saver = Saver(results, (budget or Budget()).announce) if results else None
         self._progress: Callable[[float, Result], None] | None = progress
 
     def analysis(self, graph: GraphLike, **setting: Any) -> Analysis:
@@ -62,32 +58,45 @@ class Execution(Generic[Result]):
         summarise: Callable[[Runner], tuple[float, Result]],
     ) -> Result:
         """Run the studies. `summarise` gives the fraction done and the result so far."""
-        saver, finished = self._saver, dict[str, Floats]()
-        claim = saver.claimed(provenance, self._structure) if saver else nullcontext(finished)
-        with claim as finished:
-            runner = Runner(self._jobs, self._executor, self._budget, finished)
-            next_save = 0.0
+        saver, runner = self._saver, Runner(self._jobs, self._executor, self._budget, {})
 
-            def save(write: Callable[[Saver, Result, dict[str, Floats]], object]) -> None:
-                nonlocal next_save
-                if saver:
-                    began = time.monotonic()
-                    write(saver, summarise(runner)[1], finished)
-                    next_save = began + max(_SAVE_SECONDS, 20 * (time.monotonic() - began))
+        def summary() -> tuple[float, Result]:
+            fraction, result = summarise(runner)
+            return fraction, saver.with_history(result, runner.finished) if saver else result
 
-            def tick() -> None:
-                if self._progress:
-                    self._progress(*summarise(runner))
-                if time.monotonic() >= next_save:
-                    save(Saver.save_checkpoint)
+        def report() -> None:
+            if self._progress:
+                self._progress(*summary())
 
-            if not finished:
-                save(Saver.save_whole)
-            try:
-                runner.run(studies, tick)
-            finally:
-                save(Saver.save_whole)
-        fraction, result = summarise(runner)
+        if saver:
+            with saver.claimed(provenance, self._structure) as stored:
+                studies = [stored.resumed(study, runner.finished) for study in studies]
+                _run_and_save(runner, studies, saver, lambda: summary()[1], report)
+        else:
+            runner.run(studies, report)
+        fraction, result = summary()
         if self._progress:
             self._progress(fraction, result)
         return result
+
+
+def _run_and_save(
+    runner: Runner,
+    studies: Sequence[Study[Any]],
+    saver: Saver,
+    result: Callable[[], Result],
+    report: Callable[[], None],
+) -> None:
+    def tick() -> None:
+        nonlocal next_save
+        report()
+        if (began := time.monotonic()) >= next_save:
+            saver.save_checkpoint(result(), runner.finished)
+            next_save = began + max(_SAVE_SECONDS, 20 * (time.monotonic() - began))
+
+    saver.save_whole(result(), runner.finished)  # A file that cannot be written is refused now.
+    next_save = time.monotonic() + _SAVE_SECONDS
+    try:
+        runner.run(studies, tick)
+    finally:
+        saver.save_whole(result(), runner.finished)
