@@ -32,7 +32,7 @@ class FollowTheLeader(NamedTuple):
     round: Counts
     step_work: int
 
-    def leader(self) -> int:
+    def least_mean_action(self) -> int:
         values, best = self.means.values, 0
         for node in range(len(values)):
             if values[node] < values[best]:
@@ -41,7 +41,7 @@ class FollowTheLeader(NamedTuple):
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         self.round[0] = t
-        leader, exploration = self.leader(), self.exploration
+        leader, exploration = self.least_mean_action(), self.exploration
         if self.sees_all[leader]:
             return leader, 1, True
         if t < self.opening_rounds:
@@ -54,7 +54,7 @@ class FollowTheLeader(NamedTuple):
             self.means.note_loss(seen[place], sums[place])
 
     def chances(self, action: int, elapsed: int) -> Floats:
-        leader, count = self.leader(), len(self.sees_all)
+        leader, count = self.least_mean_action(), len(self.sees_all)
         if self.sees_all[leader] or self.round[0] < self.opening_rounds:
             return certain(action, count)
         return self.exploration.mixed_into(certain(leader, count))
