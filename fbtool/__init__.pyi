@@ -16,6 +16,7 @@ from .io import write_graph as write_graph
 from .learners.agent import Agent as Agent
 from .learners.agent import learner as learner
 from .learners.agent import load_learner as load_learner
+from .learners.agent_state import Decision as Decision
 from .subgraphs import check_subgraph as check_subgraph
 from .subgraphs import preserving_subgraphs as preserving_subgraphs
 from .whatif import what_if as what_if

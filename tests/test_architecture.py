@@ -17,7 +17,7 @@ LAYERS = [
     {"sentences", "version"},
     {"errors", "text", "display", "examples"},
     {"limits", "budget", "sparse"},
-    {"concurrency", "probabilities"},
+    {"concurrency", "units", "probabilities"},
     {"processes"},
     {"graph", "kernels"},
     {"io", "json_form", "families", "solvers"},

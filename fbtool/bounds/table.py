@@ -113,20 +113,23 @@ def learner_bound(
     setting: Setting,
     feedback: str,
     key: str | None = None,
+    delay: int = 0,
 ) -> tuple[Bound | None, bool]:
     """The bound that tunes a learner, and whether it is a guarantee in this game.
 
     That is the least of those which cover the learner here, or the one named `key`. If none
-    covers it, it is the nearest; if the learner has no theorem, None.
+    covers it, it is the nearest; if the learner has no theorem, None. `delay` is how many
+    decisions late the feedback may be.
     """
     bounds = [
-        Bound(theorem, column, structure, setting)
+        Bound(_delayed(theorem, delay), column, structure, setting)
         for theorem in (*UPPER_BOUNDS, *UNLISTED)
         if theorem.learner == learner and key in (None, theorem.key.removesuffix("-scaled"))
     ]
     conditions: tuple[Callable[[Bound], bool], ...] = (
         lambda bound: _carries_over(bound.theorem, column),
         lambda bound: bound.theorem.feedback in (None, feedback),
+        lambda bound: not delay or bound.theorem.when_late is not None,
         lambda bound: bound.value is not None,
     )
     covering = [bound for bound in bounds if bound.theorem.covers(structure)]
@@ -138,6 +141,10 @@ def learner_bound(
         meeting = list(filter(condition, covering))
         covering, is_guarantee = meeting or covering, is_guarantee and bool(meeting)
     return min(covering, key=_rank), is_guarantee
+
+
+def _delayed(theorem: Theorem, delay: int) -> Theorem:
+    return theorem.when_late(theorem, delay) if delay and theorem.when_late else theorem
 
 
 def _carries_over(theorem: Theorem, column: Column) -> bool:

@@ -47,6 +47,8 @@ class Theorem:
     remark: str = ""
     always_listed: bool = True
     """False for a variant that is of interest only where it applies."""
+    when_late: Callable[["Theorem", int], "Theorem"] | None = field(default=None, repr=False)
+    """Gives its form for feedback that is so many decisions late; None if none is proved."""
 
     @cached_property
     def expression(self) -> Expr:

@@ -1,41 +1,30 @@
-"""`fbtool.learner`: a learner that its user drives round by round, on their own problem."""
+"""`fbtool.learner`: a learner that its user drives decision by decision, on their own problem."""
 
 from __future__ import annotations
 
-import contextlib
-import functools
 import os
 from array import array
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from numbers import Integral
-from operator import add
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.random import Generator
+from pathlib import Path
+from typing import Any, Literal
 
 from fbtool.analysis import Analysis, GraphLike, analyze
 from fbtool.bounds.setting import Column
-from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.kernels import kernel, quickest
-from fbtool.kernels.views import viewed
+from fbtool.io.decision_log import LogWriter
+from fbtool.json_form import reading
 from fbtool.learners import saved
+from fbtool.learners.agent_state import AgentState, Decision
 from fbtool.learners.choosing import LearnerLike, default_learner, runnable
-from fbtool.learners.compilable import Nodes
-from fbtool.learners.draws import generators
-from fbtool.learners.game import Player
-from fbtool.learners.journal import Journal
-from fbtool.learners.learner import Learner
-from fbtool.learners.problem import Problem, problem_for, require_named_adversary
-from fbtool.sparse import Floats
-from fbtool.text import label_set, shown
-
-_EDGES_WORTH_COMPILING = 2000
-"""On a smaller graph a round takes less time than a call into machine code."""
-_NO_LIMIT = Budget()
+from fbtool.learners.draws import generator
+from fbtool.learners.problem import checked_delay, problem_for, require_named_adversary
+from fbtool.learners.reported import reported_values
+from fbtool.learners.transactions import Transactions
+from fbtool.text import shown
+from fbtool.units import Units
 
 
 def learner(
@@ -43,6 +32,10 @@ def learner(
     name: LearnerLike | None = None,
     *,
     horizon: int | None = None,
+    rewards: bool = False,
+    value_range: str | tuple[float, float] | None = None,
+    max_pending: int = 1,
+    log: str | os.PathLike[str] | None = None,
     adversary: str | None = None,
     memory: int | None = None,
     switching_cost: float | None = None,
@@ -55,8 +48,12 @@ def learner(
     Args:
         graph: Anything that `analyze` takes, or an `Analysis`, whose game is then the default.
         name: A learner's name or class. None takes the one that `analyze` recommends.
-        horizon: The rounds to tune for; 1,000,000 by default. Past them it starts again, for
-            twice as many.
+        horizon: The rounds to tune for; 1,000,000 by default. It may be played for longer.
+        rewards: You will report rewards, so more is better.
+        value_range: The least and the greatest value that you can report; (0, 1) by default. The
+            guarantee and the switching cost are in these units.
+        max_pending: How many decisions may await their feedback at once.
+        log: A CSV file to which each decision's feedback is added, for `fbtool.evaluate`.
         adversary: "oblivious" by default, or "switching", "memory-1" or "bounded-memory".
         memory: m, for "bounded-memory"; 2 by default.
         switching_cost: c, for "switching"; 1 by default.
@@ -65,27 +62,30 @@ def learner(
         **tuning: Parameters in place of the theorem's, such as `eta=0.1`. They void the guarantee.
 
     Returns:
-        An `Agent`. Call its `act` and `observe` in turn, once each in every round.
+        An `Agent`. Ask it to `decide`, and give what each decision showed to `observe`.
 
-    >>> agent = learner([[1, 0], [0, 1]], horizon=1000, seed=1)
+    >>> agent = learner([[1, 0], [0, 1]], "centred", horizon=1000, seed=1)
     >>> for _ in range(1000):
     ...     action = agent.act()
     ...     agent.observe({action: 0.2 if action == "1" else 0.7})
-    >>> agent.name, round(agent.guarantee), agent.probabilities["1"] > 0.99
-    ('centred', 27, True)
+    >>> round(agent.guarantee), agent.probabilities["1"] > 0.99
+    (27, True)
     """
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise FbtoolError(Argument("seed"), f" is a whole number from 0, not {shown(str(seed))}")
-    column = Column(adversary or Column.OBLIVIOUS)
+    column, units = Column(adversary or Column.OBLIVIOUS), Units.of(value_range, bool(rewards))
+    delay = checked_delay(max_pending, "max_pending", least=1) - 1
     require_named_adversary(
         {"adversary": adversary, "memory": memory, "switching_cost": switching_cost}
     )
     analysis = graph if isinstance(graph, Analysis) else analyze(graph)
     analysis = analysis.at(horizon, memory, switching_cost)
+    if column == Column.SWITCHING:
+        analysis = analysis.at(switching_cost=analysis.setting.switching_cost / units.width)
     if name is None and (bound := analysis.bounds.recommended(column)) and not bound.applies:
         # A guarantee holds at every earlier round too, so tune for the first T that has one.
         analysis = analysis.at(bound.informative_from)
-    problem = replace(problem_for(analysis, column, feedback), memory_loss_range=1)
+    problem = replace(problem_for(analysis, column, feedback), memory_loss_range=1, delay=delay)
     if analysis.graph.node_count == 1:
         raise FbtoolError("with one action there is nothing to learn")
     if name is None and (unseen := analysis.classification.unseen_node) is not None:
@@ -99,271 +99,191 @@ def learner(
         analysis.structure,
     )
     seed = int.from_bytes(os.urandom(16)) if seed is None else int(seed)
-    return Agent(chosen, problem, tuning, generators(seed, f"{chosen.name}/0", 1)[0])
+    state = AgentState(chosen, problem, tuning, generator(seed, f"{chosen.name}/0", 0))
+    state.start()
+    return Agent(state, units, log)
 
 
-def load_learner(path: str | os.PathLike[str]) -> Agent:
+def load_learner(
+    path: saved.File, *, log: str | os.PathLike[str] | Literal[False] | None = None
+) -> Agent:
     """Open a learner that `Agent.save` wrote. It goes on exactly as it would have.
 
     Args:
-        path: The file.
+        path: The file's path, or an open file.
+        log: By default it goes on adding to the log that it had. Give another file, or False for
+            no log.
 
     Returns:
-        The `Agent`, which awaits `observe` if it was saved after `act`.
+        The `Agent`, with the decisions that were pending when it was saved.
 
-    >>> import tempfile
-    >>> agent = learner([[1, 0], [0, 1]])
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     agent.save(f"{folder}/agent.json")
-    ...     load_learner(f"{folder}/agent.json").act() == agent.act()
+    >>> import io
+    >>> agent, file = learner([[1, 0], [0, 1]]), io.BytesIO()
+    >>> agent.save(file)
+    >>> load_learner(io.BytesIO(file.getvalue())).act() == agent.act()
     True
     """
-    return saved.read(path, Agent._restored)
-
-
-@kernel
-def take_turn(
-    player: Player, rounds: int, seen: Nodes, sums: Floats, t: int, rng: Generator
-) -> tuple[int, int, bool]:
-    """Show the player its last hold, if it watched any `rounds`, and ask for its next."""
-    if rounds:
-        player.observe(rounds, seen, sums, rng)
-    return player.act(t, rng)
-
-
-def _turn_quickly(
-    state: Player, rounds: int, seen: Nodes, sums: Floats, t: int, rng: Generator
-) -> tuple[int, int, bool]:
-    """Interpreted at first, and as machine code once another process has compiled it."""
-    turn = quickest(take_turn, 0, _NO_LIMIT)
-    return turn(state, rounds, np.asarray(seen).view(np.uint32), np.asarray(sums), t, rng)
-
-
-class _Sight(NamedTuple):
-    """An action's label, and the nodes that it sees by label and by number."""
-
-    action: str
-    labels: tuple[str, ...]
-    nodes: Any
+    document = saved.read(path)
+    with reading(saved.name_of(path), "learner"):
+        state, units = saved.state_in(document)
+    return Agent(state, units, document.get("log") if log is None else log or None)
 
 
 class Agent:
-    """A learner in play. `fbtool.learner` makes one. A call that is refused changes nothing.
+    """A learner in play. `fbtool.learner` makes one.
 
-    After Ctrl-C inside `act` or `observe`, make the call again: it goes on as if there had been
-    none. A plug-in cannot be set back, so it may miss the last losses, but never gets them twice.
+    Any thread may call any method, and a signal handler may `save`. A call that is refused, or
+    that Ctrl-C cuts short, changes nothing. A plug-in cannot be set back, so after Ctrl-C it may
+    miss some losses, but it never gets them twice.
 
     Attributes:
         name: The learner's name.
         graph: The feedback graph.
-        guarantee: A bound on its expected regret, from its first round to any round up to
-            `horizon`; None if no theorem covers it. Each restart adds to both.
-        horizon: The round after which it will next start again.
+        max_pending: How many decisions may await their feedback at once.
     """
 
     def __init__(
-        self, learner: Learner, problem: Problem, overrides: Mapping[str, float], rng: Generator
+        self, state: AgentState, units: Units, log: str | os.PathLike[str] | None = None
     ) -> None:
-        self.name: str = learner.name
-        self.graph: FeedbackGraph = problem.analysis.graph
-        self.guarantee: float | None = 0.0
-        self.horizon: int = 0
-        self._learner, self._problem, self._overrides, self._rng = learner, problem, overrides, rng
-        self._sights: dict[int, _Sight] = {}
-        self._awaits_losses = self._watching = False
-        self._action = self._hold = self._left = 0
-        self._sums: Any = array("d")
-        self._sight = self._sight_of(0)
-        self._start(problem.analysis.setting.horizon)
+        self.name: str = state.learner.name
+        self.graph: FeedbackGraph = state.problem.analysis.graph
+        self.max_pending: int = state.problem.delay + 1
+        self._units, self._has_plain_units = units, units == Units()
+        self._log = None if log is None else self._opened_log(log, state)
+        self._labels_for = state.labels_for
+        self._state = Transactions(state)
+
+    def decide(self) -> Decision:
+        """Choose the action for a new round. The decision is pending until it is answered."""
+        return self._state.change(AgentState.decide, self._check_room)
+
+    def act(self) -> str:
+        """The action of a new decision, for a loop that observes each before it makes the next."""
+        return self._state.change(AgentState.decide, self._check_room).action
+
+    def observe(self, losses: Mapping[Any, float], decision: int | Decision | None = None) -> None:
+        """Tell it what a decision showed. Decisions may be answered in any order.
+
+        Args:
+            losses: By label, a loss for each node that the action sees; `{}` if it sees none.
+                They are rewards if the learner was made with `rewards=True`.
+            decision: The decision or its id. It may be left out while only one is pending.
+        """
+        self._state.change(AgentState.answer, self._check_losses, decision, losses)
+
+    def drop(self, decision: int | Decision | None = None) -> None:
+        """Give up on a decision whose feedback will never come. This raises `guarantee`."""
+        self._state.change(AgentState.answer, self._check_drop, decision)
+
+    def sees(self, action: Hashable) -> tuple[str, ...]:
+        """The labels whose losses `observe` expects after this action."""
+        return self._labels_for(self.graph.index(action))[1]
+
+    @property
+    def pending(self) -> tuple[Decision, ...]:
+        """The decisions that await their feedback, oldest first."""
+        return self._state.read(AgentState.pending)
+
+    @property
+    def rounds(self) -> int:
+        """How many decisions have been observed."""
+        return self._state.read(lambda state: state.progress.observed)
+
+    @property
+    def dropped(self) -> int:
+        """How many decisions have been dropped."""
+        return self._state.read(lambda state: state.progress.dropped)
+
+    @property
+    def horizon(self) -> int:
+        """The round up to which `guarantee` holds. Both grow when that round is passed."""
+        return self._state.read(lambda state: state.progress.horizon)
+
+    @property
+    def guarantee(self) -> float | None:
+        """A bound on mean regret, in your units, from the first round to any up to `horizon`.
+
+        It is for losses that do not react to the learner. None if no theorem covers this learner.
+        """
+        bound = self._state.read(AgentState.guarantee)
+        return None if bound is None else bound * self._units.width
 
     @property
     def tuning(self) -> dict[str, float | str]:
         """Its parameters by name, such as `eta`."""
-        return self._learner.tuning_of(self._plan, self._problem)
-
-    @property
-    def rounds(self) -> int:
-        """How many rounds it has observed."""
-        return self.horizon - self._length + self._played
+        return self._state.read(
+            lambda state: state.learner.tuning_of(state.run.plan, state.problem)
+        )
 
     @property
     def probabilities(self) -> dict[str, float] | None:
-        """The chance that each action had in the last `act`, given all that came before.
+        """The chance that each action had in the latest decision, given all that came before.
 
-        None before the first `act`, and for a learner whose chances have no closed form.
+        None before the first decision, and for a learner that has no formula for its chances.
         """
-        if not self._hold or not hasattr(self._player, "chances"):
-            return None
-        self._take_back_cut_turn()
-        elapsed = self._hold - self._left - (not self._awaits_losses)
-        chances = self._player.chances(self._action, elapsed)
+        chances = self._state.read(AgentState.chances)
         if chances is None:
             return None
         return dict(zip(self.graph.labels, chances.tolist(), strict=True))
 
-    def act(self) -> str:
-        """The label of the action to play in this round."""
-        if self._awaits_losses:
-            raise FbtoolError("`act` was called twice; call `observe` after each")
-        if not self._left:
-            # Learning waits until now, so that `probabilities` costs nothing unless it is asked.
-            rounds = self._hold if self._watching else 0
-            seen, played = self._sight.nodes, self._played
-            if self._journal:
-                self._journal.begin((rounds, seen, self._sums, played))
-            else:
-                self._watching = False
-            if played == self._length:
-                self._start(2 * played)
-                return self.act()
-            action, hold, watching = self._turn(rounds, seen, self._sums, played, self._rng)
-            hold = 1 if hold == 1 else min(hold, self._length - played)
-            # Python takes Ctrl-C only at a call or in a loop, so what follows this is one step.
-            self._sight = self._sights.get(action) or self._sight_of(action)
-            self._action, self._watching = action, watching
-            self._hold = self._left = hold
-        self._awaits_losses = True
-        return self._sight.action
-
-    def sees(self, action: Hashable) -> tuple[str, ...]:
-        """The labels whose losses `observe` expects after this action."""
-        node = self.graph.index(action)
-        return (self._sights.get(node) or self._sight_of(node)).labels
-
-    def observe(self, losses: Mapping[Any, float]) -> None:
-        """Tell it what the action just played showed.
+    def save(self, path: saved.File) -> None:
+        """Write all that `fbtool.load_learner` needs to go on, as JSON.
 
         Args:
-            losses: By label, a loss from 0 to 1 for each node that the action sees, and for no
-                other; `{}` if it sees none.
+            path: A path, whose file is replaced whole or not at all; or an open file.
         """
-        if not self._awaits_losses:
-            raise FbtoolError("`observe` needs an action to go with; call `act` first")
-        labels = self._sight.labels
-        try:
-            values: array[float] = array("d", map(losses.get, labels))  # type: ignore[arg-type]
-            is_plain = len(losses) == len(values)
-            for value in values:
-                if not 0.0 <= value <= 1.0:
-                    is_plain = False
-        except (AttributeError, OverflowError, TypeError, ValueError):
-            is_plain = False
-        if not is_plain:
-            values = self._checked(losses)
-        if self._left != self._hold:
-            values = array("d", map(add, self._sums, values))
-        self._sums, self._awaits_losses = values, False
-        self._left -= 1
-        self._played += 1
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write all that `fbtool.load_learner` needs to go on, to a JSON file.
-
-        Args:
-            path: The file. It is replaced whole, or not at all.
-        """
-        saved.write(path, self._document())
+        saved.write(path, {**self._document(), "log": self._log and str(self._log.path)})
 
     def __reduce__(self) -> tuple[Callable[..., Agent], tuple[object, ...]]:
-        return Agent._restored, (self._document(),)
+        return _copied, (self._document(),)
 
     def __repr__(self) -> str:
         return f"<Agent: {self.name}, {self.rounds:,} of {self.horizon:,} rounds; {self.graph}>"
 
     def _document(self) -> dict[str, Any]:
-        self._take_back_cut_turn()
-        progress = {name: getattr(self, f"_{name}") for name in _PROGRESS}
-        # As they were understood, since JSON would not give back the types that they came in.
-        overrides = {name: own for name, own in self.tuning.items() if name in self._overrides}
-        return saved.document_of(
-            self._learner,
-            self._problem,
-            overrides=overrides,
-            tuning=dict(self._plan.parameters),
-            horizon=self.horizon,
-            guarantee=self.guarantee,
-            generator=self._rng.bit_generator.state,
-            progress={**progress, "sums": list(self._sums)},
-            state=self._arrays,
-        )
+        state, snapshot = self._state.read(lambda state: (state, state.snapshot()))
+        return saved.document_of(state, snapshot, self._units)
 
-    @classmethod
-    def _restored(cls, stored: Mapping[str, Any]) -> Agent:
-        agent = cls(*saved.game_in(stored), stored["overrides"], generators(0, "", 1)[0])
-        progress = stored["progress"]
-        agent._start(progress["length"], stored["tuning"])
-        for name, values in agent._arrays.items():
-            values[...] = np.reshape(stored["state"][name], values.shape)
-        for name in _PROGRESS:
-            setattr(agent, f"_{name}", progress[name])
-        agent.horizon, agent.guarantee = stored["horizon"], stored["guarantee"]
-        agent._rng.bit_generator.state = stored["generator"]
-        agent._sums, agent._sight = array("d", progress["sums"]), agent._sight_of(agent._action)
-        return agent
+    def _check_room(self, state: AgentState) -> tuple[bool]:
+        state.require_room()
+        return (self._log is not None,)
 
-    def _start(self, length: int, tuning: Mapping[str, float] | None = None) -> None:
-        """Begin afresh for `length` rounds. Regrets add up, and a restart may cost a switch."""
-        plan = self._learner.tuned(self._problem, length, **self._overrides)
-        plan, game = plan.with_parameters(**tuning or {}), self._problem.game(length)
-        starter = plan.prepare(game, plan)
-        state = starter(self._rng)
-        player: Any = viewed(state)
-        turn = functools.partial(take_turn, player)
-        arrays, journal = {}, None
-        if plan.compilable:
-            if self.graph.edge_count >= _EDGES_WORTH_COMPILING:
-                turn = functools.partial(_turn_quickly, state)
-            arrays = saved.own_arrays(state, starter(generators(0, "", 1)[0]))
-            journal = Journal(arrays.values(), self._rng, turn)
-        # No call from here on, so that Ctrl-C leaves either the old run or the new.
-        self._player, self._turn, self._arrays, self._journal = player, turn, arrays, journal
-        self._plan, self._length, self._watching = plan, length, False
-        self._played = self._hold = 0
-        if self.guarantee is None or plan.guarantee is None:
-            self.guarantee = None
-        else:
-            self.guarantee += plan.guarantee + (game.switching_cost if self.horizon else 0)
-        self.horizon += length
+    def _check_losses(self, state: AgentState, given: Any, losses: Any) -> tuple[int, array[float]]:
+        """The log is written here, so that a failure to write it leaves the decision pending."""
+        decision, action = state.find(given)
+        units, label_and_sees = self._units, self._labels_for(action)
+        values = reported_values(losses, *label_and_sees, self.graph, units)
+        if self._log:
+            chances = state.progress.pending[decision].chances
+            if chances is None:  # It was made before there was a log.
+                self._log.drop(decision, action)
+            else:
+                nodes = self.graph.sees.row(action).tolist()
+                self._log.append(decision, action, nodes, values, chances)
+        if not self._has_plain_units:
+            values = array("d", map(units.as_loss, values))
+        return decision, values
 
-    def _take_back_cut_turn(self) -> None:
-        if self._journal and not self._left:
-            self._journal.take_back(self._played)
+    def _check_drop(self, state: AgentState, given: Any) -> tuple[int, None]:
+        decision, action = state.find(given)
+        if self._log:
+            self._log.drop(decision, action)
+        return decision, None
 
-    def _sight_of(self, action: int) -> _Sight:
-        seen = self.graph.sees.row(action)
-        sight = _Sight(self.graph.label(action), self.graph.labels_of(seen), viewed(seen))
-        self._sights[action] = sight
-        return sight
-
-    def _checked(self, losses: Any) -> array[float]:
-        """The losses in order, taking labels as text; or the error that says what is wrong."""
-        action, labels, _ = self._sight
-        if not hasattr(losses, "items"):
+    def _opened_log(self, path: str | os.PathLike[str], state: AgentState) -> LogWriter:
+        if not hasattr(state.run.player, "chances"):
             raise FbtoolError(
-                Argument("losses"), f" maps labels to losses, and is no {type(losses).__name__}"
+                f"{self.name} has no formula for the chances of its actions, so it cannot keep a ",
+                Argument("log"),
             )
-        sees = f"{shown(action)} sees {label_set(labels) if labels else 'nothing'}"
-        given: dict[Hashable, float] = {}
-        wanted = set(labels)
-        for key, loss in losses.items():
-            label = self.graph.label(self.graph.index(key))
-            if label not in wanted or label in given:
-                raise FbtoolError(f"the loss of {shown(label)} is one too many: {sees}")
-            if not _is_loss(loss):
-                raise FbtoolError(
-                    f"the loss of {shown(label)} is a number from 0 to 1, not {shown(repr(loss))}"
-                )
-            given[label] = float(loss)
-        if missing := [label for label in labels if label not in given]:
-            raise FbtoolError(f"the loss of {shown(missing[0])} is missing: {sees}")
-        return array("d", map(given.__getitem__, labels))
+        log = LogWriter(Path(path).absolute(), self.graph, self._units.rewards)
+        if log.last_decision is not None and log.last_decision >= state.progress.next_id:
+            # An earlier process went on after this state was saved. Skip the ids that it logged,
+            # and those that it may have left pending, so that their late feedback is refused.
+            state.progress.next_id = log.last_decision + self.max_pending + 1
+        return log
 
 
-def _is_loss(value: Any) -> bool:
-    """By the rule of `observe`'s quick path: a number of any type, and no text."""
-    with contextlib.suppress(OverflowError, TypeError, ValueError):
-        return 0.0 <= array("d", [value])[0] <= 1.0
-    return False
-
-
-_PROGRESS = ("length", "played", "action", "hold", "left", "watching", "awaits_losses")
+def _copied(document: saved.Document) -> Agent:
+    """A copy keeps no log, since two agents in one log would use the same ids."""
+    return Agent(*saved.state_in(document))

@@ -18,6 +18,8 @@ class Exploration(NamedTuple):
     """The running sum of the nodes' chances, which ends at `rate`."""
     shown: Floats
     """For every node of the graph, the chance that a round explores and sees it."""
+    played: Floats
+    """For every node of the graph, the chance that a round explores by playing it."""
 
     def pick(self, point: float) -> int:
         """The node at a point that is uniform from 0 to `rate`."""
@@ -32,9 +34,7 @@ class Exploration(NamedTuple):
 
     def mixed_into(self, shares: Floats) -> Floats:
         """The distribution of play, if the other rounds follow `shares`."""
-        mixed = (1 - self.rate) * shares
-        mixed[np.asarray(self.nodes)] += np.diff(self.ends, prepend=0)
-        return mixed
+        return (1 - self.rate) * shares + self.played
 
 
 def exploration_for(graph: FeedbackGraph, plan: Plan, rate: float) -> Exploration:
@@ -45,4 +45,7 @@ def exploration_for(graph: FeedbackGraph, plan: Plan, rate: float) -> Exploratio
     chances = rate * (np.full(len(nodes), 1 / (len(nodes) or 1)) if weights is None else weights)
     sights = graph.sees.take_rows(nodes)
     shown = np.bincount(sights.indices, chances.repeat(sights.lengths()), graph.node_count)
-    return Exploration(float(rate), nodes.astype(np.uint32), chances.cumsum(), shown.astype(float))
+    played = np.bincount(nodes, chances, graph.node_count).astype(float)
+    return Exploration(
+        float(rate), nodes.astype(np.uint32), chances.cumsum(), shown.astype(float), played
+    )

@@ -32,6 +32,8 @@ class Game:
     feedback: str = "oblivious"
     independent_set: tuple[int, ...] = ()
     dominating_set: tuple[int, ...] = ()
+    delay: int = 0
+    """The most earlier decisions that may still await their feedback when one is made."""
 
     @property
     def actions(self) -> int:
@@ -55,7 +57,11 @@ class Player(Protocol):
     Where it has a closed form, one more method, `chances(action, elapsed)`, gives each action's
     chance in the round that comes `elapsed` rounds into the hold of `action`. It is called between
     `act` and `observe`, and is never compiled. One whose step passes over all actions says what
-    that costs as `step_work`, in the units of the game loop.
+    that costs as `step_work`, in the units of the game loop. Arrays that carry nothing from one
+    call to the next are named in a class attribute `scratch`, and are not saved.
+
+    A learner whose estimate depends on the chances at the time of a decision can take late
+    feedback by being a `records.RecordingPlayer`.
     """
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:

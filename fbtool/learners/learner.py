@@ -42,6 +42,12 @@ class Learner:
     stationary: bool = False
     """Whether it is made for losses that have one distribution in every round."""
     pseudo_regret: PseudoRegret | None = None
+    late_feedback: bool = False
+    """Whether it can decide again before earlier losses arrive, and take those in any order."""
+    regret_per_drop: int | None = None
+    """What a decision whose losses never arrive adds to its guarantee; None if none is proved."""
+    needs_horizon: bool = False
+    """Whether its play depends on the horizon other than through its parameters."""
 
     @property
     def identity(self) -> str:
@@ -70,13 +76,14 @@ class Learner:
         """
         from fbtool.bounds.table import learner_bound  # It loads sympy.
 
+        self.require_delay_allowed(problem.delay)
         given = {name: self._checked(name, value, problem) for name, value in overrides.items()}
         defaults, key = dict(self.defaults(problem, horizon) if self.defaults else {}), self.theorem
         if switch := self.parameter_meaning("switch"):
             defaults[switch] = given.get(switch, 0)
             key = f"{self.name}-{switch}" if defaults[switch] else self.name
         game = problem.structure, problem.column, problem.setting(horizon), problem.feedback
-        bound, is_guarantee = learner_bound(self.name, *game, key)
+        bound, is_guarantee = learner_bound(self.name, *game, key, problem.delay)
         plan = Plan(self.prepare, defaults)
         if bound:
             plan = self._by_theorem(plan, bound, given.get(BATCH.name))
@@ -87,6 +94,13 @@ class Learner:
             ):
                 plan = _guaranteed(plan, bound, problem)
         return plan.with_parameters(**given)
+
+    def require_delay_allowed(self, delay: int) -> None:
+        if delay and not self.late_feedback:
+            raise FbtoolError(
+                f"{self.name} cannot take late feedback: it needs each round's losses before it "
+                "chooses the next action"
+            )
 
     def tuning_of(self, plan: Plan, problem: Problem) -> dict[str, Any]:
         """The plan's parameters as `tuned` takes them, so with an action's label."""
@@ -101,7 +115,7 @@ class Learner:
         """A bound that holds only if the rounds are independent and alike, and its source.
 
         Args:
-            problem: The game. With a switching cost or memory there is no such bound.
+            problem: The game. With a switching cost, memory or late feedback there is no bound.
             horizon: T.
             means: Each action's mean loss, in the order of the nodes.
 
@@ -109,7 +123,8 @@ class Learner:
             The bound on expected regret against the best action in hindsight, as `simulate`
             measures it; None if there is none with explicit constants.
         """
-        if not self.pseudo_regret or problem.column != Column.OBLIVIOUS or problem.opponent:
+        is_plain = problem.column == Column.OBLIVIOUS and not (problem.opponent or problem.delay)
+        if not (self.pseudo_regret and is_plain):
             return None
         gaps = np.asarray(means, dtype=float) - np.min(means)
         value = self.pseudo_regret(problem.structure.graph, horizon, gaps)

@@ -38,6 +38,7 @@ class PlugInLearner(Learner):
         return True
 
     def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> Plan:
+        self.require_delay_allowed(problem.delay)
         for name in overrides:
             if not self.takes(name):
                 raise FbtoolError(f"{self.name} takes no argument {shown(name)}")
@@ -46,7 +47,15 @@ class PlugInLearner(Learner):
 
 def plugin_learner(plugin: PlugIn) -> PlugInLearner:
     prepare = functools.partial(_prepare, plugin)
-    return PlugInLearner(plugin.name, plugin.name, prepare, plugin=plugin)
+    declared = plugin.load()
+    return PlugInLearner(
+        plugin.name,
+        plugin.name,
+        prepare,
+        late_feedback=bool(getattr(declared, "late_feedback", False)),
+        needs_horizon=bool(getattr(declared, "needs_horizon", True)),
+        plugin=plugin,
+    )
 
 
 def _prepare(plugin: PlugIn, game: Game, plan: Plan) -> Starter:

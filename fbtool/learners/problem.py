@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import Argument, FbtoolError
 from fbtool.learners.game import FEEDBACKS, Game
 from fbtool.learners.plugins import PlugIn, find
+from fbtool.limits import MAX_DELAY
 from fbtool.structure.survey import Structure
+from fbtool.text import shown
 
 COLUMN_USING = {"memory": Column.BOUNDED_MEMORY, "switching_cost": Column.SWITCHING}
 
@@ -25,6 +29,8 @@ class Problem:
     """A plug-in adversary, in place of the column's own."""
     memory_loss_range: int = 2
     """The simulator's losses with memory reach 2; a user's own are kept within [0, 1]."""
+    delay: int = 0
+    """The most earlier decisions that may still await their feedback when one is made."""
 
     @property
     def loss_range(self) -> int:
@@ -60,6 +66,7 @@ class Problem:
             self.feedback,
             tuple(self.analysis.alpha.members.tolist()),
             tuple(gamma.members.tolist()) if gamma else (),
+            self.delay,
         )
 
 
@@ -69,6 +76,15 @@ def require_named_adversary(arguments: Mapping[str, object]) -> None:
         for name, column in COLUMN_USING.items():
             if arguments.get(name) not in (None, getattr(Setting, name)):
                 raise without_effect(Argument(name), column)
+
+
+def checked_delay(value: Any, name: str, least: int = 0) -> int:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and least <= value <= MAX_DELAY and value % 1 == 0:
+        return int(value)
+    raise FbtoolError(
+        Argument(name), f" is a whole number from {least} to {MAX_DELAY:,}, not {shown(str(value))}"
+    )
 
 
 def without_effect(setting: Argument | str, column: Column) -> FbtoolError:

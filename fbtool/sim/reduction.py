@@ -18,6 +18,7 @@ from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
+from fbtool.sim.delay import with_feedback
 from fbtool.sim.execution.provenance import digest
 from fbtool.sim.execution.supervision import analysis_of
 from fbtool.sim.loop import Player
@@ -86,6 +87,7 @@ class _Reduced(Learner):
         return self.inner.takes(name)
 
     def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> Plan:
+        self.require_delay_allowed(problem.delay)
         analysis = replace(self.whole, setting=problem.analysis.setting)
         outer = replace(problem, analysis=analysis)
         plan = self.inner.tuned(outer, horizon, **overrides)
@@ -126,7 +128,7 @@ def _prepare(
 ) -> Starter:
     start, sees = prepare(whole, plan), whole.graph.sees
     return lambda rng: Follower(
-        start(rng),
+        with_feedback(start(rng), whole),
         sees.starts,
         sees.indices.view(np.uint32),
         stand_ins.astype(np.int64),

@@ -11,8 +11,6 @@ import pytest
 
 import fbtool
 from fbtool import FbtoolError, sim
-from fbtool.kernels import compiled, interpreted, is_loaded
-from fbtool.learners.agent import take_turn
 
 GRAPHS = [
     fbtool.analyze(fbtool.generate(family, size))
@@ -132,16 +130,6 @@ def test_probabilities_match_the_frequencies(name):
 WITHOUT_CLOSED_FORM = {"lazy-leader", "probing-hedge", "ts-n", "ts-maxn"}
 
 
-def test_on_a_large_graph_machine_code_takes_over_and_plays_the_same(monkeypatch):
-    analysis = fbtool.analyze(fbtool.generate("reserve-prices", 70))
-    table, (agent, twin) = table_for(analysis, 60), (fbtool.learner(analysis, seed=1) for _ in "ab")
-    monkeypatch.setattr("fbtool.learners.agent.quickest", lambda turn, *_: interpreted(turn))
-    expected, actions = play(twin, table), play(agent, table[:30])
-    monkeypatch.setattr("fbtool.learners.agent.quickest", lambda turn, *_: compiled(turn))
-    assert actions + play(agent, table[30:]) == expected
-    assert agent.probabilities == twin.probabilities and is_loaded(take_turn)
-
-
 def test_past_its_horizon_it_doubles_and_the_guarantees_add_up():
     game = {"adversary": "switching", "switching_cost": 3}
     agent, table = (
@@ -164,24 +152,24 @@ def test_past_its_horizon_it_doubles_and_the_guarantees_add_up():
     [
         ({"0": 0.5}, "loss of 1 is missing"),
         ({"0": 0, "1": 0, "2": 0, "x": 0}, "no node x"),
-        ({"0": 0, 0: 0, "1": 0}, "one too many"),
+        ({"0": 0, 0: 0, "1": 0}, "given twice"),
         ({"0": 0, "1": 1.5, "2": 0}, "from 0 to 1, not 1.5"),
         ({"0": 0, "1": -1e-9, "2": 0}, "from 0 to 1"),
         ({"0": 0, "1": float("nan"), "2": 0}, "not nan"),
         ({"0": 0, "1": "0.5", "2": 0}, "from 0 to 1"),
         ({"0": 0, "1": None, "2": 0}, "from 0 to 1"),
         ({"0": 0, "1": 10**400, "2": 0}, "from 0 to 1"),
-        ([0, 0, 0], "maps labels to losses"),
+        ([0, 0, 0], "maps labels to numbers"),
     ],
 )
 def test_a_refused_call_changes_nothing(losses, message):
     agent, twin = (fbtool.learner(GRAPHS[-1], horizon=50, seed=0) for _ in range(2))
-    with pytest.raises(FbtoolError, match="call `act` first"):
+    with pytest.raises(FbtoolError, match="call `decide` or `act` first"):
         agent.observe({})
     assert agent.act() == twin.act()
     with pytest.raises(FbtoolError, match=message):
         agent.observe(losses)
-    with pytest.raises(FbtoolError, match="called twice"):
+    with pytest.raises(FbtoolError, match="1 decision already awaits"):
         agent.act()
     agent.observe({0: np.True_, 1: np.float32(0.5), 2: 0})
     twin.observe({"0": 1.0, "1": 0.5, "2": 0.0})
@@ -283,8 +271,8 @@ def test_a_file_that_is_damaged_newer_or_another_is_refused(tmp_path):
     text = path.read_text()
     for changed, message in [
         (text[:-20], "damaged"),
-        (text.replace('"played": 0', '"played": 1'), "damaged"),
-        (json.dumps({**json.loads(text), "version": 2}), "newer fbtool"),
+        (text.replace('"observed": 0', '"observed": 1'), "damaged"),
+        (json.dumps({**json.loads(text), "version": 3}), "newer fbtool"),
         ("[]", "not an fbtool learner"),
     ]:
         path.write_text(changed)

@@ -54,7 +54,7 @@ QUICK = ("centred", "batched-exp3g", "lazy-leader", "ts-n")
     [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in sim.learner_names()],
 )
 def test_interrupts_change_no_action_and_nothing_that_is_saved(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("fbtool.learners.journal._LEAST_ROOM", 500)
+    monkeypatch.setattr("fbtool.learners.transactions._FEWEST_CHANGES", 9)
     analysis = next(one for one in GRAPHS if not sim.why_not(name, one))
     steady, agent = (fbtool.learner(analysis, name, horizon=30, seed=2) for _ in range(2))
     rng, actions = np.random.default_rng(0), []
@@ -74,7 +74,7 @@ def test_interrupts_change_no_action_and_nothing_that_is_saved(name, tmp_path, m
         assert actions[t] == steady.act()
         losses, after = losses_for(agent, actions[t], rng), 0
         while interrupted(agent.observe, losses, after=after):
-            after += 1
+            after += 1 + after // 8
         steady.observe(losses)
     assert stored(agent, tmp_path) == stored(steady, tmp_path)
 

@@ -18,6 +18,10 @@ def later_actions():
     return json.loads((STORED / "later-actions.json").read_text())
 
 
+def player_of(agent):
+    return agent._state.read(lambda state: state.run.player)
+
+
 def play(agent, rounds):
     """The actions as digits, on losses in eighths whose best action changes every 25 rounds."""
     actions = ""
@@ -41,7 +45,7 @@ def test_a_stored_learner_plays_what_it_would_have(name):
 
 def test_every_class_of_player_has_a_file():
     frozen = {
-        type(fbtool.load_learner(STORED / f"{name}.json")._player) for name in later_actions()
+        type(player_of(fbtool.load_learner(STORED / f"{name}.json"))) for name in later_actions()
     }
     analysis = fbtool.analyze(fbtool.generate("full-information", 2))
-    assert {type(fbtool.learner(analysis, name)._player) for name in LEARNERS} <= frozen
+    assert {type(player_of(fbtool.learner(analysis, name))) for name in LEARNERS} <= frozen

@@ -12,6 +12,7 @@ from fbtool.learners.game import Game, Plan
 from fbtool.learners.problem import problem_for
 from fbtool.learners.weights import decay, equal_weights
 from fbtool.sim import loop, reduced
+from fbtool.sim.delay import with_feedback
 from fbtool.sim.environments import sources
 from fbtool.sim.environments.adversary import adversary_over
 from learners import papers
@@ -34,7 +35,8 @@ LOSSES = np.random.default_rng(0).random((T, 3)) * 0.4 + 0.6 * (
 def started(learner, matrix, parameters, exploration=(), memory=0, horizon=T):
     graph = FeedbackGraph.from_matrix(matrix)
     game = Game(graph, horizon, memory, dominating_set=tuple(exploration))
-    return learner.prepare(game, Plan(learner.prepare, parameters, np.array(exploration, int)))
+    start = learner.prepare(game, Plan(learner.prepare, parameters, np.array(exploration, int)))
+    return lambda rng: with_feedback(start(rng), game)
 
 
 CASES = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import sympy
 from sympy import Expr, Max, Min, Rational, S, Symbol, ceiling, exp, log, sqrt
@@ -27,6 +28,7 @@ from fbtool.bounds.symbols import (
     tau,
 )
 from fbtool.bounds.theorem import Theorem
+from fbtool.bounds.upper.late import with_late_feedback
 from fbtool.sentences import say
 from fbtool.structure.survey import Structure
 
@@ -60,6 +62,7 @@ def _unexplored(
         _SOURCE,
         {V: variance, eta: sqrt(8 * log(K) / (V * T)), g: S.Zero, **own},
         learner="centred",
+        when_late=with_late_feedback,
     )
 
 
@@ -100,6 +103,7 @@ with sympy.evaluate(False):
     _LOOPLESS = replace(
         _UNEXPLORED_LOOPLESS,
         remark=say("$A$ is mas, plus 1/2 if two or more nodes have no self-loop"),
+        when_late=partial(with_late_feedback, spread=4),
     )
     _EXPLORING = Theorem(
         "centred-exploring",
@@ -117,6 +121,7 @@ with sympy.evaluate(False):
         },
         learner="centred",
         exploration="delta_star",
+        when_late=with_late_feedback,
     )
     # Exploring is dear only where losses are low, and there a low centre leaves little variance.
     _LOW_CENTRE = replace(

@@ -21,7 +21,12 @@ def _constant(game: Game, plan: Plan) -> Starter:
     return exp3g.prepare(game, replace(plan, parameters=held, exploration=action))
 
 
-UNIFORM = Learner("uniform", "uniform play", _uniform)
+UNIFORM = Learner("uniform", "uniform play", _uniform, late_feedback=True)
 CONSTANT = Learner(
-    "constant", "one action", _constant, (ACTION,), defaults=lambda problem, horizon: {"action": 0}
+    "constant",
+    "one action",
+    _constant,
+    (ACTION,),
+    defaults=lambda problem, horizon: {"action": 0},
+    late_feedback=True,
 )

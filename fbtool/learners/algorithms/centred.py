@@ -25,9 +25,12 @@ from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, RATE, Parameter, exploration_rate
+from fbtool.learners.records import BASE, CHANCE, PROBABILITY
 from fbtool.sparse import Floats
 
 _LEAST_CHANCE = 1e-280
+_OWN_PLACE = 3
+"""In the notes: where the action itself stands among the nodes that it sees."""
 _REFRESH_WORK = 20
 """For each node, whose weight and base take an exponential or two."""
 _UNDERFLOW = 600.0
@@ -92,16 +95,26 @@ class Centred(NamedTuple):
                 place += 1
         return place - count, self.batch, True
 
-    def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        rate, exponents, bases, watched = self.rate, self.exponents, self.bases, self.watched
-        shown, kept = self.exploration.shown, 1.0 - self.exploration.rate
-        scale = kept / self.tree[1]
+    def note(self, action: int, seen: Nodes, notes: Floats) -> None:
+        """Every node is charged its base now, by one more round of drift; `learn` adds the rest."""
+        bases, watched, shown = self.bases, self.watched, self.exploration.shown
+        scale = (1.0 - self.exploration.rate) / self.tree[1]
+        drawn = scale * self.tree[len(bases) + action]
+        notes[PROBABILITY] = drawn + self.exploration.played[action]
         for place in range(len(seen)):
             node = seen[place]
-            chance = scale * watched[node] + shown[node] + _LEAST_CHANCE
-            exponents[node] += rate * (sums[place] / rounds - bases[node]) / chance
-        age = self.age[0] = self.age[0] + 1
-        if age >= self.period or not self.reweigh(seen, age):
+            notes[CHANCE + 2 * place] = scale * watched[node] + shown[node] + _LEAST_CHANCE
+            notes[BASE + 2 * place] = bases[node]
+        self.age[0] += 1
+        if self.age[0] >= self.period:
+            self.stale[0] = 1
+
+    def learn(self, rounds: int, seen: Nodes, sums: Floats, notes: Floats, rng: Generator) -> None:
+        for place in range(len(seen)):
+            loss, chance = sums[place] / rounds, notes[CHANCE + 2 * place]
+            if not math.isnan(loss):
+                self.exponents[seen[place]] += self.rate * (loss - notes[BASE + 2 * place]) / chance
+        if not self.stale[0] and not self.reweigh(seen, self.age[0]):
             self.stale[0] = 1
 
     def reweigh(self, seen: Nodes, age: int) -> bool:
@@ -185,11 +198,16 @@ class OwnLoss(NamedTuple):
         self.action[0] = self.learner.act(t, rng)[0]
         return self.action[0], self.memory, False
 
-    def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
+    def note(self, action: int, seen: Nodes, notes: Floats) -> None:
         place = 0
-        while seen[place] != self.action[0]:
+        while seen[place] != action:
             place += 1
-        self.learner.observe(rounds, seen[place : place + 1], sums[place : place + 1], rng)
+        self.learner.note(action, seen[place : place + 1], notes)
+        notes[PROBABILITY], notes[_OWN_PLACE] = 1.0, place
+
+    def learn(self, rounds: int, seen: Nodes, sums: Floats, notes: Floats, rng: Generator) -> None:
+        place = int(notes[_OWN_PLACE])
+        self.learner.learn(rounds, seen[place : place + 1], sums[place : place + 1], notes, rng)
 
     def chances(self, action: int, elapsed: int) -> Floats:
         return self.learner.chances(action, elapsed + self.settled[0])
@@ -256,6 +274,8 @@ CENTRED = Learner(
     _PARAMETERS,
     needs.observability,
     source=Source(sources.FBTOOL, "centred exponential weights"),
+    late_feedback=True,
+    regret_per_drop=1,
 )
 BATCHED_CENTRED = Learner(
     "batched-centred",
@@ -264,4 +284,6 @@ BATCHED_CENTRED = Learner(
     (BATCH, *_PARAMETERS),
     needs.observability,
     source=Source(sources.FBTOOL, "batched centred exponential weights"),
+    late_feedback=True,
+    regret_per_drop=2,
 )

@@ -37,6 +37,8 @@ class FallingRate(NamedTuple):
     watched: Floats
     action: Counts
 
+    scratch = ("watched",)  # type: ignore[misc]
+
     def current_rate(self) -> float:
         return self.first_rate * math.sqrt(len(self.estimates) / self.variance[0])
 

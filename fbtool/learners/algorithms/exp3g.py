@@ -17,8 +17,12 @@ from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, RATE, exploration_rate
+from fbtool.learners.records import CHANCE, PROBABILITY
 from fbtool.learners.weights import Weights, equal_weights
 from fbtool.sparse import Floats
+
+_FIRST_USED, _END_USED = 1, 2
+"""In the notes: the range of the seen nodes whose losses it uses."""
 
 
 @compilable
@@ -34,6 +38,8 @@ class Exp3G(NamedTuple):
     amounts: Floats
     action: Counts
 
+    scratch = ("losers", "amounts")  # type: ignore[misc]
+
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         chance = rng.random()
         exploring = chance < self.exploration.rate
@@ -42,23 +48,43 @@ class Exp3G(NamedTuple):
         return action, self.batch, self.rate > 0.0
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
+        """`note` and `learn` in one step, which can skip the chances of the losses that are 0."""
         count = 0
         first, end = self.watchers.used(seen, self.action[0])
         for place in range(first, end):  # Drops the zero losses without a branch.
             self.losers[count] = seen[place]
             self.amounts[count] = sums[place]
             count += int(sums[place] > 0.0)
-        values, total = self.weights.values, self.weights.total[0]
-        self.watchers.set_weights(values, total)
-        scale = (1.0 - self.exploration.rate) / total
-        rate = self.rate / rounds
+        scale, rate = self.chance_per_weight(), self.rate / rounds
         for place in range(count):
-            node = self.losers[place]
-            chance = scale * self.watchers.weigh(node, values, total) + self.exploration.shown[node]
-            self.amounts[place] *= rate / chance
+            self.amounts[place] *= rate / self.chance_to_see(self.losers[place], scale)
         for place in range(count):
             self.weights.lower(self.losers[place], self.amounts[place])
         self.weights.tidy()
+
+    def note(self, action: int, seen: Nodes, notes: Floats) -> None:
+        scale = self.chance_per_weight()
+        notes[PROBABILITY] = scale * self.weights.values[action] + self.exploration.played[action]
+        first, end = self.watchers.used(seen, action)
+        notes[_FIRST_USED], notes[_END_USED] = first, end
+        for place in range(first, end):
+            notes[CHANCE + 2 * place] = self.chance_to_see(seen[place], scale)
+
+    def learn(self, rounds: int, seen: Nodes, sums: Floats, notes: Floats, rng: Generator) -> None:
+        rate = self.rate / rounds
+        for place in range(int(notes[_FIRST_USED]), int(notes[_END_USED])):
+            if sums[place] > 0.0:  # False for NaN too.
+                self.weights.lower(seen[place], sums[place] * (rate / notes[CHANCE + 2 * place]))
+        self.weights.tidy()
+
+    def chance_per_weight(self) -> float:
+        """The factor that turns a weight into a chance of play. It also prepares `watchers`."""
+        self.watchers.set_weights(self.weights.values, self.weights.total[0])
+        return (1.0 - self.exploration.rate) / self.weights.total[0]
+
+    def chance_to_see(self, node: int, scale: float) -> float:
+        weight = self.watchers.weigh(node, self.weights.values, self.weights.total[0])
+        return scale * weight + self.exploration.shown[node]
 
     def chances(self, action: int, elapsed: int) -> Floats:
         if elapsed:
@@ -83,7 +109,12 @@ def prepare(game: Game, plan: Plan, ignores_edges: bool = False) -> Starter:
 
 
 EXP3G = Learner(
-    "exp3g", "Exp3.G", prepare, (RATE, exploration_rate("g")), source=Source(sources.ALON)
+    "exp3g",
+    "Exp3.G",
+    prepare,
+    (RATE, exploration_rate("g")),
+    source=Source(sources.ALON),
+    late_feedback=True,
 )
 BATCHED_EXP3G = Learner(
     "batched-exp3g",
@@ -91,5 +122,8 @@ BATCHED_EXP3G = Learner(
     prepare,
     (BATCH, *EXP3G.parameters),
     source=Source(sources.FENG_LOH, "Algorithm 1"),
+    late_feedback=True,
 )
-EXP3_SET = Learner("exp3-set", "Exp3-SET", prepare, (RATE,), source=Source(sources.ALON_SET))
+EXP3_SET = Learner(
+    "exp3-set", "Exp3-SET", prepare, (RATE,), source=Source(sources.ALON_SET), late_feedback=True
+)

@@ -84,4 +84,5 @@ FOLLOW_THE_LEADER = Learner(
     defaults=lambda problem, horizon: {"g": 0.02, "passes": 10},
     source=Source(FBTOOL, "Baselines"),
     stationary=True,
+    late_feedback=True,
 )

@@ -137,6 +137,7 @@ UCB_N = Learner(
     need=needs.self_loops,
     source=Source(sources.CARON),
     stationary=True,
+    late_feedback=True,
     pseudo_regret=stationary.ucb_n,
 )
 UCB_MAXN = Learner(
@@ -146,6 +147,7 @@ UCB_MAXN = Learner(
     need=needs.observability,
     source=Source(sources.CARON),
     stationary=True,
+    late_feedback=True,
 )
 EPSILON_GREEDY_LP = Learner(
     "epsilon-greedy-lp",
@@ -156,4 +158,5 @@ EPSILON_GREEDY_LP = Learner(
     defaults=lambda problem, horizon: {"c": 5.0, "d": 0.2},
     source=Source(sources.BUCCAPATNAM),
     stationary=True,
+    late_feedback=True,
 )

@@ -110,4 +110,5 @@ PROBING_HEDGE = Learner(
     (BATCH, RATE),
     needs.observability,
     source=Source(sources.FBTOOL, "probing Hedge"),
+    needs_horizon=True,
 )

@@ -119,6 +119,7 @@ TS_N = Learner(
     partial(_prepare, takes_neighbour=False),
     source=Source(sources.TOSSOU),
     stationary=True,
+    late_feedback=True,
 )
 TS_MAXN = Learner(
     "ts-maxn",
@@ -127,4 +128,5 @@ TS_MAXN = Learner(
     need=needs.observability,
     source=Source(sources.TOSSOU),
     stationary=True,
+    late_feedback=True,
 )

@@ -16,6 +16,7 @@ from fbtool.learners.draws import generator
 from fbtool.learners.game import Game, Plan
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
+from fbtool.sim.delay import with_feedback
 from fbtool.sim.environments.adversary import adversary_over
 from fbtool.sim.environments.instances import Gap, Instance, mean_least_losses
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
@@ -95,7 +96,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     game, stops = job.game, np.array(job.stops)
     start = job.plan.prepare(game, job.plan)
     for record, (losses, turn) in zip(job.by_run(records), job.plays, strict=True):
-        learner = start(learner_rng)
+        learner = with_feedback(start(learner_rng), game)
         board = loop.new_board(game.graph, stops, record, learner)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
         over, callbacks = False, None
@@ -136,7 +137,7 @@ def order_code(job: Job, budget: Budget) -> None:
     """Have the job's loop compiled beside those of the jobs before it, not after them."""
     if job.compiled and not job.has_plugin:
         rng, stops = np.random.default_rng(0), np.array(job.stops)
-        learner = job.plan.prepare(job.game, job.plan)(rng)
+        learner = with_feedback(job.plan.prepare(job.game, job.plan)(rng), job.game)
         board = loop.new_board(job.game.graph, stops, job.by_run(job.blank())[0], learner)
         adversary = _opponent(job, learner, *job.plays[0], rng)
         order_ahead(loop.advance, budget, learner, adversary, board, rng, rng, _FIRST_SLICE)

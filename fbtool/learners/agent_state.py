@@ -1,0 +1,318 @@
+"""What an `Agent` knows and does, for one thread and with losses from 0 to 1."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from fbtool.errors import Argument, FbtoolError
+from fbtool.kernels.views import viewed
+from fbtool.learners.draws import generator
+from fbtool.learners.game import Plan
+from fbtool.learners.holds import Hold
+from fbtool.learners.learner import Learner
+from fbtool.learners.problem import Problem
+from fbtool.learners.records import PROBABILITY
+from fbtool.learners.turns import Turns
+from fbtool.sparse import Floats
+from fbtool.text import counted, shown
+
+
+class Decision(NamedTuple):
+    """One round's choice.
+
+    Attributes:
+        id: A whole number that names the decision to `observe` and `drop`.
+        action: The label of the action to play.
+        probability: The chance that this action had; None if the learner has no formula for it.
+        sees: The labels whose losses the action shows.
+    """
+
+    id: int
+    action: str
+    probability: float | None
+    sees: tuple[str, ...]
+
+
+class OpenDecision(NamedTuple):
+    hold_id: int
+    probability: float | None
+    chances: list[float] | None
+    """For the log: the chance to be seen of each node that the action sees."""
+
+
+@dataclass(slots=True)
+class Progress:
+    """All that changes as an agent plays, apart from the learner's arrays and random stream.
+
+    A run lasts from one start of the learner to the next.
+    """
+
+    horizon: int
+    run_length: int
+    guarantee: float | None
+    """For all the runs so far, without what dropped decisions add."""
+    may_continue: bool = True
+    """Whether the learner may go straight on past the horizon, if its tuning stays the same."""
+    decided_in_run: int = 0
+    observed: int = 0
+    dropped: int = 0
+    next_id: int = 1
+    pending: dict[int, OpenDecision] = field(default_factory=dict)
+    holds: dict[int, Hold] = field(default_factory=dict)
+    """Those with rounds that are not yet answered, by the id of their first decision."""
+    answered: list[Hold] = field(default_factory=list)
+    """Those that the learner will be shown before it next chooses."""
+    latest_hold_id: int = 0
+    latest_action: int = 0
+    latest_elapsed: int = 0
+    """How many rounds into its hold the latest decision came."""
+
+    def copy(self) -> Progress:
+        return replace(
+            self,
+            pending=dict(self.pending),
+            holds={key: hold.copy() for key, hold in self.holds.items()},
+            answered=list(self.answered),
+        )
+
+
+class Snapshot(NamedTuple):
+    plan: Plan
+    progress: Progress
+    arrays: Mapping[str, Any]
+    generator: Mapping[str, Any]
+
+
+class Run(NamedTuple):
+    """A started learner."""
+
+    plan: Plan
+    player: Any
+    turns: Turns
+    arrays: dict[str, np.ndarray]
+
+
+@dataclass(eq=False)
+class AgentState:
+    """Learning waits for the next choice, so until then the chances of the last one can be read."""
+
+    learner: Learner
+    problem: Problem
+    overrides: Mapping[str, float]
+    rng: Generator
+    compiles: bool = True
+    run: Run = field(init=False)
+    progress: Progress = field(init=False)
+    can_restore: bool = field(init=False, default=True)
+    _labels: dict[int, tuple[str, tuple[str, ...]]] = field(init=False, default_factory=dict)
+
+    def start(self) -> None:
+        horizon = self.problem.analysis.setting.horizon
+        plan = self.tuned(horizon)
+        self.run, self.can_restore = self._run_of(plan, horizon), plan.compilable
+        self.progress = Progress(horizon, horizon, plan.guarantee)
+
+    def tuned(self, length: int) -> Plan:
+        return self.learner.tuned(self.problem, length, **self.overrides)
+
+    def labels_for(self, action: int) -> tuple[str, tuple[str, ...]]:
+        """An action's label, and those of the nodes that it sees."""
+        if action not in self._labels:
+            graph = self.problem.analysis.graph
+            self._labels[action] = graph.label(action), graph.labels_of(graph.sees.row(action))
+        return self._labels[action]
+
+    def require_room(self) -> None:
+        if (count := len(self.progress.pending)) > self.problem.delay:
+            raise FbtoolError(
+                f"{counted(count, 'decision')} already {'awaits' if count == 1 else 'await'} "
+                "feedback, which is the limit; call `observe` or `drop` first, or make the learner "
+                "with a larger ",
+                Argument("max_pending"),
+            )
+
+    def decide(self, for_log: bool) -> Decision:
+        progress = self.progress
+        hold = progress.holds.get(progress.latest_hold_id)
+        if hold is None or not hold.undecided:
+            hold = self._choose()
+        decision, action = progress.next_id, hold.action
+        progress.latest_action, progress.latest_elapsed = action, hold.rounds - hold.undecided
+        probability: float | None = None
+        chances = None
+        if hold.notes and not (progress.latest_elapsed or for_log):
+            probability = hold.notes[PROBABILITY]
+        elif (played := self._latest_chances()) is not None:
+            probability = float(played[action])
+            chances = self._chances_to_be_seen(action, played) if for_log else None
+        progress.pending[decision] = OpenDecision(progress.latest_hold_id, probability, chances)
+        hold.undecided -= 1
+        progress.decided_in_run += 1
+        progress.next_id += 1
+        label, sees = self.labels_for(action)
+        return Decision(decision, label, probability, sees)
+
+    def pending(self) -> tuple[Decision, ...]:
+        found = []
+        for decision, (hold_id, probability, _) in self.progress.pending.items():
+            label, sees = self.labels_for(self.progress.holds[hold_id].action)
+            found.append(Decision(decision, label, probability, sees))
+        return tuple(found)
+
+    def find(self, decision: Any) -> tuple[int, int]:
+        """The id and the action of an open decision; of the only one, if `decision` is None."""
+        progress = self.progress
+        if decision is None and len(progress.pending) == 1:
+            (decision,) = progress.pending
+        if decision is not None and type(decision) is not int:
+            decision = _id_of(decision)
+        if decision is None or decision not in progress.pending:
+            raise self._not_pending(decision)
+        return decision, progress.holds[progress.pending[decision].hold_id].action
+
+    def answer(self, decision: int, losses: array[float] | None) -> None:
+        """Close an open decision with its losses, or with None if they will never come."""
+        progress = self.progress
+        hold_id = progress.pending.pop(decision).hold_id
+        hold = progress.holds[hold_id]
+        if losses is None:
+            progress.dropped += 1
+            losses = array("d", [math.nan]) * len(self.problem.analysis.graph.sees.row(hold.action))
+        else:
+            progress.observed += 1
+        hold.answer(losses)
+        if not hold.unanswered:
+            del progress.holds[hold_id]
+            if hold.notes is not None:
+                progress.answered.append(hold)
+
+    def chances(self) -> Floats | None:
+        """Each action's chance in the latest decision."""
+        return self._latest_chances() if self.progress.decided_in_run else None
+
+    def guarantee(self) -> float | None:
+        progress, per_drop = self.progress, self.learner.regret_per_drop
+        if progress.guarantee is None or (progress.dropped and per_drop is None):
+            return None
+        return progress.guarantee + progress.dropped * (per_drop or 0)
+
+    def size(self) -> int:
+        waiting = len(self.progress.pending) + len(self.progress.answered)
+        return sum(values.size for values in self.run.arrays.values()) + 800 * waiting
+
+    def snapshot(self) -> Snapshot:
+        arrays = {name: values.copy() for name, values in self.run.arrays.items()}
+        return Snapshot(self.run.plan, self.progress.copy(), arrays, self.rng.bit_generator.state)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if not hasattr(self, "run") or self.run.plan is not snapshot.plan:
+            self.run = self._run_of(snapshot.plan, snapshot.progress.run_length)
+        for name, values in self.run.arrays.items():
+            values[...] = np.reshape(snapshot.arrays[name], values.shape)
+        self.progress, self.rng.bit_generator.state = snapshot.progress.copy(), snapshot.generator
+
+    def twin(self) -> AgentState:
+        # It runs inside a signal handler, which must not wait for a compiler.
+        return AgentState(self.learner, self.problem, self.overrides, spare_generator(), False)
+
+    def _choose(self) -> Hold:
+        progress = self.progress
+        if progress.decided_in_run == progress.run_length:
+            self._pass_horizon()
+        turns, answered = self.run.turns, progress.answered
+        answered.reverse()
+        while answered:  # Taken off first, so that a plug-in is never shown a loss twice.
+            hold = answered.pop()
+            if hold.notes is not None and hold.run_start == progress.horizon - progress.run_length:
+                turns.learn(hold.action, hold.rounds, hold.totals(), hold.notes)
+        action, rounds, notes = turns.decide(progress.decided_in_run)
+        rounds = min(rounds, progress.run_length - progress.decided_in_run)
+        hold = Hold(action, rounds, notes, progress.horizon - progress.run_length, rounds, rounds)
+        progress.latest_hold_id, progress.holds[progress.next_id] = progress.next_id, hold
+        return hold
+
+    def _pass_horizon(self) -> None:
+        """Add twice as many rounds as last time, to this run if its tuning allows."""
+        progress = self.progress
+        added = progress.horizon + self.problem.analysis.setting.horizon
+        if progress.may_continue and not self.learner.needs_horizon:
+            longer = self.tuned(progress.run_length + added)
+            if longer.parameters == self.run.plan.parameters:
+                progress.horizon = progress.run_length = progress.run_length + added
+                progress.guarantee = longer.guarantee
+                return
+        plan = self.tuned(added)
+        self.run = self._run_of(plan, added)
+        progress.horizon, progress.run_length = progress.horizon + added, added
+        progress.decided_in_run, progress.may_continue = 0, False
+        # The runs' regrets add up, and a restart may cost a switch.
+        if progress.guarantee is not None and plan.guarantee is not None:
+            progress.guarantee += plan.guarantee + self.problem.game(added).switching_cost
+        else:
+            progress.guarantee = None
+
+    def _run_of(self, plan: Plan, length: int) -> Run:
+        game = self.problem.game(length)
+        starter = plan.prepare(game, plan)
+        player = starter(self.rng)
+        arrays = _state_arrays(player, starter(spare_generator())) if plan.compilable else {}
+        turns = Turns(player, game.graph, self.rng, self.compiles and plan.compilable)
+        return Run(plan, viewed(player), turns, arrays)
+
+    def _latest_chances(self) -> Floats | None:
+        if not hasattr(self.run.player, "chances"):
+            return None
+        return self.run.player.chances(self.progress.latest_action, self.progress.latest_elapsed)
+
+    def _chances_to_be_seen(self, action: int, played: Floats) -> list[float]:
+        graph = self.problem.analysis.graph
+        watchers = graph.seen_by.take_rows(graph.sees.row(action))
+        chances = np.add.reduceat(played[watchers.indices], watchers.starts[:-1])
+        return np.minimum(chances, 1.0).tolist()
+
+    def _not_pending(self, decision: int | None) -> FbtoolError:
+        progress = self.progress
+        if decision is None and not progress.pending:
+            return FbtoolError("no decision awaits feedback; call `decide` or `act` first")
+        if decision is None:
+            return FbtoolError(
+                f"{len(progress.pending):,} decisions await feedback, so give the id of one as ",
+                Argument("decision"),
+            )
+        if 0 < decision < progress.next_id:
+            return FbtoolError(f"decision {decision} was already observed or dropped")
+        return FbtoolError(f"this learner has made no decision with the id {decision}")
+
+
+def _id_of(decision: Any) -> int:
+    if isinstance(decision, Decision):
+        return decision.id
+    if isinstance(decision, Integral) and not isinstance(decision, bool):
+        return int(decision)
+    raise FbtoolError(f"a decision's id is a whole number, not {shown(repr(decision))}")
+
+
+def spare_generator() -> Generator:
+    """A stream whose numbers do not matter, as its state will be replaced or thrown away."""
+    return generator(0, "", 0)
+
+
+def _state_arrays(player: Any, other: Any, prefix: str = "") -> dict[str, np.ndarray]:
+    """By name, the arrays that a player does not share with another of its plan, less scratch."""
+    found = {}
+    for name in getattr(player, "_fields", ()):
+        ours, theirs = getattr(player, name), getattr(other, name)
+        if name in getattr(player, "scratch", ()):
+            continue
+        if isinstance(ours, np.ndarray) and ours is not theirs:
+            found[prefix + name] = ours
+        found |= _state_arrays(ours, theirs, f"{prefix}{name}.")
+    return found

@@ -1,0 +1,114 @@
+"""Makes each change to an object happen whole or not at all, whatever thread or signal comes.
+
+Python can raise `KeyboardInterrupt`, or run a signal handler, between any two steps of a change.
+So the object itself is only a working copy. What counts is a snapshot and the list of the changes
+made since, and a change is committed by one `append` to that list. A working copy that is ahead of
+the list is built again from the two. A snapshot for every change would be simpler, but would make
+each round cost as much as the whole graph.
+"""
+
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from fbtool.errors import FbtoolError
+
+_FEWEST_CHANGES, _NUMBERS_PER_CHANGE = 256, 200
+"""A snapshot is renewed after this many changes, or after one for every so many of its numbers."""
+
+
+class Restorable(Protocol):
+    can_restore: bool
+    """If False there are no snapshots, and a change that is cut short stays as it was left."""
+
+    def size(self) -> int:
+        """About how many numbers a snapshot holds."""
+
+    def snapshot(self) -> Any: ...
+
+    def restore(self, snapshot: Any) -> None: ...
+
+    def twin(self) -> Self:
+        """Another object that can take this one's snapshots. It must work in mid-change."""
+
+
+State = TypeVar("State", bound=Restorable)
+Result = TypeVar("Result")
+Change = tuple[Callable[..., Any], tuple[Any, ...]]
+
+
+class Transactions(Generic[State]):
+    """The only way to a state that threads and signal handlers share."""
+
+    def __init__(self, state: State) -> None:
+        self._lock = threading.RLock()
+        self._in_use = threading.Lock()  # Whoever has `_lock` and finds this held is a handler.
+        self._state = state
+        self._last_begun: Change | None = None
+        self._take_snapshot()
+
+    def change(
+        self, method: Callable[..., Result], check: Callable[..., tuple[Any, ...]], *given: Any
+    ) -> Result:
+        """Call `method(state, *check(state, *given))`. If this raises, nothing has changed.
+
+        `check` may refuse the call, and must leave the state alone. `method` must do the same
+        again if it is repeated on the same state.
+        """
+        change = None
+        try:
+            with self._lock:
+                if self._in_use.locked():
+                    raise FbtoolError(
+                        "a signal handler may save or read the agent, but cannot change it while "
+                        "another call is under way"
+                    )
+                with self._in_use:
+                    changes = self._committed[1]
+                    if self._last_begun is not changes[-1] or len(changes) > self._most_changes:
+                        self._repair()
+                        changes = self._take_snapshot()
+                    arguments = check(self._state, *given)
+                    change = self._last_begun = method, arguments
+                    result = method(self._state, *arguments)
+                    changes.append(change)
+                    return result
+        except BaseException:
+            with (
+                self._lock
+            ):  # After an interrupt that follows the commit, the caller has no result.
+                changes = self._committed[1]
+                if len(changes) > 1 and changes[-1] is change:
+                    changes.pop()
+            raise
+
+    def read(self, reader: Callable[[State], Result]) -> Result:
+        """Call `reader` on the state as of the last commit."""
+        with self._lock:
+            if self._in_use.locked():
+                state = self._state
+                return reader(self._rebuilt(state.twin()) if state.can_restore else state)
+            with self._in_use:
+                self._repair()
+                return reader(self._state)
+
+    def _repair(self) -> None:
+        last = self._committed[1][-1]
+        if self._last_begun is not last and self._state.can_restore:
+            self._rebuilt(self._state)
+            self._last_begun = last
+
+    def _rebuilt(self, state: State) -> State:
+        snapshot, changes = self._committed
+        state.restore(snapshot)
+        for method, arguments in changes[1:]:
+            method(state, *arguments)
+        return state
+
+    def _take_snapshot(self) -> list[Change | None]:
+        """The new list starts with the last change, which the snapshot already holds."""
+        state = self._state
+        self._most_changes = _FEWEST_CHANGES + state.size() // _NUMBERS_PER_CHANGE
+        snapshot = state.snapshot() if state.can_restore else None
+        self._committed: tuple[Any, list[Any]] = snapshot, [self._last_begun]
+        return self._committed[1]
