@@ -75,7 +75,7 @@ class Interpreters:
         # It counts as free once it has imported the simulator. Until then, a job had better wait
         # for whichever interpreter is free first.
         started = worker.submit(_import_simulator)
-        started.add_done_callback(lambda done: done.exception() or self._idle.put(worker))
+        started.add_done_callback(lambda done: None if done.exception() else self._idle.put(worker))
 
     def _do_without(self, error: Exception) -> None:
         if self._may_grow:

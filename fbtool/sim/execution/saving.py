@@ -68,7 +68,7 @@ class Saver:
         if not self._stored:
             return result
         first, now = self._stored.result.provenance, result.provenance
-        later = first.later_versions
+        later: tuple[Mapping[str, str], ...] = first.later_versions
         if self._has_new(finished) and now.versions not in (first.versions, *later):
             later += (now.versions,)
         provenance = replace(

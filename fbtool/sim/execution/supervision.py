@@ -87,6 +87,9 @@ def _run_and_save(
     result: Callable[[], Result],
     report: Callable[[], None],
 ) -> None:
+    saver.save_whole(result(), runner.finished)  # A file that cannot be written is refused now.
+    next_save = time.monotonic() + _SAVE_SECONDS
+
     def tick() -> None:
         nonlocal next_save
         report()
@@ -94,8 +97,6 @@ def _run_and_save(
             saver.save_checkpoint(result(), runner.finished)
             next_save = began + max(_SAVE_SECONDS, 20 * (time.monotonic() - began))
 
-    saver.save_whole(result(), runner.finished)  # A file that cannot be written is refused now.
-    next_save = time.monotonic() + _SAVE_SECONDS
     try:
         runner.run(studies, tick)
     finally:
