@@ -35,9 +35,7 @@ def command(
     and chance or propensity.
     """
     from fbtool.evaluation import evaluate
-    from fbtool.render.document import Document
-    from fbtool.render.documents import as_terminal
-    from fbtool.render.evaluation import evaluation_blocks, evaluation_json
+    from fbtool.render.evaluation import evaluation_json, evaluation_view
 
     if graph == log == "-":
         raise FbtoolError("only one of GRAPH and LOG can come from standard input")
@@ -49,5 +47,5 @@ def command(
     if as_json:
         console.show_json(evaluation_json(result))
     else:
-        console.show(as_terminal.write(Document(list(evaluation_blocks(result)))))
+        console.show(evaluation_view(result))
     outputs.write(result)

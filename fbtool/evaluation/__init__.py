@@ -17,7 +17,7 @@ from fbtool.sparse import Floats, Mask
 from fbtool.text import label_set
 
 ERROR = 0.05
-# Raising a smaller chance to this keeps the sums finite, and only widens an interval.
+# Raising a smaller chance to this keeps the sums finite.
 _LEAST_CHANCE = 1e-150
 
 
@@ -110,9 +110,11 @@ def evaluate(
     weights = 1 / np.maximum(rows.chance, _LEAST_CHANCE)
     decisions = len(rows.decisions)
 
+    # Lowering a weight only widens an interval. With this cap, one freak chance cannot decide it.
+    capped = np.minimum(weights, decisions)
     # An upper bound on the loss is 1 minus a lower bound on the gain, 1 − loss. A value that was
     # not seen counts as 0 in both, which is the worst case for each of them.
-    weighted_losses, weighted_gains = weights * losses, weights * (1 - losses)
+    weighted_losses, weighted_gains = capped * losses, capped * (1 - losses)
     gain_wealth = log_wealth(rows.node, count, weighted_gains)
     low = lower_bounds(log_wealth(rows.node, count, weighted_losses), decisions, ERROR / 2)
     high = 1 - lower_bounds(gain_wealth, decisions, ERROR / 2)
@@ -130,7 +132,7 @@ def evaluate(
     seen = np.bincount(rows.node, minlength=count)
     with np.errstate(invalid="ignore"):  # An action that was never seen gets NaN, and sorts last.
         totals = np.bincount(rows.node, weights, count)
-        mean = np.clip(np.bincount(rows.node, weighted_losses, count) / totals, low, high)
+        mean = np.clip(np.bincount(rows.node, weights * losses, count) / totals, low, high)
     plain = np.bincount(rows.node, weights * rows.value, count) / (decisions - len(rows.dropped))
     means, (lows, highs) = units.values(mean), np.sort(units.values(np.array([low, high])), axis=0)
     actions = {

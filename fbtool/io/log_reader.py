@@ -17,7 +17,7 @@ from fbtool.io.cells import Block, numbers
 from fbtool.io.interning import Spellings
 from fbtool.io.labels import cell_label, clean_label, number
 from fbtool.io.source import Source, blaming, load
-from fbtool.io.table import MISSING, TITLE_ROWS, Table
+from fbtool.io.table import COMMAS, MISSING, TITLE_ROWS, Table
 from fbtool.io.value_tables import side_file_text
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import printable, shown
@@ -97,13 +97,18 @@ def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
         rows = np.concatenate(parts, axis=1)
         if "node" not in columns:
             rows[0] = np.arange(rows.shape[1])
-        if (np.abs(rows[3]) >= 1).any() and table.separator.byte != ord(","):
+        # Between commas, only a quoted number can have grouped digits. That is quick to rule out.
+        may_group = table.separator is not COMMAS or re.search(rb',\d{3}"', table.data)
+        if may_group and (np.abs(rows[3]) >= 1).any():
             table.refuse_grouped_digits(top + 1)
         return _assembled(rows, rewards, notes, lambda at: str(table.row(top + 1, at)))
 
 
 def is_log(source: object) -> bool:
-    """Whether a path or a data frame has the columns of a log. Only a file's start is read."""
+    """Whether a path or a data frame has columns `action` and `loss` or `reward`, as logs do.
+
+    Only the start of a file is read.
+    """
     if hasattr(source, "columns"):
         return _is_header(map(str, source.columns))
     if not isinstance(source, str | os.PathLike):
@@ -131,7 +136,7 @@ def logged_labels(graph: FeedbackGraph) -> list[str]:
 
 def _is_header(cells: Iterable[str]) -> bool:
     names = {cell.strip().casefold() for cell in cells}
-    return all(names.intersection(_HEADINGS[role]) for role in _REQUIRED)
+    return all(names.intersection(_HEADINGS[role]) for role in ("action", "value"))
 
 
 def _layout(table: Table) -> tuple[int, dict[str, int], bool]:

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from rich.console import RenderableType
+
 from fbtool.display import Record
 from fbtool.evaluation import LogEvaluation
-from fbtool.render.document import Block, Field, Figure, Paragraph, Table
+from fbtool.render.document import Block, Document, Field, Figure, Paragraph, Table
+from fbtool.render.documents import as_terminal
 from fbtool.render.inline import Muted, Strong, Text
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.text import counted, label_set, shown
@@ -20,10 +23,8 @@ def evaluation_blocks(result: LogEvaluation) -> Iterator[Block]:
     noun = _noun(result)
     yield Paragraph(Strong(_conclusion(result)))
     yield from map(Paragraph, result.notes)
-    yield Paragraph(
-        f"Each action's mean {noun}, had it been played at every decision "
-        f"({result.decisions:,} in the log):"
-    )
+    decisions = counted(result.decisions, "decision")
+    yield Paragraph(f"Each action's mean {noun}, had it been played throughout {decisions}:")
     titles = (f"mean {noun}", "95% interval", "plain estimate", "times seen")
     fields = [Field("action"), *(Field(title, numeric=True) for title in titles), Field("verdict")]
     hidden = len(result.actions) - _MOST_ROWS
@@ -31,6 +32,10 @@ def evaluation_blocks(result: LogEvaluation) -> Iterator[Block]:
     yield Table(fields, list(_rows(result)), note)
     yield Figure("evaluation", [evaluation_chart(result)])
     yield Paragraph(Muted(_explanation(result)))
+
+
+def evaluation_view(result: LogEvaluation) -> Iterator[RenderableType]:
+    return as_terminal.write(Document(list(evaluation_blocks(result))))
 
 
 def evaluation_chart(result: LogEvaluation) -> Chart:
@@ -44,7 +49,7 @@ def evaluation_chart(result: LogEvaluation) -> Chart:
         if value.mean is not None:
             series.append(Series([(value.mean, -place)], colour=colour, marker=0))
     series += [Series(label=_VERDICTS[key], colour=colours[key], marker=0) for key in colours]
-    title = f"Each action, had it been played at all {counted(result.decisions, 'decision')}"
+    title = f"Each action, had it been played throughout {counted(result.decisions, 'decision')}"
     if len(labels) < len(result.actions):
         title = f"{len(labels)} of {len(result.actions):,} actions, had each been played throughout"
     axis = f"mean {_noun(result)}, with its 95% interval"

@@ -94,6 +94,7 @@ def test_the_file_is_closed_with_its_writer(tmp_path):
         (HEADER + "0,a,a,1,\n", "has no chance"),
         (HEADER + "0,a,a,x,1\n", "the loss x is not a finite number"),
         (HEADER + "0,a,a,0,5,1\n", "more cells than the header"),
+        (HEADER + '0,a,a,"1,500",1\n', "1,500 may be thousands"),
         (HEADER + "0,a,q,1,1\n", "names q, which is not a node"),
         (HEADER + "0,007,a,1,1\n", "does not see"),
         (HEADER + "0,a,a,1,1\n0,a,a,0,1\n", "disagree about decision 0"),

@@ -21,6 +21,7 @@ from fbtool_tui.files import Files
 from fbtool_tui.jobs import Jobs, load
 from fbtool_tui.messages import Complaint, FileWanted, GraphWanted, HelpWanted, Remark
 from fbtool_tui.screens.gallery import Gallery, example, examples
+from fbtool_tui.screens.log_evaluation import evaluate_flow
 from fbtool_tui.screens.workspace import TABS, Workspace
 from fbtool_tui.session import PATIENCE, Change, Session
 
@@ -137,6 +138,9 @@ class FbtoolApp(App[None]):
 
     def action_export(self) -> None:
         self.run_flow(export_flow(self.files, self.session, self.workspace.tab))
+
+    def action_evaluate(self) -> None:
+        self.run_flow(evaluate_flow(self, self.files, self.session))
 
     def action_help(self, topic: str) -> None:
         self.session.jobs.start(

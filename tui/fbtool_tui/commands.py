@@ -17,6 +17,7 @@ def commands(workspace: Workspace) -> Iterator[SystemCommand]:
         ("Save the graph", "Ctrl+S", "app.save", True),
         ("Save the graph as", "Under another name, or in another format", "app.save_as", True),
         ("Export results", "Ctrl+E: a report, JSON, a table or a figure", "app.export", True),
+        ("Evaluate a log", "E: what each action would have earned", "app.evaluate", True),
         ("Undo", "u", "step(-1)", history.can_step(-1)),
         ("Redo", "U", "step(1)", history.can_step(1)),
         ("Find a node", "/", "find_node", True),

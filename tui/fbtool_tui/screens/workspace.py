@@ -51,6 +51,7 @@ class Workspace(Editing):
         Binding("L", "solve_on", show=False),
         Binding("slash", "find_node", "Find", show=False),
         Binding("g", "app.gallery", "Gallery", show=False),
+        Binding("E", "app.evaluate", show=False),
         Binding("t", "app.switch_theme", "Theme", show=False),
         Binding("ctrl+o", "app.open", "Open"),
         Binding("ctrl+s", "app.save", "Save"),
