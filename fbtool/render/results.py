@@ -68,7 +68,8 @@ def reuse_notes(provenance: Provenance) -> list[str]:
     if provenance.reused_runs:
         notes.append(f"Taken from the results file: {counted(provenance.reused_runs, 'run')}.")
     if provenance.replayed_runs:
-        notes[0] += f" Played again as a test, with the same numbers: {provenance.replayed_runs:,}."
+        again = counted(provenance.replayed_runs, "run")
+        notes.append(f"As a test, fbtool played {again} again and got the same numbers.")
     for versions in provenance.later_versions:
         changed = [pair for pair in versions.items() if pair not in provenance.versions.items()]
         listing = ", ".join(f"{name} {version}" for name, version in changed)
