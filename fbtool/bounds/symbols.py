@@ -19,9 +19,11 @@ g, eta, queries = Symbol("g"), Symbol("eta"), Symbol("queries")
 epsilon, kappa = Symbol("epsilon"), Symbol("kappa")
 centre, slack, split = Symbol("centre"), Symbol("slack"), Symbol("split")
 q = Symbol("q")
+a, n, U = Symbol("a"), Symbol("n"), Symbol("U")
+U_estimate = Symbol("W")
 
-INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, tau)
-INTERMEDIATES = (J, V, queries)
+INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, n, tau)
+INTERMEDIATES = (J, V, U, U_estimate, queries)
 """Defined to keep formulas short; no learner takes them as parameters."""
 
 UNICODE_NAMES = {
@@ -64,5 +66,7 @@ def input_values(
         d: len(structure.exploration_set),
         mas: ends["mas"],
         A: ends["mas"] + (graph.node_count - graph.self_loop_count >= 2) / 2,
+        a: structure.width.a if structure.width else 0,
+        n: structure.width.n if structure.width else 0,
         tau: 1,
     }

@@ -3,17 +3,20 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.symbols import input_values
+from fbtool.bounds.upper import UPPER_BOUNDS
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
-from fbtool.improvement import profile
 from fbtool.improvement.market import Market
 from fbtool.improvement.results import Regret
 from fbtool.sparse import Ints
+from fbtool.structure import chains
 from fbtool.structure.classes import classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import Structure, survey
@@ -36,7 +39,7 @@ def regret(analysis: Analysis, adversary: Column) -> Regret:
 
 def time_to_solve(graph: FeedbackGraph, budget: Budget) -> Budget:
     """A small graph is always solved exactly, which takes milliseconds."""
-    return Budget() if graph.node_count <= profile.MOST_NODES else budget
+    return Budget() if graph.node_count <= chains.SMALL_GRAPH_NODES else budget
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,8 @@ class Appraiser:
 
     def __init__(self, market: Market, setting: Setting, adversary: Column) -> None:
         self.market, self._setting, self._adversary = market, setting, adversary
-        self.is_small = market.graph.node_count <= profile.MOST_NODES
+        self.is_small = market.graph.node_count <= chains.SMALL_GRAPH_NODES
+        self._guarantees: dict[Hashable, float] = {}
 
     def analysed(self, cells: Ints, budget: Budget) -> Candidate:
         graph = self.market.improved(cells)
@@ -65,45 +69,50 @@ class Appraiser:
         upper = guarantee(analysis, self._adversary)
         return Candidate(np.sort(cells), self.market.cost(cells), upper, analysis)
 
+    def small_guarantee(self, cells: Ints) -> float:
+        """The guarantee alone. Graphs that the bounds cannot tell apart share one evaluation."""
+        found = survey(self.market.improved(cells), Budget())
+        inputs = input_values(found, self._adversary, self._setting, "upper")
+        key = (*inputs.values(), *(theorem.covers(found) for theorem in UPPER_BOUNDS))
+        if key not in self._guarantees:
+            self._guarantees[key] = guarantee(Analysis(found, self._setting), self._adversary)
+        return self._guarantees[key]
+
 
 class Scorer:
     """Guarantees of a small graph by purchase: an integer with a bit for each cell for sale.
 
-    The bits ascend by price. Bounds are evaluated once for each profile.
+    The bits ascend by price.
     """
 
     def __init__(self, appraiser: Appraiser) -> None:
         market, self._appraiser = appraiser.market, appraiser
-        graph, cells = market.graph, market.for_sale()
+        cells = market.for_sale()
         self._cells = cells[market.prices(cells).argsort(kind="stable")]
         self.prices: list[float] = market.prices(self._cells).tolist()
         self._bits = {cell: 1 << place for place, cell in enumerate(self._cells.tolist())}
         sources, targets = market.ends(self._cells)
         self.loops = self.purchase(self._cells[sources == targets])
-        self._edges = list(zip((1 << sources).tolist(), targets.tolist(), strict=True))
-        weights = 1 << np.arange(graph.node_count)
-        self._observers: list[int] = (weights @ graph.sees.to_dense()).tolist()
-        self._profile = profile.Profiler(graph.node_count)
-        self._guarantees: dict[Hashable, float] = {}
+        self._guarantees: dict[int, float] = {}
 
     def __call__(self, purchase: int) -> float:
-        observers, left = self._observers.copy(), purchase
-        while left:
-            place = left.bit_length() - 1
-            left ^= 1 << place
-            source, target = self._edges[place]
-            observers[target] |= source
-        key = self._profile(observers)
-        if key not in self._guarantees:
-            found = self._appraiser.analysed(self.cells(purchase), Budget())
-            self._guarantees[key] = found.guarantee
-        return self._guarantees[key]
+        if purchase not in self._guarantees:
+            self._guarantees[purchase] = self._appraiser.small_guarantee(self.cells(purchase))
+        return self._guarantees[purchase]
 
     def purchase(self, cells: Ints) -> int:
         return sum(self._bits[cell] for cell in cells.tolist())
 
     def cells(self, purchase: int) -> Ints:
         return np.sort(self._cells[[at for at in range(len(self._cells)) if purchase >> at & 1]])
+
+
+class _Unlisted(Structure):
+    """Numbers that hold for every strongly revealing graph of a size. Its graph is a stand-in."""
+
+    @cached_property
+    def width(self) -> chains.Width:
+        return chains.Width(2 * self.alpha.upper, self.graph.node_count - 1)
 
 
 def unlisted_regret(
@@ -120,7 +129,7 @@ def unlisted_regret(
     def at_most(upper: int) -> Number:
         return Number(min(1, upper), upper, nodes[: min(1, upper)], loops)
 
-    found = Structure(
+    found = _Unlisted(
         loops,
         replace(
             classify(loops),

@@ -1,6 +1,7 @@
-"""Lower mas by splitting the looped nodes into ever fewer two-way cliques.
+"""Lower the variance by splitting the looped nodes into ever fewer two-way cliques, or chains.
 
-An acyclic set holds at most one node of each. On a bandit, even cliques are the cheapest way.
+An acyclic set holds at most one node of each clique. On a bandit, even cliques are the cheapest
+way. A chain needs each pair joined one way only, which pays where most of those edges are there.
 """
 
 from collections.abc import Iterator
@@ -10,22 +11,32 @@ import numpy as np
 from fbtool.budget import Budget
 from fbtool.improvement.market import Market, money
 from fbtool.sparse import Floats, Ints
+from fbtool.structure.chains import forward_order
 
 _MOST_NODES = 2000
 _CLIQUES_TRIED = 6
 
 
-def fewer_cliques(market: Market, most: float, count: int, budget: Budget) -> Iterator[Ints]:
-    """Up to `count` purchases that cost at `most` so much, the one with fewest cliques first."""
+def fewer_cliques(
+    market: Market, most: float, count: int, budget: Budget, one_way: bool
+) -> Iterator[Ints]:
+    """Up to `count` purchases that cost at `most` so much, the one with fewest cliques first.
+
+    With `one_way` the cliques are chains, which point the way that the graph's own edges do.
+    """
     nodes = np.flatnonzero(market.graph.looped)
     if not 2 <= len(nodes) <= _MOST_NODES:
         return
     cells = market.cells(nodes[:, None], nodes)
-    links = market.prices(cells)
+    wanted = np.ones(cells.shape, dtype=bool)
+    if one_way:
+        ranks = forward_order(market.graph.sees)[0].argsort()[nodes]
+        wanted = ranks[:, None] < ranks
+    links = np.where(wanted, market.prices(cells), 0)
     found = [labels for cost, labels in _partitions(links + links.T, most, budget) if cost]
     for place in np.unique(np.linspace(0, len(found) - 1, min(count, len(found))).round())[::-1]:
         labels = found[int(place)]
-        yield market.missing(cells[labels[:, None] == labels])
+        yield market.missing(cells[wanted & (labels[:, None] == labels)])
 
 
 def _partitions(links: Floats, most: float, budget: Budget) -> Iterator[tuple[float, Ints]]:

@@ -15,6 +15,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.improvement.market import NO_CELLS, Market, money
 from fbtool.improvement.results import Goal
 from fbtool.sparse import Floats, Ints
+from fbtool.structure import chains
 from fbtool.structure.classes import Classification, GraphClass, classify
 from fbtool.structure.observability import Observability, blind_node, observability
 from fbtool.text import shown
@@ -143,8 +144,12 @@ def _strongly_revealing(market: Market) -> Iterator[Menu]:
     """A menu for each cheapest choice of the one loopless node, or of none."""
     size, savings = market.graph.node_count, _savings(market)
     nodes, (firsts, seconds) = np.arange(size), np.triu_indices(size, 1)
-    # Pairs point either way by a coin, which leaves far less acyclic than any order would.
-    swap = np.random.default_rng(0).random(len(firsts)) < 0.5
+    order, is_acyclic = chains.forward_order(market.graph.sees)
+    # One chain halves the variance that α allows. Failing that, coins leave a small mas.
+    if is_acyclic and size > chains.SMALL_GRAPH_NODES:
+        swap = order.argsort()[firsts] > order.argsort()[seconds]
+    else:
+        swap = np.random.default_rng(0).random(len(firsts)) < 0.5
     forward = market.cells(np.where(swap, seconds, firsts), np.where(swap, firsts, seconds))
     both = np.stack((forward, market.reversed(forward)))
     prices = market.prices(both)

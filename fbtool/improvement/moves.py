@@ -53,13 +53,15 @@ def climb(
 def _try_cliques(
     frontier: Frontier, starts: list[Candidate], appraiser: Appraiser, budget: Budget
 ) -> None:
-    for place, start in enumerate(starts):
-        share = budget.share(1 / (len(starts) - place))
+    tries = [(start, False) for start in starts]
+    tries += [(start, True) for start in starts if _structure(start).width]
+    for place, (start, one_way) in enumerate(tries):
+        share = budget.share(1 / (len(tries) - place))
         if share.expired:
             return
         market, left = appraiser.market.after(start.cells), money(frontier.most - start.cost)
         # The dearest first: it is the one that the budget's plan needs.
-        for cells in fewer_cliques(market, left, _MOST_STEPS, share.share(0.4)):
+        for cells in fewer_cliques(market, left, _MOST_STEPS, share.share(0.4), one_way):
             frontier.add(appraiser.analysed(np.union1d(start.cells, cells), share.share(0.3)))
             if share.expired:
                 break

@@ -16,6 +16,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.solvers.solution import Report
 from fbtool.sparse import Ints
 from fbtool.structure import numbers
+from fbtool.structure.chains import Width, find_width
 from fbtool.structure.classes import Classification, GraphClass, classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
@@ -69,6 +70,11 @@ class Structure:
         """The graph with numbers for labels, as learners get it. All games on it share this one."""
         graph = self.graph
         return FeedbackGraph(np.arange(graph.node_count), *graph.edge_arrays(), graph.probabilities)
+
+    @cached_property
+    def width(self) -> Width | None:
+        """What stands in for mas in the bounds of a directed graph whose α is far smaller."""
+        return find_width(self.graph, self.alpha.upper, self.mas.upper)
 
     @cached_property
     def exploration_set(self) -> Ints:

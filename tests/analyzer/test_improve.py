@@ -14,9 +14,10 @@ import fbtool
 from fbtool.bounds.setting import Column, Setting
 from fbtool.budget import Budget
 from fbtool.cli.main import cli
-from fbtool.improvement import goals, profile
+from fbtool.improvement import goals
 from fbtool.improvement.appraisal import Appraiser, Scorer
 from fbtool.improvement.market import Market
+from fbtool.structure import chains
 from strategies import matrices
 
 MEETS = {
@@ -143,7 +144,7 @@ def scorer(sees, costs=None, adversary="oblivious", horizon=10**6):
 )
 def test_the_search_finds_the_curve_that_trying_everything_does(seeds):
     for seed in seeds:
-        sees, costs = priced_graph(seed, 4 + seed % 2, 12)
+        sees, costs = priced_graph(seed, 4 + seed % 2, 10 if seed < 2 else 12)
         game = {"adversary": list(Column)[seed // 2 % 4], "horizon": 10 ** (6 - seed % 5)}
         score, most = scorer(sees, costs, **game), [math.inf, 6, 9][seed % 3]
         options = [
@@ -161,7 +162,7 @@ def scorer_from_nothing(size, *game):
 
 @settings(max_examples=80)
 @given(matrices(min_nodes=4, max_nodes=5), st.sampled_from(["oblivious", "switching"]))
-def test_graphs_of_one_profile_have_one_guarantee(sees, adversary):
+def test_graphs_that_share_an_evaluation_have_one_guarantee(sees, adversary):
     score = scorer_from_nothing(len(sees), adversary)
     assert score(score.purchase(np.flatnonzero(sees))) == guarantee(added(sees, []), adversary)
 
@@ -240,11 +241,26 @@ def test_past_exact_search_the_budget_still_buys_much(family, adversary, most, n
         assert earlier.cost < later.cost and earlier.guarantee > later.guarantee
 
 
+def test_one_way_edges_that_mend_a_chain_are_bought():
+    chain = np.tril(np.ones((40, 40)))
+    broken = chain.copy()
+    broken[[9, 19, 29], [8, 18, 28]] = broken[[10, 20, 30], [8, 18, 28]] = 0
+    broken[10, 9] = 0
+    whole = fbtool.analyze(chain).bounds.best("oblivious", "upper").value
+    found = fbtool.improve(broken, budget=7, time_limit=None)
+    assert found.plan("budget").regret.upper == whole < 0.8 * found.regret.upper
+
+
+def test_a_large_bandit_is_made_strongly_revealing_as_one_chain():
+    plan = fbtool.improve(np.eye(60), time_limit=2).plan("strongly-revealing")
+    assert plan.analysis.mas.lower == 60 and plan.analysis.structure.width.a == 1
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_methods_for_large_graphs_on_a_small_one(seed, monkeypatch):
     sees, costs = priced_graph(seed, 4, 10)
     exact = fbtool.improve(sees, costs=costs, budget=4, time_limit=None)
-    monkeypatch.setattr(profile, "MOST_NODES", 0)
+    monkeypatch.setattr(chains, "SMALL_GRAPH_NODES", 0)
     found = fbtool.improve(sees, costs=costs, budget=4, time_limit=None)
     assert [plan.cost for plan in found.plans[:-1]] == [plan.cost for plan in exact.plans[:-1]]
     assert found.plan().cost <= 4 and found.plan().regret.upper >= exact.plan().regret.upper

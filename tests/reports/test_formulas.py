@@ -139,7 +139,7 @@ def read_page(element, values):
 def assert_reads_back(formula):
     symbols = sorted(formula.free_symbols, key=str)
     numbers = {symbol: 2.6 + 1.3 * place for place, symbol in enumerate(symbols)}
-    numbers |= {symbol: 0.7 for symbol in symbols if symbol.name == "q"}  # It lies below 1.
+    numbers |= {symbol: 0.7 for symbol in symbols if symbol.name in ("q", "g")}  # Below 1.
     values = {to_unicode(symbol): value for symbol, value in numbers.items()}
     values |= {"e": math.e, "π": math.pi}
     expected = pytest.approx(sympy.lambdify(symbols, formula, "math")(*numbers.values()))
