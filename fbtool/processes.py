@@ -19,6 +19,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -70,9 +71,11 @@ class Child:
         self._calls: dict[int, _Call] = {}
         self._held: dict[tuple[int, Callback], object] = {}
         self.ended = False
+        # A notebook puts the user's folder first, but has imported `random` and the like by then.
+        search_path = [sysconfig.get_path("stdlib"), *map(str, sys.path)]
         with _ctrl_c_blocked():
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, str(niceness), *map(str, sys.path)],
+                [sys.executable, "-P", "-c", _START, str(niceness), *search_path],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL if quiet else None,

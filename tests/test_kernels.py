@@ -1,5 +1,9 @@
+import ast
+import ctypes
+import errno
 import gzip
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -11,32 +15,29 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from numba.core.cpu import CPUTargetOptions
+from numba.core import event
 
 from fbtool.budget import Budget
 from fbtool.kernels import (
     COMPILING_NOTICE,
-    Haste,
     cache,
     compiled,
-    compiler,
     finish_compiling,
     is_loaded,
     kernel,
-    kernel_with,
     order_ahead,
     orders,
     quickest,
+    repeated,
     running,
 )
-from fbtool.kernels.binomial import numpy_binomial
 from fbtool.kernels.variants import name_of, variant_for
 from fbtool.learners.compilable import compilable
 
 VALUES = np.arange(4)
 
 
-@kernel_with(_nrt=False)
+@kernel
 def total(values):
     result = 0
     for value in values:
@@ -52,15 +53,22 @@ def restart(tmp_path, monkeypatch):
         monkeypatch.setattr(running, "_process", running._Process())
         monkeypatch.setattr(orders, "_placed", {})
 
+    finish_compiling()
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    others = orders._workers.copy()
-    for worker in others:  # They write to the cache that they were started with.
-        monkeypatch.setattr(worker, "urgent", None)
+    # Earlier children write to the cache that they were started with.
+    monkeypatch.setattr(orders, "_children", {})
     forget()
     yield forget
-    for worker in set(orders._workers) - set(others):
-        worker.urgent = None
-        worker.stop()
+    finish_compiling()
+    for child in orders._children:
+        child.close()
+
+
+@pytest.fixture
+def compiled_here():
+    """Collects the functions that numba compiles in this process."""
+    with event.install_recorder("numba:compile") as recorder:
+        yield recorder.buffer
 
 
 @pytest.fixture
@@ -77,14 +85,13 @@ def notices_from_total():
     return notices
 
 
-def test_another_process_compiles_once_for_threads_and_later_runs(restart, monkeypatch):
-    monkeypatch.setattr(compiler, "compile_into", None)  # So the worker's shortcuts must work.
+def test_another_process_compiles_once_for_threads_and_later_runs(restart, compiled_here):
     assert notices_from_total() == [COMPILING_NOTICE]
     with ThreadPoolExecutor(4) as pool:
         arrays = (np.arange(4, dtype=kind) for kind in (np.int8, np.int8, np.int32, np.uint8))
         assert list(pool.map(compiled(total), arrays)) == [6] * 4
     restart()
-    assert notices_from_total() == []
+    assert notices_from_total() == [] and not compiled_here
 
 
 @pytest.mark.parametrize(
@@ -94,18 +101,21 @@ def test_another_process_compiles_once_for_threads_and_later_runs(restart, monke
         lambda data: data[: len(data) // 2],
         lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:],
         lambda data: gzip.compress(b"whole, but no machine code"),
+        lambda data: gzip.compress(
+            pickle.dumps(dict.fromkeys(pickle.loads(gzip.decompress(data)), b"nor is this"))
+        ),
     ],
-    ids=["empty", "cut", "one bit", "foreign"],
+    ids=["empty", "cut", "one bit", "foreign", "foreign files"],
 )
-def test_a_damaged_cache_heals(restart, no_processes, monkeypatch, damage):
+def test_a_damaged_cache_heals(restart, no_processes, compiled_here, damage):
     notices_from_total()
     (entry,) = cache.folder().glob("*.gz")
     entry.write_bytes(damage(entry.read_bytes()))
     restart()
     notices_from_total()
     restart()
-    monkeypatch.setattr(compiler, "compile_into", None)
-    assert notices_from_total() == []
+    compiled_here.clear()
+    assert notices_from_total() == [] and not compiled_here
 
 
 def test_code_for_one_type_is_never_used_for_another(restart, no_processes):
@@ -150,10 +160,9 @@ def test_code_that_is_ordered_ahead_is_what_the_call_needs(restart):
     assert notices_from_total() == []
 
 
-def test_a_cache_that_cannot_be_made_is_done_without(restart, monkeypatch, tmp_path):
+def test_a_cache_that_cannot_be_made_is_done_without(restart, compiled_here, tmp_path):
     (tmp_path / "cache").write_text("a file in the folder's place")
-    monkeypatch.setattr(compiler, "compile_into", None)
-    assert notices_from_total() == [COMPILING_NOTICE]
+    assert notices_from_total() == [COMPILING_NOTICE] and not compiled_here
 
 
 def test_a_full_disk_loses_only_the_cache(restart, no_processes, monkeypatch):
@@ -168,45 +177,107 @@ def test_a_full_disk_loses_only_the_cache(restart, no_processes, monkeypatch):
         restart()
 
 
-def test_a_numba_without_the_private_flag_still_compiles(restart, no_processes, monkeypatch):
-    @compilable
-    class Box(NamedTuple):
-        values: np.ndarray
-
-        def last_without_the_flag(self):
-            return self.values[-1]
-
-    @kernel_with(_nrt=False)
-    def unbox(box):
-        return box.last_without_the_flag()
-
-    monkeypatch.delattr(CPUTargetOptions.__mro__[1], "_nrt")
-    assert compiled(unbox)(Box(VALUES)) == 3
+def test_without_a_temporary_folder_code_is_compiled_and_not_kept(
+    restart, no_processes, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    assert notices_from_total() == [COMPILING_NOTICE] and is_loaded(total)
 
 
-def test_the_private_flag_still_turns_reference_counting_off(restart, no_processes):
-    @kernel_with(_nrt=False)
-    def tail(values):
-        return values[1:]
+def test_without_flock_a_lock_file_left_behind_holds_nobody_up(restart, monkeypatch):
+    def unsupported(*arguments):
+        raise OSError(errno.ENOSYS, "Function not implemented")
 
-    with pytest.raises(Exception, match="Only accept returning of array passed"):
-        compiled(tail)(VALUES)
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", unsupported)
+    with cache.claim("entry"), cache.claim("entry"):
+        cache.write("entry", b"code")
+    assert cache.read("entry") == b"code"
 
 
-def test_a_kernel_is_interpreted_until_its_code_arrives(restart, monkeypatch):
-    @kernel
-    def double(value):
-        return 2 * value
+def test_only_the_public_modules_of_numba_are_imported():
+    imported = set()
+    for source in Path(cache.__file__).parents[1].rglob("*.py"):
+        if "numba" in (text := source.read_text(encoding="utf-8")):
+            for node in ast.walk(ast.parse(text)):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    module = getattr(node, "module", None)
+                    imported |= {module or alias.name for alias in node.names}
+    assert {name for name in imported if name.startswith("numba")} == {"numba", "numba.extending"}
 
-    order, hastes = orders.Order(), []
-    monkeypatch.setattr(orders, "place", lambda _, __, haste: hastes.append(haste) or order)
-    for work in 10, 600_000, 10:
-        assert quickest(double, work, Budget())(3) == 6
-    running._process.interpreted_seconds[double] += 0.5
-    assert quickest(double, 2_000_000, Budget())(3) == 6
-    assert hastes == [Haste.SPARE, Haste.SPARE, Haste.BUSY] and not is_loaded(double)
-    order.set_result(None)
-    assert quickest(double, 2_000_000, Budget())(3) == 6 and is_loaded(double)
+
+@compilable
+class Tally(NamedTuple):
+    sums: np.ndarray
+    calls: np.ndarray
+
+    def add_to_tally(self, rng):
+        self.calls[0] += 1
+        row = self.sums[self.calls[0] % 2]
+        row[1:][0] += rng.random()
+
+
+@kernel
+def count_call(tally, fails, rng):
+    if fails[0]:
+        raise ValueError("asked to fail")
+    tally.add_to_tally(rng)
+    return tally.calls[0]
+
+
+def new_tally():
+    return Tally(np.zeros((2, 2)), np.zeros(1, int)), np.zeros(1, int), np.random.default_rng(1)
+
+
+def test_a_kernel_counts_no_references_and_leaks_none(restart, no_processes):
+    arguments = new_tally()
+    parts = *arguments[0], *arguments[1:]
+    with event.install_recorder("numba:compile") as recorder:
+        compiled(count_call)(*arguments)
+    dispatchers = {one.data["dispatcher"] for _, one in recorder.buffer}
+    (method,) = (one for one in dispatchers if one.py_func is Tally.add_to_tally)
+    assert "NRT_" not in "".join(method.inspect_llvm().values())
+    before = [sys.getrefcount(part) for part in parts]
+    assert [compiled(count_call)(*arguments) for _ in range(3)] == [2, 3, 4]
+    assert [sys.getrefcount(part) for part in parts] == before
+
+
+def test_a_repeated_call_changes_to_machine_code_and_takes_the_same_steps(restart):
+    ours, plain = new_tally(), new_tally()
+    call = repeated(count_call, *ours)
+    assert call() == 1 and not orders.under_way
+    running._process.interpreted_seconds = 0.3
+    assert call() == 2 and not is_loaded(count_call)
+    finish_compiling()
+    assert call() == 3 and is_loaded(count_call)
+    ours[1][0] = 1
+    with pytest.raises(ValueError, match="asked to fail"):
+        call()
+    ours[1][0] = 0
+    with ThreadPoolExecutor(1) as pool:
+        assert (pool.submit(call).result(), call()) == (4, 5)
+    for _ in range(5):
+        count_call(*plain)
+    assert np.array_equal(ours[0].sums, plain[0].sums) and ours[2].random() == plain[2].random()
+
+
+def test_a_kernel_is_interpreted_until_its_code_arrives(restart):
+    notices = []
+    budget = Budget(announce=notices.append)
+    for work, ordered in (10, 0), (600_000, 1), (10, 1):
+        assert quickest(total, work, budget)(VALUES) == 6 and len(orders.under_way) == ordered
+    assert not notices and not is_loaded(total)
+    running._process.interpreted_seconds = 1.5
+    assert [quickest(total, 10, budget)(VALUES) for _ in range(2)] == [6, 6]
+    assert notices == [COMPILING_NOTICE]
+    finish_compiling()
+    assert quickest(total, 10, budget)(VALUES) == 6 and is_loaded(total)
+
+
+def test_numba_s_switch_makes_every_kernel_interpreted(restart, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    restart()
+    assert order_ahead(total, Budget(), VALUES) is None
+    assert notices_from_total() == [] and not is_loaded(total) and not orders._children
 
 
 SOURCE = """
@@ -265,18 +336,19 @@ def test_each_kind_of_array_has_its_own_code():
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
-@pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [None, "SIGINT", "SIGKILL"])
 def test_compiling_outlives_only_a_process_that_ends_well(tmp_path, ending):
     (tmp_path / "loops.py").write_text(SOURCE)
     script = f"""
-        import os, subprocess, functools, loops
+        import os, signal, subprocess, functools, loops
         from fbtool.budget import Budget
         from fbtool.kernels import order_ahead
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # The suite may ignore it.
         # The worker inherits this copy of the output, so reading to its end waits for the worker.
         subprocess.Popen = functools.partial(subprocess.Popen, pass_fds=[os.dup(1)])
         order_ahead(loops.callee, Budget(announce=print), 1)
         print(loops.callee(1), flush=True)
-        {f"os.kill(os.getpid(), {int(ending)})" if ending else ""}
+        {f"os.kill(os.getpid(), signal.{ending})" if ending else ""}
     """
     done = subprocess.run(
         [sys.executable, "-c", textwrap.dedent(script)],
@@ -286,16 +358,27 @@ def test_compiling_outlives_only_a_process_that_ends_well(tmp_path, ending):
         text=True,
         timeout=120,
     )
-    assert done.stdout.splitlines() == [COMPILING_NOTICE, "2"] + [orders.BACKGROUND_NOTICE] * (
-        not ending
-    )
+    assert done.stdout.splitlines() == ["2"] + [orders.BACKGROUND_NOTICE] * (not ending)
     assert len(list(tmp_path.rglob("*.gz"))) == (0 if ending else 1)
+
+
+def test_the_compiler_imports_nothing_from_the_user_s_folder(tmp_path):
+    (tmp_path / "random.py").write_text("open('imported', 'w')")
+    (tmp_path / "script").mkdir()
+    (tmp_path / "script" / "loops.py").write_text(SOURCE)
+    (tmp_path / "script" / "main.py").write_text(
+        "import random, sys, loops; from fbtool import budget, kernels; sys.path.insert(0, '');"
+        "assert kernels.order_ahead(loops.callee, budget.Budget(), 1).result()"
+    )
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "script/main.py"], cwd=tmp_path, env=environment, check=True)
+    assert not (tmp_path / "imported").exists()
 
 
 @kernel
 def draw_binomials(trials, chances, counts, rng):
     for place in range(len(counts)):
-        counts[place] = numpy_binomial(trials[place], chances[place], rng)
+        counts[place] = rng.binomial(trials[place], chances[place])
 
 
 def test_compiled_binomials_are_numpy_s_own():
@@ -319,8 +402,25 @@ def test_compiled_code_draws_doubles_words_and_half_words_as_numpy_does(bits):
         assert compiled(draw_each_kind)(ours) == draw_each_kind(theirs)
 
 
-def test_an_urgent_order_also_serves_a_call_that_could_do_without(restart, monkeypatch):
-    monkeypatch.setattr(cache, "read", lambda name: None)  # As if it could not be written.
+def test_ctrl_c_while_numba_takes_in_a_generator_is_raised_afterwards(monkeypatch):
+    def cast(*arguments, usual=ctypes.cast):
+        signal.raise_signal(signal.SIGINT)
+        return usual(*arguments)
+
+    rng = np.random.default_rng(1)
+    compiled(draw_each_kind)(rng)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr(ctypes, "cast", cast)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            compiled(draw_each_kind)(rng)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def test_code_that_could_not_be_stored_still_serves_a_later_call(restart, monkeypatch):
+    monkeypatch.setattr(cache, "read", lambda name: None)
     order_ahead(total, Budget(), VALUES).result()
     assert quickest(total, 600_000, Budget())(VALUES) == 6
     assert is_loaded(total) and len(orders._placed) == 1

@@ -5,13 +5,19 @@ machine code, which runs without the GIL. `quickest` picks the form that will fi
 """
 
 from fbtool.kernels.marks import inlined_kernel, kernel, kernel_with, lean_kernel, on_numba_load
-from fbtool.kernels.orders import COMPILING_NOTICE, Haste, finish_compiling
-from fbtool.kernels.running import compiled, import_while_waiting, is_loaded, order_ahead, quickest
+from fbtool.kernels.orders import COMPILING_NOTICE, finish_compiling
+from fbtool.kernels.running import (
+    compiled,
+    import_while_waiting,
+    is_loaded,
+    order_ahead,
+    quickest,
+    repeated,
+)
 from fbtool.kernels.views import interpreted
 
 __all__ = [
     "COMPILING_NOTICE",
-    "Haste",
     "compiled",
     "finish_compiling",
     "import_while_waiting",
@@ -24,4 +30,5 @@ __all__ = [
     "on_numba_load",
     "order_ahead",
     "quickest",
+    "repeated",
 ]

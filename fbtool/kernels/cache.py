@@ -46,16 +46,13 @@ def write(name: str, code: bytes) -> None:
 
 
 @contextlib.contextmanager
-def claim(name: str, *, wait: bool) -> Iterator[bool]:
-    """Keep other processes from compiling the same thing. Gives False if one is at it already."""
-    import filelock
-
+def claim(name: str) -> Iterator[None]:
+    """Wait while another process compiles the same thing. Without `flock`, both compile it."""
     with contextlib.ExitStack() as held:
-        taken = False
-        try:
-            held.enter_context(filelock.FileLock(folder() / f"{name}.lock", -1 if wait else 0))
-        except filelock.Timeout:
-            taken = True
-        except (OSError, NotImplementedError):
-            pass  # Without locks, work is merely repeated.
-        yield not taken
+        # A lock made of a file's mere existence would outlast a killed process, so none is used.
+        with contextlib.suppress(ImportError, OSError):
+            import fcntl
+
+            folder().mkdir(parents=True, exist_ok=True)
+            fcntl.flock(held.enter_context((folder() / f"{name}.lock").open("a")), fcntl.LOCK_EX)
+        yield

@@ -1,74 +1,90 @@
-"""numba itself: from a kernel to machine code as bytes, and from those to a callable.
+"""From a variant of a kernel to machine code, through numba's public interface alone.
 
-Where this fails on a private name of numba, the caller compiles plainly and keeps no cache.
+Code is saved and loaded by numba's `cache=True`, pointed at a temporary folder. Its files are
+packed into one string of bytes, which a child process can send and `cache` can check and keep.
 """
 
+import contextlib
 import pickle
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import serialize, types
-from numba.core.compiler import CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
-from numba.core.types.containers import BaseTuple
-from numba.extending import register_jitable, typeof_impl
+from numba import types
+from numba.extending import register_jitable
 
-from fbtool.kernels import binomial
-from fbtool.kernels.marks import OPTIONS, SETUPS, Kernel, accepted
-from fbtool.kernels.variants import ArgumentType, ArrayType, TupleType, Variant
+from fbtool.kernels import cache
+from fbtool.kernels.borrowing import borrowed
+from fbtool.kernels.marks import LEAN, OPTIONS, SETUPS, Kernel
+from fbtool.kernels.variants import ArgumentType, Variant, name_of
 
+_lock = threading.Lock()
 _registered: set[Kernel] = set()
 
-# numba would build this type anew at every call, which takes longer than a short game.
-_GENERATOR = numba.typeof(np.random.default_rng())
-typeof_impl.register(np.random.Generator)(lambda value, context: _GENERATOR)
 
+def build(variant: Variant, code: bytes | None) -> tuple[Kernel, bytes | None]:
+    """Load `code`, or compile the variant and store it if `code` is missing or of no use.
 
-def new_dispatcher(kernel: Kernel) -> Any:
-    return numba.njit(nogil=True, no_cfunc_wrapper=True, **accepted(OPTIONS[kernel]))(kernel)
-
-
-def compile_into(dispatcher: Any, variant: Variant) -> None:
-    with global_compiler_lock:
-        for kernel in OPTIONS.copy().keys() - _registered:
-            _registered.add(kernel)
-            register_jitable(nogil=True, **accepted(OPTIONS[kernel]))(kernel)
-        while SETUPS:
-            SETUPS.pop(0)()
-        dispatcher.compile(_signature(variant))
-
-
-def dump(dispatcher: Any, variant: Variant) -> bytes:
-    """The machine code of a variant that `dispatcher` has compiled."""
-    return bytes(serialize.dumps(dispatcher.overloads[_signature(variant)]._reduce()))
-
-
-def load_into(dispatcher: Any, code: bytes) -> bool:
-    """What numba's cache does, without first importing all that numba can compile.
-
-    Returns False if this numba cannot take the code.
+    Returns a function that takes the arguments as one tuple, and the code if it can be had.
+    The function does not check their types.
     """
-    with global_compiler_lock:
-        try:
-            binomial.link()
-            rtsys.initialize(dispatcher.targetctx)
-            loaded = CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(code))
-        except Exception:
-            return False
-        dispatcher.add_overload(loaded)
-    return True
+    signature = (_numba_type((tuple, *variant.types)),)
+    with _lock:
+        _register_kernels()
+        for known in (code, None) if code else (None,):
+            # A damaged entry can raise anything. A fault in the kernel is raised again below.
+            with contextlib.suppress(Exception), tempfile.TemporaryDirectory() as private:
+                dispatcher = _dispatcher(variant, private)
+                folder = Path(dispatcher.stats.cache_path)
+                for name, content in pickle.loads(known).items() if known else ():
+                    (folder / name).write_bytes(content)
+                function = dispatcher.compile(signature)
+                if dispatcher.stats.cache_misses:
+                    code = pickle.dumps({file.name: file.read_bytes() for file in folder.iterdir()})
+                    cache.write(name_of(variant), code)
+                return function, code
+        return _dispatcher(variant, None).compile(signature), None
 
 
-def _signature(variant: Variant) -> tuple[Any, ...]:
-    return tuple(map(_numba_type, variant.types))
+def _register_kernels() -> None:
+    for kernel in OPTIONS.copy().keys() - _registered:
+        _registered.add(kernel)
+        register_jitable(**OPTIONS[kernel])(kernel)
+    while SETUPS:
+        SETUPS.pop(0)()
+
+
+def _dispatcher(variant: Variant, cache_folder: str | None) -> Any:
+    kernel = variant.kernel
+
+    def once(arguments: Any) -> Any:
+        return kernel(*borrowed(arguments))
+
+    def repeatedly(arguments: Any) -> Iterator[Any]:
+        own = borrowed(arguments)
+        while True:
+            yield kernel(*own)
+
+    entry = repeatedly if variant.repeats else once
+    entry.__qualname__ = name_of(variant)  # The names of machine code must differ in a process.
+    jit = numba.njit(nogil=not variant.repeats, cache=bool(cache_folder), **LEAN)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder
+    try:
+        return jit(entry)
+    finally:
+        numba.config.CACHE_DIR = usual
 
 
 def _numba_type(kind: ArgumentType) -> Any:
-    if isinstance(kind, ArrayType):
-        element = numba.from_dtype(np.dtype(kind.dtype))
-        return types.Array(element, kind.ndim, kind.layout, readonly=kind.readonly)
-    if isinstance(kind, TupleType):
-        return BaseTuple.from_types(list(map(_numba_type, kind.members)), kind.cls)
-    return _GENERATOR if kind is np.random.Generator else numba.typeof(kind())
+    cls, *details = kind
+    if cls is np.ndarray:
+        dtype, ndim, is_contiguous, is_writable = details
+        layout = "C" if is_contiguous else "A"
+        return types.Array(numba.from_dtype(dtype), ndim, layout, readonly=not is_writable)
+    if issubclass(cls, tuple):
+        return types.BaseTuple.from_types(list(map(_numba_type, details)), cls)
+    return numba.typeof(np.random.default_rng(0) if cls is np.random.Generator else cls())

@@ -1,4 +1,8 @@
-"""The decorators that mark functions for the compiler. Marking does not import numba."""
+"""The decorators that mark functions for the compiler. Marking does not import numba.
+
+A kernel works in the arrays that it is given. It should neither allocate an array nor return one
+to Python: compiled code counts no references to them, so a copy would never be freed.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,12 +15,15 @@ OPTIONS: dict[Kernel, dict[str, Any]] = {}
 
 SETUPS: list[Callable[[], Any]] = []
 
+LEAN: dict[str, Any] = {"error_model": "numpy", "forceinline": False, "no_cfunc_wrapper": True}
+"""The options of every kernel. Compiled code does not test for a division by zero."""
+
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
-    """`kernel` with numba options, such as `forceinline=True` or `_nrt=False`."""
+    """`kernel` with more of numba's options, such as `fastmath=True`."""
 
     def mark(function: Function) -> Function:
-        OPTIONS[function] = options
+        OPTIONS[function] = LEAN | options
         return function
 
     return mark
@@ -27,22 +34,8 @@ def kernel(function: Function) -> Function:
     return kernel_with()(function)
 
 
-LEAN: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-"""Reference counting can cost five times the work. Without it, nothing may allocate."""
-
-INLINED = {**LEAN, "forceinline": True}
-lean_kernel, inlined_kernel = kernel_with(**LEAN), kernel_with(**INLINED)
-
-
-def accepted(options: dict[str, Any]) -> dict[str, Any]:
-    """The options less any private one that this numba lacks. Those only make code faster."""
-    from numba.core.cpu import CPUTargetOptions
-
-    return {
-        name: value
-        for name, value in options.items()
-        if not name.startswith("_") or hasattr(CPUTargetOptions, name)
-    }
+INLINED = LEAN | {"forceinline": True}
+lean_kernel, inlined_kernel = kernel, kernel_with(**INLINED)
 
 
 def on_numba_load(setup: Function) -> Function:

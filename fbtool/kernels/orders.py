@@ -1,105 +1,66 @@
-"""Hands variants to processes that compile them, so this one keeps its GIL and its Ctrl-C.
-
-Urgent orders get a process each, up to one a free core. The others share one of low priority.
-"""
+"""Has child processes compile, so that this process keeps its GIL and its Ctrl-C."""
 
 import atexit
 import contextlib
+import gc
 import os
-import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from enum import Enum, auto
+from typing import TYPE_CHECKING
 
+from fbtool.concurrency import usable_cores
+from fbtool.kernels import cache
 from fbtool.kernels.variants import Variant, name_of
+
+if TYPE_CHECKING:
+    from fbtool.processes import Child
 
 COMPILING_NOTICE = "Compiling for this machine: once for each part, and outside the time limit."
 BACKGROUND_NOTICE = "Compiling goes on in the background for some seconds, to speed up later runs."
-FINISH = "finish"
 
 Order = Future[bytes | None]
-"""Gives the machine code, or None if no other process could or would make it."""
+"""Gives the machine code, or None if no other process could make it."""
 
-_CORES = min(os.cpu_count() or 1, 4)
-
-
-class Haste(Enum):
-    """What the process that places an order does meanwhile."""
-
-    SPARE = auto()
-    """It can do without the code."""
-    BUSY = auto()
-    """It needs the code soon, and one core for itself."""
-    WAITING = auto()
-
+_MOST_CHILDREN = 4
+_IDLE_SECONDS = 10
 
 _lock = threading.RLock()
-_workers: list["_Worker"] = []
-_placed: dict[tuple[Variant, bool], Order] = {}
+_placed: dict[Variant, Order] = {}
+_children: dict["Child", set[Variant]] = {}
+
+under_way: dict[Variant, Callable[[str], None]] = {}
+"""What is being compiled, and how to tell the user who needs it. Reading this takes no lock."""
 
 
-class _Worker:
-    def __init__(self, announce: Callable[[str], None], *, urgent: bool) -> None:
-        self.announce, self.urgent = announce, urgent
-        self.orders: dict[str, Order] = {}
-        search_path = os.pathsep.join(map(os.path.abspath, sys.path))
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "fbtool.kernels.worker", "urgent" if urgent else "spare"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": search_path, "OPENBLAS_NUM_THREADS": "1"},
-        )
-        try:
-            threading.Thread(target=self._collect, daemon=True, name="fbtool-compiler").start()
-        except RuntimeError:
-            self.stop()
-            raise
-
-    def send(self, message: object) -> None:
-        assert self._process.stdin
-        with contextlib.suppress(OSError, ValueError):  # `_collect` sees that it has ended.
-            self._process.stdin.write(pickle.dumps(message))
-            self._process.stdin.flush()
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-
-    def _collect(self) -> None:
-        assert self._process.stdout
-        with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), self._process:
-            while True:
-                name, code = pickle.load(self._process.stdout)
-                with _lock:
-                    self.orders.pop(name).set_result(code)
-        with _lock:
-            _workers.remove(self)
-            for order in self.orders.values():
-                order.set_result(None)
-
-
-def place(variant: Variant, announce: Callable[[str], None], haste: Haste) -> Order:
+def place(variant: Variant, announce: Callable[[str], None]) -> Order:
     """Have another process compile the variant, unless that has been asked already."""
-    urgent = haste != Haste.SPARE
+    from fbtool.processes import CannotSendError
+
+    def deliver(reply: Order) -> None:
+        with _lock:
+            _children[child].remove(variant)
+            del under_way[variant]
+            order.set_result(None if reply.exception() else reply.result())
+        timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [child])
+        timer.daemon = True
+        with contextlib.suppress(RuntimeError):  # No thread is allowed; the child ends at exit.
+            timer.start()
+
     with _lock:
-        if earlier := _placed.get((variant, True)) or _placed.get((variant, urgent)):
-            return earlier
-        order = _placed[variant, urgent] = Order()
-        try:
-            pickled = pickle.dumps(variant)
-            worker = _least_busy(announce, haste)
-        except (OSError, RuntimeError, AttributeError, pickle.PicklingError):
-            order.set_result(None)  # No process or thread is allowed, or the kernel is local.
-        else:
-            worker.orders[name_of(variant)] = order
-            worker.send((name_of(variant), pickled))
-    if urgent:
-        announce(COMPILING_NOTICE)
-    return order
+        if variant not in _placed:
+            order = _placed[variant] = Order()
+            try:
+                child = _least_busy_child()
+                reply = child.submit(_compile, variant, name_of(variant))
+            except (OSError, RuntimeError, CannotSendError):
+                order.set_result(None)
+            else:
+                _children[child].add(variant)
+                under_way[variant] = announce
+                reply.add_done_callback(deliver)
+        return _placed[variant]
 
 
 def finish_compiling() -> None:
@@ -107,35 +68,54 @@ def finish_compiling() -> None:
     wait(_placed.copy().values())
 
 
-def _least_busy(announce: Callable[[str], None], haste: Haste) -> _Worker:
-    urgent = haste != Haste.SPARE
-    most = {Haste.SPARE: 1, Haste.BUSY: max(_CORES - 1, 1), Haste.WAITING: _CORES}[haste]
-    alike = [worker for worker in _workers if worker.urgent == urgent]
-    if len(alike) < most and all(one.orders for one in alike):
-        _workers.append(_Worker(announce, urgent=urgent))
-        return _workers[-1]
-    return min(alike, key=lambda worker: len(worker.orders))
+def _compile(variant: Variant, name: str) -> bytes | None:
+    """Runs in a child, which takes one order at a time."""
+    gc.set_threshold(1_000_000)  # Collecting garbage would take a tenth of the compiler's time.
+    with _lock, cache.claim(name):
+        from fbtool.kernels import compiler
+
+        if name_of(variant) != name:
+            return None  # The source on disk is no longer what the parent runs.
+        return cache.read(name) or compiler.build(variant, None)[1]
+
+
+def _least_busy_child() -> "Child":
+    from fbtool.processes import Child
+
+    loads = {child: len(orders) for child, orders in _children.items() if not child.ended}
+    if all(loads.values()) and len(loads) < min(usable_cores(), _MOST_CHILDREN):
+        child = Child(quiet=True, environment={"OPENBLAS_NUM_THREADS": "1"})
+        _children[child], loads[child] = set(), 0
+    return min(loads, key=loads.__getitem__)
+
+
+def _close_if_idle(child: "Child") -> None:
+    with _lock:
+        if _children.get(child) == set():
+            del _children[child]
+            child.close()
 
 
 @atexit.register
-def _dismiss_workers() -> None:
-    """After a signal this does not run, and the workers end when their input does."""
+def _dismiss_children() -> None:
+    """Let busy children finish, for the cache's sake, unless the user has interrupted."""
     interrupted = isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
-    busy = [worker for worker in _workers.copy() if worker.orders and not interrupted]
-    for worker in _workers.copy():
-        if worker in busy:
-            worker.send(FINISH)
+    listeners = [] if interrupted else list(under_way.values())
+    for child, orders in _children.copy().items():
+        if orders and not interrupted:
+            child.detach()
         else:
-            worker.stop()
-    if busy:
+            child.close()
+    if listeners:
         with contextlib.suppress(Exception):  # Whoever listened may be gone by now.
-            busy[-1].announce(BACKGROUND_NOTICE)
+            listeners[-1](BACKGROUND_NOTICE)
 
 
 def _forget() -> None:
-    """A forked child gets no answers from its parent's workers."""
-    _workers.clear()
+    """A forked process gets no answers from its parent's children."""
+    _children.clear()
     _placed.clear()
+    under_way.clear()
 
 
 if hasattr(os, "register_at_fork"):

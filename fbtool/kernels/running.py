@@ -1,20 +1,23 @@
 """Calls a kernel in the form that is at hand, and gets machine code for it when that will pay."""
 
-import contextlib
+import functools
 import importlib
 import math
+import os
+import signal
 import threading
 import time
-from collections import defaultdict
-from typing import Any, NoReturn, cast
+from collections.abc import Callable
+from typing import Any, cast
+
+from numpy.random import Generator
 
 from fbtool.budget import Budget
-from fbtool.concurrency import shielded
+from fbtool.concurrency import result_of, shielded
 from fbtool.kernels import cache, orders
 from fbtool.kernels.marks import Function, Kernel
-from fbtool.kernels.orders import Haste, Order
 from fbtool.kernels.variants import Variant, name_of, variant_for
-from fbtool.kernels.views import interpreted
+from fbtool.kernels.views import viewed
 
 _SECONDS_PER_WORK = 4e-7
 """Interpreted. A unit of work is about one visit to an edge or a word."""
@@ -22,25 +25,20 @@ _SECONDS_PER_WORK = 4e-7
 _IMPORT_SECONDS = 0.2
 """A process interprets for about as long as importing numba takes, before it looks for code."""
 
-_URGENT_SECONDS = 1.0
-"""A kernel that has been interpreted for this long is compiled at full priority."""
-
 _LONGEST_CALL_SECONDS = 1.0
-"""A longer call waits for its code."""
-
-
-class _NoCodeError(TypeError):
-    """A kernel has no machine code yet for these types of argument."""
+"""A call that would take the interpreter longer waits for its code."""
 
 
 class _Process:
     """What this process has loaded, and what it has spent on interpreting."""
 
     def __init__(self) -> None:
-        self.dispatchers: dict[Kernel, Any] = {}
-        self.loaded: set[Variant] = set()
-        self.interpreted_seconds: defaultdict[Kernel, float] = defaultdict(float)
+        self.functions: dict[Variant, Kernel] = {}
+        self.loaded_kernels: set[Kernel] = set()
+        self.announced: set[Variant] = set()
+        self.interpreted_seconds = 0.0
         self.wants_code = False
+        self.may_compile = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
         self.lock = threading.Lock()
 
 
@@ -55,7 +53,7 @@ def import_while_waiting(module: str) -> None:
 
 def is_loaded(kernel: Kernel) -> bool:
     """Whether this process already holds machine code for the kernel, so using it costs no wait."""
-    return kernel in _process.dispatchers
+    return kernel in _process.loaded_kernels
 
 
 def compiled(kernel: Function, budget: Budget | None = None) -> Function:
@@ -74,84 +72,122 @@ def quickest(kernel: Function, work: int, budget: Budget) -> Function:
     return _caller(kernel, work * _SECONDS_PER_WORK, budget)
 
 
-def order_ahead(
-    kernel: Kernel, budget: Budget, *arguments: Any, haste: Haste = Haste.WAITING
-) -> Order | None:
-    """Begin to compile what a call with such arguments will need. None if the code is there."""
+def repeated(kernel: Kernel, *arguments: Any) -> Callable[[], Any]:
+    """A function that calls the kernel on these same arguments, with almost no overhead.
+
+    It is interpreted at first, and changes to machine code once another process has compiled it.
+    Any thread may call it, but only one at a time.
+    """
+    variant, views = variant_for(kernel, arguments, repeats=True), viewed(arguments)
+    budget, steps = Budget(), None
+
+    def call() -> Any:
+        nonlocal steps
+        if steps is None:
+            if not _has_code(variant, 0.0, budget):
+                return _interpret(kernel, views)
+            # A compiled generator, which holds the arguments in numba's own form.
+            steps = _process.functions[variant](arguments)
+        return next(steps)
+
+    return call
+
+
+def order_ahead(kernel: Kernel, budget: Budget, *arguments: Any) -> orders.Order | None:
+    """Begin to compile what a call with such arguments will need. None if there is no need."""
     variant = variant_for(kernel, arguments)
-
-    def order() -> Order | None:
-        if cache.read(name_of(variant)):
-            return None
-        return orders.place(variant, budget.announce, haste)
-
-    return None if variant in _process.loaded else shielded(order)
+    if variant in _process.functions or not _process.may_compile:
+        return None
+    return shielded(
+        lambda: None if cache.read(name_of(variant)) else orders.place(variant, budget.announce)
+    )
 
 
 def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
     """`seconds` is about what one call would take the interpreter."""
 
     def call(*arguments: Any) -> Any:
-        if is_loaded(kernel):
-            with contextlib.suppress(_NoCodeError):
-                return _process.dispatchers[kernel](*arguments)
-        if sum(_process.interpreted_seconds.copy().values()) + seconds > _IMPORT_SECONDS:
-            _process.wants_code = True
-        if not _process.wants_code:
-            return _interpret(kernel, arguments)
+        variant = variant_for(kernel, arguments)
+        if function := _process.functions.get(variant):
+            return function(arguments)
+        if _has_code(variant, seconds, budget):
+            return _process.functions[variant](arguments)
+        if not _wants_code(seconds):
+            return _interpret(kernel, viewed(arguments))
         with budget.paused():
-            # Ctrl-C would leave numba half imported, or an order half placed, for good.
-            if not shielded(lambda: _fetch(variant_for(kernel, arguments), seconds, budget)):
-                return _interpret(kernel, arguments)
-        return _process.dispatchers[kernel](*arguments)
+            return _interpret(kernel, viewed(arguments))
 
     return cast(Function, call)
 
 
-def _interpret(kernel: Kernel, arguments: tuple[Any, ...]) -> Any:
+def _interpret(kernel: Kernel, views: tuple[Any, ...]) -> Any:
     began = time.thread_time()
-    result = interpreted(kernel)(*arguments)
-    _process.interpreted_seconds[kernel] += time.thread_time() - began
+    result = kernel(*views)
+    _process.interpreted_seconds += time.thread_time() - began
     return result
 
 
-def _fetch(variant: Variant, seconds: float, budget: Budget) -> bool:
-    """Load the variant's code, or else order it. Returns whether it is loaded."""
-    code = cache.read(name_of(variant))
-    if not code and variant not in _process.loaded:
-        urgent = _process.interpreted_seconds[variant.kernel] + seconds > _URGENT_SECONDS
+def _wants_code(seconds: float) -> bool:
+    if _process.interpreted_seconds + seconds > _IMPORT_SECONDS:
+        _process.wants_code = _process.may_compile
+    return _process.wants_code
+
+
+def _has_code(variant: Variant, seconds: float, budget: Budget) -> bool:
+    """Whether the variant is loaded, after loading or ordering it if that will pay."""
+    if variant not in _process.functions and _wants_code(seconds):
         waits = seconds > _LONGEST_CALL_SECONDS
-        haste = Haste.WAITING if waits else Haste.BUSY if urgent else Haste.SPARE
-        order = orders.place(variant, budget.announce, haste)
-        if waits:
-            for module in _needed_later:
-                if not order.done():
-                    importlib.import_module(module)
-        elif not order.done() or not (urgent or order.result()):
-            return False
-        code = order.result()
-    _load(variant, code)
-    return True
+        if waits or variant not in orders.under_way:
+            with budget.paused():
+                # Ctrl-C would leave numba half imported, or an order half placed, for good.
+                shielded(lambda: _fetch(variant, waits, budget))
+        elif _process.interpreted_seconds > _LONGEST_CALL_SECONDS:
+            _announce_once(variant, budget)
+    return variant in _process.functions
 
 
-def _load(variant: Variant, code: bytes | None) -> None:
-    """Load the code. If there is none, or numba cannot take it, compile in this process."""
+def _fetch(variant: Variant, waits: bool, budget: Budget) -> None:
+    """Load the variant's code from the cache or from a finished order, or else order it."""
+    if not (code := cache.read(name_of(variant))):
+        order = orders.place(variant, budget.announce)
+        if not waits and not order.done():
+            return
+        if not (order.done() and order.result()):
+            _announce_once(variant, budget)
+        for module in _needed_later:
+            if not order.done():
+                importlib.import_module(module)
+        code = result_of(order)
     from fbtool.kernels import compiler
 
     with _process.lock:
-        if variant in _process.loaded:
-            return
-        kernel = variant.kernel
-        dispatcher = _process.dispatchers.get(kernel) or compiler.new_dispatcher(kernel)
-        # `disable_compile` would have numba cast arguments to fit other code, even 1.75 to 1.
-        dispatcher._compile_for_args = _refuse
-        if not (code and compiler.load_into(dispatcher, code)):
-            compiler.compile_into(dispatcher, variant)
-            with contextlib.suppress(AttributeError):  # This numba has another way to store code.
-                cache.write(name_of(variant), compiler.dump(dispatcher, variant))
-        _process.dispatchers[kernel] = dispatcher
-        _process.loaded.add(variant)
+        if variant not in _process.functions:
+            function, _ = compiler.build(variant, code)
+            if variant.takes(Generator):
+                function = functools.partial(_call_without_ctrl_c, function)
+            _process.functions[variant] = function
+            _process.loaded_kernels.add(variant.kernel)
 
 
-def _refuse(*arguments: Any) -> NoReturn:
-    raise _NoCodeError
+def _announce_once(variant: Variant, budget: Budget) -> None:
+    if variant not in _process.announced:
+        _process.announced.add(variant)
+        budget.announce(orders.COMPILING_NOTICE)
+
+
+def _call_without_ctrl_c(function: Kernel, arguments: tuple[Any, ...]) -> Any:
+    """Hold Ctrl-C back until the call is over.
+
+    numba runs Python code to take in a random generator, and crashes if that is interrupted.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or not callable(handler := signal.getsignal(signal.SIGINT)):
+        return function(arguments)
+    caught: list[Any] = []
+    try:
+        signal.signal(signal.SIGINT, lambda *details: caught.append(details))
+        return function(arguments)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if caught:
+            handler(*caught[0])

@@ -11,56 +11,51 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fbtool.kernels.marks import OPTIONS, Kernel
 
-Layout = Literal["C", "F", "A"]
+ArgumentType = tuple[Any, ...]
+"""A class, then the types of a tuple's members, or an array's dtype, dimensions and two flags.
 
-
-class ArrayType(NamedTuple):
-    dtype: str
-    ndim: int
-    layout: Layout
-    readonly: bool
-
-
-class TupleType(NamedTuple):
-    cls: type
-    members: tuple[ArgumentType, ...]
-
-
-ArgumentType = ArrayType | TupleType | type
+Plain tuples, because they are built for every call.
+"""
 
 
 class Variant(NamedTuple):
     kernel: Kernel
     types: tuple[ArgumentType, ...]
+    repeats: bool
+    """Whether its machine code is a generator that calls the kernel again at each step."""
+
+    def takes(self, cls: type) -> bool:
+        """Whether an argument, or a member of one, is of this class."""
+        return any(_holds(kind, cls) for kind in self.types)
 
 
-def variant_for(kernel: Kernel, arguments: tuple[Any, ...]) -> Variant:
-    return Variant(kernel, tuple(map(_type_of, arguments)))
+def variant_for(kernel: Kernel, arguments: tuple[Any, ...], *, repeats: bool = False) -> Variant:
+    return Variant(kernel, tuple(map(_type_of, arguments)), repeats)
 
 
 def _type_of(value: Any) -> ArgumentType:
     if isinstance(value, np.ndarray):
         flags = value.flags
-        layout: Layout = "C" if flags.c_contiguous else "F" if flags.f_contiguous else "A"
-        return ArrayType(value.dtype.name, value.ndim, layout, not flags.writeable)
-    if isinstance(value, tuple):
-        return TupleType(type(value), tuple(map(_type_of, value)))
-    return type(value)
+        return np.ndarray, value.dtype, value.ndim, flags.c_contiguous, flags.writeable
+    return (type(value), *map(_type_of, value)) if isinstance(value, tuple) else (type(value),)
+
+
+def _holds(kind: ArgumentType, cls: type) -> bool:
+    return kind[0] is cls or any(_holds(part, cls) for part in kind if isinstance(part, tuple))
 
 
 @functools.cache
 def name_of(variant: Variant) -> str:
     """A file name that changes whenever the variant's machine code might."""
-    facts = [_compiler_facts(), *_facts((variant.kernel, variant.types), set())]
+    facts = [_compiler_facts(), *_facts(variant, set())]
     digest = hashlib.sha256("\n".join(facts).encode()).hexdigest()
     return f"{variant.kernel.__module__}.{variant.kernel.__name__}-{digest[:24]}"
 
@@ -118,18 +113,15 @@ def _names(code: CodeType) -> Iterator[str]:
 
 @functools.cache
 def _compiler_facts() -> str:
+    from importlib.metadata import version
+
     from llvmlite import __version__, binding
 
-    numba = find_spec("numba")
-    assert numba and numba.origin
-    # Importing numba, or `importlib.metadata`, to learn its version would take too long.
-    files = [Path(numba.origin).with_name("_version.py")]
-    files += [
-        Path(__file__).with_name(name) for name in ("compiler.py", "marks.py", "shortcuts.py")
-    ]
+    files = [Path(__file__).with_name(name) for name in ("compiler.py", "marks.py", "borrowing.py")]
     settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
     settings.pop("NUMBA_CACHE_DIR", None)
-    processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    versions = sys.version, np.__version__, __version__, binding.get_process_triple()
+    features = binding.get_host_cpu_features().flatten()
+    processor = binding.get_process_triple(), binding.get_host_cpu_name(), features
+    versions = sys.version, np.__version__, version("numba"), __version__
     sources = [file.read_bytes() for file in files]
     return repr((sources, sorted(settings.items()), processor, versions))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.kernels import inlined_kernel, lean_kernel, on_numba_load
-from fbtool.kernels.marks import INLINED, accepted
+from fbtool.kernels.marks import INLINED
 
 Class = TypeVar("Class", bound=type)
 Counts = NDArray[np.int64]
@@ -47,8 +47,7 @@ def _overloader(name: str, signature: inspect.Signature) -> Callable[[], None]:
             return getattr(self.instance_class, name) if self.instance_class in _classes else None
 
         own_method.__signature__ = signature  # type: ignore[attr-defined]
-        options = accepted(INLINED)
-        overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(own_method)
+        overload_method(types.BaseNamedTuple, name, jit_options=INLINED, strict=False)(own_method)
 
     return register
 

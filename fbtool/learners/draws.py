@@ -7,7 +7,6 @@ import math
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
 
-from fbtool.kernels.binomial import numpy_binomial
 from fbtool.learners.compilable import Nodes, inlined, outlined
 from fbtool.learners.weights import Weights, weights_from
 from fbtool.solvers.bits import popcount
@@ -40,7 +39,7 @@ def binomial(trials: int, chance: float, rng: Generator) -> int:
     if chance >= 1.0:
         return trials
     if trials > _FEW_TRIALS:
-        return numpy_binomial(trials, chance, rng)
+        return rng.binomial(trials, chance)
     # Compare `trials` uniform numbers with `chance` a binary digit at a time. Each digit
     # decides about half of those that are still level with it.
     successes = 0

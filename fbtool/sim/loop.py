@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels import kernel
-from fbtool.learners.compilable import Counts, Nodes, outlined
+from fbtool.learners.compilable import Counts, Nodes
 from fbtool.learners.game import Player
 from fbtool.sparse import Floats
 
@@ -76,19 +76,6 @@ def advance(
     allowance: int,
 ) -> bool:
     """Play on for about `allowance` units of work, and return whether the game is over."""
-    # The loop itself counts no references, so as an entry point it would leak the generators.
-    return _play(learner, adversary, board, learner_rng, adversary_rng, allowance)
-
-
-@outlined
-def _play(
-    learner: Player,
-    adversary: Opponent,
-    board: Board,
-    learner_rng: Generator,
-    adversary_rng: Generator,
-    allowance: int,
-) -> bool:
     state, stops, sums, earlier = board.state, board.stops, board.sums, board.earlier_sums
     t, action, rounds, left = state[_ROUND], state[_ACTION], state[_HOLD], state[_LEFT]
     watching, switches = state[_WATCHING] > 0, state[_SWITCHES]

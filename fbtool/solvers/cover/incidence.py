@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import kernel_with
+from fbtool.kernels import inlined_kernel
 from fbtool.sparse import Csr
 
 
@@ -28,9 +28,9 @@ def incidence_of(sets: Csr) -> Incidence:
     )
 
 
-# A lean kernel may not return an array. Do not use inline="always" here: numba then removes
-# the caller's writes to arrays held in tuples, taking them for dead code.
-@kernel_with(_nrt=True, forceinline=True)
+# Do not use inline="always" here: numba then removes the caller's writes to arrays held in tuples,
+# taking them for dead code.
+@inlined_kernel
 def neighbours(graph: Incidence, vertex: int) -> NDArray[np.int32]:
     """The columns of a row, or the rows that hold a column."""
     return graph.indices[graph.starts[vertex] : graph.starts[vertex + 1]]

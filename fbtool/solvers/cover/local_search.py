@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.budget import Budget
-from fbtool.kernels import Haste, lean_kernel, order_ahead, quickest
+from fbtool.kernels import lean_kernel, order_ahead, quickest
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 from fbtool.solvers.random_numbers import random_below
 from fbtool.sparse import Ints, Mask
@@ -62,9 +62,7 @@ class LocalSearch:
         self._start = start.astype(np.int64)
 
     def order_code(self, budget: Budget) -> None:
-        order_ahead(
-            _search, budget, self._graph, self._state, self._start, _SLICE, 0, haste=Haste.SPARE
-        )
+        order_ahead(_search, budget, self._graph, self._state, self._start, _SLICE, 0)
 
     def run(self, work: int, lower: int, budget: Budget) -> Ints:
         """The best cover after about `work` more steps, or sooner if its size reaches `lower`."""

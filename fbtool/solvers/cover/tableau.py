@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fbtool.kernels import kernel_with, lean_kernel
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 
-vector_kernel = kernel_with(_nrt=False, error_model="numpy", fastmath=True, forceinline=True)
+vector_kernel = kernel_with(fastmath=True, forceinline=True)
 
 FREE, OUT, IN = 1, 0, -1
 """The status of a row. That of a column is the number of holders that it still needs."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import Haste, inlined_kernel, lean_kernel, order_ahead
+from fbtool.kernels import COMPILING_NOTICE, inlined_kernel, lean_kernel, order_ahead
 from fbtool.solvers.highs import MAX_ENTRIES
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.solvers.work import SLICE, run_to_end
@@ -105,7 +105,8 @@ def edge_cliques(graph: Csr, budget: Budget) -> Csr | None:
     )
     # This runs beside the search. Interpreted, it would take the GIL from that, and gain nothing.
     with budget.paused():
-        order = order_ahead(_cover_edges, budget, growth, SLICE, haste=Haste.BUSY)
+        if order := order_ahead(_cover_edges, budget, growth, SLICE):
+            budget.announce(COMPILING_NOTICE)
         while order and not budget.expired and not wait([order], _POLL_SECONDS).done:
             pass
     if not run_to_end(_cover_edges, budget, growth) or counts[_USED] > MAX_ENTRIES:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import Haste, is_loaded, order_ahead, quickest
+from fbtool.kernels import is_loaded, order_ahead, quickest
 from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.local_search import BEST, TARGET, Walk, new_walk, wander
@@ -49,7 +49,7 @@ class Portfolio:
         if not self._is_open(budget):
             return
         if not is_loaded(wander):  # It is the quickest to compile of all that the rounds need.
-            order_ahead(wander, budget, self._walk, SLICE, haste=Haste.BUSY)
+            order_ahead(wander, budget, self._walk, SLICE)
         stop = budget.share()
         arguments = self.graph, self.incumbent, stop
         with ThreadPoolExecutor(1) as second:
