@@ -17,6 +17,7 @@ from fbtool.display import Displayable
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading, read_graph
+from fbtool.io.source import is_frame
 from fbtool.kernels import import_while_waiting
 from fbtool.structure import numbers, reasons
 from fbtool.structure.classes import Classification, GraphClass
@@ -34,7 +35,8 @@ import_while_waiting("fbtool.bounds.table")
 GraphLike: TypeAlias = (
     "FeedbackGraph | Analysis | Reading | str | os.PathLike[str] | nx.Graph | ArrayLike"
 )
-"""A graph, a result that holds one, a file's path, or a square array whose row u is what u sees."""
+"""A graph, a result that holds one, a file's path, a data frame, or a square array whose row u is
+what u sees. A data frame is read as its CSV would be."""
 
 DEFAULT_TIME_LIMIT = 10.0
 
@@ -230,8 +232,8 @@ def limited(budget: Budget | None, time_limit: float | None) -> Budget:
 
 
 def as_source(graph: GraphLike) -> GraphLike:
-    """The same graph, with a path read once and for all."""
-    return read_graph(graph) if isinstance(graph, str | os.PathLike) else graph
+    """The same graph, with a path or a data frame read once and for all."""
+    return read_graph(graph) if is_frame(graph) or isinstance(graph, str | os.PathLike) else graph
 
 
 def as_graph(source: GraphLike) -> FeedbackGraph:
@@ -240,12 +242,11 @@ def as_graph(source: GraphLike) -> FeedbackGraph:
     >>> as_graph([[1, 1], [0, 0]])
     <FeedbackGraph: 2 nodes, 2 edges, 1 self-loop>
     """
+    source = as_source(source)
     if isinstance(source, FeedbackGraph):
         return source
     if isinstance(source, Reading | Analysis):
         return source.graph
-    if isinstance(source, str | os.PathLike):
-        return read_graph(source).graph
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
         return FeedbackGraph.from_networkx(source)
     if isinstance(source, list | tuple) or hasattr(source, "__array__"):

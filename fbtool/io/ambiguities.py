@@ -22,19 +22,13 @@ from fbtool.io.table import (
     BARS,
     COLON_COMMAS,
     COLON_SPACES,
-    COMMAS,
     MISSING,
     SPACES,
     Table,
 )
 from fbtool.text import shown
 
-_FEW_ROWS = 8  # In so short a typed list, an edge that touches no other is no surprise.
-_HEADING = re.compile(
-    r"(?i)(?:source|from|target|to|node|vertex|edge|graph|list|action|arm|seen?|parent|child|head"
-    r"|tail|start|end|first|second|left|right|in|out|ego|name|id|user|who|\w{4,}(?:e[rde]|or))s?"
-)
-_VARIABLES = (("u", "v"), ("i", "j"), ("x", "y"), ("s", "t"), ("A", "B"), ("0", "1"))
+_UNNAMED_COLUMNS = (("0", "1"), ("u", "v"))  # As pandas and this manual call them.
 _MOST_COLUMNS = 24
 _SAMPLE_BLOCKS = 16
 _BRACKET = "is part of something in brackets; write each edge as `u v`"
@@ -52,72 +46,75 @@ def check_first_row(rows: EdgeRows, remarks: Remarks) -> None:
         if isinstance(rows.labels, list) and sum(word in rows.labels for word in words) == 2:
             doubt = f"{layout.header} may be a header, but has labels further down;"
             raise in_doubt(doubt, header=[True, False])
-    elif not layout.first_row and not rows.lone[1:].all():  # Nodes count as they appear.
-        if (lowest := ends[2:].min()) and _is_unlike_the_rest(rows, lowest <= ends[1], remarks):
-            doubt = f"{table.head[0]} is unlike the rest; start a title with #, or"
-            raise in_doubt(doubt, header=False if rows.lone[0] else [True, False])
+    elif not layout.first_row and not rows.lone[1:].all():
         if table.separator is not ARROWS:
             _check_size_line(rows)
+        # Nodes are numbered as they appear, so the first row has node 0.
+        if (lowest := ends[2:].min()) and _stands_apart(rows, lowest <= ends[1], remarks):
+            doubt = f"{table.head[0]} may be a header or a title; start a title with #, or"
+            raise in_doubt(doubt, header=False if rows.lone[0] else [True, False])
 
 
-def _is_unlike_the_rest(rows: EdgeRows, touches: bool, remarks: Remarks) -> bool:
+def _stands_apart(rows: EdgeRows, touches: bool, remarks: Remarks) -> bool:
+    """Whether a first row, whose source is in no other row, may be a header or a title."""
     table, (first, *rest) = rows.table, rows.head
     labels, *others = map(rows.layout.ends, rows.head)
     uses = Counter(label for ends in others for label in ends)
     known = set(map(series, uses))
-    apart = sum(len(ends) == 2 and uses[ends[0]] == uses[ends[1]] == 1 for ends in others)
     if labels[:1] == labels[1:] or (len(labels) == 1 and any(len(ends) == 1 for ends in others)):
         return False
-    if labels in _VARIABLES[: {ARROWS: 0, SPACES: 2, COMMAS: 6}.get(table.separator, 5)]:
-        return not touches and not (apart and chr(ord(labels[1]) + 1) in uses)
-    if series(labels[0]) in known:
+    if len(labels) == 2 and table.separator is ARROWS:
         return False
     set_off = table.data.rfind(b"\n\n", first.offset, rest[-1].offset) == rest[0].line_start - 2
-    if set_off or (len(labels[0]) > 2 and known == {"0"}):  # As in `Figure 1` above numbers.
+    if series(labels[0]) not in known and (set_off or known == {"0"}):  # As `Figure 1` would be.
         return True
-    if touches or series(labels[-1]) in known:
+    if touches or len(labels) == 1:
+        return not touches and series(labels[0]) not in known
+    typed = table.separator is SPACES
+    separate_pairs = sum(len(ends) == 2 and uses[ends[0]] == uses[ends[1]] == 1 for ends in others)
+    has_company = 10 * separate_pairs >= len(rest)
+    if labels in _UNNAMED_COLUMNS:
+        return not (chr(ord(labels[1]) + 1) in uses and (has_company or typed))
+    if known.issuperset(map(series, labels)) and (typed or "0" in series(labels[0])):
         return False
-    typed = table.separator in (SPACES, ARROWS) and len(rest) < _FEW_ROWS
-    usual = len(labels) == 2 and table.complete and (typed or 10 * apart >= len(rest))
-    headings = any(_HEADING.fullmatch(label) for label in labels)
-    if not usual or headings or not set(map(_style, labels)) <= set(map(_style, uses)):
-        return True
-    if table.separator is not ARROWS:
+    if typed and has_company:
         remarks.notes.append(f"Read {first} as an edge, not as a header.")
-    return False
-
-
-def _style(label: str) -> tuple[bool, ...]:
-    return label.islower(), label.isupper(), label.isalpha(), len(label) == 1, label < "\u0370"
+    return not (typed and has_company)
 
 
 def _check_size_line(rows: EdgeRows) -> None:
     """Refuse a first row that counts the nodes, or the nodes and the edges, below it."""
     first, labels = rows.head[0], rows.labels
-    if isinstance(labels, list) or rows.layout.stated or first.width > 2:
+    if isinstance(labels, list) or rows.layout.stated or first.width > 4:
         return
     nodes, edges = labels[rows.ends[:2]].tolist()
     count, widths = len(rows.lone) - 1, rows.widths[1:]
+    # METIS lists each node's neighbours. Its third number says if nodes and edges have weights.
+    code = first.cell(2).zfill(2)
+    cells = 2 * edges * (1 + (code[-1] == "1")) + nodes * (code[-2] == "1")
+    if widths.sum() == cells and count <= nodes and re.fullmatch("0?[01]{2}", code) and nodes > 2:
+        fault = f"{first} may give the graph's size, as in METIS; write only one edge a line, or"
+        raise in_doubt(fault, header=False)
     filled = not rows.table.complete or labels[rows.ends[2:]].max() >= nodes - 1
-    if nodes < 3 or np.delete(labels, rows.ends[1]).max(initial=0) > nodes or not filled:
+    fitting = np.delete(labels, rows.ends[1]).max(initial=0) <= nodes
+    if nodes < 3 or first.width > 2 or not (fitting and filled):
         return
-    if widths.sum() == 2 * edges and count <= nodes and (widths != 2).any() and first.width == 2:
-        raise FbtoolError(f"{first} gives a size as METIS does; write one edge a line")
     if edges == count - rows.lone.sum() if first.width == 2 else not rows.lone[2:].any():
         raise in_doubt(f"{first} may give the graph's size; start it with #, or", header=False)
 
 
 def check_last_row(rows: EdgeRows) -> None:
-    """Refuse a last row of new labels that has a number where others have words, or the reverse."""
+    """Refuse a last row of new labels that counts the rows, or mixes numbers with words anew."""
     count, (source, target) = len(rows.lone), rows.ends[-2:].tolist()
     if count < 3 or isinstance(rows.labels, np.ndarray):
         return
     labels, known = (rows.labels[source], rows.labels[target]), rows.ends[:-2].max()
     kinds = {is_number(label) for row in rows.head[: count - 1] for label in rows.layout.ends(row)}
-    new = source > known and (target > known or labels[1] == str(count - 1))
+    counts_rows = labels[1] == str(count - 1)
+    new = source > known and (target > known or counts_rows)
     unlike = len(kinds) == 1 and any(is_number(label) not in kinds for label in labels)
     looped = source == target and not rows.lone[-1]
-    if new and not looped and (unlike or re.match(r"(?i)(grand )?total:?$", labels[0])):
+    if new and not looped and (unlike or (counts_rows and not is_number(labels[0]))):
         last = rows.table.row(rows.layout.first_row, count - 1)
         raise in_doubt(f"{last} may be a total or a footer; remove it, or", format="edges")
 
@@ -284,7 +281,6 @@ def check_spellings(table: Table, spelled: bytes, stated: bool, remarks: Remarks
 def check_labels(rows: EdgeRows, certain: bool, remarks: Remarks) -> None:
     """Refuse twins, and a cell that may be a whole edge, several labels, or R's missing value."""
     table, layout = rows.table, rows.layout
-    check_spellings(table, rows.spelled, layout.stated, remarks)
     if isinstance(rows.labels, np.ndarray):
         return
     if not certain and (pair := twins(rows.labels)):

@@ -102,11 +102,12 @@ class Block:
         """How many columns are known to have no blank cell."""
         return int(self.widths.min(initial=ROW_CELLS)) if (self.ends > self.starts).all() else 0
 
+    def spelled(self, cell: int) -> str:
+        return self.text[self.starts[cell] : self.ends[cell]].decode()
+
     def row(self, index: int | np.integer, most: int = ROW_CELLS) -> Row:
         first, width = int(self.firsts[index]), int(self.widths[index])
-        cells = slice(first, first + min(width, most))
-        spans = zip(self.starts[cells].tolist(), self.ends[cells].tolist(), strict=True)
-        spelled = tuple(self.text[start:end].decode() for start, end in spans)
+        spelled = tuple(map(self.spelled, range(first, first + min(width, most))))
         return Row(spelled, width, self.data, self.origin + int(self.starts[first]))
 
     def refuse(self, faulty: Mask, complaint: str) -> None:

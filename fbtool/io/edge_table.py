@@ -22,13 +22,15 @@ def read_edge_table(
     table: Table, header: bool | None, columns: Columns, certain: bool, remarks: Remarks
 ) -> FeedbackGraph:
     """Read an edge table. If it is `certain` to be one, every row is an edge as it stands."""
-    layout = find_layout(table, header, columns)
+    advice = ("name them source and target, or give ", Argument("columns"))
+    layout = find_layout(table, header, advice, columns)
     widest = max(len(layout.names), *(row.width for row in table.head))
     if len(set(layout.columns) & set(range(widest))) < len(columns):
         fault = f" must be two different ones of the {counted(widest, 'column')}, counted from 1"
         raise FbtoolError(Argument("columns", tuple(columns)), fault)
     watched = () if certain else ambiguities.may_deny_edges(table, layout)
     rows = EdgeRows(table, layout, watched)
+    ambiguities.check_spellings(table, rows.spelled, layout.stated, remarks)
     if header is None:
         ambiguities.check_first_row(rows, remarks)
     ambiguities.check_labels(rows, certain, remarks)

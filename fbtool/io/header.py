@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.io.cells import Row, counts_up
 from fbtool.io.labels import is_number, series
-from fbtool.io.reading import in_doubt
 from fbtool.io.table import ARROWS, TITLE_ROWS, Table, comment_cells, opening_comments
 from fbtool.text import label_set
 
 Columns = Sequence[str | int]
+Advice = tuple[str | Argument, ...]
+"""How the caller's user can say which columns hold the edges. It ends a refusal."""
 
 _AFFIX = "(?:node|vertex|action|arm|id|name|label|index)*"
 _NUMBERED = "(?:node|vertex|id)"
@@ -85,17 +86,17 @@ def named_header(table: Table, wanted: Columns = ()) -> int | None:
     return None
 
 
-def find_layout(table: Table, header: bool | None, wanted: Columns = ()) -> Layout:
+def find_layout(table: Table, header: bool | None, advice: Advice, wanted: Columns = ()) -> Layout:
     """The layout that the arguments or the columns' names give."""
     head, names = table.head, [name for name in wanted if isinstance(name, str)]
     if header is not False:
         if (index := named_header(table, names)) is not None:
-            return below(table, index, wanted)
+            return below(table, index, advice, wanted)
         index = next((index for index, row in enumerate(head[:TITLE_ROWS]) if row.width > 1), 0)
         top, rest = head[index], head[index + 1 :]
         indexed = top.width > 2 and not top.cells[0] and all(r.cells[0].isdecimal() for r in rest)
         if not names and (header or indexed or _has_default_names(table)):
-            return below(table, index, wanted)
+            return below(table, index, advice, wanted)
     # NumPy writes its header as a comment.
     commented = comment_cells("".join(opening_comments(table.data)[-1:]))
     commented = commented if len(commented) == head[0].width and (names or header is None) else ()
@@ -107,7 +108,9 @@ def find_layout(table: Table, header: bool | None, wanted: Columns = ()) -> Layo
         layout = Layout()
     if header is None and (count := _words_above_numbers(head, layout)):
         titled = not 1 < head[count - 1].width <= max(row.width for row in head[count:])
-        return replace(layout, first_row=count) if titled else below(table, count - 1, wanted)
+        if not titled:
+            return below(table, count - 1, advice, wanted)
+        layout = replace(layout, first_row=count)
     return layout
 
 
@@ -136,7 +139,7 @@ def _has_default_names(table: Table) -> bool:
     return series(first.cells[0]) not in {series(cell) for row in rest for cell in row.cells}
 
 
-def below(table: Table, index: int, wanted: Columns = ()) -> Layout:
+def below(table: Table, index: int, advice: Advice, wanted: Columns = ()) -> Layout:
     """The layout of a table whose header is row `index`."""
     header, rest = table.head[index], table.head[index + 1 :]
     names, firsts = header.cells, [row.cells[0] for row in rest]
@@ -159,6 +162,5 @@ def below(table: Table, index: int, wanted: Columns = ()) -> Layout:
         or columns_called(_TARGET, names)[:1] not in ([], [columns[1]])
         or set(columns_called(ATTRIBUTE, names)) & set(columns)
     ):
-        doubt = f"{header} leaves open which columns hold edges; name them source and target, or"
-        raise in_doubt(doubt, columns=None)
+        raise FbtoolError(f"{header} leaves open which columns hold edges; ", *advice)
     return Layout(index + 1, header, names, columns)

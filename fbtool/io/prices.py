@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fbtool.errors import Argument, FbtoolError
+from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.io.amounts import read_amounts
 from fbtool.io.cells import Block, Row
 from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
@@ -17,11 +18,11 @@ from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import shown
 
 _PRICE = "(?:price|cost)s?"
-_AMOUNT = re.compile(r"\W*\d")
-"""How a price starts, even a faulty one such as $4, and a column's name does not."""
-_TWO_NUMBERS = re.compile(rb"(?P<thousands>[1-9]\d{0,2},\d{3}(?:\.\d+)?)|[\d.]+,[\d.]+")
+_AMOUNT = re.compile(r"(?:[A-Z]{3} |[A-Z]{1,2}\$)?\W*\d")
+"""How a price starts, and a column's name does not."""
+_TWO_NUMBERS = re.compile(rb"\D*(?:(?P<thousands>[1-9]\d{0,2},\d{3}(?:\.\d+)?)|[\d.]+,[\d.]+)")
 _USUAL_HEADER = "name the columns source, target and price"
-_IF_HEADER = f"; if it is a header, {_USUAL_HEADER}; if a title, start it with #"
+_IF_HEADER = f"if it is a header, {_USUAL_HEADER}; if a title, start it with #"
 _CUT_PRICE = "may have a price cut at its comma; write prices as 1200 or 2.5, in the last column"
 
 
@@ -42,31 +43,27 @@ def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]
     with blaming(path):
         table = Table(side_file_text(load(path)))
         nodes = {label: node for node, label in enumerate(graph.labels)}
-        try:
-            layout = _price_layout(table, nodes) if table.head else Layout()
-        except FbtoolError as error:
-            if Argument("columns") not in error.args:
-                raise
-            # That argument is for a graph's file alone.
-            raise FbtoolError(error.args[0].rpartition(";")[0] + _IF_HEADER) from None
+        layout = _price_layout(table, nodes) if table.head else Layout()
         if layout.first_row >= len(table.head):
             raise FbtoolError("it has no prices; a row is a source, a target and a price")
         column = _price_column(table, layout)
-        rows = EdgeRows(table, layout, [column])
-        prices = rows.values[column]
+        rows = EdgeRows(table, layout)
+        prices = read_amounts(table, layout.first_row, np.array([column])).ravel()
         ends = np.array([nodes.get(str(label), -1) for label in rows.labels], np.int32)[rows.ends]
         wide = rows.widths > max(len(layout.names), column + 1)
         rows.refuse(wide, "has more cells than expected; name every column, and quote separators")
         label = shown(str(rows.labels[rows.ends[ends.argmin()]]))
         unknown = np.minimum(ends[::2], ends[1::2]) < 0
-        advice = _IF_HEADER if unknown[0] and not layout.header and np.isnan(prices[0]) else ""
+        advice = f"; {_IF_HEADER}" * bool(unknown[0] and not layout.header and np.isnan(prices[0]))
         rows.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
-        rows.refuse(rows.lone | ~np.isfinite(prices), "has no price that is a plain number")
+        rows.refuse(
+            rows.lone | ~np.isfinite(prices),
+            "has no price that is a number in the first row's unit",
+        )
         rows.refuse(prices < 0, "has a negative price")
         again = np.ones(len(prices), bool)
         again[np.unique(rows.pairs(), return_index=True)[1]] = False
         rows.refuse(again, "repeats the edge of an earlier line")
-        table.refuse_grouped_digits(layout.first_row)
         if table.separator is COMMAS and rows.widths.max() > column + 1:
             rows.refuse(_cut_prices(table, layout, column), _CUT_PRICE)
         return ends[::2], ends[1::2], prices
@@ -95,7 +92,7 @@ def _price_column(table: Table, layout: Layout) -> int:
 
 def _price_layout(table: Table, nodes: dict[str, int]) -> Layout:
     """A header is known by its names. Without one, every row that could be an edge is one."""
-    layout, head = find_layout(table, None), table.head[:TITLE_ROWS]
+    layout, head = find_layout(table, None, (_IF_HEADER,)), table.head[:TITLE_ROWS]
     if layout.header and (layout.stated or not layout.names[0]):
         for row in head[: layout.first_row - 1]:
             if all(row.cell(column) in nodes for column in layout.columns):
@@ -104,7 +101,7 @@ def _price_layout(table: Table, nodes: dict[str, int]) -> Layout:
     for index, row in enumerate(head):
         is_entry = _AMOUNT.match(row.cell(2)) or row.cell(0) in nodes or row.cell(1) in nodes
         if columns_called(_PRICE, row.cells[2:]) or (_has_made_up_names(row) and not is_entry):
-            return below(table, index)
+            return below(table, index, (_IF_HEADER,))
         if is_entry:
             break
     top = next((at for at, row in enumerate(head) if row.width > 1 or row.cell(0) in nodes), 0)

@@ -1,5 +1,6 @@
 """From a path or a stream to unpacked bytes, and from those to UTF-8 with plain line ends."""
 
+import csv
 import importlib
 import io
 import os
@@ -8,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeGuard
 
 from fbtool.errors import FbtoolError
 from fbtool.io.labels import plain_spacing
@@ -29,7 +30,14 @@ _BINARY_FORMATS = {
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
+def is_frame(source: object) -> TypeGuard[Any]:
+    """Whether this is a pandas data frame. Every reader takes one, and reads the CSV of it."""
+    return hasattr(source, "to_csv") and hasattr(source, "columns")
+
+
 def name_of(source: Source) -> str:
+    if is_frame(source):
+        return "the data frame, as CSV"
     if source == "-":
         return "standard input"
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
@@ -53,6 +61,8 @@ def blaming(source: Source) -> Iterator[None]:
 
 def load(source: Source) -> bytes:
     """The bytes of a file, unpacked if they are gzip, bzip2 or xz."""
+    if is_frame(source):
+        return str(source.to_csv(quoting=csv.QUOTE_NONNUMERIC)).encode(errors="backslashreplace")
     if source == "-":
         if sys.stdin is None:
             raise FbtoolError("it is closed")

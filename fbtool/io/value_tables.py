@@ -8,18 +8,20 @@ import numpy as np
 
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.cells import Row, counts_up, numbers
-from fbtool.io.header import DEFAULT_STEMS
+from fbtool.io.amounts import amount, read_amounts
+from fbtool.io.cells import Row, counts_up
+from fbtool.io.header import DEFAULT_STEMS, columns_called
 from fbtool.io.labels import clean_label, is_number, number
 from fbtool.io.matrix import npy_array
 from fbtool.io.reading import Remarks
-from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, line_at, load
+from fbtool.io.rounds import ROUND_NAMES, check_rounds, is_date, refuse_blank_rounds
+from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, Table, comment_cells
 from fbtool.sparse import Floats, Ints
 from fbtool.text import counted, label_set, shown
 
-_ROUND_NAMES = ("t", "round", "rounds", "step")
-_INDEX_NAMES = (*_ROUND_NAMES, "", "time", "index", "id", "unnamed: 0")
+_INDEX_NAMES = (*ROUND_NAMES, "", "time", "index", "id", "unnamed: 0")
+_A_LOG = "this is a log, with one action a row; a loss table has a column for every action"
 
 
 def column_nodes(graph: FeedbackGraph) -> Ints:
@@ -49,8 +51,8 @@ def read_losses(
     r"""Read a text table or a .npy file with a row a round and a column a node.
 
     Args:
-        path: A path, a binary file, or "-" for standard input.
-        graph: A header may name its nodes, in any order. A first column may count the rounds.
+        path: A path, a binary file, or "-" for standard input, or a data frame.
+        graph: A header may name its nodes, in any order. A first column may hold rounds or dates.
         value_range: The least and the greatest value allowed. Values keep their units.
         noun: What a message calls a value, such as "reward".
         header, delimiter, encoding: As in `read_graph`.
@@ -79,18 +81,24 @@ def read_losses(
                 table = Table(table.data, delimiter or ";")  # Any commas are decimal ones.
             if not table.head:
                 raise FbtoolError("it has no losses: every line is blank or a comment")
-            first_row, columns, width, named = _loss_layout(table, labels, header, *value_range)
-            losses = _losses(table, first_row, columns, width)
-            if max(map(abs, value_range)) >= 1000:
-                table.refuse_grouped_digits(first_row)
+            first_row, columns, names, named = _loss_layout(table, labels, header, *value_range)
+            _check_rows(table, first_row, columns, names)
+            losses = read_amounts(table, first_row, columns, max(map(abs, value_range)))
         if not (inside := (losses >= value_range[0]) & (losses <= value_range[1])).all():
             at, node = divmod(int(inside.argmin()), len(labels))
             fault = "outside [{:.15g}, {:.15g}]".format(*value_range)
-            fault = "not a number" if np.isnan(losses[at, node]) else fault
+            fault = (
+                "not a number, or in another unit than the first"
+                if np.isnan(losses[at, node])
+                else fault
+            )
             place, cell = f"in round {at + 1}", f"{losses[at, node]:.15g}"
             if table:
                 row = table.row(first_row, at)
-                place, cell = f"on line {row.line}", table.all_cells(row)[columns[node]]
+                place, cell = (
+                    f"on line {row.line}",
+                    "".join(table.all_cells(row)[columns[node] :][:1]),
+                )
             fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
             raise FbtoolError(f"{place}, the {noun} of {shown(labels[node])} is {fault}")
     if not named:
@@ -98,56 +106,95 @@ def read_losses(
     return losses
 
 
-def _losses(table: Table, first_row: int, columns: Ints, width: int) -> Floats:
-    """The numbers in `columns`, a row a round."""
-    numbered = columns.min() > 0 and is_number(table.head[first_row].cells[0])
-    ascending = table.head[first_row - 1].cells[0].casefold() in _ROUND_NAMES
-    wrong_width = f"does not have {counted(width, 'value')}: a row is a round, a column a node"
-    wrong_width += "; decimal commas need semicolons between cells" * (table.separator is COMMAS)
-    parts, rounds = [], np.array([-np.inf])
+def _check_rows(table: Table, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:
+    """Refuse a row that is too long or is no round, and rounds that are out of order."""
+    width = len(names)
+    fault = f"does not have {counted(width, 'value')}: a row is a round, a column a node"
+    fault += "; decimal commas need semicolons between cells" * (table.separator is COMMAS)
+    for column in range(columns.min()):
+        check_rounds(table, first_row, column, names[column])
+    # Between spaces a missing cell has no place, so a short row does not say which one it lacks.
+    least = columns.max() + 1 if table.separator.runs else 0
     for block in table.blocks(first_row):
-        block.refuse((block.widths > width) | (block.widths <= columns.max()), wrong_width)
-        parts.append(numbers(block, (block.firsts[:, None] + columns).ravel()))
-        if numbered:
-            rounds = np.append(rounds[-1], numbers(block, block.firsts))
-            block.refuse(np.isnan(rounds[1:]), "has no round number; remove it if it is a summary")
-            block.refuse(ascending & (np.diff(rounds) <= 0), "is out of order; rounds must ascend")
-    # A row of blank cells between two rounds is how pandas writes missing losses.
-    blank = re.compile(rb"\n *+[,;][ ,;]*+(?=\n)").search(table.data, table.head[first_row].offset)
-    if blank and re.compile(rb"(?m)^[^#%\n]*?\d").search(table.data, blank.end()):
-        raise FbtoolError(f"on line {line_at(table.data, blank.end())}, every loss is blank")
-    return np.concatenate(parts).reshape(-1, len(columns))
+        block.refuse((block.widths > width) | (block.widths < least), fault)
+    if max(row.width for row in table.head) <= columns.max():
+        raise FbtoolError(f"{table.head[first_row]} {fault}")
+    refuse_blank_rounds(table, first_row, width)
 
 
 def _loss_layout(
     table: Table, labels: Sequence[str], header: bool | None, low: float, high: float
-) -> tuple[int, Ints, int, bool]:
-    """The first row of losses, each label's column, the table's width, and if columns are named."""
+) -> tuple[int, Ints, tuple[str, ...], bool]:
+    """The first row of losses, each label's column, all columns' names, and if these are nodes."""
     size, head = len(labels), table.head
-    top = 0 if header is False else table.title_rows({label.casefold() for label in labels})
+    # A row that may be a round never replaces the header above it.
+    words = {label.casefold() for label in labels if not is_number(label)}
+    top = 0 if header is False else table.title_rows(words)
+    # Under a header of several rows, pandas writes the name of the index on a row of its own.
+    alone = [at for at, row in enumerate(head[:5]) if at > 1 and row.width == 1 < size]
+    pivoted = alone and alone[0] > top and not re.search(r"\d", head[alone[0]].text)
+    pivoted = (
+        pivoted and not head[0].cells[0] and _named(table.all_cells(head[alone[0] - 1]), labels)
+    )
+    top = alone[0] - 1 if pivoted else top
     names, insisted = table.all_cells(head[top]), bool(header)
     if header is None:
-        header = _is_header(table, top, labels, all(low <= number(name) <= high for name in names))
-    if not (rows := head[top + header :]):
+        header = bool(pivoted) or _is_header(table, top, labels, low, high)
+    first_row = top + header + bool(pivoted)
+    if not (rows := head[first_row:]):
         raise FbtoolError("it has no losses: nothing follows the header")
     heading = names if header else _commented_names(table, rows, labels)
+    indexed = _holds_rounds(rows)
     if named := _named(heading, labels):
-        indexed = rows[0].width == len(heading) + 1 and counts_up(rows)  # As R writes it.
-        for at in sorted(set(range(len(heading))) - set(named)):
-            cells = [number(cell) for row in rows if (cell := row.cell(at + indexed))]
+        unheaded = rows[0].width == len(heading) + 1 and indexed  # As R writes its row names.
+        heading, named = ("",) * unheaded + heading, [at + unheaded for at in named]
+        for at in sorted(set(range(indexed, len(heading))) - set(named)):
+            cells = [amount(cell) for row in rows if (cell := row.cell(at))]
             losses = cells and all(low <= cell <= high for cell in cells)
             if losses and heading[at].casefold() not in _INDEX_NAMES:
                 column = shown(heading[at])
                 raise FbtoolError(f"the column {column} holds losses, but there is no such node")
-        return top + header, np.array(named) + indexed, len(heading) + indexed, True
-    indexed = rows[0].width == size + 1 and counts_up(rows)
-    indexed &= names[0].casefold() in _INDEX_NAMES if header else len(rows) > 2
-    in_order = set(names).isdisjoint(labels) and (insisted or made_up_names(names[indexed:], size))
-    if header and not in_order:
-        missing = [label for label in labels if label not in names]
-        fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
-        raise FbtoolError(f"the header on {head[top]} {fault}; name each node once, or remove it")
-    return top + header, np.arange(size) + indexed, size + indexed, False
+        return first_row, np.array(named), heading, True
+    if header:
+        indexed = len(names) == size + 1 and (indexed or names[0].casefold() in _INDEX_NAMES)
+        made_up = made_up_names(names[indexed:], size)
+        if not ((made_up or insisted) and (set(names).isdisjoint(labels) or not names[0])):
+            if columns_called("action|arm", names) and columns_called("loss|reward", names):
+                raise FbtoolError(_A_LOG)
+            missing = [label for label in labels if label not in names]
+            fault = (
+                f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
+            )
+            raise FbtoolError(
+                f"the header on {head[top]} {fault}; name each node once, or remove it"
+            )
+    elif indexed and rows[0].width == size and len(rows) > 3 and counts_up(rows):
+        fault = f"the first column counts the rounds, which leaves too few for {size:,} nodes"
+        raise FbtoolError(f"{fault}; if it holds losses, add a header that names the nodes")
+    else:
+        indexed &= max(row.width for row in rows) == size + 1
+        indexed &= len(rows) > 2 or is_date(rows[0].cells[0])
+    return (
+        first_row,
+        np.arange(size) + indexed,
+        names if header else ("",) * (size + indexed),
+        False,
+    )
+
+
+def _holds_rounds(rows: list[Row]) -> bool:
+    """Whether the first column holds dates, or whole numbers that rise or go in equal steps.
+
+    A cell that is no number is left for `check_rounds` to refuse.
+    """
+    firsts = np.array([number(row.cells[0]) for row in rows])
+    firsts = firsts[np.isfinite(firsts)]
+    steps = set(np.diff(firsts).tolist())
+    rising = len(firsts) > 5 and min(steps) > 0
+    counting = (
+        len(firsts) and not (firsts % 1).any() and (rising or len(steps - {0}) == len(steps) < 2)
+    )
+    return bool(counting) or is_date(rows[0].cells[0])
 
 
 def _commented_names(table: Table, rows: list[Row], labels: Sequence[str]) -> tuple[str, ...]:
@@ -165,25 +212,37 @@ def _commented_names(table: Table, rows: list[Row], labels: Sequence[str]) -> tu
     return ()
 
 
-def _is_header(table: Table, top: int, labels: Sequence[str], could_be_losses: bool) -> bool:
-    """A row of words is a header. One of numbers that may be names must be unlike the losses."""
-    names = table.all_cells(table.head[top])
+def _is_header(table: Table, top: int, labels: Sequence[str], low: float, high: float) -> bool:
+    """Whether row `top` is a header. One that could also be the first round is refused."""
+    row, rest = table.head[top], table.head[top + 1 :]
+    names = table.all_cells(row)
     named = _named(names, labels)
-    if not named and not made_up_names(names[not names[0] :], len(labels)):
-        return not any(map(is_number, names))
-    below = {cell for row in table.head[top + 1 :] for cell in row.cells}
-    # Whatever writes 1.0 or sixteen digits would not write a round as `0,1`.
-    telling = any(named or cell in ("0.0", "1.0") or len(cell) > 15 for cell in below)
-    apart = not could_be_losses or (telling and below.isdisjoint(names))
-    if apart or not (named or len(labels) > 2):
-        return apart
-    advice = "start it with # if it names them, or write its losses as 0.0 and 1.0"
-    raise FbtoolError(f"{table.head[top]} may name the nodes or be the first round; {advice}")
+    if not named and not made_up_names(names[len(names) > len(labels) :], len(labels)):
+        return bool(np.isnan(list(map(amount, names))).all())
+    numbered = rest and is_number(names[0]) and _holds_rounds([row, *rest])
+    if len(names) > len(labels) and (numbered or is_date(names[0])):
+        return False
+    quoted = [other.spelled[-1].startswith('"') for other in (row, *rest[:1])]
+    if not all(low <= amount(name) <= high for name in names) or quoted == [True, False]:
+        return True
+    # Of two columns, `0,1` is a likely round if other rounds are written so too.
+    recurs = any(cell in names for other in rest for cell in other.cells)
+    if _commented_names(table, [row, *rest], labels) or (not named and len(labels) < 3 and recurs):
+        return False
+    raise FbtoolError(
+        f"{row} may be a header of numbers or the first round; if it is a header, start it with #, "
+        "and if not, put # and the nodes' names on a line above it"
+    )
 
 
 def _named(names: tuple[str, ...], labels: Sequence[str]) -> list[int]:
-    """Each node's column, if every node is named once, in its own letter case or in another."""
-    for spell in (str, str.casefold) if len(names) >= len(labels) else ():
+    """Each node's column, if every node is named once. Letter case may differ, or 0.1 be 0.10."""
+
+    def loosely(name: str) -> str:
+        value = number(name)  # 0 and 1 stay as written, or the round 1.0,0.0 would be names.
+        return repr(value) if value % 1 > 0 or value > 1 else name.casefold()
+
+    for spell in (str, loosely) if len(names) >= len(labels) else ():
         column = {spell(name): at for at, name in enumerate(names)}
         wanted = [spell(clean_label(label)) for label in labels]
         # An index called t may stand before a node called t.

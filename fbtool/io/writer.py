@@ -113,7 +113,7 @@ def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[
         counts = range(graph.edge_count - 1, len(sources) + 1)
         sure &= not any(cell.isdecimal() and int(cell[:20]) in counts for cell in cells[:2])
         last = {is_number(label) for label in (graph.labels[0], *graph.labels[-2:])}
-        sure &= len(last) == 1 and "total" not in "".join(cells[-2:]).lower()
+        sure &= len(last) == 1 and (True in last or cells[targets[-1]] != str(len(sources) - 1))
         sure &= not twins(graph.labels)
         sure &= delimiter == " " or "source" not in graph.labels
     opening = opening if sure else f"{MARKS[delimiter]}\n{opening}"

@@ -96,8 +96,7 @@ def test_numbered_star(text):
         ("a b\nc c\nc d\n", "a>b|c>c|c>d"),
         ("n0 n1\nn2 n2\n", "n0>n1|n2>n2"),
         ("ann bob\ncat dan\n", "ann>bob|cat>dan"),
-        ("Paris Lyon\nRome Milan\nMilan Rome\n", "Paris>Lyon|Rome>Milan|Milan>Rome"),
-        ("alice bob\ncarol carol\ncarol dave\n", "alice>bob|carol>carol|carol>dave"),
+        ("doctor -> nurse\nann -> ann\n", "doctor>nurse|ann>ann"),
         ("V1,V2\nV2,V3\n", "V1>V2|V2>V3"),
         ("4 -> 2\n2 -> 2\n4 -> 3\n", "4>2|2>2|4>3"),
         ("u,v\nw,x\n", "u>v|w>x"),
@@ -201,7 +200,11 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("a -> b % note\nb -> a\n", "line 1 .*comment"),
         ("a b\nb a\n// note\n", "line 3 is a comment"),
         ("1:2 3\n2:3\n", "space after each colon"),
-        ("My graph\nann bob\ncat dan\n", "line 1 .*title"),
+        ("0\t1\n2\t2\n2\t5\n5\t5\n", "line 1 .*header=True"),
+        ("4\t4\n2\t4\n1\t3\n2\t4\n1\t3\n", "METIS"),
+        ("4 4 0\n2 3\n1 3\n1 2 4\n3\n", "METIS"),
+        ("3 2 1\n2 7\n1 7 3 9\n2 9\n", "METIS"),
+        ("a 1\n1 b\nSum 2\n", "line 3 .* total"),
         ("a b 1\nb c inf\nc d 2\n", "line 2 .* no edge"),
         ("a,b,TRUE\nb,c,FALSE\nc,d,TRUE\n", "line 2 .* no edge"),
         ("a,a,2.5\na,b,3\nb,a,0\nb,b,4\n", "line 3 .* no edge"),
@@ -284,13 +287,23 @@ def test_a_header_of_unknown_names_above_a_long_list_of_names():
     "header",
     ["parent,child", "lender,borrower", "Cook,Guest", "host_a,host_b", "u,v", "wer,wen_2"],
 )
-def test_words_like_headings_above_a_few_names_are_in_doubt(header):
+def test_new_words_above_a_comma_separated_table_are_in_doubt(header):
     with pytest.raises(FbtoolError, match="header=True"):
         read(f"{header}\nann,bob\ncat,dan\n")
 
 
 def test_a_first_edge_that_touches_no_other_is_pointed_out():
-    assert "not as a header" in read("ann bob\ncat dan\ndan cat\n").notes[0]
+    assert "not as a header" in read("doctor nurse\ncat dan\n").notes[0]
+
+
+@pytest.mark.parametrize("separator", " \t,")
+@pytest.mark.parametrize("first", ["medic nurse", "doctor nurse", "Medic NURSE", "wer wen"])
+def test_the_spelling_of_a_first_row_does_not_decide(separator, first):
+    triangle = "ann bo\nbo cy\ncy ann\n"
+    with pytest.raises(FbtoolError, match=r"line 1 .*header=True or header=False"):
+        read(f"{first}\n{triangle}".replace(" ", separator))
+    linked = f"{first}\n{triangle}cy {first.split()[1]}\n"
+    assert read(linked.replace(" ", separator)).graph.edge_count == 5
 
 
 def test_a_comment_that_says_undirected_is_pointed_out():

@@ -15,6 +15,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io import column_nodes, read_losses
 from fbtool.io.labels import clean_label, comma_separated
 from fbtool.io.log_reader import is_log
+from fbtool.io.source import is_frame
 from fbtool.sim.environments.instances import Bernoulli
 from fbtool.sparse import Floats
 from fbtool.text import counted, label_set, shown
@@ -82,13 +83,13 @@ def table_from(
             "every round; to learn from a log, use `fbtool evaluate GRAPH LOG`"
         )
     nodes = column_nodes(graph)
-    if isinstance(given, str | os.PathLike):
+    if isinstance(given, str | os.PathLike) or (is_frame(given) and not _is_plain(given, graph)):
         ends = (units.low, units.high)
         given = read_losses(given, graph, value_range=ends, noun=units.noun, announce=announce)
     elif (names := list(getattr(given, "columns", ()))) and names != list(range(len(nodes))):
         nodes = _each_once(names, graph, "column")
     try:
-        table = np.asarray(given, dtype=float)
+        table = np.ma.filled(np.ma.asarray(given, dtype=float), np.nan)
     except (TypeError, ValueError):
         raise FbtoolError("a loss table is an array of numbers, a row a round") from None
     if table.ndim != 2 or table.shape[1] != len(nodes) or not len(table):
@@ -96,10 +97,23 @@ def table_from(
             f"a loss table has a row a round and {len(nodes):,} columns, "
             f"not the shape {table.shape}"
         )
+    if np.isnan(table).any():
+        at, column = np.argwhere(np.isnan(table))[0]
+        label = shown(graph.label(nodes[column]))
+        raise FbtoolError(f"in round {at + 1}, the {units.noun} of {label} is missing")
     if (np.diff(nodes) < 0).any():
         table = table[:, np.argsort(nodes)]
     losses = units.losses(table, f"every {units.noun} in a table")
     return np.require(losses, float, ["C", "W", "A"])
+
+
+def _is_plain(frame: Any, graph: FeedbackGraph) -> bool:
+    """Whether a data frame holds only a number for each round and node, so its CSV adds nothing."""
+    return (
+        np.array_equal(frame.index, np.arange(len(frame)))
+        and sorted(map(str, frame.columns)) == sorted(graph.labels)
+        and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in frame.dtypes)
+    )
 
 
 def bernoulli_from(given: Means, graph: FeedbackGraph, units: Units) -> Bernoulli:

@@ -1,0 +1,76 @@
+"""Check that the rows of a loss table are rounds, and that they are in order."""
+
+import re
+import warnings
+from datetime import UTC
+
+import numpy as np
+
+from fbtool.errors import FbtoolError
+from fbtool.io.amounts import amount
+from fbtool.io.cells import numbers
+from fbtool.io.labels import is_number
+from fbtool.io.source import line_at
+from fbtool.io.table import Table
+
+ROUND_NAMES = ("t", "round", "rounds", "step")
+_SUMMARY = r"(?i)\W*(?:grand )?(?:totals?|sum|mean|average|all)\b"
+_NO_ROUND = "has no round number or date; remove it if it is a summary"
+
+
+def _time(cell: str, day_first: bool = False) -> float:
+    """A date as seconds, or NaN."""
+    if not re.search(r"\d", cell) or not np.isnan(amount(cell)):
+        return np.nan
+    from dateutil.parser import parse
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            date = parse(cell[:100], dayfirst=day_first and not cell[:4].isdecimal())
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    except (ArithmeticError, ValueError):
+        return np.nan
+
+
+def is_date(cell: str) -> bool:
+    return not np.isnan(_time(cell))
+
+
+def check_rounds(table: Table, first_row: int, column: int, name: str) -> None:
+    """Refuse summaries and a wrong order, as a column to the left of the losses shows them."""
+    first, parts = table.head[first_row].cell(column), []
+    numbered, dated = is_number(first), is_date(first)
+    for block in table.blocks(first_row):
+        cells = block.firsts + np.minimum(column, block.widths - 1)
+        if numbered:
+            parts.append(numbers(block, cells))
+            block.refuse(np.isnan(parts[-1]), _NO_ROUND)
+        else:
+            odd = re.compile(_SUMMARY + r"|\D*$" * dated)
+            block.refuse(np.array([bool(odd.match(block.spelled(at))) for at in cells]), _NO_ROUND)
+    if numbered:
+        steps = np.diff(np.concatenate(parts))
+        # Other numbers may be the row numbers of a table that was shuffled on purpose.
+        wrong = steps <= 0 if name.casefold() in ROUND_NAMES else (steps < 0) & (steps < 0).all()
+    elif dated:
+        # Parsing is slow, so the first rows stand for all. 01/02 may have the day or month first.
+        dates = [row.cell(column) for row in table.head[first_row:]]
+        readings = [np.diff([_time(date, way) for date in dates]) < 0 for way in (False, True)]
+        wrong = min(readings, key=np.count_nonzero)
+    else:
+        return
+    if wrong.any():
+        raise FbtoolError(
+            f"{table.row(first_row, wrong.argmax() + 1)} is out of order, and rows are played from "
+            f"the top; sort them oldest first, or remove column {column + 1} to keep this order"
+        )
+
+
+def refuse_blank_rounds(table: Table, first_row: int, width: int) -> None:
+    """Refuse a row of blank cells between two rounds, which is how pandas writes missing losses."""
+    spaces = rb" {%d}" % max(width - 1, 1) if table.separator.runs else b"(?!)"
+    pattern = rb'\n(?:%s| *+[,;|\t"][ ,;|\t"]*+)(?=\n)' % spaces
+    blank = re.compile(pattern).search(table.data, table.head[first_row].offset)
+    if blank and re.compile(rb"(?m)^[^#%\n]*?\w").search(table.data, blank.end()):
+        line = line_at(table.data, blank.end())
+        raise FbtoolError(f"on line {line}, every loss is blank; fill the round in, or remove it")
