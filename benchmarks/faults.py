@@ -1,10 +1,10 @@
-"""Whether early looks let through a fault that the last look of `check` would notice.
+"""Whether early attempts let through a fault that the last attempt of `check` would notice.
 
     python benchmarks/faults.py [--seeds 8]
 
 Each fault stops one of a learner's rates from falling with T, so regret turns linear in long games.
-The table counts the seeds on which its upper bound was still called consistent: by an early look,
-by any look, and by a check that takes the last look alone.
+The table counts the seeds on which its upper bound still passed: after an early
+attempt, after any attempt, and when it is tested as a learner that the user chose.
 """
 
 import argparse
@@ -41,7 +41,7 @@ def passes(claim, seeds, thorough):
         runner, trial = Runner(None, None, None, {}), Trial(claim, seed, 1, thorough)
         runner.run([trial.study()], lambda: None)
         if runner.findings[0].verdict == "consistent":
-            found.append(trial.looks_left > 0)
+            found.append(trial.attempts_left > 0)
     return found
 
 
@@ -49,7 +49,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=8)
     seeds = range(parser.parse_args().seeds)
-    print("| graph | adversary | floor | passed early | passed in all | with the last look alone |")
+    print("| graph | adversary | floor | passed early | passed in all | as a chosen learner |")
     print("|---|---|--:|--:|--:|--:|")
     for family, column, rate, floors in FAULTS:
         problem = problem_for(fbtool.analyze(fbtool.generate(family, 3)), column, None)

@@ -68,12 +68,12 @@ def _check_aloud(
     **more: Any,
 ) -> "CheckResult":
     """Announce each verdict that arrives while others are still open."""
-    from fbtool.render.check.words import subject
+    from fbtool.render.check.words import VERDICT_WORDS, subject
     from fbtool.sim import check
 
     def report(fraction: float, so_far: "CheckResult") -> None:
         progress(fraction, so_far)
         for one in () if so_far.complete else so_far.checks + so_far.lower_bounds:
-            budget.announce(f"{one.verdict:12}  {subject(one)}")
+            budget.announce(f"{VERDICT_WORDS[one.verdict]:12}  {subject(one)}")
 
     return check(analysis, budget=budget, progress=report, **more)

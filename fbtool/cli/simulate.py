@@ -27,8 +27,8 @@ from fbtool.errors import FbtoolError
 @click.option(
     "--losses",
     metavar="LOSSES",
-    help="gap:SIZE, change:SIZE, hidden:SIZE, mrw, hardest, or a CSV or .npy file.  "
-    "[default: gap:0.1]",
+    help="gap:SIZE, change:SIZE, lure:SIZE, hidden:SIZE, alternate, tailored, mrw, hardest, "
+    "or a CSV or .npy file.  [default: gap:0.1]",
 )
 @click.option("--resample", is_flag=True, help="Draw the file's rows with replacement, for any T.")
 @click.option(

@@ -46,8 +46,9 @@ def simulate(
             default, the one that `analyze` recommends.
         adversary: A column of Table 1, "oblivious" by default; "file.py:Name"; or a class.
         feedback: What an adversary with memory shows: "counterfactual" (default) or "one-step".
-        losses: "gap:0.1" (default), "change:0.1", "hidden:0.1", "mrw" or "hardest"; or a table
-            with a row a round, as a file, an array or a data frame.
+        losses: "gap:0.1" (default), "change:0.1", "lure:0.1", "hidden:0.1", "alternate",
+            "tailored", "mrw" or "hardest"; or a table with a row a round, as a file, an array or
+            a data frame.
         means: In place of `losses`, each action's Bernoulli mean, in a list or by label.
         resample: Draw the table's rows with replacement, for any horizon.
         rewards: The table or the means are rewards, so more is better.

@@ -13,7 +13,7 @@ from fbtool.render.check.words import headline
 from fbtool.sim.checking.claims import Claim, claims_in
 from fbtool.sim.checking.ladder import Ladder, TooCostlyError
 from fbtool.sim.checking.trial import Trial
-from fbtool.sim.checking.verdict import Course, Fit, fit, is_settled, judge
+from fbtool.sim.checking.verdict import Extrapolation, Fit, fit, is_settled, judge
 from fbtool.sim.execution.runner import Runner
 from fbtool.sim.results import Rung
 
@@ -73,7 +73,7 @@ def test_switches_that_are_too_cheap_to_show_still_count(power, expected):
     assert verdict("upper", 2 / 3, np.sqrt, switches=lambda T: T**power / 2) == expected
 
 
-def test_an_early_look_never_refutes_and_accepts_only_with_a_margin():
+def test_an_early_attempt_never_refutes_and_accepts_only_with_a_margin():
     narrow, wide = (Fit(0.5, (0.5 - half, 0.5 + half), (0.4, 0.6)) for half in (0.01, 0.07))
     assert is_settled("upper", 1 / 2, "consistent", [], narrow)
     assert not is_settled("upper", 1 / 2, "consistent", [], wide)
@@ -88,26 +88,26 @@ def test_few_runs_settle_a_forced_claim_only_far_above_its_bound(bound, settled)
     assert is_settled("forced", 1 / 2, "consistent", ladder, None) == settled
 
 
-def course(stderr=0.02, bound=None):
+def extrapolation(stderr=0.02, bound=None):
     """Regret √T on the ladder, and a probe at 16 times its top, where that is 8,192."""
     ladder = [Rung(T, T**0.5, stderr * T**0.5, 16, "", {}, None, None) for T in HORIZONS]
-    return Course(1 / 2, ladder, 16 * HORIZONS[-1], bound)
+    return Extrapolation(1 / 2, ladder, 16 * HORIZONS[-1], bound)
 
 
 def test_a_probe_keeps_a_claim_open_on_a_drift_that_one_run_would_hide():
-    runs = np.ones(course().runs)
-    assert course().is_kept(8192 * 1.05 * runs)
-    assert not course().is_kept(8192 * 1.2 * runs)  # One run's deviation is 8%.
-    assert not course(bound=8000).is_kept(8192 * runs)
+    runs = np.ones(extrapolation().runs)
+    assert extrapolation().is_kept(8192 * 1.05 * runs)
+    assert not extrapolation().is_kept(8192 * 1.2 * runs)  # One run's deviation is 8%.
+    assert not extrapolation(bound=8000).is_kept(8192 * runs)
 
 
 def test_another_instance_overtakes_only_by_more_than_its_runs_vary():
-    assert course().is_overtaken(8192 * np.array([2.0, 2.1, 1.9, 2.0]))
-    assert not course().is_overtaken(8192 * np.array([9.0, -7.0, 8.0, -2.0]))
+    assert extrapolation().is_overtaken(8192 * np.array([2.0, 2.1, 1.9, 2.0]))
+    assert not extrapolation().is_overtaken(8192 * np.array([9.0, -7.0, 8.0, -2.0]))
 
 
 def test_a_probe_takes_more_runs_where_they_vary_more():
-    assert [course(stderr).runs for stderr in (0, 0.02, 0.04, 0.5)] == [1, 3, 11, 16]
+    assert [extrapolation(stderr).runs for stderr in (0, 0.02, 0.04, 0.5)] == [1, 3, 11, 16]
 
 
 def switching_claims(family, cost):
@@ -229,17 +229,17 @@ class ExploreThenCommit:
         self.means.update(losses)
 
 
-def test_a_plug_in_that_commits_is_refuted_by_the_changing_instance():
+def test_a_plug_in_that_commits_is_refuted_by_losses_that_change():
     graph = fbtool.generate("bandit", 2)
     result = sim.check(graph, learner=ExploreThenCommit, adversary="oblivious", effort=0.1)
     (one,) = result.checks
-    assert (one.verdict, one.ladder[-1].instance) == ("inconsistent", "change:0.5")
+    assert one.verdict == "inconsistent" and not one.ladder[-1].instance.startswith("gap")
 
 
 def test_progress_stays_a_number_when_runs_are_abandoned():
     (sweep,) = (one for one in switching_claims("bandit", 1) if one.kind == "sweep")
     ladder = Ladder(sweep, 0, 1e6, 0)
-    jobs = next(study := ladder.climb())
+    jobs = next(study := ladder.measure())
     with pytest.raises(TooCostlyError):
         study.send([job.blank() for job in jobs])
     assert ladder.spent > 1
@@ -279,6 +279,36 @@ def test_a_default_check_measures_table_1(family):
             assert one.slope == pytest.approx(float(one.expected), abs=0.04)
 
 
+def test_a_quick_check_measures_every_column_of_table_1():
+    result = sim.check(fbtool.generate("bandit", 2), effort=0.1)
+    table1 = [one for one in result.checks if one.claim == "table1"]
+    assert not result.refuted and [one.verdict for one in table1] == ["consistent"] * 4
+    assert [one.slope for one in table1] == pytest.approx([1 / 2, 2 / 3, 2 / 3, 2 / 3], abs=0.04)
+    guaranteed = [one for one in result.checks if one.claim != "control"]
+    assert all(rung.mean < rung.bound for one in guaranteed for rung in one.ladder)
+
+
+@pytest.mark.parametrize(
+    ("family", "column", "floor"),
+    [("bandit", "oblivious", 0.05), ("cycle", "oblivious", 0.2), ("bandit", "switching", 0.4)],
+)
+def test_a_planted_floor_under_the_exploration_rate_is_refuted(family, column, floor, monkeypatch):
+    """The faults of benchmarks/faults.py, made coarse enough to show in short games."""
+    tuned = Claim.plans
+
+    def floored(claim, horizon):
+        (plan,) = tuned(claim, horizon)
+        return [plan.with_parameters(g=max(plan.parameters["g"], floor))]
+
+    monkeypatch.setattr(Claim, "plans", floored)
+    claim = claims_in(problem_for(fbtool.analyze(fbtool.generate(family, 3)), column, None), None)[
+        0
+    ]
+    runner = Runner(1, None, None, {})
+    runner.run([Trial(claim, 0, 0.1, thorough=False).study()], lambda: None)
+    assert runner.findings[0].verdict == "inconsistent"
+
+
 @pytest.mark.parametrize(
     ("graph_class", "matrix"),
     [
@@ -299,7 +329,7 @@ def test_the_control_is_refuted_in_every_class(graph_class, matrix):
 
 @pytest.mark.slow
 def test_a_fault_beyond_the_early_ladders_is_still_refuted(monkeypatch):
-    """Exp3.G stops learning in games of over 400,000 rounds. Only the last look plays such."""
+    """Exp3.G stops learning in games of over 400,000 rounds. Only the last attempt plays such."""
     tuned = Claim.plans
 
     def broken(claim, horizon):
@@ -329,29 +359,32 @@ def test_a_fault_that_no_pilot_shows_does_not_pass_early(seed, monkeypatch):
     claim = claims_in(problem_for(fbtool.analyze(np.eye(3)), "oblivious", None), None)[0]
     trial = Trial(claim, seed, 1, thorough=False)
     Runner(None, None, None, {}).run([trial.study()], lambda: None)
-    assert trial.looks_left == 0
+    assert trial.attempts_left == 0
 
 
 @pytest.mark.parametrize(
     ("verdicts", "complete", "sentence"),
     [
-        ("++", True, "All 2 predictions held."),
-        ("++", False, "Of 2 predictions judged so far, none was refuted and 2 held."),
-        ("+", False, "Of 1 prediction judged so far, none was refuted and 1 held."),
+        ("++", True, "Of 2 predictions, none was refuted."),
+        ("++", False, "Of 2 predictions judged so far, none was refuted."),
+        ("+", False, "Of 1 prediction judged so far, none was refuted."),
         ("--", True, "Of 2 predictions, 2 were refuted."),
-        ("+-?", True, "Of 3 predictions, 1 was refuted, 1 held and 1 stayed undecided."),
+        ("+-?", True, "Of 3 predictions, 1 was refuted and 1 stayed undecided."),
         ("??", True, "Of 2 predictions, none was refuted and 2 stayed undecided."),
+        ("+", True, "The prediction was not refuted."),
         ("-", True, "The prediction was refuted."),
     ],
 )
-def test_the_opening_sentence_says_all_only_of_a_finished_check(verdicts, complete, sentence):
+def test_the_opening_sentence_claims_no_more_than_that_nothing_was_refuted(
+    verdicts, complete, sentence
+):
     assert headline(judged(verdicts, complete)) == sentence
 
 
 def test_the_opening_sentence_sorts_the_adversaries_of_a_chosen_learner():
     assert headline(judged("+-?-", learner="mine")) == (
-        "The learner mine misses Table 1's rate against b and d; it meets it against a; "
-        "it may or may not meet it against c."
+        "The claim that mine has Table 1's rate is refuted against b and d; not refuted against a; "
+        "undecided against c."
     )
 
 

@@ -45,7 +45,7 @@ def test_a_check_reads_well_and_its_control_does_not_fail_it():
     result = run("check --adversary oblivious --effort 0.05", FULL)
     lines = result.stdout.splitlines()
     assert result.exit_code == 0
-    assert lines[0] == "All 5 predictions held."
+    assert lines[0] == "Of 5 predictions, none was refuted."
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
     assert re.match(r"c switching +exp3g +≤ 1/2 .* inconsistent", lines[control + 2])
     assert any("┤" in line for line in lines)

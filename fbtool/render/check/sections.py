@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from fbtool.render.check.charts import check_charts
-from fbtool.render.check.words import headline, is_as_hoped, prediction, slope_text
+from fbtool.render.check.words import (
+    NO_PROOF,
+    VERDICT_WORDS,
+    headline,
+    is_as_hoped,
+    prediction,
+    slope_text,
+)
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Strong, Text
 from fbtool.render.results import (
@@ -21,11 +28,11 @@ _CLAIMS = {"table1": "Table 1", "best-known": "best known"}
 def check_blocks(result: CheckResult) -> Iterator[Block]:
     yield Paragraph(Strong(headline(result)))
     notes = [
-        f"Rates hide logarithms, so a slope may miss its claim by {TOLERANCE} and be consistent.",
-        "A simulation can refute an upper bound, but proves nothing.",
+        f"Rates hide logarithms, so a slope may miss its claim by {TOLERANCE} and still pass.",
+        NO_PROOF,
     ]
     if any(one.claim == "control" for one in result.checks):
-        notes.append("The control is false on purpose, and should be inconsistent.")
+        notes.append("The control is false on purpose, and should be refuted.")
     helped = {str(one.learner) for one in result.checks if one.feedback == "counterfactual"}
     notes += [f"With memory, {name} has counterfactual feedback." for name in sorted(helped)]
     yield _checks_table("upper bound", result.checks, notes)
@@ -42,10 +49,10 @@ def _checks_table(title: str, checks: Sequence[Check], notes: list[str]) -> Tabl
     footnotes: dict[str, int] = {}
     rows = []
     for one in checks:
-        verdict: Text = one.verdict
+        verdict: Text = VERDICT_WORDS[one.verdict]
         if not is_as_hoped(one):
             number = footnotes.setdefault(one.reason, len(footnotes) + 1)
-            verdict = (Strong(one.verdict), f" ({number})")
+            verdict = (Strong(VERDICT_WORDS[one.verdict]), f" ({number})")
         claim = f"{_CLAIMS.get(one.claim, one.claim)}: slope {prediction(one)}"
         if one.kind == "forced":
             claim = one.bound_source or "an explicit bound"

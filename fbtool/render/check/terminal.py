@@ -6,6 +6,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from fbtool.render.check.words import (
+    NO_PROOF,
+    VERDICT_WORDS,
     bound_origin,
     chosen_learner,
     headline,
@@ -42,7 +44,7 @@ def check_view(result: CheckResult) -> Iterator[RenderableType]:
     yield from log_log(lines, "T", "mean policy regret on the worst losses tried")
     yield Text(
         "\nRegret that grows as T^x has slope x. Rates hide logarithms, so a slope may miss "
-        f"its claim by {TOLERANCE} and be consistent. Its ± is a {CONFIDENCE:.0%} interval."
+        f"its claim by {TOLERANCE} and still pass. Its ± is a {CONFIDENCE:.0%} interval."
     )
     for claim, question in _QUESTIONS.items():
         if rows := [row for row in zip(checks, lines, strict=True) if row[0].claim == claim]:
@@ -94,12 +96,15 @@ def _slope_cells(one: Check) -> list[Text]:
 
 
 def _verdict(one: Check) -> Text:
-    return Text(one.verdict, "green" if is_as_hoped(one) else _VERDICTS[one.verdict])
+    return Text(VERDICT_WORDS[one.verdict], "green" if is_as_hoped(one) else _VERDICTS[one.verdict])
 
 
 def _notes(result: CheckResult) -> Iterator[Text]:
     everything = result.checks + result.lower_bounds
-    notes = ["“of bound” is regret as a share of the learner's guarantee, at its highest."]
+    notes = [
+        NO_PROOF,
+        "“of bound” is regret as a share of the learner's guarantee, at its highest.",
+    ]
     if any(one.kind == "forced" for one in everything):
         notes.append(
             f"A regret has ± one standard error, and may fall {STANDARD_ERRORS} of those short."

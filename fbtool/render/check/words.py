@@ -6,6 +6,13 @@ from fbtool.bounds.sources import FBTOOL
 from fbtool.render.results import NOTHING
 from fbtool.sim.results import Check, CheckResult
 
+VERDICT_WORDS = {
+    "consistent": "not refuted",
+    "inconsistent": "refuted",
+    "inconclusive": "undecided",
+}
+NO_PROOF = "“Not refuted” is no proof: other losses or longer games could refute a claim."
+
 
 def prediction(check: Check) -> str:
     return f"{'≤' if check.side == 'upper' else '≥'} {check.expected}"
@@ -29,7 +36,7 @@ def chosen_learner(result: CheckResult) -> str | None:
 
 
 def headline(result: CheckResult) -> str:
-    """One sentence on whether the predictions held, or on how a chosen learner did."""
+    """One sentence on whether any prediction was refuted, or on how a chosen learner did."""
     if learner := chosen_learner(result):
         return _learner_headline(learner, result.checks)
     everything = result.checks + result.lower_bounds
@@ -39,13 +46,11 @@ def headline(result: CheckResult) -> str:
     if not total:
         return "No prediction has a verdict yet."
     if result.complete and total == 1:
-        text = f"The prediction {'held' if held else 'was refuted' if refuted else 'is undecided'}"
-    elif result.complete and held == total:
-        text = f"All {total} predictions held"
+        text = f"The prediction {'was' if held or refuted else 'is'} {VERDICT_WORDS[verdicts[0]]}"
     else:
         parts = [f"{refuted or 'none'} {'were' if refuted > 1 else 'was'} refuted"]
-        others = {"held": held, "stayed undecided": total - held - refuted}
-        parts += [f"{count} {outcome}" for outcome, count in others.items() if count]
+        if undecided := total - held - refuted:
+            parts.append(f"{undecided} stayed undecided")
         so_far = "" if result.complete else " judged so far"
         text = f"Of {total} prediction{'s' * (total > 1)}{so_far}, {_listed(parts)}"
     if any(one.claim == "control" and not is_as_hoped(one) for one in everything):
@@ -55,13 +60,12 @@ def headline(result: CheckResult) -> str:
 
 def _learner_headline(learner: str, checks: Sequence[Check]) -> str:
     """Table 1 says what some learner can do, so a miss is the learner's and not the table's."""
-    verbs = {"inconsistent": "misses", "consistent": "meets", "inconclusive": "may or may not meet"}
-    clauses: list[str] = []
-    for verdict, verb in verbs.items():
-        if adversaries := [one.adversary for one in checks if one.verdict == verdict]:
-            rate = "it" if clauses else "Table 1's rate"
-            clauses.append(f"{verb} {rate} against {_listed(adversaries)}")
-    return f"The learner {learner} {'; it '.join(clauses)}."
+    clauses = [
+        f"{VERDICT_WORDS[verdict]} against {_listed(adversaries)}"
+        for verdict in ("inconsistent", "consistent", "inconclusive")
+        if (adversaries := [one.adversary for one in checks if one.verdict == verdict])
+    ]
+    return f"The claim that {learner} has Table 1's rate is {'; '.join(clauses)}."
 
 
 def _listed(parts: Sequence[str]) -> str:

@@ -1,1 +1,13 @@
-"""The regime check: claims, the ladder of horizons, and the verdict."""
+"""Tests claims about regret by simulation. docs/check.md describes the method.
+
+The modules share these terms:
+
+- A *claim* is an upper or a lower bound, with the learner and the losses that test it.
+- An *instance* is one kind of loss sequence, such as coins with a gap of 1/8.
+- A *ladder* is mean regret measured at up to five growing horizons. A *rung* is one of them.
+- A *pilot* is a few runs that choose an instance or a tuning. Their regrets are never reported.
+- An *attempt* is one ladder with its verdict. Cheap attempts come first, and a claim that passes
+  one clearly needs no other.
+- A *probe* is a few runs at a horizon far beyond a cheap attempt's ladder.
+- *Work* is a count of the steps of a game, in units of a nanosecond or two of compiled code.
+"""

@@ -20,9 +20,13 @@ from fbtool.learners.learner import Learner
 from fbtool.learners.plugins import PlugIn
 from fbtool.learners.problem import Problem
 from fbtool.sim import results
-from fbtool.sim.environments.hard_losses import THEOREM_INSTANCES, family
+from fbtool.sim.environments.hard_losses import (
+    THEOREM_INSTANCES,
+    changing_family,
+    stationary_family,
+)
 from fbtool.sim.environments.hardest import hardest
-from fbtool.sim.environments.instances import ChangingGap, Instance, RandomWalk
+from fbtool.sim.environments.instances import Instance, RandomWalk
 from fbtool.structure.classes import GraphClass
 
 _RATE_FACTORS = (1, 2, 4)
@@ -39,6 +43,8 @@ class Claim:
     expected: Fraction
     theorem: Theorem | None = None
     """For a "forced" claim: the lower bound."""
+    only: int | None = None
+    """The place of one instance to keep to; by default all are tried."""
 
     @property
     def key(self) -> str:
@@ -51,9 +57,11 @@ class Claim:
             return [self.problem.opponent]
         if self.theorem:
             return [THEOREM_INSTANCES[self.theorem.key](self.problem.structure, horizon)]
-        instances = family(self.problem.structure, horizon)
+        structure = self.problem.structure
         # At high learning rates, regret after a change is too erratic to rank tunings by.
-        return [one for one in instances if self.kind == "upper" or type(one) is not ChangingGap]
+        changing = changing_family(structure) if self.kind == "upper" else []
+        family: list[Instance | PlugIn] = [*stationary_family(structure, horizon), *changing]
+        return family if self.only is None else [family[self.only]]
 
     def plans(self, horizon: int) -> list[Plan]:
         """The theorem's tuning; against a lower bound, a sweep around it."""

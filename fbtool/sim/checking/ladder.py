@@ -48,8 +48,8 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class _Cell:
-    """The costliest pairing of a tuning and an instance, which stands for all in the scouting."""
+class _Costliest:
+    """The costliest pairing of a tuning and an instance. It stands for all in cost estimates."""
 
     plan: int
     instance: int
@@ -59,12 +59,12 @@ class _Cell:
 class Ladder:
     """`spent` is the share of the allowance that finished jobs have used.
 
-    After `climb`, `worst` is the instance that was most surely so on the top rung, and `steepest`
+    After `measure`, `worst` is the instance that was most surely so on the top rung, and `steepest`
     the one that gained most on the others.
     """
 
     def __init__(
-        self, claim: Claim, seed: int, allowance: float, look: int, thinning: float = 1
+        self, claim: Claim, seed: int, allowance: float, attempt: int, thinning: float = 1
     ) -> None:
         """A lower bound gets the share `thinning` of its usual number of runs.
 
@@ -73,7 +73,7 @@ class Ladder:
         """
         self._lower_runs = round(_SWEEP_RUNS * thinning)
         self._most_spent = _MOST_SPENT / thinning
-        self._key = f"{claim.key}/{look}"
+        self._key = f"{claim.key}/{attempt}"
         self._claim, self._seed, self._turn = claim, seed, first_turn(seed)
         game = claim.problem.game(1)
         self._shortest = max(64, 4 * game.actions * (game.memory + 1))
@@ -86,8 +86,8 @@ class Ladder:
         self._costs: dict[int, float] = {}
         self.worst = self.steepest = 0
 
-    def climb(self) -> Study[list[Sample]]:
-        costs, cell, typical_share = yield from self._scout()
+    def measure(self) -> Study[list[Sample]]:
+        costs, costliest, typical_share = yield from self._estimate_costs()
         # The trial's games are short, so its many runs count for little.
         tried = _TRIAL_RUNS if self._tunings == 1 else _TRIAL_RUNS // 3
         trial = yield from self._pilot("trial", -1, max(costs), slice(None), tried, tried / 3)
@@ -100,7 +100,7 @@ class Ladder:
         )
         top_work = self._allowance / top_runs
         while costs[horizon := max(costs)] < top_work / 2 and horizon < LONGEST:
-            costs[4 * horizon] = yield from self._cost_of(cell, 4 * horizon)
+            costs[4 * horizon] = yield from self._cost_of(costliest, 4 * horizon)
         horizons = affordable(costs, top_work / growth[-1], top_work)
         if self._claim.kind == "upper":
             horizons = centred(horizons, self._batch, self._shortest)
@@ -115,13 +115,13 @@ class Ladder:
         samples = []
         for place, (horizon, count) in enumerate(rungs):
             finalists = Standings(pilots + latest, place).finalists()
-            measured = yield from self._measure(horizon, count, tuning, finalists)
+            measured = yield from self._measure_rung(horizon, count, tuning, finalists)
             samples.append(Sample(horizon, *measured, float(latest[place].switches.max())))
         self._costs, self.worst, self.steepest = costs, finalists[0], steepest(latest)
         return samples
 
     def stretch(self, top: int, factor: float) -> int:
-        """After `climb`: allow `factor` times the work, and give the horizon that `top` becomes."""
+        """After `measure`: allow `factor` times the work, and return what horizon `top` becomes."""
         self._allowance *= factor
         return stretched(self._costs, top, factor)
 
@@ -131,8 +131,8 @@ class Ladder:
         records = yield from self._grid(f"probe/{instance}/{runs}", horizon, plans, chosen, runs)
         return records[0, 0, :, loop.REGRET]
 
-    def _scout(self) -> Study[tuple[dict[int, float], _Cell, float]]:
-        """Lengthen the game until all cells together take a noticeable share of the work."""
+    def _estimate_costs(self) -> Study[tuple[dict[int, float], _Costliest, float]]:
+        """Lengthen the game until all tunings and instances take a noticeable share of the work."""
         costs, horizon = {}, self._shortest
         while True:
             plans, instances = self._claim.plans(horizon), self._claim.instances(horizon)
@@ -141,13 +141,13 @@ class Ladder:
             work = records[..., loop.WORK]
             costs[horizon] = float(work.max())
             if (work.sum() >= self._allowance / 400 and len(costs) > 1) or horizon >= LONGEST:
-                cell = _Cell(*map(int, np.unravel_index(work.argmax(), work.shape)))
-                return costs, cell, float(work.mean() / work.max())
+                costliest = _Costliest(*map(int, np.unravel_index(work.argmax(), work.shape)))
+                return costs, costliest, float(work.mean() / work.max())
             horizon *= 4 if work.sum() > self._allowance / 20_000 else 16
 
-    def _cost_of(self, cell: _Cell, horizon: int) -> Study[float]:
-        plan = self._claim.plans(horizon)[cell.plan]
-        play = (self._claim.instances(horizon)[cell.instance], self._turn + cell.turn)
+    def _cost_of(self, costliest: _Costliest, horizon: int) -> Study[float]:
+        plan = self._claim.plans(horizon)[costliest.plan]
+        play = (self._claim.instances(horizon)[costliest.instance], self._turn + costliest.turn)
         records = yield from self._run("cost", horizon, [(plan, [play])])
         return float(records[0, loop.WORK])
 
@@ -189,7 +189,7 @@ class Ladder:
         records = yield from self._grid(stage, horizon, plans, instances, runs)
         return Pilot(rung, weight, records[..., loop.REGRET], records[..., loop.SWITCHES].mean(2))
 
-    def _measure(
+    def _measure_rung(
         self, horizon: int, runs: int, tuning: int, places: list[int]
     ) -> Study[tuple[Plan, Instance | PlugIn, Floats]]:
         plan, instances = self._claim.plans(horizon)[tuning], self._claim.instances(horizon)

@@ -1,4 +1,4 @@
-"""One claim on its way to a verdict: short ladders first, and longer ones while it is open."""
+"""One claim on its way to a verdict: cheap attempts first, and longer games while in doubt."""
 
 from __future__ import annotations
 
@@ -11,30 +11,34 @@ from fbtool.learners.plugin_learner import PlugInLearner
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim.checking.claims import Claim
 from fbtool.sim.checking.ladder import Ladder, Sample, TooCostlyError
-from fbtool.sim.checking.verdict import Course, Fit, fit, is_settled, judge
+from fbtool.sim.checking.verdict import Extrapolation, Fit, fit, is_settled, judge
 from fbtool.sim.environments.hard_losses import WIDEST_GAP
 from fbtool.sim.execution.runner import Study
 from fbtool.sim.results import Check, Rung, Verdict
 
 _WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
-"""For a claim's last look."""
-_EARLY_LOOKS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2), "forced": (1 / 5,)}
-"""Each earlier look's share of that work. It plays shorter games; if "forced", fewer."""
+"""For a claim's last attempt."""
+_EARLY_ATTEMPTS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2), "forced": (1 / 5,)}
+"""Each earlier attempt's share of that work. It plays shorter games; if "forced", fewer."""
 _LEAST_EARLY_WORK = 1e8
-"""Below this, setting up the runs takes longer than playing them, and a look saves nothing."""
+"""Below this, setting up the runs takes longer than playing them, and an attempt saves nothing."""
 _PROBE_REACH = 1.5
-"""A probe has fewer runs than the last look's top rung, and makes up for that by longer ones."""
+"""A probe has fewer runs than the last attempt's top rung, and makes up for that by longer ones."""
 _CONFIRMING_RUNS = 4
 
 
 class Trial:
-    """`weight` is the work that it should take. If `thorough`, it takes the last look alone."""
+    """Tests one claim. `weight` is the work that this should take.
+
+    `thorough` is for a learner that the user chose, which may have no explicit bound to break. It
+    skips the cheap attempts, and adds one on the widest gap.
+    """
 
     def __init__(self, claim: Claim, seed: int, scale: float, thorough: bool) -> None:
-        self._claim, self._seed = claim, seed
+        self._claim, self._seed, self._thorough = claim, seed, thorough
         interpreted = isinstance(claim.learner, PlugInLearner) or claim.problem.opponent
         cost = "plug-in" if interpreted else "control" if claim.label == "control" else claim.kind
-        shares = () if thorough else _EARLY_LOOKS.get(cost, ())
+        shares = () if thorough else _EARLY_ATTEMPTS.get(cost, ())
         full = scale * _WORK[cost]
         least = 0 if cost == "forced" else _LEAST_EARLY_WORK
         early = [full * share for share in shares if full * share >= least]
@@ -44,12 +48,12 @@ class Trial:
 
     @property
     def share_done(self) -> float:
-        """Each look covers most of what the earlier ones left, so this never falls."""
+        """Each attempt covers most of what the earlier ones left, so this never falls."""
         return 1 - math.prod(1 - 0.8 * min(ladder.spent, 1) for ladder in self._ladders)
 
     @property
-    def looks_left(self) -> int:
-        return len(self._allowances) - len(self._ladders)
+    def attempts_left(self) -> int:
+        return max(len(self._allowances) - len(self._ladders), 0)
 
     def study(self) -> Study[Check]:
         claim = self._claim
@@ -59,40 +63,61 @@ class Trial:
             reason = "no practical learner is known: the theorem's constant is 2^40"
             return self._unmeasured("inconclusive", reason)
         for allowance in self._allowances:
-            found, fitted = yield from self._look(allowance)
+            found, fitted = yield from self._attempt(allowance)
             settled = is_settled(
                 claim.kind, float(claim.expected), found.verdict, found.ladder, fitted
             )
             if settled and (yield from self._holds_beyond(found, self._allowances[-1] / allowance)):
                 break
+        if self._thorough and found.verdict != "inconsistent":
+            return (yield from self._with_widest_gap_alone(found))
         return found
 
+    def _with_widest_gap_alone(self, found: Check) -> Study[Check]:
+        """Search for a small linear regret, such as that of exploring in 2% of all rounds.
+
+        On a short ladder it hides under the regret of harder instances. The widest gap alone needs
+        few runs and no choice among instances, so the same work reaches far longer games.
+        """
+        if found.expected == 1 or self._claim.problem.opponent:
+            return found
+        alone, _ = yield from self._attempt(self._allowances[-1] / 2, only=WIDEST_GAP)
+        return alone if alone.verdict == "inconsistent" else found
+
     def _holds_beyond(self, found: Check, stretch: float) -> Study[bool]:
-        """A short ladder cannot show a fault of long games, so go past the last look's length."""
-        if found.kind != "upper" or not self.looks_left or found.expected == 1:  # None is above T.
+        """Short games hide a fault of long ones, so probe beyond the last attempt's horizons."""
+        if (
+            found.kind != "upper" or not self.attempts_left or found.expected == 1
+        ):  # None is above T.
             return True
         ladder, top, expected = self._ladders[-1], found.ladder[-1], float(found.expected)
         horizon = ladder.stretch(top.horizon, _PROBE_REACH * stretch)
-        course = Course(expected, found.ladder, horizon, self._claim.bound(horizon)[0])
+        extrapolation = Extrapolation(
+            expected, found.ladder, horizon, self._claim.bound(horizon)[0]
+        )
         try:
-            if not course.is_kept((yield from ladder.probe(horizon, ladder.worst, course.runs))):
+            if not extrapolation.is_kept(
+                (yield from ladder.probe(horizon, ladder.worst, extrapolation.runs))
+            ):
                 return False
             # Regret that turns linear grows fastest on the widest gap, and no short game shows it.
             for instance in sorted({ladder.steepest, WIDEST_GAP} - {ladder.worst}):
-                if (yield from _overtakes(ladder, instance, course)):
+                if (yield from _overtakes(ladder, instance, extrapolation)):
                     return False
         except TooCostlyError:
             return False
         return True
 
-    def _look(self, allowance: float) -> Study[tuple[Check, Fit | None]]:
-        """A verdict from fresh runs alone."""
-        claim = self._claim
+    def _attempt(
+        self, allowance: float, only: int | None = None
+    ) -> Study[tuple[Check, Fit | None]]:
+        """A verdict from fresh runs, on all of the claim's instances or on `only` one."""
+        claim = replace(self._claim, only=only)
         thinning = allowance / self._allowances[-1] if claim.kind == "forced" else 1
         ladder = Ladder(claim, self._seed, allowance, len(self._ladders), thinning)
         self._ladders.append(ladder)
         try:
-            samples = yield from ladder.climb()
+            samples = yield from ladder.measure()
         except TooCostlyError:
             reason = "the runs cost too much; raise the effort"
             horizon = claim.problem.analysis.setting.horizon
@@ -148,9 +173,11 @@ class Trial:
         )
 
 
-def _overtakes(ladder: Ladder, instance: int, course: Course) -> Study[bool]:
+def _overtakes(ladder: Ladder, instance: int, extrapolation: Extrapolation) -> Study[bool]:
     """One run can be far off by luck, above all where the best action changes."""
     for runs in (1, _CONFIRMING_RUNS):
-        if not course.is_overtaken((yield from ladder.probe(course.horizon, instance, runs))):
+        if not extrapolation.is_overtaken(
+            (yield from ladder.probe(extrapolation.horizon, instance, runs))
+        ):
             return False
     return True

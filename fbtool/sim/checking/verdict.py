@@ -83,7 +83,7 @@ def judge(
     if max(sign * (fitted.slope - expected), late) <= TOLERANCE and farthest < NEXT_REGIME[kind]:
         if kind == "upper" and _keeps_switching(ladder, expected):
             return "inconclusive", say(
-                "switches grow almost as fast as $T$, at a cost too small to show on this ladder"
+                "switches grow almost as fast as $T$, at a cost too small to show at these horizons"
             )
         bounded = f", and regret is {within} the explicit bound" if excesses else ""
         if abs(fitted.slope - expected) <= TOLERANCE:
@@ -92,7 +92,7 @@ def judge(
     # The rates hide logarithms, and a factor of ln T adds 1 / ln T to a slope.
     logarithm = 1 / math.log(ladder[-1].horizon)
     if not long_enough:
-        return "inconclusive", "the ladder is too short for this game; raise the effort"
+        return "inconclusive", "the games are too short to show a rate; raise the effort"
     if min(nearest, late) > max(logarithm, TOLERANCE):
         return (
             "inconsistent",
@@ -107,9 +107,9 @@ def judge(
 def is_settled(
     kind: Kind, expected: float, verdict: Verdict, ladder: Sequence[Rung], fitted: Fit | None
 ) -> bool:
-    """Whether an early look may be the last.
+    """Whether an early attempt may be the last.
 
-    It never refutes, so looking more than once adds no false alarm. It accepts with a margin to
+    It never refutes, so several attempts add no false alarm. It accepts with a margin to
     spare, which pays for giving a false claim more than one chance.
     """
     if verdict != "consistent":
@@ -122,7 +122,7 @@ def is_settled(
 
 
 @dataclass(frozen=True)
-class Course:
+class Extrapolation:
     """What an upper bound's ladder predicts for one horizon far above it."""
 
     expected: float
@@ -141,7 +141,7 @@ class Course:
         return self._allows(float(regrets.mean()), len(regrets))
 
     def is_overtaken(self, regrets: Floats) -> bool:
-        """Whether runs on another instance are above the course, by more than they vary."""
+        """Whether runs on another instance are above the extrapolation, by more than they vary."""
         error = regrets.std(ddof=1) / math.sqrt(len(regrets)) if len(regrets) > 1 else 0
         return not self._allows(float(regrets.mean() - 2 * error), len(regrets))
 

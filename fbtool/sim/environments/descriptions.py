@@ -6,12 +6,15 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io import column_nodes
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim.environments.instances import (
+    Alternating,
     Bernoulli,
     ChangingGap,
     HiddenGap,
     Instance,
+    Lure,
     RandomWalk,
     Table,
+    Tailored,
 )
 from fbtool.sim.environments.own_losses import Units
 from fbtool.sim.environments.resampling import Resampled
@@ -50,11 +53,22 @@ def description(
     rest = "" if everywhere else " Any other action always loses 1."
     if isinstance(losses, RandomWalk):
         return f"Losses follow one random walk on {where}, a little lower on one of them.{rest}"
+    if isinstance(losses, Alternating):
+        pair = label_set(graph.labels_of(np.sort(nodes))) if len(nodes) == 2 else "two actions"
+        others = " Any other action always loses 1." if graph.node_count > 2 else ""
+        if isinstance(losses, Tailored):
+            return (
+                "Each learner meets losses that were fixed after a rehearsal with it. In each "
+                f"round, of {pair}, the one that it played then loses 1 and the other 0.{others}"
+            )
+        return f"The losses of {pair} alternate between 1 and 0, in opposite phase.{others}"
     gap = "the gap" if gap_varies else f"{getattr(losses, 'gap', 0):.6g}"
     coins = f"Losses are 0 or 1, with mean 0.5 on {where}"
     if isinstance(losses, HiddenGap):
         return f"{coins}, but {gap} more or less on {shown(graph.labels[nodes[0]])}.{rest}"
     moves = ", and on the next one after T/3 rounds" if isinstance(losses, ChangingGap) else ""
+    if isinstance(losses, Lure):
+        moves = ". Before that, for T/10 rounds, a different one loses 0 and all others 1"
     return f"{coins}, less by {gap} on one that each run picks{moves}.{rest}"
 
 

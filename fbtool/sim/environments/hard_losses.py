@@ -11,12 +11,15 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.sim.environments.hardest import hardest
 from fbtool.sim.environments.instances import (
+    Alternating,
     ChangingGap,
     Gap,
     HiddenGap,
     Instance,
+    Lure,
     RandomWalk,
     Table,
+    Tailored,
     Tied,
 )
 from fbtool.sim.environments.own_losses import Units, table_from
@@ -27,7 +30,9 @@ from fbtool.structure.survey import Structure
 from fbtool.text import shown
 
 DEFAULT_LOSSES = "gap:0.1"
-_GAPS = {"gap": Gap, "change": ChangingGap, "hidden": HiddenGap}
+_GAPS = {"gap": Gap, "change": ChangingGap, "lure": Lure, "hidden": HiddenGap}
+_PAIRS = {"alternate": Alternating, "tailored": Tailored}
+LOSS_NAMES = ", ".join([*(f"{kind}:SIZE" for kind in _GAPS), *_PAIRS, "mrw", "hardest"])
 
 
 def gap_candidates(structure: Structure) -> Ints:
@@ -58,11 +63,11 @@ def walk_candidates(structure: Structure) -> Ints:
 
 _CONSTANT_GAPS = (0, 1 / 2, 1 / 8)
 WIDEST_GAP = _CONSTANT_GAPS.index(max(_CONSTANT_GAPS))
-"""Its place in the `family` of a learnable graph."""
+"""Its place in the `stationary_family` of a learnable graph."""
 
 
-def family(structure: Structure, horizon: int) -> list[Instance]:
-    """Gaps on the scale of each regime, constant ones, none, and a best action that changes."""
+def stationary_family(structure: Structure, horizon: int) -> list[Instance]:
+    """Coins whose means never change: gaps on the scale of each rate, constant gaps, and none."""
     if structure.graph_class == GraphClass.UNOBSERVABLE:
         # It costs every learner T/4. Other instances would only add terms of lower order.
         return [THEOREM_INSTANCES["unseen-node"](structure, horizon)]
@@ -70,11 +75,18 @@ def family(structure: Structure, horizon: int) -> list[Instance]:
     gaps = (*_CONSTANT_GAPS, 2 * root, 8 * root, cube_root, 4 * cube_root, 2 * fourth_root)
     candidates = gap_candidates(structure)
     instances: list[Instance] = [Gap(candidates, min(gap, 0.5)) for gap in gaps]
-    instances.append(ChangingGap(candidates, 0.5))
     if structure.graph_class.is_weak:
         hidden = hidden_candidates(structure)
         instances += [HiddenGap(hidden, gap) for gap in (0.5, cube_root)]
     return instances
+
+
+def changing_family(structure: Structure) -> list[Instance]:
+    """Oblivious losses that punish a learner for trusting the past, or for being predictable."""
+    if structure.graph_class == GraphClass.UNOBSERVABLE:
+        return []  # Regret is linear there already.
+    nodes = gap_candidates(structure)
+    return [ChangingGap(nodes, 0.5), Lure(nodes, 0.5), Alternating(nodes), Tailored(nodes)]
 
 
 THEOREM_INSTANCES: dict[str, Callable[[Structure, int], Gap | RandomWalk | Tied]] = {
@@ -110,14 +122,15 @@ def instance_from(
             return hardest(structure, horizon)
         if losses == "mrw":
             return RandomWalk(walk_candidates(structure) if candidates is None else candidates)
+        if losses in _PAIRS:
+            return _PAIRS[losses](gap_candidates(structure) if candidates is None else candidates)
         if kind in _GAPS:
             default = hidden_candidates if kind == "hidden" else gap_candidates
             nodes = default(structure) if candidates is None else candidates
             return _GAPS[kind](nodes, checked_gap(size if ":" in losses else "0.1"))
         if losses != "-" and not Path(losses).exists():
             raise FbtoolError(
-                f"there is no file {shown(losses, 200)}; "
-                f"the losses are gap:SIZE, change:SIZE, hidden:SIZE, mrw, hardest or a file"
+                f"there is no file {shown(losses, 200)}; the losses are {LOSS_NAMES} or a file"
             )
     table = table_from(losses, structure.graph, units or Units(), announce)
     if candidates is not None:

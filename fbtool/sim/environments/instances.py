@@ -10,14 +10,18 @@ run. So the hidden best action is uniform, and the runs spread evenly over the p
 import functools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.random import Generator
 
 from fbtool.sim.environments import sources
 from fbtool.sim.environments.resampling import Resampled
+from fbtool.sim.environments.scripted import Scripted, scripted
 from fbtool.sparse import Floats, Ints
+
+MOST_RECORDED_SWITCHES = 2**24
+"""Tailored losses store 8 bytes for each switch. After this many, they alternate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,21 @@ class ChangingGap(Gap):
         return f"change:{self.gap:.3g}"
 
 
+class Lure(Gap):
+    """One candidate looks perfect for a tenth of the rounds, and then another one is better.
+
+    At first it loses 0 and all others 1. After that the losses are those of a `Gap`.
+    """
+
+    def start(self, actions: int, rounds: int, turn: int) -> sources.Coins:
+        early = np.ones(actions)
+        early[self.candidates[turn % len(self.candidates)]] = 0
+        return sources.coins(early, self.means(actions, turn + 1), rounds // 10)
+
+    def __str__(self) -> str:
+        return f"lure:{self.gap:.3g}"
+
+
 class HiddenGap(Gap):
     """The first candidate has mean 1/2 ± `gap`, so the others' losses say nothing of the best."""
 
@@ -70,6 +89,42 @@ class HiddenGap(Gap):
 
     def __str__(self) -> str:
         return f"hidden:{self.gap:.3g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Alternating:
+    """Two candidates take turns to lose 1, so the one that is ahead always loses next.
+
+    With `ends` they change places at those rounds instead, as `Scripted` describes.
+    """
+
+    candidates: Ints
+    ends: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    recording: bool = False
+
+    def start(self, actions: int, rounds: int, turn: int) -> Scripted:
+        first, second = (self.candidates[(turn + step) % len(self.candidates)] for step in (0, 1))
+        return scripted((first, second), self.ends, self.recording)
+
+    def __str__(self) -> str:
+        return "alternate"
+
+
+class Tailored(Alternating):
+    """Losses made for one learner: whatever it played in a rehearsal loses 1.
+
+    The rehearsal is a whole game with random numbers of its own. So the losses are fixed before
+    the real game, and are oblivious. A deterministic learner repeats its play, and loses 1 in every
+    round, while the better of the two candidates loses T/2 at most. `run_job` plays the rehearsal.
+    """
+
+    def recorder(self, rounds: int) -> Alternating:
+        """The losses for a rehearsal, which leaves the script in their `ends`."""
+        blank = np.zeros(min(rounds, MOST_RECORDED_SWITCHES) + 1, dtype=np.int64)
+        return Alternating(self.candidates, blank, recording=True)
+
+    def __str__(self) -> str:
+        return "tailored"
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +184,7 @@ class Bernoulli:
         return "means"
 
 
-Instance = Gap | RandomWalk | Tied | Table | Resampled | Bernoulli
+Instance = Gap | Alternating | RandomWalk | Tied | Table | Resampled | Bernoulli
 
 
 def mean_least_losses(

@@ -20,6 +20,7 @@ from fbtool.learners.compilable import Counts, Nodes, compilable, counter, outli
 from fbtool.learners.draws import FOREVER, binomial, binomial_law, toss
 from fbtool.learners.weights import Weights
 from fbtool.sim.environments.resampling import DrawnRows
+from fbtool.sim.environments.scripted import Scripted
 from fbtool.sim.environments.shared_coins import SharedCoins
 from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats, Ints
@@ -316,4 +317,4 @@ def _least(totals: Floats) -> float:
     return least
 
 
-Source = Coins | SharedCoins | Walk | Rows | DrawnRows | StagedCoins | TiedCoins
+Source = Coins | SharedCoins | Walk | Rows | DrawnRows | StagedCoins | TiedCoins | Scripted

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
 from fbtool.sim.delay import with_feedback
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.instances import Gap, Instance, mean_least_losses
+from fbtool.sim.environments.instances import Gap, Instance, Tailored, mean_least_losses
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
 from fbtool.sim.environments.sharing import shared
 from fbtool.sim.environments.sources import Coins, with_usual_hold
@@ -96,6 +96,11 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     game, stops = job.game, np.array(job.stops)
     start = job.plan.prepare(game, job.plan)
     for record, (losses, turn) in zip(job.by_run(records), job.plays, strict=True):
+        rehearsal_work = 0.0
+        if isinstance(losses, Tailored):
+            if not (rehearsed := _rehearsed(job, losses, turn, budget)):
+                return None
+            losses, rehearsal_work = rehearsed
         learner = with_feedback(start(learner_rng), game)
         board = loop.new_board(game.graph, stops, record, learner)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
@@ -119,11 +124,24 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
             if loop.work_done(board) > job.work_limit:
                 record[:] = np.nan
                 return records
+        record[:, loop.WORK] += rehearsal_work
         if job.counts_plays:
             job.play_counts(records)[:] += board.plays
     if job.smoothed:
         _smooth(job, job.by_run(records)[:, -1], adversary_rng)
     return records
+
+
+def _rehearsed(
+    job: Job, losses: Tailored, turn: int, budget: Budget | None
+) -> tuple[Instance, float] | None:
+    """The losses that a rehearsal leaves, and its work; None if `budget` ended first."""
+    recorder = losses.recorder(job.game.loss_rounds)
+    key = f"{job.streams.learner if job.streams else job.key}/rehearsal/{turn}"
+    rehearsal = replace(job, key=key, plays=((recorder, turn),), streams=None)
+    if (records := run_job(rehearsal, budget)) is None:
+        return None
+    return replace(recorder, recording=False), rehearsal.by_run(records)[0, -1, loop.WORK]
 
 
 def _smooth(job: Job, last_records: Floats, rng: Generator) -> None:

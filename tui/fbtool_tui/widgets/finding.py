@@ -7,7 +7,7 @@ from functools import partial
 from textual.content import Content
 
 from fbtool.render.check.charts import check_charts
-from fbtool.render.check.words import is_as_hoped, prediction, slope_text, subject
+from fbtool.render.check.words import VERDICT_WORDS, is_as_hoped, prediction, slope_text, subject
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.render.results import NOTHING
 from fbtool.render.simulation import words
@@ -101,7 +101,7 @@ def of_check(one: Check, result: CheckResult) -> Finding:
     )
     remark = ", as a control should be" if is_control and as_hoped else ""
     detail = Content.assemble(
-        (one.verdict + remark, f"bold {colour}"),
+        (VERDICT_WORDS[one.verdict] + remark, f"bold {colour}"),
         f": {one.reason}.",
         (f" The claim: {subject(one)}.", looks.MUTED),
         (f" Slope {slope_text(one)}, at 99%." if one.interval else "", looks.MUTED),
