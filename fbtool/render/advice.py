@@ -41,14 +41,17 @@ def meaning(analysis: Analysis) -> str:
     """What regret is, and how much of it no learner avoids."""
     if analysis.graph_class == GraphClass.TRIVIAL:
         return ""
-    text = "That is loss beyond the best single action's."
+    text = (
+        "That is loss beyond the best single action's. It is a mean over runs, for losses that do "
+        "not react to the learner; one run can lose more."
+    )
     upper = analysis.bounds.recommended(Column.OBLIVIOUS)
     if upper is None:
         return text
     if upper.vacuous:
         return f"{text} No guarantee covers so few rounds."
     least = words.least_regret(analysis, Column.OBLIVIOUS)
-    return say("{} No learner promises under {}.", text, least)
+    return say("{} No learner can guarantee less than {}.", text, least)
 
 
 def recommendation(analysis: Analysis) -> str:
@@ -76,12 +79,14 @@ def _why(analysis: Analysis, bound: Bound) -> str:
         )
     if analysis.graph_class == GraphClass.FULL_INFORMATION:
         return "Every action shows every loss, so there is no need to explore."
+    # What the learner does is read from its tuning, since the graph's class does not decide it.
+    explores = bound.tuning is not None and len(bound.tuning.exploration) > 0
     if analysis.alpha.lower >= 2:
         apart = label_set(analysis.alpha.witness, 3)
-        return (
-            f"No action of {apart} shows another's loss, so the learner keeps trying each, the "
-            "worse ones less."
-        )
+        plan = _looking(bound) if explores else "the learner keeps trying each, the worse ones less"
+        return say("No action of {} shows another's loss, so {}.", apart, plan)
+    if explores:
+        return say("Some actions do not show every loss, so {}.", _looking(bound))
     if not graph.looped.all():
         loopless = _name(analysis, int(graph.looped.argmin()))
         return f"{loopless} hides its own loss, but any other action shows it."

@@ -85,6 +85,7 @@ def search_text(found: Improvement) -> str:
 def notes(found: Improvement) -> list[str]:
     """What the reader needs to know to take the plans rightly."""
     said = ["Each edge costs 1."] if found.plans and not found.priced else []
+    said.append("Each regret is a mean over runs, against the adversary that is named above.")
     gains = {(plan.provably_better, plan.guarantee_falls) for plan in found.plans}
     if (True, True) in gains:
         said.append("Provably better: the new upper bound is under the old lower one.")

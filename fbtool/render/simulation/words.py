@@ -16,6 +16,8 @@ from fbtool.text import amount, counted, shown
 
 LOW, HIGH = "0.05", "0.95"
 SPREAD = "5% to 95% of runs"
+_FEWEST_RUNS_FOR_PERCENTILES = 20
+"""With fewer, 5% is less than one run, so a sentence gives the least and the greatest instead."""
 
 
 def estimate_text(estimate: Estimate | None) -> str:
@@ -71,9 +73,13 @@ def plays_text(one: Simulation, most: int) -> str:
 
 
 def runs_note(one: Simulation, with_plays: bool) -> str:
-    spread = spread_text(one.regret.final)
+    final = one.regret.final
+    spread, among = spread_text(final), "9 runs of 10"
+    if final and 1 < len(final.values) < _FEWEST_RUNS_FOR_PERCENTILES:
+        spread = " to ".join(amount(end(final.values), digits=3) for end in (min, max))
+        among = f"the {len(final.values)} runs"
     plays = plays_text(one, 3) if with_plays else NOTHING
-    parts = {f"regret {spread} in 9 runs of 10": spread, f"played {plays}": plays}
+    parts = {f"regret {spread} in {among}": spread, f"played {plays}": plays}
     return "; ".join(part for part, text in parts.items() if text != NOTHING)
 
 
@@ -150,7 +156,12 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     if any(rank and rank.best != rank.worst for rank in ranks):
         found.append(f"A range of ranks is a tie: a paired t-test at {CONFIDENCE:.0%} cannot tell.")
     own_adversary = result.losses == result.adversary
-    if any(ranks) and not own_adversary and not all(one.same_draws for one in simulations):
+    if (
+        any(ranks)
+        and not own_adversary
+        and result.losses != "tailored"
+        and not all(one.same_draws for one in simulations)
+    ):
         found.append(
             "A game this long is drawn only as it is seen, so each learner's draws differ."
         )
@@ -161,6 +172,8 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         found.append("Regret is the reward forgone against the best single action, in your units.")
     elif (low, high) != (0, 1):
         found.append("Regret and bounds are in your units.")
+    if any(one.bound is not None for one in simulations):
+        found.append("An upper bound limits the mean regret; one run can be above it.")
     if any(one.bound_is_vacuous for one in simulations):
         found.append("A vacuous bound is no better than keeping to any one action.")
     if marks := marks_note(map(bound_text, simulations)):
