@@ -1,6 +1,7 @@
 """The game that bounds are evaluated for: the adversary, the horizon, the memory and the cost."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -8,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.limits import MAX_HORIZON, MAX_MEMORY, MAX_SWITCHING_COST
 from fbtool.text import shown
 
@@ -65,6 +66,36 @@ class Setting:
 
     def memory_in(self, column: Column) -> int:
         return self.memory if column == Column.BOUNDED_MEMORY else 1
+
+
+COLUMNS_USING = {
+    "memory": (Column.BOUNDED_MEMORY,),
+    "switching_cost": (Column.SWITCHING,),
+    "feedback": (Column.MEMORY_1, Column.BOUNDED_MEMORY),
+}
+"""The adversaries against which each option of a game plays a part."""
+
+
+def require_effect(
+    columns: Collection[Column], own_adversary: bool = False, **given: object
+) -> None:
+    """Refuse an option that plays no part against any of these adversaries.
+
+    Ignoring it would give the answer for another game than the user meant. None stands for an
+    option that was not given. A user's own adversary fixes its memory and its costs itself.
+
+    >>> require_effect([Column.MEMORY_1], memory=50, switching_cost=None)
+    Traceback (most recent call last):
+    fbtool.errors.FbtoolError: `memory` changes nothing without adversary='bounded-memory'
+    """
+    for name, value in given.items():
+        users = COLUMNS_USING[name]
+        is_used = any(one in columns for one in users) and (name == "feedback" or not own_adversary)
+        is_implied = name == "memory" and value == 1 and Column.MEMORY_1 in columns
+        if not (value is None or is_used or is_implied):
+            *others, last = (Argument("adversary", one.value) for one in users)
+            choices = [part for other in others for part in (other, " or ")]
+            raise FbtoolError(Argument(name), " changes nothing without ", *choices, last)
 
 
 def parse_count(text: str) -> int:

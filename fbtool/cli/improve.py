@@ -7,10 +7,17 @@ from typing import Any
 import click
 
 from fbtool.analysis import GraphLike
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.options import Command, Loader, graph_options, json_option, setting_options
+from fbtool.cli.options import (
+    Command,
+    Loader,
+    adversary_options,
+    graph_options,
+    horizon_option,
+    json_option,
+)
 from fbtool.cli.output_options import require_unshared
 from fbtool.errors import FbtoolError
 from fbtool.improvement import Goal, Improvement, improve
@@ -28,10 +35,10 @@ class Shopping:
     budget: float | None
     adversary: str
 
-    def plan(self, graph: GraphLike, setting: Setting, time_limit: float) -> Improvement:
+    def plan(self, graph: GraphLike, time_limit: float, **game: Any) -> Improvement:
         with activity("Planning") as shown:
             clock = Budget(announce=shown.announce)
-            return improve(graph, **vars(self), **vars(setting), time_limit=time_limit, clock=clock)
+            return improve(graph, **vars(self), **game, time_limit=time_limit, clock=clock)
 
 
 def shopping_options(command: Command) -> Command:
@@ -65,7 +72,8 @@ def shopping_options(command: Command) -> Command:
 @click.command("improve")
 @click.argument("graph")
 @shopping_options
-@setting_options
+@horizon_option()
+@adversary_options
 @click.option("-o", "--output", metavar="FILE", help="Write the improved graph.")
 @click.option(
     "--goal",
@@ -78,11 +86,11 @@ def shopping_options(command: Command) -> Command:
 def command(
     graph: str,
     loader: Loader,
-    setting: Setting,
     shopping: Shopping,
     output: str | None,
     goal: str | None,
     as_json: bool,
+    **game: Any,
 ) -> None:
     """Find which observations are worth buying.
 
@@ -94,7 +102,7 @@ def command(
     elif goal is not None:
         raise FbtoolError("--goal chooses the plan that -o writes, so it needs -o FILE")
     reading = loader.read(graph)
-    found = shopping.plan(reading, setting, loader.time_limit)
+    found = shopping.plan(reading, loader.time_limit, **game)
     if as_json:
         from fbtool.render.improvement_data import improvement_document
 

@@ -2,11 +2,12 @@
 
 import csv
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis, analyze
 from fbtool.bounds.setting import Setting, parse_count
@@ -18,6 +19,7 @@ from fbtool.render.flags import message_of
 from fbtool.structure.survey import SYMBOLS
 
 Command = Callable[..., Any]
+SETTING_NAMES = ("horizon", "memory", "switching_cost")
 
 
 class Count(click.ParamType):
@@ -133,18 +135,15 @@ adversary_options = _stacked(
     click.option(
         "--memory",
         type=Count(),
-        default=Setting.memory,
         metavar="M",
-        show_default=True,
-        help="How many past actions a bounded-memory adversary recalls.",
+        help="How many past actions a bounded-memory adversary recalls.  "
+        f"[default: {Setting.memory}]",
     ),
     click.option(
         "--switching-cost",
         type=float,
-        default=Setting.switching_cost,
         metavar="C",
-        show_default=True,
-        help="What changing action costs.",
+        help=f"What changing action costs.  [default: {Setting.switching_cost:g}]",
     ),
 )
 
@@ -155,10 +154,21 @@ def setting_options(command: Command) -> Command:
     @horizon_option()
     @adversary_options
     @functools.wraps(command)
-    def with_setting(*, horizon: int, memory: int, switching_cost: float, **options: Any) -> Any:
-        return command(setting=Setting(horizon, memory, switching_cost), **options)
+    def with_setting(**options: Any) -> Any:
+        game = {name: options.pop(name) for name in SETTING_NAMES}
+        given = {name: value for name, value in game.items() if value is not None}
+        return command(setting=Setting(**given), **options)
 
     return with_setting
+
+
+def refuse_given(names: Collection[str], reason: str) -> None:
+    """Refuse the first of these options that was typed, since it would play no part."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        name = str(option.name)
+        if name in names and context.get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise FbtoolError(f"{option.opts[-1]} {reason}")
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for scripts.")

@@ -1,7 +1,6 @@
 """`fbtool report`."""
 
 import click
-from click.core import ParameterSource
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli import options
@@ -10,7 +9,6 @@ from fbtool.cli.endings import REFUTED
 from fbtool.cli.experiment_options import Launcher, experiment_options
 from fbtool.cli.improve import Shopping, shopping_options
 from fbtool.cli.output_options import note_reading, require_unshared
-from fbtool.errors import FbtoolError
 from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix
 
 
@@ -45,21 +43,13 @@ def command(
 
     With --check, it exits with 1 if a claim is refuted, after writing the report.
     """
-    context = click.get_current_context()
-    given = {
-        name
-        for name in context.params
-        if context.get_parameter_source(name) != ParameterSource.DEFAULT
-    }
-    for name in ("with_check", *vars(shopping)):
-        if only and name in given:
-            raise FbtoolError(
-                f"--{name.removeprefix('with_')} goes with a whole report, not with --only"
-            )
-    for name in ("effort", *vars(launcher)):
-        if not with_check and name in given:
-            raise FbtoolError(f"--{name} goes with --check")
+    if only:
+        whole = ("with_check", *vars(shopping))
+        options.refuse_given(whole, "goes with a whole report, not with --only")
+    if not with_check:
+        options.refuse_given(("effort", *vars(launcher)), "goes with --check")
     if only == "drawing":
+        options.refuse_given(options.SETTING_NAMES, "changes nothing in a drawing")
         suffix = output_suffix(output, DOCUMENT_SUFFIXES + FIGURE_SUFFIXES, "a drawing")
     else:
         suffix = output_suffix(output, DOCUMENT_SUFFIXES, "a report")
@@ -67,7 +57,7 @@ def command(
 
     analysis, checked = loader.analyze(graph, setting), None
     note_reading(analysis)
-    plans = None if only else shopping.plan(analysis, setting, loader.time_limit)
+    plans = None if only else shopping.plan(analysis, loader.time_limit)
     if with_check:
         from fbtool.sim import check
 
@@ -81,4 +71,4 @@ def command(
             report.write_report(analysis, output, checked, only=only, improvement=plans)
     if checked and checked.refuted:
         note(f"The check refutes a claim; {output} says which.")
-        context.exit(REFUTED)
+        click.get_current_context().exit(REFUTED)

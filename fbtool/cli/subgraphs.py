@@ -8,7 +8,15 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.options import Loader, graph_options, json_option, setting_options, split_labels
+from fbtool.cli.options import (
+    SETTING_NAMES,
+    Loader,
+    graph_options,
+    json_option,
+    refuse_given,
+    setting_options,
+    split_labels,
+)
 from fbtool.graph import FeedbackGraph
 from fbtool.render import subgraphs as render
 from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
@@ -41,6 +49,10 @@ def command(
 
     They are listed smallest first. Learning on GRAPH is at least as hard as on any of them.
     """
+    if check is not None:
+        refuse_given(("min_size", "max_size", "limit"), "goes with a list, not with --check")
+    elif not as_json:
+        refuse_given(SETTING_NAMES, "changes nothing without --check or --json")
     whole = loader.read(graph).graph
     budget = Budget(loader.time_limit, announce=note)
     if check is not None:

@@ -14,7 +14,7 @@ from fbtool.analysis import (
     as_source,
     limited,
 )
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Column, Setting, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
 from fbtool.improvement import exact, goals, moves, ties
@@ -79,6 +79,7 @@ def improve(
     game = graph.setting if isinstance(graph, Analysis) else Setting()
     changes: dict[str, Any] = {name: new for name, new in given.items() if new is not None}
     setting, adversary = replace(game, **changes), Column(adversary)
+    require_effect([adversary], memory=memory, switching_cost=switching_cost)
     if budget is not None and not (isinstance(budget, Real) and budget >= 0):
         raise FbtoolError(Argument("budget"), f" is a number, 0 or more, not {shown(str(budget))}")
     source = as_source(graph)

@@ -8,19 +8,21 @@ from functools import cached_property
 from typing import Any
 
 from fbtool.analysis import Analysis
-from fbtool.bounds.setting import Column
+from fbtool.bounds.setting import COLUMNS_USING, Column, require_effect
 from fbtool.errors import Argument, FbtoolError
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
-from fbtool.learners.problem import (
-    COLUMN_USING,
-    Problem,
-    problem_for,
-    require_named_adversary,
-    without_effect,
-)
+from fbtool.learners.problem import Problem, problem_for
 from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES, checked_gap, instance_from
-from fbtool.sim.environments.instances import Bernoulli, Gap, HiddenGap, Instance, RandomWalk, Table
+from fbtool.sim.environments.instances import (
+    Bernoulli,
+    Gap,
+    HiddenGap,
+    Instance,
+    RandomWalk,
+    Table,
+    Tailored,
+)
 from fbtool.sim.environments.own_losses import Units, bernoulli_from
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sim.environments.sharing import can_share
@@ -52,7 +54,7 @@ class Scenario:
     @cached_property
     def has_shared_draws(self) -> bool:
         """Whether run r of every learner meets the same losses."""
-        if isinstance(self.losses, PlugIn):
+        if isinstance(self.losses, PlugIn | Tailored):
             return False
         rounds = self.game.loss_rounds
         return can_share(self.losses.start(self.game.actions, rounds, 0), rounds)
@@ -165,14 +167,11 @@ def _losses(
 def _require_effect(
     point: Mapping[str, Value], options: Mapping[str, object], problem: Problem, losses: object
 ) -> None:
-    """Refuse to vary what the game does not use, or to set it with no adversary named."""
+    """Refuse to set or to vary what the game does not use."""
     if "gap" in point and not (isinstance(losses, Gap) and str(losses) != "hardest"):
-        raise FbtoolError("only the losses gap, change and hidden have a gap to vary")
-    for argument, column in COLUMN_USING.items():
-        name = argument.replace("_", "-")
-        if name in point and (problem.column != column or problem.opponent):
-            raise without_effect(name, column)
-    require_named_adversary(options)
+        raise FbtoolError("only the losses gap, change, lure and hidden have a gap to vary")
+    given = {name: point.get(name.replace("_", "-"), options.get(name)) for name in COLUMNS_USING}
+    require_effect([problem.column], bool(problem.opponent), **given)
 
 
 def _within(analysis: Analysis, table: Table, is_given: bool) -> Analysis:

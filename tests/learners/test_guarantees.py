@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import fbtool
@@ -67,6 +67,10 @@ def test_against_every_adversary_and_extreme_costs(learner):
         for analysis, game in itertools.product(graphs, games)
     ]
     assert any(kept) == (learner not in WITHOUT_GUARANTEE)
+    # A guarantee that the test cannot afford to check must not pass for one that was kept.
+    for game in games:
+        promised = any(planned(one, learner, **game).bound is not None for one in graphs)
+        assert any(kept[games.index(game) :: len(games)]) == promised, game
 
 
 @settings(max_examples=40)
@@ -81,11 +85,13 @@ def test_against_every_adversary_and_extreme_costs(learner):
 )
 def test_in_any_game(data, column, cost, memory, kind, gap, share):
     analysis = data.draw(st.sampled_from(GRAPHS))
-    game = {"adversary": column, "switching_cost": cost, "memory": memory}
+    options = {"switching": {"switching_cost": cost}, "bounded-memory": {"memory": memory}}
+    game = {"adversary": column, **options.get(column, {})}
     able = [name for name in sim.learner_names() if not sim.why_not(name, analysis)]
     losses = f"{kind}:{gap}"
     covered = [n for n in able if planned(analysis, n, losses=losses, **game).bound is not None]
-    holds(analysis, data.draw(st.sampled_from(covered)), losses, share, **game)
+    # Hypothesis draws again where no bound was checked, and fails if it seldom finds one.
+    assume(holds(analysis, data.draw(st.sampled_from(covered)), losses, share, **game))
 
 
 def test_the_last_short_batch_holds_one_action():

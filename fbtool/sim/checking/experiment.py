@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 
 from fbtool.analysis import GraphLike
-from fbtool.bounds.setting import Column
+from fbtool.bounds.setting import Column, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
 from fbtool.learners.choosing import LearnerLike, learner_from, runnable
@@ -67,6 +67,8 @@ def check(
         chosen = runnable(learner, analysis.structure) if has_choice else learner_from(learner)
     adversaries = Column if adversary is None else [adversary]
     problems = [problem_for(analysis, one, feedback) for one in adversaries]
+    given = {"memory": memory, "switching_cost": switching_cost, "feedback": feedback}
+    require_effect([one.column for one in problems], bool(problems[0].opponent), **given)
     return _check(problems, chosen, effort, seed, execution)
 
 

@@ -58,6 +58,8 @@ class GameForm(VerticalScroll, can_focus=False):
         )
         return {
             **self.for_check(),
+            # The box always holds a value, so only a change from its first counts as given.
+            "feedback": None if self._chosen("feedback") == FEEDBACKS[-1] else FEEDBACKS[0],
             "adversary": self.adversary,
             "losses": typed_path(self._typed("losses")),
             **{name: self._typed(name) or None for name in ("means", "value_range")},
