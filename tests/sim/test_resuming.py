@@ -137,14 +137,23 @@ def test_a_built_in_learner_is_played_again_only_if_fbtool_has_changed():
     assert_refused_and_kept(lambda: simulate("hedge"), "fbtool or one of its libraries has changed")
 
 
-def test_the_output_says_what_came_from_the_file():
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        "simulate - -T 20 --runs 3",
+        pytest.param(
+            "check - --learner exp3g --adversary oblivious --effort 0.01", marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_the_output_says_what_came_from_the_file(experiment):
     def run(*more):
-        command = ["simulate", "-", "-T", "20", "--runs", "3", "--results", "r.json", *more]
+        command = [*experiment.split(), "--results", "r.json", *more]
         return CliRunner().invoke(cli, command, "a a\nb b\n").stdout
 
     assert "results file" not in run()
-    assert "Taken from the results file: 3 runs." in run()
-    assert json.loads(run("--json"))["reused_runs"] == 3
+    reused = json.loads(run("--json"))["reused_runs"]
+    assert reused >= 3 and f"Taken from the results file: {reused:,} runs." in run()
 
 
 def test_resuming_keeps_the_recorded_versions_and_adds_its_own(monkeypatch):

@@ -15,7 +15,7 @@ from fbtool.render.check.words import (
     prediction,
     subject,
 )
-from fbtool.render.results import NOTHING, line_key
+from fbtool.render.results import NOTHING, line_key, reuse_notes
 from fbtool.render.terminal import plain_table
 from fbtool.render.text_plot import Line, log_log
 from fbtool.sim.checking.verdict import CONFIDENCE, STANDARD_ERRORS, TOLERANCE
@@ -116,6 +116,7 @@ def _notes(result: CheckResult) -> Iterator[Text]:
     elif "one-step" in used:
         notes.append("Feedback with memory is one-step.")
     notes.append(f"Seed {result.provenance.seed}.")
+    notes += reuse_notes(result.provenance)
     yield from (Text(printable(note), "dim") for note in notes)
     claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
     for one in everything:
