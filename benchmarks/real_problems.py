@@ -71,11 +71,13 @@ def print_row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def rounded(number, digits):
+    return f"{float(f'{round(number, 6):.{digits}g}'):,.12g}"
+
+
 def with_error(estimate):
-    """The mean and its standard error, both rounded at the mean's third digit."""
-    places = 2 - int(np.floor(np.log10(max(abs(estimate.mean), 1))))
-    parts = (part for part in (estimate.mean, estimate.stderr) if part is not None)
-    return " ± ".join(f"{round(part, places):,.{max(places, 0)}f}" for part in parts)
+    error = "" if estimate.stderr is None else f" ± {rounded(estimate.stderr, 2)}"
+    return rounded(estimate.mean, 3) + error
 
 
 def print_ratio(regrets, subject, others):
