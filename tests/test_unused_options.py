@@ -21,6 +21,7 @@ USED = {
 CALLS = {
     "simulate": lambda **game: sim.simulate(BANDIT, "exp3g", budget=Budget(0), **game),
     "check": lambda **game: sim.check(BANDIT, learner="exp3g", budget=Budget(0), **game),
+    "learner": lambda **game: fbtool.learner(BANDIT, "exp3g", **game),
     "improve": lambda **game: fbtool.improve(BANDIT, **game),
 }
 

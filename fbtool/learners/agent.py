@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from fbtool.analysis import Analysis, GraphLike, analyze
-from fbtool.bounds.setting import Column
+from fbtool.bounds.setting import Column, require_effect
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.decision_log import LogWriter
@@ -20,7 +20,7 @@ from fbtool.learners import saved
 from fbtool.learners.agent_state import AgentState, Decision
 from fbtool.learners.choosing import LearnerLike, default_learner, runnable
 from fbtool.learners.draws import generator
-from fbtool.learners.problem import checked_delay, problem_for, require_named_adversary
+from fbtool.learners.problem import checked_delay, problem_for
 from fbtool.learners.reported import reported_values
 from fbtool.learners.transactions import Transactions
 from fbtool.text import shown
@@ -39,7 +39,7 @@ def learner(
     adversary: str | None = None,
     memory: int | None = None,
     switching_cost: float | None = None,
-    feedback: str = "one-step",
+    feedback: str | None = None,
     seed: int | None = None,
     **tuning: float,
 ) -> Agent:
@@ -57,7 +57,7 @@ def learner(
         adversary: "oblivious" by default, or "switching", "memory-1" or "bounded-memory".
         memory: m, for "bounded-memory"; 2 by default.
         switching_cost: c, for "switching"; 1 by default.
-        feedback: With memory, what you will show it: "one-step" or "counterfactual".
+        feedback: With memory, what you will show it: "one-step" (default) or "counterfactual".
         seed: With a seed it plays as the first run of `simulate` does. None draws a fresh one.
         **tuning: Parameters in place of the theorem's, such as `eta=0.1`. They void the guarantee.
 
@@ -75,9 +75,7 @@ def learner(
         raise FbtoolError(Argument("seed"), f" is a whole number from 0, not {shown(str(seed))}")
     column, units = Column(adversary or Column.OBLIVIOUS), Units.of(value_range, bool(rewards))
     delay = checked_delay(max_pending, "max_pending", least=1) - 1
-    require_named_adversary(
-        {"adversary": adversary, "memory": memory, "switching_cost": switching_cost}
-    )
+    require_effect([column], memory=memory, switching_cost=switching_cost, feedback=feedback)
     analysis = graph if isinstance(graph, Analysis) else analyze(graph)
     analysis = analysis.at(horizon, memory, switching_cost)
     if column == Column.SWITCHING:
@@ -85,7 +83,9 @@ def learner(
     if name is None and (bound := analysis.bounds.recommended(column)) and not bound.applies:
         # A guarantee holds at every earlier round too, so tune for the first T that has one.
         analysis = analysis.at(bound.informative_from)
-    problem = replace(problem_for(analysis, column, feedback), memory_loss_range=1, delay=delay)
+    problem = replace(
+        problem_for(analysis, column, feedback or "one-step"), memory_loss_range=1, delay=delay
+    )
     if analysis.graph.node_count == 1:
         raise FbtoolError("with one action there is nothing to learn")
     if name is None and (unseen := analysis.classification.unseen_node) is not None:

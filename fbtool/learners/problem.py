@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -16,8 +15,6 @@ from fbtool.learners.plugins import PlugIn, find
 from fbtool.limits import MAX_DELAY
 from fbtool.structure.survey import Structure
 from fbtool.text import shown
-
-COLUMN_USING = {"memory": Column.BOUNDED_MEMORY, "switching_cost": Column.SWITCHING}
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +67,6 @@ class Problem:
         )
 
 
-def require_named_adversary(arguments: Mapping[str, object]) -> None:
-    """Refuse another m or c with no adversary: the answer would be for another game than meant."""
-    if arguments.get("adversary") is None:
-        for name, column in COLUMN_USING.items():
-            if arguments.get(name) not in (None, getattr(Setting, name)):
-                raise without_effect(Argument(name), column)
-
-
 def checked_delay(value: Any, name: str, least: int = 0) -> int:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if is_number and least <= value <= MAX_DELAY and value % 1 == 0:
@@ -85,10 +74,6 @@ def checked_delay(value: Any, name: str, least: int = 0) -> int:
     raise FbtoolError(
         Argument(name), f" is a whole number from {least} to {MAX_DELAY:,}, not {shown(str(value))}"
     )
-
-
-def without_effect(setting: Argument | str, column: Column) -> FbtoolError:
-    return FbtoolError(setting, " changes nothing without ", Argument("adversary", column.value))
 
 
 def problem_for(analysis: Analysis, adversary: str | type, feedback: str | None) -> Problem:

@@ -52,7 +52,8 @@ def test_a_loop_gives_the_simulators_regret_and_tuning(name):
     for analysis in graphs_for(name):
         table = table_for(analysis, 211)
         for column in COLUMNS:
-            game = {"adversary": column, "feedback": "counterfactual", "seed": 3}
+            feedback = "counterfactual" if "memory" in column else None
+            game = {"adversary": column, "feedback": feedback, "seed": 3}
             result = sim.simulate(analysis, name, losses=table, runs=1, **game)
             agent = fbtool.learner(analysis, name, horizon=211, **game)
             late = int(column == "memory-1")
@@ -250,12 +251,6 @@ def test_an_override_is_played_and_voids_the_guarantee():
 def test_a_horizon_too_short_for_any_bound_is_lengthened_to_the_first_that_has_one():
     agent = fbtool.learner(GRAPHS[0], horizon=5, adversary="bounded-memory", memory=9)
     assert agent.name == "probing-hedge" and 5 < agent.guarantee <= agent.horizon
-
-
-def test_with_an_adversary_named_the_other_columns_settings_are_left_aside_as_in_simulate():
-    game = {"adversary": "oblivious", "memory": 3, "switching_cost": 5, "horizon": 99}
-    agent = fbtool.learner(GRAPHS[0], **game)
-    assert agent.guarantee == sim.simulate(GRAPHS[0], runs=1, **game).simulations[0].bound
 
 
 def test_nothing_is_recommended_where_nothing_can_be_learned():
