@@ -55,6 +55,12 @@ from fbtool.errors import FbtoolError
 )
 @options.adversary_options
 @click.option(
+    "--delay",
+    type=options.Count(),
+    metavar="D",
+    help="The learner gets each round's losses D rounds late.  [default: 0]",
+)
+@click.option(
     "--set",
     "settings",
     multiple=True,
@@ -66,7 +72,7 @@ from fbtool.errors import FbtoolError
     "sweeps",
     multiple=True,
     metavar="NAME=V1,V2,…",
-    help="Try each value of a parameter, or of T, gap, memory or switching-cost.",
+    help="Try each value of a parameter, or of T, gap, memory, switching-cost or delay.",
 )
 @click.option("--batch", type=options.Count(), metavar="TAU", help="Override the batch size.")
 @click.option("--rate", type=float, metavar="ETA", help="Override the learning rate.")

@@ -50,6 +50,10 @@ def runnable(wanted: LearnerLike, structure: Structure) -> Learner:
 
 def default_learner(problem: Problem, horizon: int) -> Learner:
     """The one that `analyze` recommends; where it recommends none, the paper's."""
+    if problem.delay:
+        name = "centred" if problem.column == Column.OBLIVIOUS else "batched-centred"
+        if not LEARNERS[name].why_not(problem.structure):
+            return LEARNERS[name]
     bound = problem.analysis.at(horizon=horizon).bounds.recommended(problem.column)
     if bound and bound.applies and bound.theorem.learner:
         return LEARNERS[bound.theorem.learner]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.graph import FeedbackGraph
-from fbtool.kernels import kernel
+from fbtool.kernels import kernel, repeated
 from fbtool.kernels.views import viewed
 from fbtool.learners.compilable import Counts, Nodes
 from fbtool.learners.records import RecordingPlayer, most_seen, notes_length, recording
@@ -47,7 +47,11 @@ class Turns:
         message, sums, notes = np.zeros(5, np.int64), np.zeros(size), np.zeros(notes_length(size))
         rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
         arguments = (recording(player, graph), message, *rows, sums, notes, rng)
-        self._take_turn = functools.partial(take_turn, *viewed(arguments))
+        self._take_turn = (
+            repeated(take_turn, *arguments)
+            if compiles
+            else functools.partial(take_turn, *viewed(arguments))
+        )
         self._message, self._sums, self._notes = viewed((message, sums, notes))
         self._takes_notes = hasattr(player, "note")
 

@@ -75,7 +75,7 @@ def listed(wanted: Learners) -> list[LearnerLike | Variant]:
 
 def lineup(wanted: Learners, games: Sequence[Scenario]) -> tuple[list[Entrant], dict[str, str]]:
     """The entrants in order, and for each learner that "all" leaves out, the reason."""
-    last = games[-1]
+    last = max(reversed(games), key=lambda game: game.problem.delay)
     given = listed(wanted) or [default_learner(last.problem, last.horizon)]
     entrants = [_entrant(one, last) for one in given if one != ALL]
     if len({(one.learner.name, frozenset(one.own.items())) for one in entrants}) < len(entrants):

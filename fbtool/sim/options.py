@@ -26,6 +26,7 @@ class GameOptions(TypedDict, total=False):
     horizon: int | None
     memory: int | None
     switching_cost: float | None
+    delay: int | None
 
 
 class TrialOptions(TypedDict, total=False):

@@ -20,7 +20,13 @@ Value = float | str
 """Of a setting. Only a plug-in takes text."""
 
 QUANTILES = ("0.05", "0.25", "0.5", "0.75", "0.95")
-GAME_NAMES = {"T": "horizon", "gap": None, "memory": "memory", "switching-cost": "switching_cost"}
+GAME_NAMES = {
+    "T": "horizon",
+    "gap": None,
+    "memory": "memory",
+    "switching-cost": "switching_cost",
+    "delay": "delay",
+}
 """The settings that are the game's and no learner's, each with the argument that also sets it."""
 
 

@@ -12,7 +12,7 @@ from fbtool.bounds.setting import COLUMNS_USING, Column, require_effect
 from fbtool.errors import Argument, FbtoolError
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
-from fbtool.learners.problem import Problem, problem_for
+from fbtool.learners.problem import Problem, checked_delay, problem_for
 from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES, checked_gap, instance_from
 from fbtool.sim.environments.instances import (
     Bernoulli,
@@ -103,7 +103,7 @@ def scenarios(
     points: Sequence[Mapping[str, Value]],
     announce: Callable[[str], None],
 ) -> list[Scenario]:
-    """The game at each point, which may set T, gap, memory and switching-cost.
+    """The game at each point, which may set T, gap, memory, switching-cost and delay.
 
     `analysis` gives what neither a point nor the options do, and is in the user's units.
     """
@@ -132,7 +132,8 @@ def scenarios(
             own = built_in(there.setting.horizon)
         if first.column == Column.SWITCHING:
             there = there.at(switching_cost=there.setting.switching_cost / units.width)
-        found.append(Scenario(problem_for(there, *against), own, units))
+        delay = checked_delay(point.get("delay", options.get("delay") or 0), "delay")
+        found.append(Scenario(replace(problem_for(there, *against), delay=delay), own, units))
     return found
 
 

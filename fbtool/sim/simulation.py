@@ -57,9 +57,10 @@ def simulate(
         candidates: The labels that the losses are put on. Any other action always loses most.
         horizon, memory, switching_cost: As in `analyze`. The horizon defaults to the length of a
             table that is played in order, and with "all" to 10,000.
+        delay: Each round's losses reach the learner only after so many more rounds; 0 by default.
         tuning: Parameters by name, such as {"eta": 0.1}. Each goes to the learners that have it.
-        sweep: Lists of values for such names, or for "T", "gap", "memory" or "switching-cost".
-            Every combination is played.
+        sweep: Lists of values for such names, or for "T", "gap", "memory", "switching-cost" or
+            "delay". Every combination is played.
         batch, rate, exploration: Set τ, η and the exploration rate, whatever a learner calls them.
         runs, seed: How often each game is played, 16 by default, and the seed, 0 by default.
         jobs, executor: How many of this machine's cores to use, or an executor to use instead.
@@ -113,6 +114,7 @@ def simulate(
         tunings=[dict(entry.plan.parameters) for entry in entries],
         runs=runs,
         **({"sweep": sweep} if sweep else {}),
+        **({"delay": problem.delay} if problem.delay and "delay" not in sweep else {}),
     )
     batches = [entry.jobs(place, runs, provenance.seed) for place, entry in enumerate(entries)]
     name = first.name.partition(":")[0] if "gap" in sweep else first.name

@@ -125,6 +125,8 @@ def adversary_text(result: SimulationResult) -> str:
         parts.append(f"memory {settings['memory']:,}")
     if (feedback := result.simulations[0].feedback) != "oblivious":
         parts.append(f"{feedback} feedback")
+    if delay := settings.get("delay"):
+        parts.append(f"feedback {counted(delay, 'round')} late")
     return ", ".join(parts)
 
 
