@@ -11,6 +11,7 @@ import pytest
 
 import fbtool
 from fbtool import FbtoolError, sim
+from fbtool.kernels import running
 
 GRAPHS = [
     fbtool.analyze(fbtool.generate(family, size))
@@ -129,6 +130,21 @@ def test_probabilities_match_the_frequencies(name):
 
 
 WITHOUT_CLOSED_FORM = {"lazy-leader", "probing-hedge", "ts-n", "ts-maxn"}
+
+
+@pytest.mark.parametrize("name", [None, pytest.param("ts-n", marks=pytest.mark.slow)])
+def test_machine_code_takes_over_and_plays_the_same(name, monkeypatch):
+    analysis = fbtool.analyze(fbtool.generate("reserve-prices", 40))
+    table = table_for(analysis, 60)
+    agent, twin = (fbtool.learner(analysis, name, seed=1) for _ in "ab")
+    monkeypatch.setattr(running, "_has_code", lambda *_: False)
+    expected, actions = play(twin, table), play(agent, table[:30])
+    monkeypatch.undo()
+    monkeypatch.setattr(running, "_LONGEST_CALL_SECONDS", -1)  # So that it waits for the compiler.
+    monkeypatch.setattr(running, "_IMPORT_SECONDS", -1)
+    monkeypatch.setattr(running, "_interpret", None)
+    assert actions + play(agent, table[30:]) == expected
+    assert agent.probabilities == twin.probabilities
 
 
 def test_past_its_horizon_it_doubles_and_the_guarantees_add_up():
