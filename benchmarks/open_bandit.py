@@ -31,8 +31,8 @@ def main() -> None:
     from obp.ope import InverseProbabilityWeighting, SelfNormalizedInverseProbabilityWeighting
 
     estimators = InverseProbabilityWeighting(), SelfNormalizedInverseProbabilityWeighting()
-    print("| log | items | largest difference: plain | mean | median width of an interval |")
-    print("|---|--:|--:|--:|--:|")
+    print("| log | items | largest difference: plain | mean | median width | if steady |")
+    print("|---|--:|--:|--:|--:|--:|")
     for path in sorted(folder.glob("obp/dataset/obd/*/*/*.csv")):
         if path.stem == "item_context":
             continue
@@ -55,8 +55,9 @@ def main() -> None:
             differences.append((values[str(item)].plain - plain, values[str(item)].mean - mean))
         plain, mean = np.abs(differences).max(axis=0)
         width = np.median([value.high - value.low for value in values.values()])
+        steady = np.median([value.steady_high - value.steady_low for value in values.values()])
         name = f"{path.parent.parent.name}, {path.stem}"
-        print(f"| {name} | {count} | {plain:.1e} | {mean:.1e} | {width:.2f} |")
+        print(f"| {name} | {count} | {plain:.1e} | {mean:.1e} | {width:.2f} | {steady:.2f} |")
 
 
 if __name__ == "__main__":

@@ -72,10 +72,24 @@ def test_intervals_and_verdicts_hold_on_adaptive_logs(logs, rounds):
         rows = pd.read_csv(BytesIO(log)).query("node == 1").dropna()
         terms = np.append(rows.loss / rows.chance, np.zeros(rounds - len(rows)))
         normal.append(abs(terms.mean() - truth[1]) <= 1.96 * terms.std() / math.sqrt(rounds))
-    print(np.mean(covered, axis=0), np.mean(sound), np.mean(decisive), np.mean(normal))
     assert np.mean(covered, axis=0).min() >= 0.95 and np.mean(sound) >= 0.95
     assert np.mean(decisive) > 0.1
     assert np.mean(normal) < 0.8, "these logs should defeat the textbook interval"
+
+
+def test_steady_intervals_hold_for_a_greedy_policy_and_are_narrower():
+    covered, narrower = [], []
+    for seed in range(200):
+        losses = np.random.default_rng(seed).random((200, 2)) < 0.5
+        totals, counts, lines = np.zeros(2), np.zeros(2), ["action,loss,chance\n"]
+        for row in losses:
+            action = (totals / (counts + 1)).argmin()
+            totals[action], counts[action] = totals[action] + row[action], counts[action] + 1
+            lines.append(f"{action},{row[action]:d},1\n")
+        value = fbtool.evaluate(np.eye(2), BytesIO("".join(lines).encode())).actions["0"]
+        covered.append(value.steady_low <= 0.5 <= value.steady_high)
+        narrower.append(value.high - value.low - (value.steady_high - value.steady_low))
+    assert np.mean(covered) >= 0.95 and min(narrower) >= 0 and np.median(narrower) > 0
 
 
 def test_estimates_and_bounds_follow_their_definitions():
@@ -92,6 +106,9 @@ def test_estimates_and_bounds_follow_their_definitions():
         for end, values in ((value.low, rows.loss), (1 - value.high, 1 - rows.loss)):
             terms = np.append(values / rows.chance.clip(1 / 400), np.zeros(400 - len(rows)))
             wealth = np.prod((1 + np.outer(BETS, terms)) / (1 + BETS[:, None] * end), axis=1)
+            assert max(SHARES * wealth) == pytest.approx(40)
+        for end, values in ((value.steady_low, rows.loss), (1 - value.steady_high, 1 - rows.loss)):
+            wealth = np.prod((1 + np.outer(BETS, values)) / (1 + BETS[:, None] * end), axis=1)
             assert max(SHARES * wealth) == pytest.approx(40)
     assert SHARES.sum() == pytest.approx(1)
 
@@ -125,6 +142,23 @@ def test_shared_noise_does_not_hide_a_small_difference():
     assert result.may_be_best == ("0", "2")
     unseen = result.actions["2"]
     assert (unseen.mean, unseen.plain, unseen.low, unseen.high) == (None, None, 0, 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["centred", "exp3g", "exp3-set", "ucb-n"])
+def test_intervals_cover_on_the_logs_of_agents(name, tmp_path):
+    covered = []
+    for seed in range(250):
+        sees, path = GRAPHS[seed % 2], tmp_path / f"{seed}.csv"
+        rng = np.random.default_rng(seed)
+        means = np.repeat(rng.random((2, 3)), 250, axis=0)
+        agent = fbtool.learner(sees, name, horizon=500, seed=seed, log=path)
+        for losses in 1.0 * (rng.random(means.shape) < means):
+            decision = agent.decide()
+            agent.observe({label: losses[int(label)] for label in decision.sees})
+        values = map(fbtool.evaluate(sees, path).actions.get, "012")
+        covered.append([v.low <= x <= v.high for v, x in zip(values, means.mean(0), strict=True)])
+    assert np.mean(covered, axis=0).min() >= 0.95
 
 
 def test_rewards_in_other_units_mirror_losses():

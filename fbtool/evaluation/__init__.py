@@ -12,9 +12,9 @@ from fbtool.errors import FbtoolError
 from fbtool.evaluation.intervals import log_wealth, lower_bounds
 from fbtool.io.log_reader import DecisionLog, read_log
 from fbtool.io.source import Source
-from fbtool.sim.environments.own_losses import Units
 from fbtool.sparse import Floats, Mask
 from fbtool.text import label_set
+from fbtool.units import Units
 
 ERROR = 0.05
 # Raising a smaller chance to this keeps the sums finite.
@@ -29,6 +29,8 @@ class ActionValue:
         mean: The average of the values seen, each weighted by 1 / chance, moved into the interval
             if it lies outside. None if the action was never seen.
         low, high: A 95% confidence interval.
+        steady_low, steady_high: A 95% interval that assumes more: the action's mean never changed,
+            and whether feedback came did not depend on its value. It ignores the chances.
         plain: The importance-weighted estimate: the sum of value / chance, divided by the number
             of decisions that were not dropped. It can lie outside the range of the values.
         seen: How many decisions saw the action.
@@ -38,6 +40,8 @@ class ActionValue:
     mean: float | None
     low: float
     high: float
+    steady_low: float
+    steady_high: float
     plain: float | None
     seen: int
     may_be_best: bool
@@ -130,16 +134,25 @@ def evaluate(
     worse &= ~crossed & ~crossed[leader]
 
     seen = np.bincount(rows.node, minlength=count)
+    # If the mean never changes, the values seen are a fair sample, however they were chosen.
+    steady_loss, steady_gain = (
+        lower_bounds(log_wealth(rows.node, count, terms), np.maximum(seen, 1), ERROR / 2)
+        for terms in (losses, 1 - losses)
+    )
     with np.errstate(invalid="ignore"):  # An action that was never seen gets NaN, and sorts last.
         totals = np.bincount(rows.node, weights, count)
         mean = np.clip(np.bincount(rows.node, weights * losses, count) / totals, low, high)
     plain = np.bincount(rows.node, weights * rows.value, count) / (decisions - len(rows.dropped))
-    means, (lows, highs) = units.values(mean), np.sort(units.values(np.array([low, high])), axis=0)
+    means, intervals = units.values(mean), np.array([[low, high], [steady_loss, 1 - steady_gain]])
+    # For rewards, the two ends change places.
+    (lows, highs), (steady_lows, steady_highs) = np.sort(units.values(intervals), axis=1)
     actions = {
         graph.label(node): ActionValue(
             mean=float(means[node]) if seen[node] else None,
             low=float(lows[node]),
             high=float(highs[node]),
+            steady_low=float(steady_lows[node]),
+            steady_high=float(steady_highs[node]),
             plain=float(plain[node]) if seen[node] else None,
             seen=int(seen[node]),
             may_be_best=not worse[node],

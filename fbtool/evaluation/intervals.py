@@ -36,7 +36,10 @@ def log_wealth(groups: Ints, count: int, terms: Floats, partners: Floats | None 
     )
 
 
-def lower_bounds(wealth: Floats, decisions: int, error: float) -> Floats:
-    """For each column of a `log_wealth`, a bound on μ that fails with probability ≤ `error`."""
-    growth = (wealth + np.log(error * SHARES)[:, None]) / decisions
+def lower_bounds(wealth: Floats, length: int | Ints, error: float) -> Floats:
+    """For each column of a `log_wealth`, a bound on μ that fails with probability ≤ `error`.
+
+    `length` is n, the number of terms including the zeros, for all columns or for each.
+    """
+    growth = (wealth + np.log(error * SHARES)[:, None]) / length
     return np.max(np.expm1(growth) / BETS[:, None], axis=0, initial=0)

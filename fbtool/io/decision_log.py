@@ -3,6 +3,7 @@
 The header identifies the format. `log_reader` reads it, and docs/evaluate.md describes it.
 """
 
+import math
 import os
 import re
 import weakref
@@ -61,12 +62,16 @@ class LogWriter:
         values: Iterable[float],
         chances: Iterable[float],
     ) -> None:
-        """Record the nodes that a decision saw, their values, and their chances to be seen."""
+        """Record the nodes that a decision saw, their values, and their chances to be seen.
+
+        A value of NaN means that the node was not seen, and gets no row.
+        """
         cells = self._cells
         start = f"{decision},{cells[action]},"
         rows = [
             f"{start}{cells[node]},{float(value)!r},{float(chance)!r}\n"
             for node, value, chance in zip(nodes, values, chances, strict=True)
+            if not math.isnan(value)
         ]
         self._write(("".join(rows) or f"{start},,\n").encode())
 
@@ -103,7 +108,7 @@ def _survey(path: Path, header: bytes, graph: FeedbackGraph) -> tuple[int | None
             opening = file.read(_CHECKED_BYTES)
             if header.startswith(opening):
                 return None, 0
-            if not opening.startswith((header + b"\n", header + b"\r\n")):
+            if not re.match(header + rb"\r?\n", opening):
                 raise FbtoolError(
                     f"it exists and does not start with {header.decode()}, so decisions cannot "
                     "be added to it; name another file"

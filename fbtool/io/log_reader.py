@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,11 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.io.amounts import refuse_thousands
 from fbtool.io.cells import Block, numbers
 from fbtool.io.interning import Spellings
 from fbtool.io.labels import cell_label, clean_label, number
-from fbtool.io.source import Source, blaming, load
+from fbtool.io.source import Source, blaming, is_frame, load
 from fbtool.io.table import COMMAS, MISSING, TITLE_ROWS, Table
 from fbtool.io.value_tables import side_file_text
 from fbtool.sparse import Floats, Ints, Mask
@@ -67,20 +67,18 @@ def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
 
     Without a column `node` it is a bandit log: each row is a decision that saw its own action.
 
+    >>> from io import BytesIO
     >>> graph = FeedbackGraph.from_edges([("a", "a"), ("b", "b")])
     >>> log = read_log(BytesIO(b"action,reward,propensity\nb,1,0.25\n"), graph)
     >>> log.node.tolist(), log.chance.tolist(), log.rewards
     ([1], [0.25], True)
     """
-    if hasattr(source, "to_csv"):
-        source = BytesIO(source.to_csv(index=False, lineterminator="\n").encode())
-        source.name = "the data frame"
-    elif not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+    if not (is_frame(source) or isinstance(source, str | os.PathLike) or hasattr(source, "read")):
         raise FbtoolError(f"a log is a path or a data frame, not a {type(source).__name__}")
     with blaming(source):
         data, notes = load(source), []
         # The writer ends every line, so a last line without an end may hold half a number.
-        if data.startswith(tuple(header + b"\n" for header in HEADERS.values())):
+        if any(re.match(header + rb"\r?\n", data) for header in HEADERS.values()):
             end = data.rfind(b"\n") + 1
             if data[end:].strip():
                 notes.append("Left out the last line: it has no line end, so it may be cut short.")
@@ -97,10 +95,10 @@ def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
         rows = np.concatenate(parts, axis=1)
         if "node" not in columns:
             rows[0] = np.arange(rows.shape[1])
-        # Between commas, only a quoted number can have grouped digits. That is quick to rule out.
-        may_group = table.separator is not COMMAS or re.search(rb',\d{3}"', table.data)
-        if may_group and (np.abs(rows[3]) >= 1).any():
-            table.refuse_grouped_digits(top + 1)
+        # 1,500 may be thousands. A quick search spares most logs the slow check for that.
+        grouped = rb',\d{3}"' if table.separator is COMMAS else rb"[1-9]0{0,2}[.,]\d{3}(?!\d)"
+        if (np.abs(rows[3]) >= 1).any() and re.search(grouped, table.data):
+            refuse_thousands(table, top + 1, np.array([columns["value"]]))
         return _assembled(rows, rewards, notes, lambda at: str(table.row(top + 1, at)))
 
 
@@ -109,7 +107,7 @@ def is_log(source: object) -> bool:
 
     Only the start of a file is read.
     """
-    if hasattr(source, "columns"):
+    if is_frame(source):
         return _is_header(map(str, source.columns))
     if not isinstance(source, str | os.PathLike):
         return False

@@ -25,13 +25,13 @@ def evaluation_blocks(result: LogEvaluation) -> Iterator[Block]:
     yield from map(Paragraph, result.notes)
     decisions = counted(result.decisions, "decision")
     yield Paragraph(f"Each action's mean {noun}, had it been played throughout {decisions}:")
-    titles = (f"mean {noun}", "95% interval", "plain estimate", "times seen")
+    titles = ("mean", "95% interval", "if steady", "plain", "seen")
     fields = [Field("action"), *(Field(title, numeric=True) for title in titles), Field("verdict")]
     hidden = len(result.actions) - _MOST_ROWS
     note = f"{counted(hidden, 'more action')}: JSON and CSV list them all." if hidden > 0 else ""
     yield Table(fields, list(_rows(result)), note)
     yield Figure("evaluation", [evaluation_chart(result)])
-    yield Paragraph(Muted(_explanation(result)))
+    yield from (Paragraph(Muted(text)) for text in _explanations(result))
 
 
 def evaluation_view(result: LogEvaluation) -> Iterator[RenderableType]:
@@ -80,8 +80,9 @@ def _conclusion(result: LogEvaluation) -> str:
         return f"The best action is {leader}, with 95% confidence."
     if len(rivals) + 1 == len(result.actions):
         return "This log cannot tell which action is best, and rules out none of them."
+    others = label_set(rivals) if len(rivals) > 1 else shown(rivals[0])
     return (
-        f"This log cannot tell {leader} apart from {label_set(rivals)}. "
+        f"This log cannot tell {leader} apart from {others}. "
         f"Every other action is worse than {leader}, with 95% confidence."
     )
 
@@ -102,22 +103,23 @@ def _rows(result: LogEvaluation) -> Iterator[list[Text]]:
     best = Strong("best") if len(result.may_be_best) == 1 else _VERDICTS[True]
     for label in _listed(result):
         value = result.actions[label]
-        interval = f"{text(value.low, math.floor)} to {text(value.high, math.ceil)}"
+        ends = (value.low, value.high), (value.steady_low, value.steady_high)
+        intervals = [f"{text(low, math.floor)} to {text(high, math.ceil)}" for low, high in ends]
         verdict = best if value.may_be_best else _VERDICTS[False]
-        yield [label, text(value.mean), interval, text(value.plain), f"{value.seen:,}", verdict]
+        yield [label, text(value.mean), *intervals, text(value.plain), f"{value.seen:,}", verdict]
 
 
-def _explanation(result: LogEvaluation) -> str:
+def _explanations(result: LogEvaluation) -> Iterator[str]:
     noun = _noun(result)
-    text = (
-        f"The mean weights each {noun} that was seen by 1/chance. The plain estimate is the sum of "
-        f"{noun}/chance divided by the number of decisions, and is usually noisier. The intervals "
-        f"allow the {noun} to change over time, so they are wide for an action that had little "
-        "chance to be seen during part of the log."
+    yield (
+        f"The mean weights each {noun} that was seen by 1/chance. The interval and the verdict "
+        "allow the means to change over time, so they say little about an action that had almost "
+        "no chance to be seen during part of the log."
     )
+    yield '"If steady" is a 95% interval that assumes the means never changed.'
+    yield f'"Plain" is the sum of {noun}/chance, divided by the number of decisions.'
     if result.dropped:
-        text += (
-            f" No feedback came for {counted(result.dropped, 'decision')}. The estimates leave "
-            f"those out, and the intervals allow for any {noun} there."
+        yield (
+            f"No feedback came for {counted(result.dropped, 'decision')}. The first interval and "
+            f"the verdict allow for any {noun} there; the other columns leave them out."
         )
-    return text

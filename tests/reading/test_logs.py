@@ -21,7 +21,7 @@ HEADER = "decision,action,node,loss,chance\n"
 def write_sample(path):
     writer = LogWriter(path, GRAPH, rewards=False)
     writer.append(12, 2, [3], [360], [1e-7])
-    writer.append(1, 1, [], [], [])
+    writer.append(1, 1, [0], [float("nan")], [0.5])
     writer.drop(2, 0)
     writer.append(0, 0, [0, 1], [0.25, -3], [0.5, 0.125])
     return writer
