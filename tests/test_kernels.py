@@ -224,6 +224,17 @@ def count_call(tally, fails, rng):
     return tally.calls[0]
 
 
+def test_a_field_may_share_its_name_with_another_class_s_method(restart, no_processes):
+    class Other(NamedTuple):
+        add_to_tally: np.ndarray
+
+    @kernel
+    def last(other):
+        return other.add_to_tally[-1]
+
+    assert compiled(last)(Other(VALUES)) == 3
+
+
 def new_tally():
     return Tally(np.zeros((2, 2)), np.zeros(1, int)), np.zeros(1, int), np.random.default_rng(1)
 

@@ -44,10 +44,12 @@ def _overloader(name: str, signature: inspect.Signature) -> Callable[[], None]:
         from numba.extending import overload_method
 
         def own_method(self: Any, *arguments: Any) -> Any:
-            return getattr(self.instance_class, name) if self.instance_class in _classes else None
+            cls = getattr(self, "instance_class", None)
+            return getattr(cls, name, None) if cls in _classes else None
 
         own_method.__signature__ = signature  # type: ignore[attr-defined]
-        overload_method(types.BaseNamedTuple, name, jit_options=INLINED, strict=False)(own_method)
+        # numba tries a base type last, so another class may still have a field of this name.
+        overload_method(types.BaseTuple, name, jit_options=INLINED, strict=False)(own_method)
 
     return register
 
