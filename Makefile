@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
+NEWEST := .venv/newest
 # An editable install leaves this out, and some environments never write bytecode themselves.
-BYTECODE := $(BIN)/python -m compileall -q fbtool tui
+BYTECODE := -m compileall -q fbtool tui
 
-.PHONY: demo test test-slow test-lowest lint
+.PHONY: demo test test-slow test-lowest test-newest lint
 
 demo: .venv/installed
 	$(BIN)/fbtool analyze graphs/label-efficient.txt
@@ -23,6 +24,13 @@ test-lowest: .venv/dev-installed
 	$(BIN)/uv pip install --python $(LOWEST) --editable '.[dev]'
 	$(LOWEST)/bin/pytest -n auto
 
+# On the newest Python and libraries, the parts that they most often break: stored files, the
+# command line and the compiler. `make test-newest TESTS=` runs every test there.
+TESTS = tests/test_json_form.py tests/test_kernels.py tests/*/test_stored.py \
+	tests/reading/test_saved_files.py tests/sim/test_results_file.py tests/*/test_commands.py
+test-newest: $(NEWEST)/installed
+	$(NEWEST)/bin/pytest -n auto $(TESTS)
+
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -31,12 +39,21 @@ lint: .venv/dev-installed
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# Needs micromamba. Delete the folder to move on to newer releases.
+$(NEWEST)/installed: pyproject.toml | $(BIN)/python
+	rm -rf $(NEWEST)
+	micromamba create --quiet --yes --prefix $(abspath $(NEWEST)) --channel conda-forge python pip
+	$(NEWEST)/bin/python -m pip install --quiet uv
+	$(NEWEST)/bin/uv pip install --quiet --python $(NEWEST) --compile-bytecode --editable '.[dev]'
+	$(NEWEST)/bin/python $(BYTECODE)
+	touch $@
+
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
-	$(BYTECODE)
+	$(BIN)/python $(BYTECODE)
 	touch $@
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	$(BYTECODE)
+	$(BIN)/python $(BYTECODE)
 	touch $@ .venv/installed
