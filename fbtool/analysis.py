@@ -19,6 +19,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading, read_graph
 from fbtool.io.source import is_frame
 from fbtool.kernels import import_while_waiting
+from fbtool.probabilities import Weights, require_weights
 from fbtool.structure import numbers, reasons
 from fbtool.structure.classes import Classification, GraphClass
 from fbtool.structure.numbers import FractionalNumber, Number
@@ -145,6 +146,7 @@ def analyze(
     horizon: int = Setting.horizon,
     memory: int = Setting.memory,
     switching_cost: float = Setting.switching_cost,
+    weights: Weights | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     budget: Budget | None = None,
     narrowing: Narrowing | None = None,
@@ -156,6 +158,7 @@ def analyze(
         horizon: T, the number of rounds.
         memory: m, how many past actions a bounded-memory adversary reacts to.
         switching_cost: c, what a change of action costs against the switching adversary.
+        weights: "probabilities" or "ignore", as in `read_graph`, for a graph in any form.
         time_limit: Seconds for the solvers, or None for no limit. A number that is not proved
             by then is an interval, and the bounds stay true.
         budget: Cancels the work from another thread, and receives notices.
@@ -168,8 +171,8 @@ def analyze(
     <Analysis: revealing-action, α = 2, δ = 1; 3 nodes, 3 edges, 1 self-loop>
     """
     setting = Setting(horizon, memory, switching_cost)
-    source = as_source(graph)
-    structure = survey(as_graph(source), limited(budget, time_limit), narrowing)
+    source = as_source(graph, weights)
+    structure = survey(as_graph(source, weights), limited(budget, time_limit), narrowing)
     return Analysis(structure, setting, source if isinstance(source, Reading) else None)
 
 
@@ -231,26 +234,29 @@ def limited(budget: Budget | None, time_limit: float | None) -> Budget:
     return own if budget is None else budget.share(at_most=own.remaining)
 
 
-def as_source(graph: GraphLike) -> GraphLike:
+def as_source(graph: GraphLike, weights: Weights | None = None) -> GraphLike:
     """The same graph, with a path or a data frame read once and for all."""
-    return read_graph(graph) if is_frame(graph) or isinstance(graph, str | os.PathLike) else graph
+    if is_frame(graph) or isinstance(graph, str | os.PathLike):
+        return read_graph(graph, weights=weights)
+    return graph
 
 
-def as_graph(source: GraphLike) -> FeedbackGraph:
+def as_graph(source: GraphLike, weights: Weights | None = None) -> FeedbackGraph:
     """The graph that `source` is, holds or names.
 
     >>> as_graph([[1, 1], [0, 0]])
     <FeedbackGraph: 2 nodes, 2 edges, 1 self-loop>
     """
-    source = as_source(source)
-    if isinstance(source, FeedbackGraph):
-        return source
+    require_weights(weights)
+    source = as_source(source, weights)
     if isinstance(source, Reading | Analysis):
-        return source.graph
+        source = source.graph
+    if isinstance(source, FeedbackGraph):
+        return source.without_probabilities() if weights == "ignore" else source
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
-        return FeedbackGraph.from_networkx(source)
+        return FeedbackGraph.from_networkx(source, weights=weights)
     if isinstance(source, list | tuple) or hasattr(source, "__array__"):
-        return FeedbackGraph.from_matrix(source)
+        return FeedbackGraph.from_matrix(source, weights=weights)
     raise FbtoolError(
         "a graph is a path, a networkx graph, a square array or a FeedbackGraph, "
         f"not a {type(source).__name__}"

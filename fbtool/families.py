@@ -1,11 +1,11 @@
 """Named families of feedback graphs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fbtool.sparse import Ints
@@ -20,13 +20,17 @@ class _Request:
     seed: int = 0
     probability: float = 0.3
     cliques: int = 2
+    between: float = 0.05
+    links: int = 2
 
     @property
     def nodes(self) -> Ints:
         return np.arange(self.size, dtype=np.int32)
 
 
-DEFAULTS = {name: getattr(_Request, name) for name in ("seed", "probability", "cliques")}
+DEFAULTS = {
+    name: getattr(_Request, name) for name in ("seed", "probability", "cliques", "between", "links")
+}
 
 
 @dataclass(frozen=True)
@@ -87,13 +91,37 @@ def _tournament(request: _Request) -> Edges:
 
 def _random(request: _Request) -> Edges:
     """Each of the K² edges with the given probability, drawn in time linear in their number."""
-    if not 0 <= request.probability <= 1:
-        raise FbtoolError(f"a probability lies between 0 and 1, not {request.probability}")
     cells = request.size**2
     rng = np.random.default_rng(request.seed)
     count = int(rng.binomial(cells, request.probability))
     require_at_most(count, MAX_EDGES, "edges")
     return np.divmod(rng.choice(cells, count, replace=False, shuffle=False), request.size)
+
+
+def _both_ways(sources: Ints, targets: Ints) -> Edges:
+    return np.append(sources, targets), np.append(targets, sources)
+
+
+def _power_law(request: _Request) -> Edges:
+    """Barabási and Albert's graph: each new node links to older ones, by their degrees."""
+    import networkx as nx
+
+    if not 1 <= request.links < request.size:
+        raise FbtoolError(Argument("links"), f" is at least 1 and below K, not {request.links}")
+    require_at_most(2 * request.links * (request.size - request.links), MAX_EDGES, "edges")
+    pairs = nx.barabasi_albert_graph(request.size, request.links, request.seed).edges
+    return _both_ways(*np.array(pairs, np.int32).T)
+
+
+def _planted_partition(request: _Request) -> Edges:
+    inner = _disjoint_cliques(request)
+    outer = _random(replace(request, probability=request.between))
+    drawn = np.random.default_rng([request.seed, 1]).random(len(inner[0])) < request.probability
+    group = request.nodes.astype(np.int64) * request.cliques // request.size
+    kept = np.append(drawn, group[outer[0]] != group[outer[1]])
+    sources, targets = np.append(inner[0], outer[0]), np.append(inner[1], outer[1])
+    kept &= sources < targets  # One draw decides both directions.
+    return _both_ways(sources[kept], targets[kept])
 
 
 FAMILIES = {
@@ -119,6 +147,22 @@ FAMILIES = {
         "of any two actions one, at random, shows both losses", _tournament, options=("seed",)
     ),
     "reserve-prices": Family("a reserve shows its own revenue and every higher one's", _upwards),
+    "inventory": Family(
+        "a stock level shows its own loss and every lower one's",
+        lambda asked: _ranges(0, asked.nodes + 1, asked.size),
+    ),
+    "power-law": Family(
+        "every self-loop, and mutual edges by preferential attachment",
+        _power_law,
+        looped=True,
+        options=("links", "seed"),
+    ),
+    "planted-partition": Family(
+        "every self-loop, and mutual edges at random within and between groups",
+        _planted_partition,
+        looped=True,
+        options=("cliques", "probability", "between", "seed"),
+    ),
     "random": Family(
         "each edge, self-loops too, at random", _random, options=("probability", "seed")
     ),
@@ -138,6 +182,10 @@ def generate(
     seed: int = _Request.seed,
     probability: float = _Request.probability,
     cliques: int = _Request.cliques,
+    between: float = _Request.between,
+    links: int = _Request.links,
+    edge_probability: float = 1.0,
+    loop_probability: float = 1.0,
 ) -> FeedbackGraph:
     """A graph of one of `FAMILIES` on the nodes 0 to `size` − 1.
 
@@ -145,8 +193,12 @@ def generate(
         family: Its name, such as "bandit" or "loopy-star".
         size: K, the number of nodes.
         seed: For the random families and "tournament". Equal seeds give equal graphs.
-        probability: Of each edge, in the random families.
-        cliques: How many groups "disjoint-cliques" has.
+        probability: That a random family has an edge; in "planted-partition", within a group.
+        cliques: How many groups "disjoint-cliques" and "planted-partition" have.
+        between: The probability that "planted-partition" has an edge between two groups.
+        links: How many older nodes each new node of "power-law" is linked to.
+        edge_probability: That an edge between two nodes is present in a round, in any family.
+        loop_probability: The same for a self-loop.
 
     Returns:
         The graph, whose labels are its nodes' numbers as text.
@@ -161,6 +213,14 @@ def generate(
     if seed < 0:
         raise FbtoolError(f"a seed is 0 or more, not {seed}")
     require_at_most(size, MAX_NODES, "nodes")
-    request = _Request(size, seed, probability, cliques)
+    for chance in (probability, between, edge_probability, loop_probability):
+        if not 0 <= chance <= 1:
+            raise FbtoolError(f"a probability lies between 0 and 1, not {chance}")
+    request = _Request(size, seed, probability, cliques, between, links)
     graph = FeedbackGraph(request.nodes, *FAMILIES[family].edges(request))
-    return graph.with_self_loops() if FAMILIES[family].looped else graph
+    graph = graph.with_self_loops() if FAMILIES[family].looped else graph
+    if edge_probability == loop_probability == 1:
+        return graph
+    sources, targets = graph.edge_arrays()
+    chances = np.where(sources == targets, float(loop_probability), edge_probability)
+    return FeedbackGraph(request.nodes, sources, targets, chances)

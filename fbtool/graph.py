@@ -18,8 +18,8 @@ from fbtool.probabilities import (
     PROBABILITY_NAMES,
     Weights,
     are_probabilities,
+    listed_probabilities,
     matrix_probabilities,
-    refuse_doubtful_weights,
     require_weights,
 )
 from fbtool.sparse import Csr, Floats, Ints, Mask, number_by_first_appearance
@@ -502,7 +502,8 @@ def probability_attribute(graph: nx.Graph, weights: Weights | None) -> str | Non
     require_weights(weights)
     keys = {key: str(key).lower() for *_, values in graph.edges(data=True) for key in values}
     named = [key for key, name in keys.items() if re.fullmatch(PROBABILITY_NAMES, name)]
-    weighing = [key for key, name in keys.items() if name in ("weight", "value", "p")]
+    usual = ("weight", "p", "value", "label")
+    weighing = [key for wanted in usual for key, name in keys.items() if name == wanted]
     if weights == "ignore":
         return None
     if len(named) > 1:
@@ -516,7 +517,7 @@ def probability_attribute(graph: nx.Graph, weights: Weights | None) -> str | Non
             values = np.array([value for *_, value in graph.edges(data=key)], dtype=float)
         except (TypeError, ValueError):
             continue  # They are not all numbers.
-        refuse_doubtful_weights(values, f"the values of the attribute {key}")
+        listed_probabilities(values, f"the values of the attribute {key}", None)
     return None
 
 

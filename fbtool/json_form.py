@@ -94,15 +94,23 @@ def graph_json(graph: FeedbackGraph) -> Iterator[bytes]:
         part = slice(first, first + _EDGES_AT_ONCE)
         ends = tuple(np.stack((sources[part], targets[part]), 1).ravel().tolist())
         yield ((b",[%d,%d]" * (len(ends) // 2)) % ends)[0 if first else 1 :]
+    if graph.probabilities is not None:
+        yield b'], "probabilities": ' + json.dumps(graph.probabilities.tolist()).encode()[:-1]
     yield b"]}"
 
 
 def graph_from(stored: Mapping[str, Any]) -> FeedbackGraph:
-    """The graph with these `labels`, and `edges` as pairs of positions in them."""
+    """The graph with these `labels`, and `edges` as pairs of positions in them.
+
+    `probabilities`, one for each edge, are there only if some edge is uncertain.
+    """
     labels, edges = stored["labels"], np.array(stored["edges"], dtype=np.int64).reshape(-1, 2)
     if ((edges < 0) | (edges >= len(labels))).any():
         raise IndexError
-    return FeedbackGraph(labels, edges[:, 0], edges[:, 1])
+    probabilities = None
+    if "probabilities" in stored:
+        probabilities = np.array(stored["probabilities"], dtype=float).reshape(len(edges))
+    return FeedbackGraph(labels, edges[:, 0], edges[:, 1], probabilities)
 
 
 def require_format(

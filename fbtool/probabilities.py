@@ -14,7 +14,7 @@ from fbtool.sparse import Floats, Mask
 Weights = Literal["probabilities", "ignore"]
 WEIGHTS = get_args(Weights)
 
-PROBABILITY_NAMES = "(?:edge)?(?:probability|probabilities|prob|proba|chance)"
+PROBABILITY_NAMES = ".*probabilit(?:y|ies).*|proba?|chance"
 """A pattern for the names of a column or an attribute that needs no `weights` argument."""
 
 OR_IGNORE = ("; to count every edge as sure, give ", Argument("weights", "ignore"))
@@ -52,11 +52,17 @@ def matrix_probabilities(entries: NDArray[Any], weights: Weights | None) -> Floa
     return np.minimum(entries, 1, dtype=float)
 
 
-def refuse_doubtful_weights(values: Floats, what: str) -> None:
-    """Refuse weights that could all be probabilities. NaN stands for an edge without a weight."""
+def listed_probabilities(values: Floats, what: str, weights: Weights | None) -> Floats | None:
+    """The probabilities that a list's weights give, or None. NaN stands for an edge without one.
+
+    Without `weights`, values that could all be probabilities are refused as in doubt.
+    """
+    if weights is not None:
+        return np.where(np.isnan(values), 1.0, values) if weights == "probabilities" else None
     given = values[~np.isnan(values)]
     if are_probabilities(given).all() and ((given > 0) & (given < 1)).any():
         raise FbtoolError(
-            f"{what} may be the edges' probabilities, since all lie between 0 and 1; give ",
+            f"{what} may be the edges' probabilities, since none is outside [0, 1]; give ",
             *(Argument("weights", "probabilities"), " or ", Argument("weights", "ignore")),
         )
+    return None

@@ -15,10 +15,16 @@ from fbtool.budget import Budget
 from fbtool.cli.console import activity
 from fbtool.errors import FbtoolError
 from fbtool.io import FORMATS, Reading, clean_label, read_graph
+from fbtool.probabilities import WEIGHTS
 from fbtool.render.flags import message_of
 from fbtool.structure.survey import SYMBOLS
 
 Command = Callable[..., Any]
+
+_READING_OPTIONS = (
+    *("undirected", "self_loops", "weights", "format"),
+    *("header", "columns", "delimiter", "encoding"),
+)
 SETTING_NAMES = ("horizon", "memory", "switching_cost")
 
 
@@ -93,6 +99,11 @@ def graph_options(command: Command) -> Command:
         click.option("--undirected", is_flag=True, help="Every edge goes both ways."),
         click.option("--self-loops", is_flag=True, help="Every node sees its own loss."),
         click.option(
+            "--weights",
+            type=click.Choice(WEIGHTS),
+            help="Read the edges' weights as probabilities, or count every edge as sure.",
+        ),
+        click.option(
             "--time-limit",
             type=float,
             default=DEFAULT_TIME_LIMIT,
@@ -118,8 +129,7 @@ def graph_options(command: Command) -> Command:
     )
     @functools.wraps(command)
     def with_loader(*, time_limit: float, **options: Any) -> Any:
-        names = ("undirected", "self_loops", "format", "header", "columns", "delimiter", "encoding")
-        reading_options = {name: options.pop(name) for name in names}
+        reading_options = {name: options.pop(name) for name in _READING_OPTIONS}
         Budget(time_limit)  # Refuses a bad limit before a long read.
         return command(loader=Loader(time_limit, reading_options), **options)
 

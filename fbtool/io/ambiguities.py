@@ -121,7 +121,7 @@ def check_last_row(rows: EdgeRows) -> None:
 
 def check_further_columns(rows: EdgeRows) -> None:
     """Refuse a table whose further columns may change what its rows mean."""
-    if rows.widths.max() > 2:
+    if rows.widths.max() > 2 + (rows.layout.probability == 2):
         if not rows.layout.stated:
             _check_rival_columns(rows)
         if rows.layout.names or not rows.layout.stated:
@@ -134,10 +134,15 @@ def _list_or_edges(doubt: str) -> FbtoolError:
     return in_doubt(f"{doubt}; {advice}", format=["adjacency-list", "edges"])
 
 
-def _further(table: Table, layout: Layout) -> dict[int, set[str]]:
+def further_columns(table: Table, layout: Layout) -> dict[int, set[str]]:
     """The first cells of each column that is neither an end of the edge nor a row's number."""
     head = table.head[layout.first_row :]
-    used = {*layout.columns, layout.direction, *columns_called(INDEX, layout.names)}
+    used = {
+        *layout.columns,
+        layout.direction,
+        layout.probability,
+        *columns_called(INDEX, layout.names),
+    }
     used |= {0} if counts_up(head) else set()
     width = min(max((row.width for row in head), default=0), _MOST_COLUMNS)
     return {at: {row.cell(at) for row in head} - {""} for at in range(width) if at not in used}
@@ -152,7 +157,7 @@ def _check_rival_columns(rows: EdgeRows) -> None:
     named = columns_called(ATTRIBUTE, layout.names)
     rivals = [
         column
-        for column, cells in _further(table, layout).items()
+        for column, cells in further_columns(table, layout).items()
         if column not in named and cells != {"1"} and not any(number(c) % 1 > 0 for c in cells)
     ]
     if not rivals or len({row.width for row in head} - {1}) > 1:
@@ -214,7 +219,7 @@ def _check_unnamed_cells(rows: EdgeRows) -> None:
 
 def may_deny_edges(table: Table, layout: Layout) -> list[int]:
     """The further columns that start with nothing but 0, 1 and -1, or may hold an infinity."""
-    further = _further(table, layout)
+    further = further_columns(table, layout)
     infinite = further and any(w[1:] in table.data and w in table.data for w in (b"nf", b"NF"))
     return [
         column
@@ -225,7 +230,11 @@ def may_deny_edges(table: Table, layout: Layout) -> list[int]:
 
 def _check_denials(rows: EdgeRows) -> None:
     """Refuse a column of 0s and 1s, an infinity, a 0 among all pairs, and -1 for an earlier +1."""
-    further, nodes, count = _further(rows.table, rows.layout), len(rows.labels), len(rows.lone)
+    further, nodes, count = (
+        further_columns(rows.table, rows.layout),
+        len(rows.labels),
+        len(rows.lone),
+    )
     half = nodes * (nodes - 1) // 2
     every_pair = count > 3 and count in (nodes**2, 2 * half, half, half + nodes)
     every_pair = every_pair and len(np.unique(rows.pairs())) == count

@@ -8,10 +8,11 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.cells import Block, numbers, split
-from fbtool.io.matrix import edges_among
+from fbtool.io.matrix import compact, edges_among, probabilities_of
 from fbtool.io.reading import Remarks, assembled, in_doubt
 from fbtool.io.table import SPACES
 from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
+from fbtool.probabilities import listed_probabilities
 from fbtool.sparse import Floats, Ints
 from fbtool.text import shown
 
@@ -53,20 +54,24 @@ def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
     dense, gap = storage == "array", int(symmetry == "skew-symmetric")
     # An array is stored by columns, of which a symmetric one keeps the lower half.
     stored = size * size if symmetry == "general" else size * (size + 1) // 2 - gap * size
-    parts, marks = [], [np.empty(0, bool)]
+    parts, entries = [], [np.empty(0, bool)]
     for block in split(data, SPACES, sizes.end()):
         if dense:
             block.refuse(block.widths != value_columns, "is not one entry")
         else:
-            parts.append(_ends(block, 0, size, Remarks()))
+            parts.append(_ends(block, 0, size))
         values = _columns(block, 0 if dense else 2, value_columns)
-        marks.append(edges_among(values, remarks).sum(axis=1) >= min(value_columns, 1))
-    is_edge = np.concatenate(marks)
-    _require_count(stored if dense else int(sizes[3]), len(is_edge), "entries")
+        # A pattern's entries are 1. Complex ones are no probabilities, so they only mark edges.
+        marks = edges_among(values).sum(axis=1) >= min(value_columns, 1)
+        entries.append(compact(values[:, 0]) if value_columns == 1 else marks)
+    values = np.concatenate(entries)
+    _require_count(stored if dense else int(sizes[3]), len(values), "entries")
+    is_edge = edges_among(values)
     if dense and symmetry == "general":
-        return _numbered(size, np.argwhere(is_edge.reshape(size, size).T), remarks)
-    ends = np.column_stack(np.triu_indices(size, gap)) if dense else _stacked(parts)
-    return _numbered(size, ends[is_edge], remarks)
+        ends = np.argwhere(is_edge.reshape(size, size))[:, ::-1]
+    else:
+        ends = (np.column_stack(np.triu_indices(size, gap)) if dense else _stacked(parts))[is_edge]
+    return _numbered(size, ends, remarks, probabilities_of(values[is_edge], remarks))
 
 
 def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
@@ -82,7 +87,7 @@ def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
     _require_limits(size, declared)
     remarks.direction = "directed" if kind in _DIRECTED_PROBLEMS else "undirected"
     edge_tag = ord("a" if kind in _DIRECTED_PROBLEMS else "e")
-    parts, tagged = [], False
+    parts, weights, tagged = [], [], False
     # Comments may hold stray quotes, which mean nothing here.
     for block in split(data.replace(b'"', b"'"), SPACES, problem.end()):
         tags = block.codes[block.starts[block.firsts]]
@@ -90,10 +95,11 @@ def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
         block = replace(block, firsts=block.firsts[kept], widths=block.widths[kept])
         is_tagged = tags[kept] == edge_tag
         tagged |= bool(is_tagged.any())
-        parts.append(_ends(block, is_tagged.astype(np.int64), size, remarks))
+        parts.append(_ends(block, is_tagged.astype(np.int64), size))
+        weights.append(_weights(block, is_tagged + 2))
     ends = _stacked(parts)
     remarks.kind = "DIMACS" if tagged or kind in _UNDIRECTED_PROBLEMS[:4] else "PACE"
-    graph = _numbered(size, ends, remarks)
+    graph = _numbered(size, ends, remarks, _probabilities(weights, remarks))
     # Some colouring instances count an edge twice and list it once, or the reverse.
     twice = sorted((declared, len(ends))) == [graph.edge_count / 2, graph.edge_count]
     if not (twice and edge_tag == ord("e") and (tagged or declared < len(ends))):
@@ -113,12 +119,17 @@ def read_konect(data: bytes, remarks: Remarks) -> FeedbackGraph:
     declared = int(banner[3]) if banner[3] else None
     size = max(int(banner[4] or 0), int(banner[5] or 0))
     _require_limits(size, declared or 0)
-    ends = _stacked([_ends(block, 0, size or MAX_NODES, remarks) for block in split(data, SPACES)])
+    parts, weights = [], []
+    for block in split(data, SPACES):
+        parts.append(_ends(block, 0, size or MAX_NODES))
+        weights.append(_weights(block, 2))
+    ends = _stacked(parts)
     if declared is not None:
         _require_count(declared, len(ends), "edges")
     remarks.kind = "KONECT"
     remarks.direction = "undirected" if banner[1] == b"sym" else "directed"
-    return _numbered(size or int(ends.max(initial=-1)) + 1, ends, remarks)
+    size = size or int(ends.max(initial=-1)) + 1
+    return _numbered(size, ends, remarks, _probabilities(weights, remarks))
 
 
 def _columns(block: Block, first: int | Ints, count: int) -> Floats:
@@ -131,9 +142,25 @@ def _columns(block: Block, first: int | Ints, count: int) -> Floats:
     return values
 
 
-def _ends(block: Block, first: int | Ints, size: int, remarks: Remarks) -> Ints:
-    if (block.widths > first + 2).any():
+def _weights(block: Block, column: int | Ints) -> Floats:
+    """The number in this column of each row, or NaN if the row has none."""
+    if not (given := block.widths > column).any():
+        return np.broadcast_to(np.nan, len(given))  # This takes no memory.
+    values = np.full(len(given), np.nan)
+    values[given] = numbers(block, (block.firsts + column)[given])
+    return values
+
+
+def _probabilities(weights: list[Floats], remarks: Remarks) -> Floats | None:
+    if all(np.isnan(part).all() for part in weights):
+        return None
+    found = listed_probabilities(np.concatenate(weights), "the weights", remarks.weights)
+    if found is None:
         remarks.ignored("weights", "Ignored the edges' weights.")
+    return found
+
+
+def _ends(block: Block, first: int | Ints, size: int) -> Ints:
     ends = _columns(block, first, 2)
     wrong = (ends < 1) | (ends > size) | (ends != ends.round())
     block.refuse(wrong[:, 0] | wrong[:, 1], f"names a node that is not one of 1 to {size:,}")
@@ -155,5 +182,7 @@ def _require_count(declared: int, found: int, what: str) -> None:
         raise FbtoolError(f"it declares {declared:,} {what} but has {found:,}, so {verdict}")
 
 
-def _numbered(size: int, ends: Ints, remarks: Remarks) -> FeedbackGraph:
-    return assembled(np.arange(1, size + 1), ends[:, 0], ends[:, 1], remarks)
+def _numbered(
+    size: int, ends: Ints, remarks: Remarks, probabilities: Floats | None
+) -> FeedbackGraph:
+    return assembled(np.arange(1, size + 1), ends[:, 0], ends[:, 1], remarks, probabilities)

@@ -1,20 +1,23 @@
 """Edge tables and adjacency lists. In both, a row with one label declares a node."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import ambiguities
+from fbtool.io.edge_probabilities import read_probabilities
 from fbtool.io.edge_rows import EdgeRows
-from fbtool.io.header import Columns, find_layout, named_columns
+from fbtool.io.header import WRITTEN_NAMES, Columns, find_layout, named_columns
 from fbtool.io.interning import Spellings
 from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
 from fbtool.io.source import line_at
 from fbtool.io.table import ARROWS, SPACES, Table, note_title, opening_comments
 from fbtool.limits import MAX_EDGES, require_at_most
-from fbtool.sparse import Ints
+from fbtool.probabilities import OR_IGNORE, are_probabilities
+from fbtool.sparse import Floats, Ints
 from fbtool.text import counted, label_set, shown
 
 
@@ -28,6 +31,8 @@ def read_edge_table(
     if len(set(layout.columns) & set(range(widest))) < len(columns):
         fault = f" must be two different ones of the {counted(widest, 'column')}, counted from 1"
         raise FbtoolError(Argument("columns", tuple(columns)), fault)
+    column, probabilities = read_probabilities(table, layout, remarks.weights)
+    layout = replace(layout, probability=column)
     watched = () if certain else ambiguities.may_deny_edges(table, layout)
     rows = EdgeRows(table, layout, watched)
     ambiguities.check_spellings(table, rows.spelled, layout.stated, remarks)
@@ -39,10 +44,14 @@ def read_edge_table(
         ambiguities.check_last_row(rows)
     _describe(rows, remarks)
     _note_commented_row(table, remarks)
-    labels, (sources, targets) = rows.labels, _edges(rows, remarks)
+    if probabilities is not None:
+        rows.refuse(np.isnan(probabilities) & ~rows.lone, "has no probability; 1 means sure")
+        outside = ~are_probabilities(probabilities) & ~rows.lone
+        rows.refuse(outside, "has a probability outside [0, 1]", *OR_IGNORE)
+    labels, (sources, targets, probabilities) = rows.labels, _edges(rows, probabilities, remarks)
     _heed_snap_comments(table, len(rows.lone), remarks)
     del rows  # Sorting the edges needs the memory.
-    return assembled(labels, sources, targets, remarks)
+    return assembled(labels, sources, targets, remarks, probabilities)
 
 
 def read_adjacency_list(table: Table, header: bool | None, remarks: Remarks) -> FeedbackGraph:
@@ -62,12 +71,15 @@ def read_adjacency_list(table: Table, header: bool | None, remarks: Remarks) -> 
     return assembled(labels, sources, nodes[~lead], remarks)
 
 
-def _edges(rows: EdgeRows, remarks: Remarks) -> tuple[Ints, Ints]:
+def _edges(
+    rows: EdgeRows, probabilities: Floats | None, remarks: Remarks
+) -> tuple[Ints, Ints, Floats | None]:
     """The rows that are edges, turned or doubled as their arrows or their Type column say."""
     kept, words = ~rows.lone if rows.lone.any() else slice(None), rows.way_words
     sources, targets = rows.ends[::2][kept], rows.ends[1::2][kept]
+    probabilities = None if probabilities is None else probabilities[kept]
     if not words:
-        return sources, targets
+        return sources, targets, probabilities
     if rows.table.separator is ARROWS:
         both = [word in ("--", "↔") or (word[0], word[-1]) == ("<", ">") for word in words]
         back = np.array([word[0] in "<←" for word in words])[rows.ways[kept]]
@@ -84,8 +96,10 @@ def _edges(rows: EdgeRows, remarks: Remarks) -> tuple[Ints, Ints]:
     elif mutual.any():
         remarks.direction = "partly directed"
         mutual &= sources != targets
-        return np.append(sources, targets[mutual]), np.append(targets, sources[mutual])
-    return sources, targets
+        sources, targets = np.append(sources, targets[mutual]), np.append(targets, sources[mutual])
+        if probabilities is not None:
+            probabilities = np.append(probabilities, probabilities[mutual])
+    return sources, targets, probabilities
 
 
 def _describe(rows: EdgeRows, remarks: Remarks) -> None:
@@ -93,12 +107,14 @@ def _describe(rows: EdgeRows, remarks: Remarks) -> None:
     parts = ["edge list"] if table.separator is SPACES else ["edge list", table.separator.name]
     remarks.kind = ", ".join(parts + ["with a header"] * bool(layout.header))
     note_title(table.head[: layout.first_row - bool(layout.header)], remarks)
-    if names and names != ("source", "target"):
+    if names and names not in (WRITTEN_NAMES, WRITTEN_NAMES[:2]):
         remarks.extras.append("column names")
         ends = [shown(names[column]) for column in layout.columns if column < len(names)]
         if len(ends) == 2 and not layout.columns == named_columns(names) == (0, 1):
             remarks.notes.append(f"Edges go from the column {ends[0]} to the column {ends[1]}.")
-    used = (*layout.columns, layout.direction)
+    used = (*layout.columns, layout.direction, layout.probability)
+    if layout.probability is not None and remarks.weights == "ignore":
+        remarks.ignored("probabilities", "Ignored the probabilities: any but 0 is a sure edge.")
     names += ("",) * int(rows.widths.max() - len(names))
     if others := [name or str(at + 1) for at, name in enumerate(names) if at not in used]:
         remarks.ignored("extra columns", f"Ignored the columns {label_set(others, 4)}.")

@@ -23,7 +23,10 @@ _TO = (
 _SOURCE = f"{_AFFIX}(?:{_FROM}){_AFFIX}|{_NUMBERED}(?:1|a)"
 _TARGET = f"{_AFFIX}(?:{_TO}){_AFFIX}|{_NUMBERED}(?:2|b)"
 INDEX = "|id|index|idx|no|nr|row|edge|edgeid|key|unnamed0"
-ATTRIBUTE = "weight|count|time|timestamp|date|type|label|interaction|relation|price|cost"
+ATTRIBUTE = (
+    "weight|probability|count|time|timestamp|date|type|label|interaction|relation|price|cost"
+)
+WRITTEN_NAMES = ("source", "target", "probability")
 # What R, MATLAB and Excel call columns that nobody named.
 DEFAULT_STEMS = ("V", "X", "Var", "Column", "EndNodes_")
 
@@ -40,6 +43,8 @@ class Layout:
     names: tuple[str, ...] = ()
     columns: tuple[int, ...] = (0, 1)
     stated: bool = False
+    probability: int | None = None
+    """The column that is read as the edges' probabilities."""
 
     @property
     def direction(self) -> int | None:

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.io.amounts import amount
 from fbtool.io.cells import Row, numbers
 from fbtool.io.header import named_header
-from fbtool.io.labels import is_number, number
+from fbtool.io.labels import cell_label, is_number, number
 from fbtool.io.reading import Remarks, in_doubt
 from fbtool.io.table import Table, note_title
 from fbtool.limits import MAX_EDGES, require_at_most
+from fbtool.probabilities import are_probabilities, matrix_probabilities
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import counted, shown
 
@@ -77,7 +79,12 @@ def _size_by_labels(table: Table, top: int, certain: bool) -> int:
         full = len(names) > 1 and {row.width for row in rows} == {len(names) + 1}
         return len(names) * (full and numeric and not (corner and is_number(header.cells[0])))
     if names in (("0", "1"), ("0", "1", "2")):  # pandas saves two or three edges like this too.
-        if numeric and not certain and "" not in cells and set(map(number, cells)) - {0, 1}:
+        if (
+            numeric
+            and not certain
+            and "" not in cells
+            and not are_probabilities(np.array([*map(number, cells)])).all()
+        ):
             raise _either(rows[0])
         return len(names) * numeric
     return len(names)
@@ -92,7 +99,13 @@ def _is_matrix(rows: list[Row], names: tuple[str, ...], values: Floats) -> bool:
         return False
     pairs = [tuple(pair) for pair in values[:, :2].tolist()]
     ascending = not labelled and pairs == sorted(set(pairs))
-    if not np.isin(values, (0, 1)).all():
+    binary = np.isin(values, (0, 1)).all()
+    if not binary and are_probabilities(values).all():
+        if size > 3 or (size + labelled > 2 and (values[:, : 2 - labelled] % 1).any()):
+            return True
+        if size == 2 and ascending and len(np.unique(values)) == 2 and values.max() < 1:
+            return False  # Two edges between nodes such as 0.1 and 0.2.
+    elif not binary:
         zeros = (values[:, 2:] == 0).any()
         plain = labelled or named or not (zeros or (values[:, :2] % 1).any())
         if size == 2 or (size < 5 and plain):
@@ -117,16 +130,21 @@ def _read(
     # With labels on both sides, a spreadsheet's blank cell can only mean no edge.
     blanks_allowed = named and labelled and not table.separator.runs
     row_labels: list[str] = []
-    sources, targets = [], []
+    sources, targets, entries = [], [], []
     for block in table.blocks(first_row):
         wrong = block.widths > size + 1 if blanks_allowed else block.widths != size + labelled
         block.refuse(wrong, f"does not have the {counted(size, 'number')} of the matrix's rows")
         rows, columns, cells, filled = block.all_cells()
         wanted = (columns >= labelled) & (filled | (not blanks_allowed))
-        rows, columns, values = rows[wanted], columns[wanted], numbers(block, cells[wanted])
+        rows, columns, cells = rows[wanted], columns[wanted], cells[wanted]
+        values = numbers(block, cells)
         for at in np.flatnonzero(np.isnan(values)):
-            raise FbtoolError(f"{block.row(rows[at])} has no number in column {columns[at] + 1}")
-        is_edge = edges_among(values, remarks)
+            values[at] = amount(cell_label(block.spelled(cells[at])))  # Such as 20%.
+            if np.isnan(values[at]):
+                place = f"{block.row(rows[at])} has no number in column {columns[at] + 1}"
+                raise FbtoolError(place)
+        is_edge = edges_among(values)
+        entries.append(compact(values[is_edge]))
         sources.append((rows[is_edge] + len(row_labels)).astype(np.int32))
         targets.append((columns[is_edge] - labelled).astype(np.int32))
         for row in range(len(block.widths)):
@@ -141,7 +159,8 @@ def _read(
     if not size <= len(labels) <= size + labelled:
         raise FbtoolError(f"{table.head[first_row - 1]} does not name the {size:,} columns")
     nodes = _row_nodes(labels[-size:], row_labels if labelled else [])
-    return FeedbackGraph(labels[-size:], nodes[np.concatenate(sources)], np.concatenate(targets))
+    ends = nodes[np.concatenate(sources)], np.concatenate(targets)
+    return FeedbackGraph(labels[-size:], *ends, probabilities_of(np.concatenate(entries), remarks))
 
 
 def _row_nodes(labels: list[str], row_labels: list[str]) -> Ints:
@@ -156,11 +175,21 @@ def _row_nodes(labels: list[str], row_labels: list[str]) -> Ints:
     return np.array([place[label] for label in row_labels], np.int32)
 
 
-def edges_among(values: NDArray[Any], remarks: Remarks) -> Mask:
-    """Which entries of a matrix are edges. Weights are remarked on."""
-    if ((values != 0) & (values != 1)).any():
-        remarks.ignored("weights", "Ignored the weights: any but 0 and infinity is an edge.")
+def edges_among(values: NDArray[Any]) -> Mask:
     return np.isfinite(values) & (values != 0)
+
+
+def compact(entries: Floats) -> NDArray[Any]:
+    """The entries, in a byte each if all are 1, as those of most large graphs are."""
+    return entries.astype(bool) if (entries == 1).all() else entries
+
+
+def probabilities_of(entries: NDArray[Any], remarks: Remarks) -> Floats | None:
+    """The probabilities that the edges of a matrix have. Other weights are remarked on."""
+    probabilities = matrix_probabilities(entries, remarks.weights)
+    if probabilities is None and (entries != 1).any():
+        remarks.ignored("weights", "Ignored the weights: any but 0 and infinity is an edge.")
+    return probabilities
 
 
 def read_npy_graph(data: bytes, remarks: Remarks) -> FeedbackGraph:
@@ -172,10 +201,12 @@ def read_npy_graph(data: bytes, remarks: Remarks) -> FeedbackGraph:
         return FeedbackGraph.from_edges(array.T if len(array) == 2 else array)
     if not square or np.isnan(array).any():
         raise FbtoolError(f"shape {array.shape} is no square without NaN, nor pairs of integers")
-    is_edge = edges_among(array, remarks)
+    is_edge = edges_among(array)
     require_at_most(int(is_edge.sum()), MAX_EDGES, "edges")
     remarks.kind = _KIND
-    return FeedbackGraph.from_matrix(is_edge)
+    sources, targets = np.nonzero(is_edge)
+    probabilities = probabilities_of(array[is_edge], remarks)
+    return FeedbackGraph(np.arange(len(array)), sources, targets, probabilities)
 
 
 def npy_array(data: bytes) -> NDArray[Any]:

@@ -56,9 +56,10 @@ def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]
         unknown = np.minimum(ends[::2], ends[1::2]) < 0
         advice = f"; {_IF_HEADER}" * bool(unknown[0] and not layout.header and np.isnan(prices[0]))
         rows.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
+        same_unit = " in the unit of the first" * bool(np.isfinite(prices[0]))
         rows.refuse(
             rows.lone | ~np.isfinite(prices),
-            "has no price that is a number in the first row's unit",
+            "has no price that is a number" + same_unit,
         )
         rows.refuse(prices < 0, "has a negative price")
         again = np.ones(len(prices), bool)

@@ -14,6 +14,7 @@ from fbtool.io.reading import MUTUAL_HINT, Reading, Remarks
 from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load, name_of
 from fbtool.io.structured import STRUCTURED_FORMATS, read_structured
 from fbtool.io.table import COLON_COMMAS, COLON_SPACES, Table, opening_comments
+from fbtool.probabilities import Weights, require_weights
 from fbtool.text import shown
 
 _DECLARED = {
@@ -23,11 +24,12 @@ _DECLARED = {
 }
 FORMATS = ("edges", "adjacency-list", "matrix", *_DECLARED, *STRUCTURED_FORMATS, "npy")
 
-# A first line that settles the layout: each delimiter's mark, and whether a header follows.
+# A first line that settles the layout, by its delimiter and whether a header follows.
 MARKS = {
-    " ": "# fbtool edge list, version 1: space-separated, no header",
-    ",": "# fbtool edge list, version 1: comma-separated, with a header",
-    "\t": "# fbtool edge list, version 1: tab-separated, with a header",
+    (" ", False): "# fbtool edge list, version 1: space-separated, no header",
+    (" ", True): "# fbtool edge list, version 1: space-separated, with a header",
+    (",", True): "# fbtool edge list, version 1: comma-separated, with a header",
+    ("\t", True): "# fbtool edge list, version 1: tab-separated, with a header",
 }
 
 _COMMENT = re.compile(rb"[#%](?<=\s.)")
@@ -39,10 +41,10 @@ _SIGNATURES: dict[str, bytes | re.Pattern[bytes]] = {
     "graphml": rb"(?s)\s*+(?=<).{0,4000}?<graphml[\s>]",
     "gml": _COMMENTS + rb'(?:\w++[ \t]++(?:"[^"]*+"|[\d.]++)\s++){0,5}graph\s*+\[\s*+(?:\w+\s|#|])',
     "json": rb'\s*+(?:\{\s*+["}]|\[\s*+[\[{"])',
+    "dot": rb"(?:\s*+(?:(?:#|//).*+|(?s:/\*.*?\*/)))*+\s*+"
+    + rb'(?i:strict\s++)?(?i:(?:di)?graph)\s*+(?:[\w.\x80-\xff]++|"[^"]*+")?\s*+\{',
 }
 _NOT_READ = {
-    "DOT (Graphviz)": _COMMENTS
-    + rb'(?is:/\*.{0,2000}?\*/\s*+)?(?i:strict\s++)?(?i:(?:di)?graph)\s*+(?:\w++|"[^"]*+")?\s*+\{',
     "Pajek": _COMMENTS + rb"(?i:\*(?:vertices|network|arcs|edges)\b)",
     "GEXF, or other XML or HTML": rb"(?i)\s*+<(?:\?xml|gexf|!doctype|html|table)[\s>]",
     "UCINET DL, GDF or LEDA": _COMMENTS + rb"(?i:dl[\s,]++n\s*+=|nodedef>|LEDA\.GRAPH)",
@@ -57,6 +59,7 @@ def read_graph(
     *,
     undirected: bool = False,
     self_loops: bool = False,
+    weights: Weights | None = None,
     format: str | None = None,
     header: bool | None = None,
     columns: Columns | None = None,
@@ -66,9 +69,11 @@ def read_graph(
     r"""Read a graph. What is not given is worked out from the file, or refused as in doubt.
 
     Args:
-        source: A path, a binary file, or "-" for standard input.
+        source: A path, a binary file, "-" for standard input, or a data frame.
         undirected: Make every edge go both ways.
         self_loops: Let every node see its own loss.
+        weights: "probabilities" reads the edges' weights as probabilities, and "ignore" makes every
+            edge sure. A column headed probability, or a matrix of probabilities, needs neither.
         format: One of `FORMATS`.
         header: Whether a table starts with a header.
         columns: The source's and the target's column, by name or counted from 1.
@@ -89,12 +94,13 @@ def read_graph(
     if not isinstance(columns, list | tuple) or len(columns) not in (0, 2) or 0 in columns:
         raise FbtoolError(Argument("columns"), " takes two, by name or counted from 1")
     columns = tuple(at if type(at) is int and at > 0 else clean_label(str(at)) for at in columns)
-    name, remarks = name_of(source), Remarks()
+    require_weights(weights)
+    name, remarks = name_of(source), Remarks(weights)
     given = {
         "source": os.fspath(source) if isinstance(source, str | os.PathLike) else name,
         **{"undirected": undirected or None, "self_loops": self_loops or None, "format": format},
         **{"header": header, "columns": columns or None, "delimiter": delimiter},
-        "encoding": encoding,
+        **{"encoding": encoding, "weights": weights},
     }
     with blaming(source):
         data = load(source)
@@ -114,7 +120,7 @@ def read_graph(
             kind = remarks.kind.partition(",")[0]
             if columns:
                 raise FbtoolError(Argument("columns"), f" is for tables of edges, not for {kind}")
-            if format not in STRUCTURED_FORMATS:
+            if format not in STRUCTURED_FORMATS or format == "dot":
                 remarks.extras.append(f"another format ({kind})")
         if undirected:
             graph, remarks.direction = graph.undirected(), "undirected"
@@ -123,7 +129,9 @@ def read_graph(
             graph = graph.with_self_loops()
     notes, extras = tuple(remarks.notes), tuple(dict.fromkeys(remarks.extras))
     arguments = {argument: value for argument, value in given.items() if value is not None}
-    description = f"{remarks.direction} {remarks.kind}"
+    description = f"{remarks.direction} {remarks.kind}" + ", with probabilities" * (
+        not graph.is_sure
+    )
     return Reading(graph, name, description, notes, extras, arguments, remarks.speaks_of_self_loops)
 
 
@@ -149,11 +157,11 @@ def _read_table(
     remarks: Remarks,
 ) -> FeedbackGraph:
     comments = opening_comments(data)
-    for marked, mark in MARKS.items():
+    for (marked, headed), mark in MARKS.items():
         if mark in comments:
             comments.remove(mark)
             format, delimiter = format or "edges", delimiter or marked
-            header = marked != " " if header is None else header
+            header = headed if header is None else header
     remarks.speaks_of_self_loops = any("self-loop" in comment for comment in comments)
     table = Table(data, delimiter)
     if not table.head:

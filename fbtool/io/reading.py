@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.sparse import Ints
+from fbtool.probabilities import Weights
+from fbtool.sparse import Floats, Ints
 from fbtool.text import counted
 
 MUTUAL_HINT = "the option `undirected` makes edges mutual."
@@ -37,8 +40,12 @@ class Reading:
 
 @dataclass
 class Remarks:
-    """The parts of a `Reading` that the readers fill in as they go."""
+    """The parts of a `Reading` that the readers fill in as they go.
 
+    `weights` is the caller's argument, which every reader needs.
+    """
+
+    weights: Weights | None = None
     kind: str = ""
     direction: str = "directed"
     notes: list[str] = field(default_factory=list)
@@ -52,11 +59,16 @@ class Remarks:
 
 
 def assembled(
-    labels: list[str] | Ints, sources: Ints, targets: Ints, remarks: Remarks
+    labels: list[str] | Ints,
+    sources: Ints,
+    targets: Ints,
+    remarks: Remarks,
+    probabilities: Floats | None = None,
 ) -> FeedbackGraph:
     """The graph of the edges listed, which go both ways if the remarks say so."""
-    graph = FeedbackGraph(labels, sources, targets)
-    if repeats := len(sources) - graph.edge_count:
+    graph = FeedbackGraph(labels, sources, targets, probabilities)
+    listed = len(sources) if probabilities is None else int(np.count_nonzero(probabilities))
+    if repeats := listed - graph.edge_count:
         remarks.notes.append(f"Merged {counted(repeats, 'repeated edge')}.")
     return graph.undirected() if remarks.direction == "undirected" else graph
 

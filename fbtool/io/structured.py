@@ -1,7 +1,8 @@
-"""GraphML, GML and node-link JSON, which networkx parses and writes."""
+"""GraphML, GML and node-link JSON, which networkx parses and writes, and DOT."""
 
 from __future__ import annotations
 
+import copy
 import json
 import re
 import warnings
@@ -10,10 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fbtool.errors import FbtoolError
-from fbtool.graph import FeedbackGraph
+from fbtool.graph import FeedbackGraph, probability_attribute
+from fbtool.io.amounts import amount
+from fbtool.io.dot import parse_dot
 from fbtool.io.labels import clean_label
 from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
-from fbtool.text import printable
+from fbtool.text import printable, shown
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,13 +37,19 @@ def read_structured(format: str, data: bytes, remarks: Remarks) -> FeedbackGraph
     place = {node: index for index, node in enumerate(parsed)}
     ends = np.array([(place[u], place[v]) for u, v in parsed.edges()], np.int32).reshape(-1, 2)
     labels, key = _labels(parsed, format, remarks)
+    probabilities, attribute = None, probability_attribute(parsed, remarks.weights)
+    if attribute is not None:
+        given = [str(value) for *_, value in parsed.edges(data=attribute, default=1)]
+        probabilities = np.array(list(map(amount, given)))
+        for edge in np.flatnonzero(np.isnan(probabilities)):
+            raise FbtoolError(f"an edge's {shown(attribute)} is {shown(given[edge])}, not a number")
     if any(values.keys() - {key} for _, values in parsed.nodes(data=True)) or any(
-        values.keys() - {"id"} for *_, values in parsed.edges(data=True)
+        values.keys() - {"id", attribute} for *_, values in parsed.edges(data=True)
     ):
         remarks.ignored("attributes", "Ignored the attributes of nodes and edges.")
     if not parsed.is_directed():
         remarks.direction = "undirected"
-    return assembled(labels, ends[:, 0], ends[:, 1], remarks)
+    return assembled(labels, ends[:, 0], ends[:, 1], remarks, probabilities)
 
 
 def _labels(parsed: nx.Graph, format: str, remarks: Remarks) -> tuple[list[str], str | None]:
@@ -84,11 +93,14 @@ def _parse_graphml(text: str, remarks: Remarks) -> nx.Graph:
     mutual = [edge for edge, way in zip(edges, ways, strict=True) if way in ("false", "0")]
     directed = len(mutual) < len(edges) if edges else default
     graphs[0].set("edgedefault", "directed" if directed else "undirected")
-    graph = nx.parse_graphml(ElementTree.tostring(root, "unicode"), force_multigraph=True)
-    if directed and mutual:
+    for edge in mutual if directed else ():
         remarks.direction = "partly directed"
-        back = [(edge.get("target"), edge.get("source")) for edge in mutual]
-        graph.add_edges_from(edge for edge in back if edge[0] != edge[1])
+        if edge.get("source") != edge.get("target"):
+            graphs[0].append(back := copy.copy(edge))
+            back.attrib = {"source": edge.get("target", ""), "target": edge.get("source", "")}
+    graph = nx.parse_graphml(ElementTree.tostring(root, "unicode"), force_multigraph=True)
+    for *_, values in graph.edges(data=True):  # networkx leaves the defaults to its caller.
+        values.update(graph.graph.get("edge_default", {}) | values)
     _require_declared(graph, len(declared - {None}))
     return graph
 
@@ -134,6 +146,7 @@ _PARSERS = {
     "graphml": ("GraphML", _parse_graphml),
     "gml": ("GML", _parse_gml),
     "json": ("node-link JSON", _parse_json),
+    "dot": ("DOT", parse_dot),
 }
 STRUCTURED_FORMATS = tuple(_PARSERS)
 

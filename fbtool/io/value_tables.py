@@ -87,11 +87,7 @@ def read_losses(
         if not (inside := (losses >= value_range[0]) & (losses <= value_range[1])).all():
             at, node = divmod(int(inside.argmin()), len(labels))
             fault = "outside [{:.15g}, {:.15g}]".format(*value_range)
-            fault = (
-                "not a number, or in another unit than the first"
-                if np.isnan(losses[at, node])
-                else fault
-            )
+            fault = "not a number" if np.isnan(losses[at, node]) else fault
             place, cell = f"in round {at + 1}", f"{losses[at, node]:.15g}"
             if table:
                 row = table.row(first_row, at)
@@ -99,6 +95,8 @@ def read_losses(
                     f"on line {row.line}",
                     "".join(table.all_cells(row)[columns[node] :][:1]),
                 )
+                if np.isnan(losses[at, node]) and not np.isnan(amount(cell)):
+                    fault = "in another unit than the first of its column"
             fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
             raise FbtoolError(f"{place}, the {noun} of {shown(labels[node])} is {fault}")
     if not named:

@@ -14,6 +14,7 @@ from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.ambiguities import twins
 from fbtool.io.atomic import atomic_write
+from fbtool.io.header import WRITTEN_NAMES
 from fbtool.io.labels import clean_label, is_number, quoted
 from fbtool.io.reader import MARKS, read_graph
 from fbtool.io.structured import STRUCTURED_FORMATS, structured_text
@@ -35,6 +36,8 @@ _OTHER_FORMATS = re.compile(
 
 def edge_list_text(graph: FeedbackGraph, comment: str = "") -> Iterator[str]:
     r"""The graph as lines `u v`, in chunks. A node gets a line of its own only where it must.
+
+    If some edge is uncertain, there is a header and a third column of probabilities.
 
     >>> "".join(edge_list_text(FeedbackGraph.from_edges([("a", "b c")]), "An example"))
     '# An example\na "b c"\n'
@@ -77,8 +80,7 @@ def _text_for(graph: FeedbackGraph, suffix: str) -> Iterable[str]:
             f"fbtool does not write .{suffix}; use .txt, .csv, .tsv, .graphml, .gml or .json"
         )
     if suffix in _DELIMITERS:
-        delimiter = _DELIMITERS[suffix]
-        return _table_text(graph, delimiter, f"source{delimiter}target\n")
+        return _table_text(graph, _DELIMITERS[suffix], "")
     if suffix not in STRUCTURED_FORMATS:
         return edge_list_text(graph)
     _require_writable(graph.labels)
@@ -90,7 +92,12 @@ def _text_for(graph: FeedbackGraph, suffix: str) -> Iterable[str]:
 
 def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[str]:
     cells = _cells(graph.labels, for_spreadsheets=delimiter != " ")
-    sources, targets = _rows(graph)
+    sources, targets, order = _rows(graph)
+    if headed := delimiter != " " or not graph.is_sure:
+        opening += delimiter.join(WRITTEN_NAMES[: 3 - graph.is_sure]) + "\n"
+    chances = graph.probabilities
+    if chances is not None:  # The rows of lone nodes follow the edges, until `order` moves them.
+        chances = np.pad(chances, (0, len(sources) - len(chances)))[order]
     heads = np.array(cells, dtype=object)
     lone_tail = delimiter.strip(" ") + "\n"
     tails = np.array([f"{delimiter}{cell}\n" for cell in cells] + [lone_tail], dtype=object)
@@ -98,6 +105,12 @@ def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[
     def lines(start: int, count: int) -> str:
         rows = slice(start, start + count)
         pieces = np.column_stack((heads[sources[rows]], tails[targets[rows]]))
+        if chances is not None:
+            for row, chance in enumerate(chances[rows].tolist()):
+                if chance:
+                    pieces[row, 1] = (
+                        f"{pieces[row, 1][:-1]}{delimiter}{repr(chance).removesuffix('.0')}\n"
+                    )
         return "".join(pieces.ravel().tolist())
 
     # The reader judges a layout by the first rows, so try those. Of the rest it weighs how many
@@ -106,7 +119,10 @@ def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[
     ends = _ends(sources[:tried], targets[:tried])
     is_edge = targets[:tried] != _NO_TARGET
     expected = FeedbackGraph(
-        graph.labels[: ends.max() + 1], ends[::2][is_edge], ends[1::2][is_edge]
+        graph.labels[: ends.max() + 1],
+        ends[::2][is_edge],
+        ends[1::2][is_edge],
+        None if chances is None else chances[:tried][is_edge],
     )
     sure = _reads_as(opening + lines(0, tried), expected)
     if len(sources) > tried:
@@ -115,8 +131,8 @@ def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[
         last = {is_number(label) for label in (graph.labels[0], *graph.labels[-2:])}
         sure &= len(last) == 1 and (True in last or cells[targets[-1]] != str(len(sources) - 1))
         sure &= not twins(graph.labels)
-        sure &= delimiter == " " or "source" not in graph.labels
-    opening = opening if sure else f"{MARKS[delimiter]}\n{opening}"
+        sure &= not headed or "source" not in graph.labels
+    opening = opening if sure else f"{MARKS[delimiter, headed]}\n{opening}"
     body = (lines(start, _CHUNK_ROWS) for start in range(0, len(sources), _CHUNK_ROWS))
     return chain([opening] if opening else [], body)
 
@@ -152,13 +168,20 @@ def _ends(sources: Ints, targets: Ints) -> Ints:
     return np.column_stack((sources, np.where(targets == _NO_TARGET, sources, targets))).ravel()
 
 
-def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints]:
-    """The edges, and as few lone nodes as it takes for the nodes to first appear in order."""
+def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints, Ints | slice]:
+    """The edges, and as few lone nodes as it takes for the nodes to first appear in order.
+
+    The third item turns the edges, followed by the lone nodes, into the order of these rows.
+    """
     sources, targets = graph.edge_arrays()
     appearing, _ = number_by_first_appearance(_ends(sources, targets))
     if np.array_equal(appearing, np.arange(len(appearing))):
         lone = np.arange(len(appearing), graph.node_count, dtype=np.int32)
-        return np.append(sources, lone), np.append(targets, np.full_like(lone, _NO_TARGET))
+        return (
+            np.append(sources, lone),
+            np.append(targets, np.full_like(lone, _NO_TARGET)),
+            slice(None),
+        )
     # Sorted by their later end, edges bring in each node that has one to itself or an earlier
     # node. Any other node needs an edge to the next node, put first, or else a line of its own.
     later = np.maximum(sources, targets)
@@ -168,6 +191,5 @@ def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints]:
     brought_in[sources[opens]] = True
     lone = np.flatnonzero(~brought_in).astype(np.int32)
     order = np.argsort(np.append(2 * later + ~opens, 2 * lone), kind="stable")
-    return np.append(sources, lone)[order], np.append(targets, np.full_like(lone, _NO_TARGET))[
-        order
-    ]
+    targets = np.append(targets, np.full_like(lone, _NO_TARGET))
+    return np.append(sources, lone)[order], targets[order], order

@@ -123,7 +123,7 @@ def test_a_bomb_of_short_lines_is_refused_by_its_lines(monkeypatch):
         ({"source": "missing.txt"}, "cannot read missing.txt: No such file"),
         ({"source": "."}, "folder"),
         ({"source": StringIO("a b")}, "binary mode"),
-        ({"format": "dot"}, "choose from edges"),
+        ({"format": "pajek"}, "choose from edges"),
         ({"encoding": "rot13"}, "not a text encoding"),
         ({"encoding": "ascii"}, "line 2 is not ascii"),
         ({"delimiter": '"'}, "`delimiter` takes"),

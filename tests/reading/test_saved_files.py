@@ -16,7 +16,6 @@ COMPLAINTS = {
     "adjacency-list.txt": "differ in length.*format='adjacency-list'.*format='edges'",
     "truncated.mtx": "declares 5 entries but has 2",
     "truncated.txt.gz": "gzip data ends early",
-    "graphviz.dot": "DOT.*not read.*edges.*graphml",
     "missing-source.csv": "line 3 .* has no source",
     "biogrid-hash-header.tsv": r"columns=\(2, 3\)",
     "r-scientific-id.csv": r"100000 on line 3 and 1e\+05 on line 4 may be one node",

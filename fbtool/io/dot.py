@@ -1,0 +1,80 @@
+"""Graphviz's DOT. pydot parses it, and this module applies its subgraphs and defaults."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from itertools import accumulate, product
+from typing import TYPE_CHECKING, Any
+
+from fbtool.errors import FbtoolError
+from fbtool.io.reading import Remarks
+from fbtool.limits import MAX_DOT_DEPTH, MAX_DOT_LENGTH, require_at_most
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_NAME = re.compile(r'"((?:\\.|[^"\\])*+)"|(<.*>|[^:]*)', re.DOTALL)
+
+
+def parse_dot(text: str, remarks: Remarks) -> nx.Graph:
+    import networkx as nx
+    from pydot.dot_parser import GraphParser
+
+    # pydot is slow, and each level of braces doubles its time.
+    require_at_most(len(text), MAX_DOT_LENGTH, "characters of DOT")
+    depths = accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text))
+    require_at_most(max(depths, default=0), MAX_DOT_DEPTH, "levels of braces in DOT")
+    # pydot's own entry point prints its errors, and passes over whatever follows a graph.
+    parsed = GraphParser.parser.parse_string(text, parse_all=True)
+    if len(parsed) != 1:
+        raise FbtoolError(f"it holds {len(parsed)} graphs, and fbtool reads one")
+    directed = parsed[0].get_type() == "digraph"
+    listed = nx.MultiDiGraph()
+    _add_statements(listed, parsed[0].obj_dict, {"dir": "forward" if directed else "none"})
+    ways = {way for *_, way in listed.edges(data="dir")}
+    if not directed and ways <= {"none"}:
+        graph: nx.Graph = nx.MultiGraph()
+    else:
+        graph = nx.MultiDiGraph()
+        remarks.direction = "partly directed" if ways & {"both", "none"} else "directed"
+    graph.add_nodes_from(listed.nodes(data=True))
+    for tail, head, attributes in listed.edges(data=True):
+        way = attributes.pop("dir")  # An edge goes the way that its arrowheads are drawn.
+        ends = [(head, tail) if way == "back" else (tail, head)]
+        ends += [(head, tail)] * (graph.is_directed() and way in ("both", "none") and tail != head)
+        graph.add_edges_from((*edge, attributes) for edge in ends)
+    return graph
+
+
+def _add_statements(
+    graph: nx.Graph, body: Mapping[str, Any], defaults: dict[str, str]
+) -> list[str]:
+    """Add what a graph or a subgraph holds, in the order written. Returns the nodes it names."""
+    groups = (group for kind in ("nodes", "edges", "subgraphs") for group in body[kind].values())
+    named: list[str] = []
+
+    def nodes_of(end: str | Mapping[str, Any]) -> list[str]:
+        found = [_name(end)] if isinstance(end, str) else _add_statements(graph, end, defaults)
+        graph.add_nodes_from(found)
+        named.extend(found)
+        return found
+
+    for item in sorted((item for group in groups for item in group), key=lambda i: i["sequence"]):
+        attributes = {_name(key): _name(value or "") for key, value in item["attributes"].items()}
+        if item["type"] == "edge":
+            pairs = product(*map(nodes_of, item["points"]))
+            graph.add_edges_from((*pair, defaults | attributes) for pair in pairs)
+        elif item["type"] != "node":
+            nodes_of(item)
+        elif item["name"].lower() == "edge":
+            defaults = defaults | attributes
+        elif item["name"].lower() not in ("node", "graph"):
+            graph.nodes[nodes_of(item["name"])[0]].update(attributes)
+    return list(dict.fromkeys(named))
+
+
+def _name(spelled: str) -> str:
+    """A name without its quotes, and without the port that may follow a colon."""
+    quoted, bare = _NAME.findall(spelled)[0]
+    return str(bare or quoted.replace('\\"', '"'))
