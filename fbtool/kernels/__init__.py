@@ -13,6 +13,7 @@ from fbtool.kernels.running import (
     order_ahead,
     quickest,
     repeated,
+    timed,
 )
 from fbtool.kernels.views import interpreted
 
@@ -31,4 +32,5 @@ __all__ = [
     "order_ahead",
     "quickest",
     "repeated",
+    "timed",
 ]

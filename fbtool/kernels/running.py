@@ -7,6 +7,7 @@ import os
 import signal
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -37,6 +38,7 @@ class _Process:
         self.loaded_kernels: set[Kernel] = set()
         self.announced: set[Variant] = set()
         self.interpreted_seconds = 0.0
+        self.timed_seconds: defaultdict[Variant, float] = defaultdict(float)
         self.wants_code = False
         self.may_compile = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
         self.lock = threading.Lock()
@@ -70,6 +72,31 @@ def quickest(kernel: Function, work: int, budget: Budget) -> Function:
     Both forms take the same steps. While it is interpreted for want of code, `budget` is paused.
     """
     return _caller(kernel, work * _SECONDS_PER_WORK, budget)
+
+
+def timed(kernel: Kernel, budget: Budget) -> Callable[..., Any]:
+    """The kernel for one task that is done in slices, and whose cost only running it can show.
+
+    It is interpreted until the clock shows that machine code will pay, and never waits for the
+    compiler. Each call takes the keyword `done`, the share of the task that is done so far.
+    """
+    spent = 0.0
+
+    def call(*arguments: Any, done: float) -> Any:
+        nonlocal spent
+        variant = variant_for(kernel, arguments)
+        # The first slices say little about the rest, so they are taken for a tenth at least.
+        expected = _process.timed_seconds[variant] + spent * (1 - done) / max(done, 0.1)
+        if variant in _process.functions or _fetched_if_it_pays(variant, expected, budget):
+            return _process.functions[variant](arguments)
+        began = time.thread_time()
+        result = kernel(*viewed(arguments))
+        seconds = time.thread_time() - began
+        spent += seconds
+        _process.timed_seconds[variant] += seconds
+        return result
+
+    return call
 
 
 def repeated(kernel: Kernel, *arguments: Any) -> Callable[[], Any]:
@@ -144,6 +171,14 @@ def _has_code(variant: Variant, seconds: float, budget: Budget) -> bool:
         elif _process.interpreted_seconds > _LONGEST_CALL_SECONDS:
             _announce_once(variant, budget)
     return variant in _process.functions
+
+
+def _fetched_if_it_pays(variant: Variant, seconds: float, budget: Budget) -> bool:
+    """Loading pays sooner than compiling does. `seconds` is the interpreter's time in all."""
+    pays = seconds > _LONGEST_CALL_SECONDS or (
+        seconds > _IMPORT_SECONDS and shielded(lambda: cache.read(name_of(variant)))
+    )
+    return bool(pays) and _has_code(variant, _LONGEST_CALL_SECONDS, budget)
 
 
 def _fetch(variant: Variant, waits: bool, budget: Budget) -> None:

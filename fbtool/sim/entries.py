@@ -57,7 +57,7 @@ class Entry:
         scenario, game, name = self.scenario, self.scenario.game, self.entrant.learner.name
         pieces = min(max(_MOST_TALLIES // game.actions, _FEWEST_PIECES), _MOST_PIECES)
         turn, size, stops = first_turn(seed), math.ceil(runs / pieces), _stops(game.horizon)
-        # A short game is over before numba would have loaded.
+        # A game with few steps may be over before numba would have loaded; the clock will tell.
         steps = game.horizon * (2 + game.graph.edge_count / game.actions)
         small = runs * (steps + len(stops) * game.actions / 4) <= _FEW_STEPS
         return [
@@ -71,6 +71,7 @@ class Entry:
                 compiled=not scenario.problem.opponent and not small,
                 streams=Streams(f"{name}/{first}", f"losses/{first}", scenario.has_shared_draws),
                 counts_plays=True,
+                may_turn_compiled=True,
             )
             for first in range(0, runs, size)
         ]

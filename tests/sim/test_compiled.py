@@ -7,8 +7,10 @@ import pytest
 
 import fbtool
 from fbtool import sim
+from fbtool.kernels import running
 from fbtool.learners.choosing import learner_from
 from fbtool.learners.problem import problem_for
+from fbtool.sim import loop
 from fbtool.sim.environments.hard_losses import instance_from
 from fbtool.sim.execution.jobs import Job, run_job
 
@@ -71,3 +73,25 @@ def test_every_learner_compiles_with_every_kind_of_losses(learner, losses):
 def test_the_reduction_compiles():
     subgraph, follower = sim.reduced("exp3g", fbtool.generate("bandit", 3), ["0", "1"])
     compare_compiled(follower, subgraph, "switching", "gap:0.1")
+
+
+def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch):
+    """Exp3-IX visits every node in every round, which a count of the edges seen does not show."""
+    ring = fbtool.analyze(fbtool.generate("looped-cycle", 1000), time_limit=1)
+    interpreted_rounds = []
+
+    def play(horizon):
+        result = sim.simulate(ring, "exp3-ix", horizon=horizon, runs=1, jobs=1)
+        return result.simulations[0].regret.means
+
+    def spy(arguments, usual=running.viewed):
+        interpreted_rounds.append(arguments[2].plays.sum())
+        return usual(arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("fbtool.sim.entries._FEW_STEPS", 0)
+        compiled_from_the_start = play(5000)
+    monkeypatch.setattr(running, "_process", running._Process())
+    monkeypatch.setattr(running, "viewed", spy)
+    assert play(5000) == compiled_from_the_start
+    assert running.is_loaded(loop.advance) and 0 < max(interpreted_rounds) < 2500

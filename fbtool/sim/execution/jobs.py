@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from fbtool.budget import Budget
-from fbtool.kernels import compiled, interpreted, order_ahead
+from fbtool.kernels import compiled, interpreted, order_ahead, timed
 from fbtool.learners.algorithms.forecaster import Forecaster
 from fbtool.learners.draws import generator
 from fbtool.learners.game import Game, Plan
@@ -60,6 +61,8 @@ class Job:
     """A run that needs more is abandoned, and ends the job."""
     streams: Streams | None = None
     counts_plays: bool = False
+    may_turn_compiled: bool = False
+    """Whether an interpreted loop changes to machine code if it proves slow. No number changes."""
 
     @property
     def has_plugin(self) -> bool:
@@ -91,11 +94,12 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     streams = job.streams or Streams(job.key, job.key, is_shared=False)
     learner_rng = generator(job.seed, streams.learner, 0)
     adversary_rng = generator(job.seed, streams.losses, 1)
-    advance = compiled(loop.advance, budget) if job.compiled else interpreted(loop.advance)
+    advance = _loop_for(job, budget or Budget())
     allowance = _FIRST_SLICE // (1 if job.compiled and not job.has_plugin else INTERPRETED_SLOWDOWN)
     game, stops = job.game, np.array(job.stops)
     start = job.plan.prepare(game, job.plan)
-    for record, (losses, turn) in zip(job.by_run(records), job.plays, strict=True):
+    for run, (losses, turn) in enumerate(job.plays):
+        record = job.by_run(records)[run]
         rehearsal_work = 0.0
         if isinstance(losses, Tailored):
             if not (rehearsed := _rehearsed(job, losses, turn, budget)):
@@ -113,7 +117,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
                 return None
             # Where a slice ends changes no number, so the clock may size it.
             began = time.monotonic()
-            over = advance(learner, adversary, board, learner_rng, adversary_rng, allowance)
+            over = advance(run, learner, adversary, board, learner_rng, adversary_rng, allowance)
             if callbacks and (failure := callbacks.failure):
                 record[:] = np.nan
                 raise failure
@@ -130,6 +134,20 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     if job.smoothed:
         _smooth(job, job.by_run(records)[:, -1], adversary_rng)
     return records
+
+
+def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
+    """`loop.advance` in the form that suits the job, with the run's number as first argument."""
+    if job.compiled or job.has_plugin or not job.may_turn_compiled:
+        fixed = compiled(loop.advance, budget) if job.compiled else interpreted(loop.advance)
+        return lambda run, *arguments: fixed(*arguments)
+    changing = timed(loop.advance, budget)
+
+    def advance(run: int, learner: Any, adversary: Any, board: loop.Board, *rest: Any) -> bool:
+        runs_done = run + board.plays.sum() / job.game.horizon
+        return changing(learner, adversary, board, *rest, done=runs_done / len(job.plays))
+
+    return advance
 
 
 def _rehearsed(
