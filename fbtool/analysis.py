@@ -25,6 +25,7 @@ from fbtool.structure.classes import Classification, GraphClass
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import Narrowing, Structure, survey
+from fbtool.units import Units
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -136,6 +137,13 @@ class Analysis(Displayable):
         changes: dict[str, Any] = {name: new for name, new in given.items() if new is not None}
         return replace(self, setting=replace(self.setting, **changes))
 
+    def in_units(self, value_range: Any = None, rewards: bool | None = None) -> Analysis:
+        """The same, with its regret and switching cost read in other units. None keeps a value."""
+        setting = self.setting
+        value_range = setting.value_range if value_range is None else value_range
+        rewards = setting.rewards if rewards is None else rewards
+        return replace(self, setting=replace(setting, value_range=value_range, rewards=rewards))
+
     def __repr__(self) -> str:
         return f"<Analysis: {self.graph_class}, α = {self.alpha}, δ = {self.delta}; {self.graph}>"
 
@@ -147,6 +155,8 @@ def analyze(
     memory: int = Setting.memory,
     switching_cost: float = Setting.switching_cost,
     weights: Weights | None = None,
+    rewards: bool = False,
+    value_range: str | tuple[float, float] | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     budget: Budget | None = None,
     narrowing: Narrowing | None = None,
@@ -159,6 +169,9 @@ def analyze(
         memory: m, how many past actions a bounded-memory adversary reacts to.
         switching_cost: c, what a change of action costs against the switching adversary.
         weights: "probabilities" or "ignore", as in `read_graph`, for a graph in any form.
+        rewards: Your values are rewards, so more is better. It changes only the wording.
+        value_range: Their least and greatest value, (0, 1) by default. Regret and the switching
+            cost are in these units.
         time_limit: Seconds for the solvers, or None for no limit. A number that is not proved
             by then is an interval, and the bounds stay true.
         budget: Cancels the work from another thread, and receives notices.
@@ -170,7 +183,8 @@ def analyze(
     >>> analyze([[1, 1, 1], [0, 0, 0], [0, 0, 0]])
     <Analysis: revealing-action, α = 2, δ = 1; 3 nodes, 3 edges, 1 self-loop>
     """
-    setting = Setting(horizon, memory, switching_cost)
+    units = Units.of(value_range, rewards)
+    setting = Setting(horizon, memory, switching_cost, rewards, (units.low, units.high))
     source = as_source(graph, weights)
     structure = survey(as_graph(source, weights), limited(budget, time_limit), narrowing)
     return Analysis(structure, setting, source if isinstance(source, Reading) else None)

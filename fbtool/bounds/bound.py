@@ -52,7 +52,8 @@ class Bound:
     @cached_property
     def inputs(self) -> Values:
         """The value of every symbol that `expression` may hold, the best τ among them."""
-        values = symbols.input_values(self.structure, self.column, self.setting, self.side)
+        setting = self.setting.for_unit_losses()
+        values = symbols.input_values(self.structure, self.column, setting, self.side)
         return self._tuned(values)
 
     @property
@@ -61,7 +62,10 @@ class Bound:
 
     @cached_property
     def value(self) -> float | None:
-        """None if the bound has no constant, or its condition fails."""
+        """In the user's units, so `expression` times the width of their range.
+
+        None if the bound has no constant, or its condition fails.
+        """
         return self._value_at(self.inputs)
 
     @property
@@ -154,10 +158,10 @@ class Bound:
     def _value_at(self, values: Values) -> float | None:
         if not (self.theorem.has_constant and self.theorem.holds_at(values)):
             return None
-        return self.theorem.value_at(values)
+        return self.theorem.value_at(values) * self.setting.units.width
 
     def _is_informative(self, value: float, horizon: float) -> bool:
-        return value <= float(horizon) if self.side == "upper" else value >= 0
+        return value <= horizon * self.setting.units.width if self.side == "upper" else value >= 0
 
 
 def first_horizon(reached: Callable[[int], bool], start: int, within: float = 0.0) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 from fbtool.errors import Argument, FbtoolError
 from fbtool.limits import MAX_HORIZON, MAX_MEMORY, MAX_SWITCHING_COST
 from fbtool.text import shown
+from fbtool.units import Units
 
 _NUMBERS = (int, float, np.integer, np.floating)
 
@@ -39,13 +40,21 @@ class Column(StrEnum):
 
 @dataclass(frozen=True)
 class Setting:
-    """T, m and c. The memory-1 column has m = 1 whatever `memory` is."""
+    """T, m, c and the user's units. The memory-1 column has m = 1 whatever `memory` is.
+
+    The switching cost and the values of bounds are in the units of `value_range`.
+    """
 
     horizon: int = 10**6
     memory: int = 2
     switching_cost: float = 1.0
+    rewards: bool = False
+    value_range: tuple[float, float] = (0.0, 1.0)
 
     def __post_init__(self) -> None:
+        units = Units.of(self.value_range, bool(self.rewards))
+        object.__setattr__(self, "rewards", units.rewards)
+        object.__setattr__(self, "value_range", (units.low, units.high))
         for name, what, most in (
             ("horizon", "the horizon T", MAX_HORIZON),
             ("memory", "the memory m", MAX_MEMORY),
@@ -63,6 +72,26 @@ class Setting:
             )
         if isinstance(cost, np.generic):  # A float32 would make every bound a float32.
             object.__setattr__(self, "switching_cost", cost.item())
+
+    @property
+    def units(self) -> Units:
+        return Units(*self.value_range, self.rewards)
+
+    @property
+    def worst_regret(self) -> float:
+        """That of losing the whole range in every round."""
+        return self.horizon * self.units.width
+
+    def for_unit_losses(self) -> "Setting":
+        """The same game with its losses scaled to [0, 1], as theorems and learners have them."""
+        if self.units == Units():
+            return self
+        cost = self.switching_cost / self.units.width
+        if cost > MAX_SWITCHING_COST:
+            raise FbtoolError(
+                f"the switching cost is at most {MAX_SWITCHING_COST:,} times the range"
+            )
+        return Setting(self.horizon, self.memory, cost)
 
     def memory_in(self, column: Column) -> int:
         return self.memory if column == Column.BOUNDED_MEMORY else 1

@@ -25,7 +25,7 @@ _READING_OPTIONS = (
     *("undirected", "self_loops", "weights", "format"),
     *("header", "columns", "delimiter", "encoding"),
 )
-SETTING_NAMES = ("horizon", "memory", "switching_cost")
+SETTING_NAMES = ("horizon", "memory", "switching_cost", "rewards", "value_range")
 
 
 class Count(click.ParamType):
@@ -159,10 +159,18 @@ adversary_options = _stacked(
 
 
 def setting_options(command: Command) -> Command:
-    """Add -T, --memory and --switching-cost; the command receives them as `setting`."""
+    """Add -T, --memory, --switching-cost and the units; the command gets them as `setting`."""
 
     @horizon_option()
     @adversary_options
+    @click.option("--rewards", is_flag=True, help="Your values are rewards, so more is better.")
+    @click.option(
+        "--range",
+        "value_range",
+        metavar="LO,HI",
+        help="Their least and greatest value. Regret and the switching cost are in these units.  "
+        "[default: 0,1]",
+    )
     @functools.wraps(command)
     def with_setting(**options: Any) -> Any:
         game = {name: options.pop(name) for name in SETTING_NAMES}

@@ -27,7 +27,7 @@ _MOST_EXPERTS = 512
 
 def guarantee(analysis: Analysis, adversary: Column) -> float:
     """The best upper bound, or T, which no learner can exceed."""
-    bound, most = analysis.bounds.best(adversary, "upper"), float(analysis.setting.horizon)
+    bound, most = analysis.bounds.best(adversary, "upper"), analysis.setting.worst_regret
     return most if bound is None or bound.value is None else min(bound.value, most)
 
 

@@ -20,7 +20,7 @@ from fbtool.learners import saved
 from fbtool.learners.agent_state import AgentState, Decision
 from fbtool.learners.choosing import LearnerLike, default_learner, runnable
 from fbtool.learners.draws import generator
-from fbtool.learners.problem import checked_delay, problem_for
+from fbtool.learners.problem import checked_delay, for_unit_losses, problem_for
 from fbtool.learners.reported import reported_values
 from fbtool.learners.transactions import Transactions
 from fbtool.text import shown
@@ -32,7 +32,7 @@ def learner(
     name: LearnerLike | None = None,
     *,
     horizon: int | None = None,
-    rewards: bool = False,
+    rewards: bool | None = None,
     value_range: str | tuple[float, float] | None = None,
     max_pending: int = 1,
     log: str | os.PathLike[str] | None = None,
@@ -73,13 +73,13 @@ def learner(
     """
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise FbtoolError(Argument("seed"), f" is a whole number from 0, not {shown(str(seed))}")
-    column, units = Column(adversary or Column.OBLIVIOUS), Units.of(value_range, bool(rewards))
+    column = Column(adversary or Column.OBLIVIOUS)
     delay = checked_delay(max_pending, "max_pending", least=1) - 1
     require_effect([column], memory=memory, switching_cost=switching_cost, feedback=feedback)
     analysis = graph if isinstance(graph, Analysis) else analyze(graph)
-    analysis = analysis.at(horizon, memory, switching_cost)
-    if column == Column.SWITCHING:
-        analysis = analysis.at(switching_cost=analysis.setting.switching_cost / units.width)
+    analysis = analysis.at(horizon, memory, switching_cost).in_units(value_range, rewards)
+    units = analysis.setting.units
+    analysis = for_unit_losses(analysis, column)
     if name is None and (bound := analysis.bounds.recommended(column)) and not bound.applies:
         # A guarantee holds at every earlier round too, so tune for the first T that has one.
         analysis = analysis.at(bound.informative_from)

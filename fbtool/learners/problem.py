@@ -67,6 +67,13 @@ class Problem:
         )
 
 
+def for_unit_losses(analysis: Analysis, column: Column) -> Analysis:
+    """The analysis of the same game with its losses scaled to [0, 1], as learners see them."""
+    if column != Column.SWITCHING:  # The cost plays no part, so it is left as it was given.
+        return analysis.in_units((0, 1), rewards=False)
+    return replace(analysis, setting=analysis.setting.for_unit_losses())
+
+
 def checked_delay(value: Any, name: str, least: int = 0) -> int:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if is_number and least <= value <= MAX_DELAY and value % 1 == 0:

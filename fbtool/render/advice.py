@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.rates import power_of_t
-from fbtool.bounds.setting import Column
+from fbtool.bounds.setting import Column, Setting
 from fbtool.render import words
 from fbtool.sentences import joined, say
 from fbtool.structure.classes import GraphClass
@@ -27,23 +27,31 @@ def expected_regret(analysis: Analysis) -> str:
         return "With one action there is nothing to learn, and no regret."
     horizon, upper = analysis.setting.horizon, analysis.bounds.best(Column.OBLIVIOUS, "upper")
     rounds = words.horizon_text(horizon) + (" round" if horizon == 1 else " rounds")
-    if upper is None or upper.value is None or upper.value >= horizon:
+    whole = amount(analysis.setting.units.width, digits=12)
+    if upper is None or upper.value is None or upper.value >= analysis.setting.worst_regret:
         lower = analysis.bounds.best(Column.OBLIVIOUS, "lower")
         each = amount(((lower and lower.value) or 0) / horizon, decimal.ROUND_FLOOR, digits=2)
         least = words.least_regret(analysis, Column.OBLIVIOUS)
-        return say("Regret in {} can be {} or more: {} a round, out of 1.", rounds, least, each)
+        return say(
+            "Regret in {} can be {} or more: {} a round, out of {}.", rounds, least, each, whole
+        )
     each = amount(upper.value / horizon, decimal.ROUND_CEILING, digits=2)
     most = words.most_regret(analysis, Column.OBLIVIOUS)
-    return say("Expect regret of at most {} in {}: {} a round, out of 1.", most, rounds, each)
+    return say(
+        "Expect regret of at most {} in {}: {} a round, out of {}.", most, rounds, each, whole
+    )
 
 
 def meaning(analysis: Analysis) -> str:
     """What regret is, and how much of it no learner avoids."""
     if analysis.graph_class == GraphClass.TRIVIAL:
         return ""
+    regret = "loss beyond the best single action's"
+    if analysis.setting.rewards:
+        regret = "reward forgone against the best single action"
     text = (
-        "That is loss beyond the best single action's. It is a mean over runs, for losses that do "
-        "not react to the learner; one run can lose more."
+        f"That is {regret}. It is a mean over runs, for losses that do not react to the learner; "
+        "one run can lose more."
     )
     upper = analysis.bounds.recommended(Column.OBLIVIOUS)
     if upper is None:
@@ -153,7 +161,7 @@ def long_run(analysis: Analysis, column: Column) -> str:
 
 def python_lines(analysis: Analysis) -> list[str]:
     """A program that runs the recommended learner, once its user supplies `loss`."""
-    graph, reading = analysis.graph, analysis.reading
+    graph, reading, noun = analysis.graph, analysis.reading, analysis.setting.units.noun
     lines = ["# graph = the FeedbackGraph that was analysed"]
     if graph.node_count + graph.edge_count <= _MOST_SPELLED:
         sights = (graph.labels_of(graph.sees.row(node)) for node in range(graph.node_count))
@@ -171,11 +179,19 @@ def python_lines(analysis: Analysis) -> list[str]:
         "import fbtool",
         "",
         *lines,
-        f"agent = fbtool.learner(graph, horizon={analysis.setting.horizon:_})",
+        f"agent = fbtool.learner(graph, {_game_arguments(analysis)})",
         "for t in range(agent.horizon):",
         "    action = agent.act()",
-        "    agent.observe({node: loss(t, node) for node in agent.sees(action)})",
+        f"    agent.observe({{node: {noun}(t, node) for node in agent.sees(action)}})",
     ]
+
+
+def _game_arguments(analysis: Analysis) -> str:
+    setting = analysis.setting
+    parts = [f"horizon={setting.horizon:_}", *["rewards=True"] * setting.rewards]
+    if setting.value_range != Setting.value_range:
+        parts.append("value_range=({:.15g}, {:.15g})".format(*setting.value_range))
+    return ", ".join(parts)
 
 
 def _name(analysis: Analysis, node: int) -> str:

@@ -66,7 +66,7 @@ def bounds_chart(table: BoundTable, columns: Iterable[Column] = Column) -> Chart
         title = words.column_title(column, table.setting)
         for side, stroke in _STROKES.items():
             points = [
-                (one.setting.horizon, min(bound.comparable_value or 0, one.setting.horizon))
+                (one.setting.horizon, min(bound.comparable_value or 0, one.setting.worst_regret))
                 for one in tables
                 if (bound := one.best(column, side))
             ]

@@ -8,6 +8,7 @@ import io
 from collections.abc import Iterator, Sequence
 
 from fbtool.analysis import Analysis
+from fbtool.bounds.setting import Setting
 from fbtool.bounds.symbols import Side
 from fbtool.bounds.table import BoundTable
 from fbtool.display import Record
@@ -100,7 +101,7 @@ def _analysis_record(analysis: Analysis) -> Record:
         record |= {
             f"{name}_{side}": plain(getattr(number, side)) if number else None for side in _SIDES
         }
-    record |= vars(analysis.setting)
+    record |= _setting_record(analysis.setting)
     for column, known in analysis.best_known.items():
         prefix = column.replace("-", "_")
         for name, rate in (("table1", analysis.table1[column]), ("best_known", known)):
@@ -124,7 +125,7 @@ def _bound_records(table: BoundTable) -> Iterator[Record]:
         tuning = listed(bound.tuning.parameters) if bound.tuning else None
         # As plain text: a table that users store must open without fbtool.
         document |= {name: "".join(document[name]) for name in ("condition", "remark")}
-        yield document | {"tuning": tuning} | vars(table.setting)
+        yield document | {"tuning": tuning} | _setting_record(table.setting)
 
 
 def _origin(result: SimulationResult | CheckResult, row: Record) -> Record:
@@ -135,3 +136,9 @@ def _origin(result: SimulationResult | CheckResult, row: Record) -> Record:
         "complete": result.complete,
         "fbtool": provenance.versions.get("fbtool"),
     }
+
+
+def _setting_record(setting: Setting) -> Record:
+    record = dict(vars(setting))
+    record["range_low"], record["range_high"] = record.pop("value_range")
+    return record

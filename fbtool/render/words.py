@@ -106,7 +106,8 @@ def most_regret(analysis: Analysis, column: Column, published: bool = False) -> 
     """The best upper bound at the analysis's horizon, or T if that is vacuous."""
     upper = analysis.bounds.best(column, "upper", published)
     if upper is None or upper.vacuous:
-        return Math("T")
+        width = analysis.setting.units.width
+        return Math("T" if width == 1 else f"{amount(width, digits=12)} T")
     return upper.status + STANDING_MARKS[upper.source.standing]
 
 

@@ -12,7 +12,7 @@ from fbtool.bounds.setting import COLUMNS_USING, Column, require_effect
 from fbtool.errors import Argument, FbtoolError
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
-from fbtool.learners.problem import Problem, checked_delay, problem_for
+from fbtool.learners.problem import Problem, checked_delay, for_unit_losses, problem_for
 from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES, checked_gap, instance_from
 from fbtool.sim.environments.instances import (
     Bernoulli,
@@ -82,6 +82,7 @@ class Scenario:
     def identity(self) -> dict[str, Any]:
         """Settings that differ wherever the losses do."""
         losses, units = self.losses, self.units
+        ends = [units.low, units.high]
         if isinstance(losses, PlugIn):
             return {}
         if isinstance(losses, Table):
@@ -92,8 +93,8 @@ class Scenario:
             arrays = (losses.means,)
         else:
             gap = getattr(losses, "gap", None)
-            return {"losses": self.name, "gap": gap, "candidates": losses.candidates.tolist()}
-        ends = [units.low, units.high]
+            own = {"losses": self.name, "gap": gap, "candidates": losses.candidates.tolist()}
+            return own if units == Units() else own | {"range": ends}
         return {"losses": f"{self.name} {digest(*arrays)}", "range": ends, "rewards": units.rewards}
 
 
@@ -107,7 +108,8 @@ def scenarios(
 
     `analysis` gives what neither a point nor the options do, and is in the user's units.
     """
-    units = Units.of(options.get("value_range"), bool(options.get("rewards")))
+    analysis = analysis.in_units(options.get("value_range"), options.get("rewards"))
+    units = analysis.setting.units
     against = options.get("adversary", Column.OBLIVIOUS.value), options.get("feedback")
     first = problem_for(analysis, *against)
     candidates = options.get("candidates")
@@ -130,8 +132,7 @@ def scenarios(
             own = replace(losses, gap=checked_gap(point["gap"]))
         if "T" in point and str(losses) == "hardest":
             own = built_in(there.setting.horizon)
-        if first.column == Column.SWITCHING:
-            there = there.at(switching_cost=there.setting.switching_cost / units.width)
+        there = for_unit_losses(there, first.column)
         delay = checked_delay(point.get("delay", options.get("delay") or 0), "delay")
         found.append(Scenario(replace(problem_for(there, *against), delay=delay), own, units))
     return found

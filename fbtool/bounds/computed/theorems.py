@@ -93,7 +93,11 @@ class ComputedBound(Bound):
 
     @property
     def game(self) -> Game:
-        return Game(self.setting.horizon) if self.inherited else Game.of(self.column, self.setting)
+        return (
+            Game(self.setting.horizon)
+            if self.inherited
+            else Game.of(self.column, self.setting.for_unit_losses())
+        )
 
     @cached_property
     def proof(self) -> Proof | None:
@@ -110,7 +114,7 @@ class ComputedBound(Bound):
 
     @cached_property
     def value(self) -> float | None:
-        return self.proof[1] if self.proof else None
+        return self.proof[1] * self.setting.units.width if self.proof else None
 
     def value_after(self, horizon: int) -> float | None:
         return replace(self, setting=replace(self.setting, horizon=horizon)).value
@@ -146,7 +150,8 @@ class ComputedBound(Bound):
 
     @property
     def _constant(self) -> float:
-        return float((self.value or 0) / self.setting.horizon ** float(self.theorem.exponent))
+        value = self.proof[1] if self.proof else 0
+        return float(value / self.setting.horizon ** float(self.theorem.exponent))
 
 
 def computed_bounds(structure: Structure, column: Column, setting: Setting) -> list[ComputedBound]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import replace
 
 from fbtool.analysis import GraphLike
 from fbtool.bounds.setting import Column, require_effect
@@ -61,6 +62,7 @@ def check(
         raise FbtoolError(f"the effort is from 0.01 to {MAX_EFFORT:,}, not {effort}")
     execution = Execution(jobs, executor, results, budget, progress)
     analysis = execution.analysis(graph, memory=memory, switching_cost=switching_cost)
+    analysis = replace(analysis, setting=analysis.setting.for_unit_losses())
     has_choice = analysis.graph.node_count > 1
     chosen = None
     if learner is not None:
