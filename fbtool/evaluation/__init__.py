@@ -181,7 +181,8 @@ def _worse_than(
     """
     count, decisions = gain_wealth.shape[1], len(rows.decisions)
     places, is_leader = rows.decisions.searchsorted(rows.decision), rows.node == leader
-    leader_gains = np.bincount(places[is_leader], gains[is_leader], decisions)
+    leader_gains = np.zeros(decisions)
+    leader_gains[places[is_leader]] = gains[is_leader]
     wealth = gain_wealth[:, [leader]] + log_wealth(rows.node, count, losses, leader_gains[places])
     worse = lower_bounds(wealth, decisions, ERROR / max(count * (count - 1), 1)) > 1
     worse[leader] = False
