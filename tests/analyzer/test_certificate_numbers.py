@@ -43,9 +43,9 @@ def test_rounding_in_float32_proves_no_more_than_the_horizon():
     """The worlds' weights then sum to a little under 1, and μ multiplies that error."""
     stage = {"end": 7, "low": 0.5, "base": 0.5, "high": 0.5, "safe_loss": 0.5, "mu": 1e21}
     certificate = {"kind": "worlds", "form": "forward", "game": {"horizon": 7}, "stages": [stage]}
-    certificate |= {"candidates": ["0", "1", "2"], "safe": "3"}
+    certificate |= {"candidates": list("01234"), "safe": "5"}
     for weight in np.linspace(0.01, 0.9, 90, dtype=np.float32):
-        assert fbtool.check_certificate(np.eye(4), certificate | {"safe_weight": weight}) <= 7
+        assert fbtool.check_certificate(np.eye(6), certificate | {"safe_weight": weight}) <= 7
 
 
 def test_an_array_is_no_number():
