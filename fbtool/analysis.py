@@ -6,7 +6,7 @@ import os
 import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from numpy.typing import ArrayLike
 
@@ -270,7 +270,7 @@ def as_graph(source: GraphLike, weights: Weights | None = None) -> FeedbackGraph
     if "networkx" in sys.modules and isinstance(source, sys.modules["networkx"].Graph):
         return FeedbackGraph.from_networkx(source, weights=weights)
     if isinstance(source, list | tuple) or hasattr(source, "__array__"):
-        return FeedbackGraph.from_matrix(source, weights=weights)
+        return FeedbackGraph.from_matrix(cast(ArrayLike, source), weights=weights)
     raise FbtoolError(
         "a graph is a path, a networkx graph, a square array or a FeedbackGraph, "
         f"not a {type(source).__name__}"

@@ -297,7 +297,8 @@ def check_labels(rows: EdgeRows, certain: bool, remarks: Remarks) -> None:
         raise in_doubt(f"{doubt} may be one node; spell them alike, or for two", format="edges")
     folded: dict[str, str] = {}
     for label in rows.labels[:_COMPARED]:
-        if (other := folded.setdefault(label.casefold().lstrip("0"), label)) != label:
+        alike = unicodedata.normalize("NFKC", label).casefold().lstrip("0").rstrip(".")
+        if (other := folded.setdefault(alike, label)) != label:
             remarks.notes.append(f"{shown(other)} and {shown(label)} are different nodes.")
             break
     if not table.guessed:

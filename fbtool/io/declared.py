@@ -67,6 +67,7 @@ def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
     values = np.concatenate(entries)
     _require_count(stored if dense else int(sizes[3]), len(values), "entries")
     is_edge = edges_among(values)
+    ends: Ints
     if dense and symmetry == "general":
         ends = np.argwhere(is_edge.reshape(size, size))[:, ::-1]
     else:

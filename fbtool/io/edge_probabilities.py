@@ -34,6 +34,8 @@ def read_probabilities(
         raise FbtoolError(f"both {both} may hold the probabilities; rename one")
     if named:
         values = _column(table, layout, named[0], np.nan)
+        if "%" in layout.names[named[0]] and "%" not in "".join(further.get(named[0], ())):
+            values /= 100  # The header has the unit.
         return named[0], (values != 0).astype(float) if weights == "ignore" else values
     if weights == "ignore":
         return None, None

@@ -8,6 +8,7 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.io.cells import Row, counts_up
 from fbtool.io.labels import is_number, series
 from fbtool.io.table import ARROWS, TITLE_ROWS, Table, comment_cells, opening_comments
+from fbtool.probabilities import PROBABILITY_NAMES
 from fbtool.text import label_set
 
 Columns = Sequence[str | int]
@@ -100,7 +101,8 @@ def find_layout(table: Table, header: bool | None, advice: Advice, wanted: Colum
         index = next((index for index, row in enumerate(head[:TITLE_ROWS]) if row.width > 1), 0)
         top, rest = head[index], head[index + 1 :]
         indexed = top.width > 2 and not top.cells[0] and all(r.cells[0].isdecimal() for r in rest)
-        if not names and (header or indexed or _has_default_names(table)):
+        uncertain = columns_called(PROBABILITY_NAMES, top.cells[2:])
+        if not names and (header or indexed or uncertain or _has_default_names(table)):
             return below(table, index, advice, wanted)
     # NumPy writes its header as a comment.
     commented = comment_cells("".join(opening_comments(table.data)[-1:]))

@@ -13,12 +13,12 @@ from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import amount
 from fbtool.io.cells import Row, numbers
-from fbtool.io.header import named_header
+from fbtool.io.header import columns_called, named_header
 from fbtool.io.labels import cell_label, is_number, number
 from fbtool.io.reading import Remarks, in_doubt
 from fbtool.io.table import Table, note_title
 from fbtool.limits import MAX_EDGES, require_at_most
-from fbtool.probabilities import are_probabilities, matrix_probabilities
+from fbtool.probabilities import PROBABILITY_NAMES, are_probabilities, matrix_probabilities
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import counted, shown
 
@@ -52,10 +52,22 @@ def read_matrix(
     binary = [number(cell) in (0, 1) for row in rows[1:] for cell in row.cells[1:]]
     widest, repeating = max(row.width for row in rows), len({r.cells[:2] for r in rows}) < len(rows)
     packed = all(len(row.text) == len(rows) > 1 and not row.text.strip("01") for row in rows)
-    if certain or packed or (widest + repeating > 3 and 6 * sum(binary) >= 5 * len(binary) > 0):
+    if (
+        certain
+        or packed
+        or _names_its_rows(rows)
+        or (widest + repeating > 3 and 6 * sum(binary) >= 5 * len(binary) > 0)
+    ):
         fault = f"the matrix on {rows[0]} is not a square of separate numbers; if it is none,"
         raise in_doubt(fault, format="edges")
     return None
+
+
+def _names_its_rows(rows: list[Row]) -> bool:
+    """Whether a header of words names several rows, which hold more numbers than words."""
+    header, cells = set(rows[0].cells) - {""}, [cell for row in rows[1:] for cell in row.cells]
+    numeric = 2 * sum(map(is_number, cells)) > len(cells)
+    return numeric and not any(map(is_number, header)) and len(header.intersection(cells)) > 1
 
 
 def _are_ids(cells: Sequence[str]) -> bool:
@@ -93,6 +105,8 @@ def _size_by_labels(table: Table, top: int, certain: bool) -> int:
 def _is_matrix(rows: list[Row], names: tuple[str, ...], values: Floats) -> bool:
     """Whether a square of numbers is a matrix (True), an edge list (False), or in doubt."""
     size, named, labelled = values.shape[1], bool(names), len(rows[0].cells) > values.shape[1]
+    if size == 3 and columns_called(PROBABILITY_NAMES, names[2:]):
+        return False
     if size == 1 or (labelled and len({row.cells[0] for row in rows}) < len(rows)):
         return False
     if len(set(names)) < len(names) or (named and all(number(name) in (0, 1) for name in names)):

@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,9 +38,10 @@ def is_date(cell: str) -> bool:
 
 
 def check_rounds(table: Table, first_row: int, column: int, name: str) -> None:
-    """Refuse summaries and a wrong order, as a column to the left of the losses shows them."""
-    first, parts = table.head[first_row].cell(column), []
-    numbered, dated = is_number(first), is_date(first)
+    """Refuse summaries and a wrong order, as a column of rounds or dates shows them."""
+    head, parts = [row.cell(column) for row in table.head[first_row:]], []
+    # A summary may be the first row.
+    numbered, dated = any(map(is_number, head[:2])), any(map(is_date, head[:2]))
     for block in table.blocks(first_row):
         cells = block.firsts + np.minimum(column, block.widths - 1)
         if numbered:
@@ -54,11 +56,11 @@ def check_rounds(table: Table, first_row: int, column: int, name: str) -> None:
         wrong = steps <= 0 if name.casefold() in ROUND_NAMES else (steps < 0) & (steps < 0).all()
     elif dated:
         # Parsing is slow, so the first rows stand for all. 01/02 may have the day or month first.
-        dates = [row.cell(column) for row in table.head[first_row:]]
-        readings = [np.diff([_time(date, way) for date in dates]) < 0 for way in (False, True)]
+        readings = [np.diff([_time(date, way) for date in head]) < 0 for way in (False, True)]
         wrong = min(readings, key=np.count_nonzero)
-    else:
-        return
+    else:  # Such as 2025Q1 or `week 7`.
+        counts = [list(map(int, re.findall(r"\d{1,18}", cell))) for cell in head]
+        wrong = np.array([len(head) > 1 and all(a > b > [] for a, b in pairwise(counts))])
     if wrong.any():
         raise FbtoolError(
             f"{table.row(first_row, wrong.argmax() + 1)} is out of order, and rows are played from "

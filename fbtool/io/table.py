@@ -11,7 +11,6 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.io.cells import Block, Row, Separator, shadows, split
 from fbtool.io.labels import is_number
 from fbtool.io.reading import Remarks
-from fbtool.io.source import line_at
 
 ARROW = "<[-=]{1,3}>|[-=]{1,3}>|<-{1,3}|→|⟶|⇒|↔|←|(?<=[ \t])--(?=[ \t])"
 
@@ -79,19 +78,6 @@ class Table:
                 break
             index -= len(block.widths)
         return block.row(index)
-
-    def refuse_grouped_digits(self, first_row: int) -> None:
-        """Refuse a number such as 1,500, unless another shows the mark to be a decimal one."""
-        start, quote = self.head[first_row].line_start, b'"' * (self.separator is COMMAS)
-        for mark in (b",", rb"\.")[: 1 + (self.separator is SEMICOLONS)]:
-            end = quote or rb"(?![\w.,])"
-            grouped = rb"(?<![\w.])%s(-?[1-9]\d{0,2}%s\d{3})%s" % (quote, mark, end)
-            decimal = rb"(?<![\w.])%s-?(?:0%s\d+|\d+%s(?:\d\d?|\d{4,}))%s(?![\w.])"
-            found = re.compile(grouped).search(self.data, start)
-            shows = re.compile(decimal % (quote, mark, mark, quote))
-            if found and not shows.search(self.data, start):
-                cell = f"on line {line_at(self.data, found.start())}, {found[1].decode()}"
-                raise FbtoolError(f"{cell} may be thousands; drop the mark, or add a decimal place")
 
     def all_cells(self, row: Row) -> tuple[str, ...]:
         """The cells of a row of the head, however many there are."""

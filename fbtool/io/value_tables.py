@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from fbtool.sparse import Floats, Ints
 from fbtool.text import counted, label_set, shown
 
 _INDEX_NAMES = (*ROUND_NAMES, "", "time", "index", "id", "unnamed: 0")
-_A_LOG = "this is a log, with one action a row; a loss table has a column for every action"
 
 
 def column_nodes(graph: FeedbackGraph) -> Ints:
@@ -91,10 +91,8 @@ def read_losses(
             place, cell = f"in round {at + 1}", f"{losses[at, node]:.15g}"
             if table:
                 row = table.row(first_row, at)
-                place, cell = (
-                    f"on line {row.line}",
-                    "".join(table.all_cells(row)[columns[node] :][:1]),
-                )
+                cells = dict(enumerate(table.all_cells(row)))
+                place, cell = f"on line {row.line}", cells.get(columns[node], "")
                 if np.isnan(losses[at, node]) and not np.isnan(amount(cell)):
                     fault = "in another unit than the first of its column"
             fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
@@ -109,8 +107,9 @@ def _check_rows(table: Table, first_row: int, columns: Ints, names: tuple[str, .
     width = len(names)
     fault = f"does not have {counted(width, 'value')}: a row is a round, a column a node"
     fault += "; decimal commas need semicolons between cells" * (table.separator is COMMAS)
-    for column in range(columns.min()):
-        check_rounds(table, first_row, column, names[column])
+    for column in sorted(set(range(width)) - set(columns.tolist())):
+        if column < columns.min() or is_date(table.head[first_row].cell(column)):
+            check_rounds(table, first_row, column, names[column])
     # Between spaces a missing cell has no place, so a short row does not say which one it lacks.
     least = columns.max() + 1 if table.separator.runs else 0
     for block in table.blocks(first_row):
@@ -124,60 +123,61 @@ def _loss_layout(
     table: Table, labels: Sequence[str], header: bool | None, low: float, high: float
 ) -> tuple[int, Ints, tuple[str, ...], bool]:
     """The first row of losses, each label's column, all columns' names, and if these are nodes."""
-    size, head = len(labels), table.head
-    # A row that may be a round never replaces the header above it.
-    words = {label.casefold() for label in labels if not is_number(label)}
-    top = 0 if header is False else table.title_rows(words)
-    # Under a header of several rows, pandas writes the name of the index on a row of its own.
-    alone = [at for at, row in enumerate(head[:5]) if at > 1 and row.width == 1 < size]
-    pivoted = alone and alone[0] > top and not re.search(r"\d", head[alone[0]].text)
-    pivoted = (
-        pivoted and not head[0].cells[0] and _named(table.all_cells(head[alone[0] - 1]), labels)
-    )
-    top = alone[0] - 1 if pivoted else top
-    names, insisted = table.all_cells(head[top]), bool(header)
-    if header is None:
-        header = bool(pivoted) or _is_header(table, top, labels, low, high)
-    first_row = top + header + bool(pivoted)
+    head, insisted = table.head, bool(header)
+    if header is not False and (top := _last_of_several_headers(table, labels)):
+        header, first_row = True, top + 2
+    else:
+        # Labels that are numbers do not mark a header, or a round could replace the one above it.
+        words = {label.casefold() for label in labels if not is_number(label)}
+        top = 0 if header is False else table.title_rows(words)
+        header = _is_header(table, top, labels, low, high) if header is None else header
+        first_row = top + header
     if not (rows := head[first_row:]):
         raise FbtoolError("it has no losses: nothing follows the header")
-    heading = names if header else _commented_names(table, rows, labels)
-    indexed = _holds_rounds(rows)
-    if named := _named(heading, labels):
-        unheaded = rows[0].width == len(heading) + 1 and indexed  # As R writes its row names.
-        heading, named = ("",) * unheaded + heading, [at + unheaded for at in named]
-        for at in sorted(set(range(indexed, len(heading))) - set(named)):
+    names = table.all_cells(head[top]) if header else _commented_names(table, rows, labels)
+    size, indexed = len(labels), _holds_rounds(rows)
+    if named := _named(names, labels):
+        unheaded = rows[0].width == len(names) + 1 and indexed  # As R writes its row names.
+        names, named = ("",) * unheaded + names, [at + unheaded for at in named]
+        for at in sorted(set(range(indexed, len(names))) - set(named)):
             cells = [amount(cell) for row in rows if (cell := row.cell(at))]
             losses = cells and all(low <= cell <= high for cell in cells)
-            if losses and heading[at].casefold() not in _INDEX_NAMES:
-                column = shown(heading[at])
+            if losses and names[at].casefold() not in _INDEX_NAMES:
+                column = shown(names[at])
                 raise FbtoolError(f"the column {column} holds losses, but there is no such node")
-        return first_row, np.array(named), heading, True
+        return first_row, np.array(named), names, True
     if header:
         indexed = len(names) == size + 1 and (indexed or names[0].casefold() in _INDEX_NAMES)
-        made_up = made_up_names(names[indexed:], size)
-        if not ((made_up or insisted) and (set(names).isdisjoint(labels) or not names[0])):
-            if columns_called("action|arm", names) and columns_called("loss|reward", names):
-                raise FbtoolError(_A_LOG)
-            missing = [label for label in labels if label not in names]
-            fault = (
-                f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
-            )
-            raise FbtoolError(
-                f"the header on {head[top]} {fault}; name each node once, or remove it"
-            )
-    elif indexed and rows[0].width == size and len(rows) > 3 and counts_up(rows):
+        in_order = insisted or made_up_names(names[indexed:], size)
+        if not in_order or (names[0] and not set(names).isdisjoint(labels)):
+            raise FbtoolError(f"the header on {head[top]} {_header_fault(names, labels)}")
+    elif rows[0].width == size and len(rows) > 3 and counts_up(rows):
         fault = f"the first column counts the rounds, which leaves too few for {size:,} nodes"
         raise FbtoolError(f"{fault}; if it holds losses, add a header that names the nodes")
     else:
         indexed &= max(row.width for row in rows) == size + 1
         indexed &= len(rows) > 2 or is_date(rows[0].cells[0])
-    return (
-        first_row,
-        np.arange(size) + indexed,
-        names if header else ("",) * (size + indexed),
-        False,
-    )
+    return first_row, np.arange(size) + indexed, names or ("",) * (size + indexed), False
+
+
+def _last_of_several_headers(table: Table, labels: Sequence[str]) -> int:
+    """The row that names the nodes in a pandas pivot table, or 0.
+
+    Such a table starts with a blank cell, and the name of its index has a row below the headers.
+    """
+    for at, (row, below) in enumerate(pairwise(table.head[1:5]), 1):
+        index_name = below.width == 1 < len(labels) and not re.search(r"\d", below.text)
+        if index_name and not table.head[0].cells[0] and _named(table.all_cells(row), labels):
+            return at
+    return 0
+
+
+def _header_fault(names: tuple[str, ...], labels: Sequence[str]) -> str:
+    if columns_called("action|arm", names) and columns_called("loss|reward", names):
+        return "belongs to a log, with one action a row; a loss table has a column for every action"
+    missing = [label for label in labels if label not in names]
+    fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
+    return f"{fault}; name each node once, or remove it"
 
 
 def _holds_rounds(rows: list[Row]) -> bool:
@@ -185,14 +185,11 @@ def _holds_rounds(rows: list[Row]) -> bool:
 
     A cell that is no number is left for `check_rounds` to refuse.
     """
-    firsts = np.array([number(row.cells[0]) for row in rows])
-    firsts = firsts[np.isfinite(firsts)]
+    firsts = np.array([value for row in rows if np.isfinite(value := number(row.cells[0]))])
+    if not len(firsts) or (firsts % 1).any():
+        return is_date(rows[0].cells[0])
     steps = set(np.diff(firsts).tolist())
-    rising = len(firsts) > 5 and min(steps) > 0
-    counting = (
-        len(firsts) and not (firsts % 1).any() and (rising or len(steps - {0}) == len(steps) < 2)
-    )
-    return bool(counting) or is_date(rows[0].cells[0])
+    return 0 not in steps and (len(steps) < 2 or min(steps) > 0)
 
 
 def _commented_names(table: Table, rows: list[Row], labels: Sequence[str]) -> tuple[str, ...]:
@@ -221,7 +218,10 @@ def _is_header(table: Table, top: int, labels: Sequence[str], low: float, high: 
     if len(names) > len(labels) and (numbered or is_date(names[0])):
         return False
     quoted = [other.spelled[-1].startswith('"') for other in (row, *rest[:1])]
-    if not all(low <= amount(name) <= high for name in names) or quoted == [True, False]:
+    # Above names of rounds, as in `Mon,1,0`, a first word does not tell a header from a round.
+    worded = len(names) > len(labels) and rest and not _holds_rounds(rest)
+    values = names[bool(worded and names[0].casefold() not in _INDEX_NAMES) :]
+    if not all(low <= amount(name) <= high for name in values) or quoted == [True, False]:
         return True
     # Of two columns, `0,1` is a likely round if other rounds are written so too.
     recurs = any(cell in names for other in rest for cell in other.cells)

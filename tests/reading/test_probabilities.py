@@ -33,6 +33,8 @@ def read(text, **options):
     [
         "source,target,probability\n1,1,1\n1,2,0.2\n2,1,0\n",
         "Detection probability;From;To;cost\n100%;1;1;0,5\n20%;1;2;0,5\n",
+        "played,seen,probability (%)\n1,1,100\n1,2,20\n",
+        "played,seen,probability\n1,1,100%\n1,2,20%\n",
         "u v prob\n1 1 1\n1 2 0.2\n",
         "# source target probability\n1 1 1\n1 2 0.2\n",
         "1 1 {}\n1 2 {'weight': 3, 'probability': np.float64(0.2)}\n",
@@ -87,6 +89,7 @@ def test_a_mutual_edge_has_its_probability_both_ways(text):
         ("source,target,probability\na,b,0.5\nb,a,\n", "line 3 .* no probability"),
         ("source,target,probability\na,b,0.5\na,b,0.4\n", "two probabilities, 0.5 and 0.4"),
         ("source,target,prob,chance\na,b,0.5,1\n", "both prob and chance"),
+        ("a,b,,note\n1,0.5,a,7\n0,1,b,8\n", "matrix"),
         ("1 0.5\n0.5 1\n", "format='matrix'"),
         ("digraph { a -> b [probability=high] }", "high, not a number"),
         ("".join(f"{n} {n + 1} 1\n" for n in range(200)) + "7 3 0.5\n", "weights='ignore'"),

@@ -89,7 +89,7 @@ def table_from(
     elif (names := list(getattr(given, "columns", ()))) and names != list(range(len(nodes))):
         nodes = _each_once(names, graph, "column")
     try:
-        table = np.ma.filled(np.ma.asarray(given, dtype=float), np.nan)
+        table: Floats = np.ma.filled(np.ma.asarray(given, dtype=float), np.nan)
     except (TypeError, ValueError):
         raise FbtoolError("a loss table is an array of numbers, a row a round") from None
     if table.ndim != 2 or table.shape[1] != len(nodes) or not len(table):

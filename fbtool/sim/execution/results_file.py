@@ -27,7 +27,7 @@ from fbtool.structure.stored import numbers_of
 from fbtool.structure.survey import Structure
 from fbtool.version import __version__
 
-FORMAT, VERSION = "fbtool-results", 1
+FORMAT, VERSION = "fbtool-results", 2
 
 PathLike = str | os.PathLike[str]
 Result = SimulationResult | CheckResult
@@ -69,7 +69,8 @@ def beside(path: PathLike, purpose: str) -> Path:
 
 def head(provenance: Provenance, structure: Structure, token: str) -> Iterator[bytes]:
     """The file up to its tail, in pieces."""
-    described = {"format": FORMAT, "version": VERSION}
+    # Version 2 adds the edges' probabilities, which a reader of version 1 would take for sure.
+    described = {"format": FORMAT, "version": 1 if provenance.graph.is_sure else VERSION}
     described |= {
         key: flattened(getattr(provenance, key)) for key in ("settings", "seed", "versions")
     }
