@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.kernels import on_numba_load
-from fbtool.learners.compilable import Counts, Nodes, compilable, inlined, outlined
+from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
 from fbtool.solvers.bits import ONE, Words, bit, popcount
 from fbtool.sparse import Floats
 
@@ -84,7 +84,7 @@ def shared_coins(stages: Stages, rng: Generator) -> SharedCoins:
     )
 
 
-@outlined
+@inlined
 def _stretch(
     coins: SharedCoins, start: int, rounds: int, played: int, nodes: Nodes, sums: Floats
 ) -> tuple[int, int]:
