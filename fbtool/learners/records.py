@@ -10,6 +10,7 @@ compiled simulator, the `Agent` and a saved file can all keep them without knowi
 | 1 to 3 | whatever else the learner needs |
 | `CHANCE + 2 * k` | the chance that the k-th node which the action sees had to be seen |
 | `BASE + 2 * k` | that node's base: its estimated loss if it is not seen |
+| the last n, where n nodes are seen | one more number for each, if the learner needs it |
 """
 
 import math
@@ -27,7 +28,7 @@ PROBABILITY, CHANCE, BASE = 0, 4, 5
 
 
 def notes_length(seen_count: int) -> int:
-    return CHANCE + 2 * seen_count
+    return CHANCE + 3 * seen_count
 
 
 def most_seen(graph: FeedbackGraph) -> int:

@@ -9,7 +9,7 @@ now and then, and in between a round touches just the nodes seen and the nodes t
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -181,7 +181,9 @@ class Centred(NamedTuple):
 class OwnLoss(NamedTuple):
     """Against memory m: shows a learner its own loss alone, and only from m rounds into a batch."""
 
-    learner: Centred
+    learner: Any
+    """A `RecordingPlayer` that holds each action for one batch."""
+    batch: int
     memory: int
     action: Counts
     settled: Counts
@@ -192,9 +194,9 @@ class OwnLoss(NamedTuple):
         return self.learner.step_work // 2  # A batch is two steps.
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
-        self.settled[0] = int(t % self.learner.batch > 0)
+        self.settled[0] = int(t % self.batch > 0)
         if self.settled[0]:
-            return self.action[0], self.learner.batch - self.memory, True
+            return self.action[0], self.batch - self.memory, True
         self.action[0] = self.learner.act(t, rng)[0]
         return self.action[0], self.memory, False
 
@@ -213,7 +215,7 @@ class OwnLoss(NamedTuple):
         return self.learner.chances(action, elapsed + self.settled[0])
 
 
-def _prepare(game: Game, plan: Plan) -> Callable[[Generator], Centred]:
+def prepare(game: Game, plan: Plan) -> Callable[[Generator], Centred]:
     graph, count, given = game.graph, game.actions, plan.parameters
     rate, shifts = float(given["eta"]), "split" in given
     slack = given.get("slack", 0.0) if not shifts and _local_rounds_pay(graph) else 0.0
@@ -243,14 +245,18 @@ def _prepare(game: Game, plan: Plan) -> Callable[[Generator], Centred]:
     )
 
 
-def _prepare_batched(game: Game, plan: Plan) -> Starter:
+def prepare_batched(
+    game: Game, plan: Plan, inner: Callable[[Game, Plan], Starter] = prepare
+) -> Starter:
+    """`inner` on batches. Against memory on a looped graph, it sees only its own loss."""
     if not (game.memory and game.graph.looped.all()):
-        return _prepare(game, plan)
-    if plan.parameters["tau"] <= game.memory:
+        return inner(game, plan)
+    batch = int(plan.parameters["tau"])
+    if batch <= game.memory:
         raise FbtoolError(f"a batch needs more rounds than the memory, which is {game.memory:,}")
     nodes = np.arange(game.actions)
-    start = _prepare(replace(game, graph=FeedbackGraph(nodes, nodes, nodes)), plan)
-    return lambda rng: OwnLoss(start(rng), game.memory, counter(), counter())
+    start = inner(replace(game, graph=FeedbackGraph(nodes, nodes, nodes)), plan)
+    return lambda rng: OwnLoss(start(rng), batch, game.memory, counter(), counter())
 
 
 def _local_rounds_pay(graph: FeedbackGraph) -> bool:
@@ -270,7 +276,7 @@ _PARAMETERS = (
 CENTRED = Learner(
     "centred",
     "centred exponential weights",
-    _prepare,
+    prepare,
     _PARAMETERS,
     needs.observability,
     source=Source(sources.FBTOOL, "centred exponential weights"),
@@ -280,7 +286,7 @@ CENTRED = Learner(
 BATCHED_CENTRED = Learner(
     "batched-centred",
     "batched centred exponential weights",
-    _prepare_batched,
+    prepare_batched,
     (BATCH, *_PARAMETERS),
     needs.observability,
     source=Source(sources.FBTOOL, "batched centred exponential weights"),

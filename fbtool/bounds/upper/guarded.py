@@ -1,0 +1,58 @@
+"""Bounds for the guarded learner, one for each bound of centred exponential weights.
+
+`docs/guard.md` has the proof.
+"""
+
+import functools
+from dataclasses import replace
+
+import sympy
+from sympy import Max, Min, Rational, Symbol, log
+
+from fbtool.bounds import sources
+from fbtool.bounds.sources import Source
+from fbtool.bounds.symbols import J, K, T, c, eta, m, tau
+from fbtool.bounds.theorem import Theorem
+
+reserve, allowance = Symbol("reserve"), Symbol("allowance")
+
+with sympy.evaluate(False):
+    # A short game needs a larger share to pay for the policy's first mistakes. The share falls
+    # from T = 5,000 to 10,000, slowly enough that the guarantee still rises with T.
+    _RESERVE_SHARE = Max(Min(2500 / T, Rational(1, 2)), Rational(1, 4))
+
+
+@functools.lru_cache(maxsize=256)
+def with_guard(theorem: Theorem) -> Theorem:
+    """A bound G = ln K / η + T r, or the same on batches, plus the reserve that the guard spends.
+
+    The guard's two new parameters are the `reserve` at the start, and r, the `allowance` for
+    each round. With batches, both count regret on the batches' mean losses.
+    """
+    assert theorem.learner
+    is_batched = theorem.least_batch is not None
+    with sympy.evaluate(False):
+        bound, steps, spent = theorem.formula, T, reserve
+        learning = bound
+        if is_batched:
+            between_batches = m * J if theorem.adversary == "memory" else c * (J + -1)
+            bound, steps, spent = bound / tau, J, tau * reserve
+            learning = (learning + -1 * between_batches) / tau
+        return replace(
+            theorem,
+            key=theorem.key.replace("centred", "guarded"),
+            formula=theorem.formula + spent,
+            source=Source(sources.FBTOOL, "a guard round any policy"),
+            definitions={
+                **theorem.definitions,
+                reserve: _RESERVE_SHARE * bound,
+                allowance: (learning + -1 * log(K) / eta) / steps,
+            },
+            learner=theorem.learner.replace("centred", "guarded"),
+            when_late=functools.partial(_late, theorem) if theorem.when_late else None,
+        )
+
+
+def _late(unguarded: Theorem, guarded: Theorem, delay: int) -> Theorem:
+    assert unguarded.when_late
+    return with_guard(unguarded.when_late(unguarded, delay))

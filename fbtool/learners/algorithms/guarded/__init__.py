@@ -1,0 +1,42 @@
+"""The guarded learner: a greedy policy, and a guard that keeps a worst-case guarantee for it.
+
+| module | job |
+|---|---|
+| `policy`, `tallies` | what to play if the past is a guide; no guarantee depends on these |
+| `account` | whether a round is affordable; the guarantee depends on this |
+| `player` | plays the policy, with some exploration added, or else `centred` |
+| `mixture` | a distribution of play, and each node's chance to be seen under it |
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from fbtool.bounds import sources
+from fbtool.bounds.sources import Source
+from fbtool.learners.algorithms import centred
+from fbtool.learners.algorithms.guarded.player import prepare
+from fbtool.learners.parameters import BATCH, Parameter
+
+_PARAMETERS = (
+    *centred.CENTRED.parameters,
+    Parameter("reserve", "reserve", 0, 1e18),
+    Parameter("allowance", "allowance for each round", 0, 1e18),
+)
+
+GUARDED = replace(
+    centred.CENTRED,
+    name="guarded",
+    title="guarded greedy policy",
+    prepare=prepare,
+    parameters=_PARAMETERS,
+    source=Source(sources.FBTOOL, "a guard round any policy"),
+    regret_per_drop=2,
+)
+BATCHED_GUARDED = replace(
+    GUARDED,
+    name="batched-guarded",
+    title="batched guarded greedy policy",
+    prepare=partial(centred.prepare_batched, inner=prepare),
+    parameters=(BATCH, *_PARAMETERS),
+    regret_per_drop=3,
+)

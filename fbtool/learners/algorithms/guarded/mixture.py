@@ -1,0 +1,71 @@
+"""A distribution of play that is built up by adding weight until every node is seen enough."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fbtool.graph import FeedbackGraph
+from fbtool.learners.compilable import Counts, Nodes, compilable
+from fbtool.sparse import Floats
+
+
+@compilable
+class Mixture(NamedTuple):
+    """`played` and `shown` are weights until `normalise` turns them into p and P."""
+
+    starts: Counts
+    sees: Nodes
+    rarest_first: Nodes
+    """The nodes, by how few actions see them."""
+    played: Floats
+    shown: Floats
+    """For each node, the weight of the actions that see it."""
+    ends: Floats
+    """The running sum of `played`."""
+
+    def clear(self) -> None:
+        for node in range(len(self.played)):
+            self.played[node] = self.shown[node] = 0.0
+
+    def add_weight(self, action: int, weight: float) -> None:
+        self.played[action] += weight
+        for node in self.sees[self.starts[action] : self.starts[action + 1]]:
+            self.shown[node] += weight
+
+    def cover(self, wanted: Floats, observers: Counts) -> None:
+        """Add weight to each node's observer until the node is shown as much as is wanted.
+
+        Nodes that few actions see come first, because their observers tend to show others too.
+        """
+        for node in self.rarest_first:
+            if wanted[node] > self.shown[node]:
+                self.add_weight(observers[node], wanted[node] - self.shown[node])
+
+    def normalise(self) -> float:
+        """Scale the weights to a total of 1, and return the total that they had."""
+        total = 0.0
+        for node in range(len(self.played)):
+            total += self.played[node]
+            self.ends[node] = total
+        scale = 1.0 / total
+        for node in range(len(self.played)):
+            self.played[node] *= scale
+            self.shown[node] *= scale
+        return total
+
+    def pick(self, point: float) -> int:
+        """The action at a point that is uniform from 0 to 1."""
+        low, high = 0, len(self.ends) - 1
+        point *= self.ends[high]
+        while low < high:
+            middle = (low + high) >> 1
+            if point < self.ends[middle]:
+                high = middle
+            else:
+                low = middle + 1
+        return low
+
+
+def empty_mixture(graph: FeedbackGraph, rarest_first: Nodes) -> Mixture:
+    rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
+    return Mixture(*rows, rarest_first, *(np.zeros(graph.node_count) for _ in range(3)))

@@ -1,0 +1,200 @@
+"""The guard's own policy: play the action with the least mean, and look at those that may beat it.
+
+It has no guarantee and no horizon. The *leader* is the action that seems best, and an action's
+*gap* is how much more it seems to lose. An *error* is the variance of such an estimate.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fbtool.graph import FeedbackGraph
+from fbtool.learners.algorithms.guarded.mixture import Mixture
+from fbtool.learners.algorithms.guarded.tallies import PRIOR_SCATTER, Tallies, empty_tallies
+from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined
+from fbtool.sparse import Floats, Ints
+
+_PRIOR_PAIRED_SCATTER = 0.05
+"""Less than for single losses, since losses that are seen together often nearly agree."""
+_PATIENCE = 0.7
+_PATIENCE_GROWTH = 0.25
+"""What a look may gain is valued more as play goes on, since more play is then likely to come."""
+_UNSEEN = 1e-3
+"""Added to a count, so that a node that was never seen has a large but finite error."""
+_MOST_LEADER_CHANGES = 2
+
+
+@inlined
+def expected_improvement(gap: float, error: float) -> float:
+    """E max(−X, 0), where X is normal with mean `gap` and variance `error`. It is above 0."""
+    if gap * gap > 50.0 * error:
+        return 1e-100
+    deviation = math.sqrt(error)
+    z = gap / deviation
+    density, tail = math.exp(-z * z / 2) / math.sqrt(2 * math.pi), math.erfc(z / math.sqrt(2)) / 2
+    return deviation * (density - z * tail)
+
+
+@compilable
+class LeaderPolicy(NamedTuple):
+    """`hear` costs what it is shown. `advise` passes over the graph, and sets the estimates."""
+
+    in_starts: Counts
+    in_nodes: Nodes
+    losses: Tallies
+    differences: Tallies
+    """Each node's loss less the leader's, from the rounds that showed both."""
+    leader: Counts
+    rounds: Counts
+    means: Floats
+    variances: Floats
+    """Of one loss."""
+    gaps: Floats
+    observers: Counts
+    """For each node, the action with the least gap that sees it."""
+    mean_errors: Floats
+    gap_errors: Floats
+    wanted: Floats
+
+    scratch = ("mean_errors", "gap_errors", "wanted")
+
+    def hear(self, nodes: Nodes, sums: Floats, scale: float) -> None:
+        """Learn one round's losses, which are `sums` times `scale`. NaN stands for none."""
+        leaders_sum = math.nan
+        for place in range(len(nodes)):
+            if not math.isnan(sums[place]):
+                self.losses.record(nodes[place], scale * sums[place])
+                if nodes[place] == self.leader[0]:
+                    leaders_sum = sums[place]
+        for place in range(len(nodes)):
+            difference = scale * (sums[place] - leaders_sum)
+            if not math.isnan(difference):
+                self.differences.record(nodes[place], difference)
+        self.rounds[0] += 1
+
+    def advise(self, mixture: Mixture) -> None:
+        """Set `mixture` to the distribution to play."""
+        typical_variance = self.estimate_means()
+        for changes in range(_MOST_LEADER_CHANGES + 1):
+            best = self.estimate_gaps(typical_variance)
+            if best == self.leader[0] or changes == _MOST_LEADER_CHANGES:
+                break
+            self.change_leader(best)
+        self.choose_observers()
+        leader, gaps, wanted, errors = self.leader[0], self.gaps, self.wanted, self.mean_errors
+        patience = _PATIENCE * ((self.rounds[0] + 10) / 1000) ** _PATIENCE_GROWTH
+        wanted[leader] = 0.0
+        for node in range(len(gaps)):
+            if node != leader:
+                self.means[node] = min(self.means[leader] + gaps[node], 1.0)
+                # Look at the node and at the leader, each with odds of gain / (gain + its cost),
+                # and less at the one that is already known better.
+                gain = patience * expected_improvement(gaps[node], self.gap_errors[node])
+                part = 2.0 * errors[node] / (errors[node] + errors[leader])
+                wanted[node] = min(part, 1.0) * gain / (gain + gaps[self.observers[node]])
+                odds = min(2.0 - part, 1.0) * gain / (gain + gaps[self.observers[leader]])
+                wanted[leader] = max(wanted[leader], odds)
+        mixture.clear()
+        mixture.add_weight(leader, 1.0)
+        mixture.cover(wanted, self.observers)
+        mixture.normalise()
+
+    def estimate_means(self) -> float:
+        """From each node's own losses. Return the variance of a loss, pooled over the nodes."""
+        sum_of_means, known, scatters, freedom = 0.5, 1.0, 0.25, 1.0
+        for node in range(len(self.means)):
+            self.mean_errors[node] = self.losses.test_for_change(node)
+            count, mean, scatter = self.losses.pooled(node)
+            if count:
+                sum_of_means, known = sum_of_means + mean, known + 1.0
+                scatters, freedom = scatters + scatter, freedom + count - 1.0
+        typical_mean, typical_variance = sum_of_means / known, scatters / freedom
+        for node in range(len(self.means)):
+            count, mean, scatter = self.losses.pooled(node)
+            self.means[node] = mean if count else typical_mean
+            variance = (scatter + PRIOR_SCATTER + typical_variance) / (count + _UNSEEN)
+            self.variances[node] = min(variance, 0.25)
+            self.mean_errors[node] += min(variance / (count + _UNSEEN), 1.0)
+        return typical_variance
+
+    def estimate_gaps(self, typical_variance: float) -> int:
+        """From two means or from paired differences, whichever errs less. Return the best node."""
+        best = leader = self.leader[0]
+        least, self.gaps[leader] = 0.0, 0.0
+        for node in range(len(self.means)):
+            if node != leader:
+                gap = self.means[node] - self.means[leader]
+                error = self.mean_errors[node] + self.mean_errors[leader]
+                doubt = self.differences.test_for_change(node)
+                count, mean, scatter = self.differences.pooled(node)
+                if count:
+                    scatter += _PRIOR_PAIRED_SCATTER + typical_variance
+                    if scatter / count**2 + doubt < error:
+                        gap, error = mean, scatter / count**2 + doubt
+                self.gaps[node], self.gap_errors[node] = max(gap, 0.0), error
+                if gap < least:
+                    best, least = node, gap
+        return best
+
+    def change_leader(self, new: int) -> None:
+        """Restate the differences against a new leader, which spares keeping them for all pairs.
+
+        The means carry over by subtraction. A variance cannot, and is guessed from the two known.
+        """
+        pairs = self.differences
+        shared, step, scatter = pairs.pooled(new)
+        step_variance = scatter / max(shared, 1.0)
+        for node in range(len(self.means)):
+            pairs.merge_recent(node)
+            variance = pairs.scatters[node] / max(pairs.counts[node], 1.0)
+            variance = max(abs(variance - step_variance), min(variance, step_variance))
+            count = shared if node == self.leader[0] else min(pairs.counts[node], shared)
+            pairs.counts[node], pairs.scatters[node] = count, count * variance
+            pairs.means[node] = pairs.means[node] - step if count else 0.0
+        pairs.scatters[new], self.leader[0] = 0.0, new
+
+    def choose_observers(self) -> None:
+        gaps, leader = self.gaps, self.leader[0]
+        for node in range(len(gaps)):
+            best = self.in_nodes[self.in_starts[node]]
+            for action in self.in_nodes[self.in_starts[node] : self.in_starts[node + 1]]:
+                if gaps[action] < gaps[best] or action == leader:
+                    best = action
+            self.observers[node] = best
+
+
+def new_policy(graph: FeedbackGraph) -> LeaderPolicy:
+    """Its first leader is the action that sees the most."""
+    count = graph.node_count
+    return LeaderPolicy(
+        graph.seen_by.starts,
+        graph.seen_by.indices.view(np.uint32),
+        losses=empty_tallies(count),
+        differences=empty_tallies(count),
+        leader=counter(int(graph.sees.lengths().argmax())),
+        rounds=counter(),
+        means=np.zeros(count),
+        variances=np.zeros(count),
+        gaps=np.zeros(count),
+        observers=np.zeros(count, dtype=np.int64),
+        mean_errors=np.zeros(count),
+        gap_errors=np.zeros(count),
+        wanted=np.zeros(count),
+    )
+
+
+def inherit(new: LeaderPolicy, old: LeaderPolicy, places: Ints) -> None:
+    """Give a new policy what an old one has learned, perhaps on another list of actions.
+
+    `places` has each new node's number in the old graph, or −1 for a node that was not in it.
+    """
+    kept = np.flatnonzero(places >= 0)
+    arrays = list(zip(new.losses, old.losses, strict=True))
+    # The differences are from the old leader, so they are of use only if it is still an action.
+    for leader in np.flatnonzero(places == old.leader[0]):
+        new.leader[0] = int(leader)
+        arrays += zip(new.differences, old.differences, strict=True)
+    for ours, theirs in arrays:
+        np.asarray(ours)[kept] = np.asarray(theirs)[places[kept]]
+    new.rounds[0] = old.rounds[0]
