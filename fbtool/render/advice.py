@@ -9,7 +9,7 @@ from fbtool.bounds.bound import Bound
 from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.render import words
-from fbtool.sentences import joined, say
+from fbtool.sentences import capitalised, joined, say
 from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, counted, label_set, shown
 
@@ -49,10 +49,7 @@ def meaning(analysis: Analysis) -> str:
     regret = "loss beyond the best single action's"
     if analysis.setting.rewards:
         regret = "reward forgone against the best single action"
-    text = (
-        f"That is {regret}. It is a mean over runs, for losses that do not react to the learner; "
-        "one run can lose more."
-    )
+    text = f"That is the mean {regret}, if losses do not react to the learner."
     upper = analysis.bounds.recommended(Column.OBLIVIOUS)
     if upper is None:
         return text
@@ -94,7 +91,7 @@ def _why(analysis: Analysis, bound: Bound) -> str:
         plan = _looking(bound) if explores else "the learner keeps trying each, the worse ones less"
         return say("No action of {} shows another's loss, so {}.", apart, plan)
     if explores:
-        return say("Some actions do not show every loss, so {}.", _looking(bound))
+        return say("{}.", capitalised(_looking(bound)))
     if not graph.looped.all():
         loopless = _name(analysis, int(graph.looped.argmin()))
         return f"{loopless} hides its own loss, but any other action shows it."

@@ -88,7 +88,8 @@ def test_thompson_sampling_is_suggested_only_where_play_shows_enough():
 def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():
     text = " ".join(run("analyze", "-", "-T", 12, edges=STAR).stdout.split())
     assert "probing-hedge with memory 1. T is too short for a guarantee with longer memory." in text
-    assert "No guarantee covers so few rounds." in run("analyze", "-", "-T", 2, edges=STAR).stdout
+    text = " ".join(run("analyze", "-", "-T", 2, edges=STAR).stdout.split())
+    assert "No guarantee covers so few rounds." in text
 
 
 def test_the_summary_says_from_when_a_better_rate_wins():

@@ -131,7 +131,7 @@ async def test_a_regime_check_lists_a_verdict_for_each_claim(start):
         assert (
             user.reads("#findings").count("✓") == len(expected.checks + expected.lower_bounds) > 0
         )
-        assert "consistent: with one action" in user.reads("#detail")
+        assert "not refuted: with one action" in user.reads("#detail")
         assert user.reads("#progress") == headline(expected)
 
 

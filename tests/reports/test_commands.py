@@ -88,12 +88,12 @@ def test_a_refuting_check_is_reported_and_sets_the_exit_status(checked, monkeypa
     monkeypatch.setattr(fbtool.sim, "check", refuting)
     assert run("report", "bandit.csv", "-o", "r.tex", "--check", "--seed", "5").exit_code == 1
     source = Path("r.tex").read_text("utf-8")
-    assert "inconsistent" in source and "seed 5" in source and r"\begin{axis}" in source
+    assert r"\boldmath refuted}" in source and "seed 5" in source and r"\begin{axis}" in source
 
 
 def test_report_runs_a_real_check():
     assert run("report", "-", "-o", "r.tex", "--check", edges="a a\n").exit_code == 0
-    assert Path("r.tex").read_text("utf-8").count("& consistent") == 4
+    assert Path("r.tex").read_text("utf-8").count("& not refuted") == 4
 
 
 def test_compare_agrees_with_analyze_in_every_format():

@@ -47,7 +47,7 @@ def test_a_check_reads_well_and_its_control_does_not_fail_it():
     assert result.exit_code == 0
     assert lines[0] == "Of 5 predictions, none was refuted."
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
-    assert re.match(r"c switching +exp3g +≤ 1/2 .* inconsistent", lines[control + 2])
+    assert re.match(r"c switching +exp3g +≤ 1/2 .* – refuted", lines[control + 2])
     assert any("┤" in line for line in lines)
     assert any(re.search(r"computed for this graph .* ≥ [\d.]+ +[\d.]+ ±", line) for line in lines)
     assert max(map(len, lines + result.stderr.splitlines())) <= 80
@@ -56,7 +56,9 @@ def test_a_check_reads_well_and_its_control_does_not_fail_it():
 def test_a_chosen_learner_that_fails_is_blamed_and_the_prediction_is_not():
     result = run("check --adversary switching --learner exp3g --effort 0.05", BANDIT)
     assert result.exit_code == 1
-    assert result.stdout.startswith("The learner exp3g misses Table 1's rate against switching.\n")
+    assert result.stdout.startswith(
+        "The claim that exp3g has Table 1's rate is refuted against switching.\n"
+    )
     assert "prediction" not in result.stdout
 
 
