@@ -21,9 +21,11 @@ centre, slack, split = Symbol("centre"), Symbol("slack"), Symbol("split")
 q = Symbol("q")
 a, n, U = Symbol("a"), Symbol("n"), Symbol("U")
 U_estimate = Symbol("W")
+x, F = Symbol("x"), Symbol("F")
+wrap, sticky = Symbol("wrap"), Symbol("sticky")
 
 INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, n, tau)
-INTERMEDIATES = (J, V, U, U_estimate, queries)
+INTERMEDIATES = (J, V, U, U_estimate, x, F, queries)
 """Defined to keep formulas short; no learner takes them as parameters."""
 
 UNICODE_NAMES = {

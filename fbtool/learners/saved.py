@@ -186,7 +186,10 @@ def _restore_version_1(state: AgentState, document: Document) -> None:
         latest_action=old["action"],
         latest_elapsed=rounds - left - (not awaits) if rounds else 0,
     )
-    state.restore(Snapshot(plan, progress, document["state"], document["generator"]))
+    arrays = dict(document["state"])
+    if state.learner.name == "probing-hedge":  # It then drew afresh for every block.
+        arrays["redraw"] = [1.0]
+    state.restore(Snapshot(plan, progress, arrays, document["generator"]))
     if not rounds:
         return
     chances, progress = state.chances(), state.progress

@@ -2,6 +2,7 @@ from dataclasses import replace
 from fractions import Fraction
 from math import e, log, log2, sqrt
 
+import numpy as np
 import pytest
 import sympy
 from hypothesis import given, settings
@@ -63,8 +64,12 @@ def batched(inner, cost, least):
 
 
 def probing(K, m):
-    sizes = range(K * (m + 1), T + 1)
-    return min(sqrt(T * tau * log(K) / 2) + 2 * (K * (m + 1) + m) * T / tau + tau for tau in sizes)
+    """The manual's bound, with the worst mean loss L found on a grid."""
+    tau, L = np.arange(K * (m + 1) + m, 2000), np.linspace(0, 1, 2001)[:, None]
+    x = K * (m + 1) / (tau - m)
+    eta = np.sqrt(8 * tau * log(K) / T + 4 * x**2)
+    worst = (eta * np.exp(eta / 2) * L * (1 - L) / 2 + x * (1 - L)).max(axis=0)
+    return (tau * log(K) / eta + T * np.minimum(worst, eta / 8 + x) + m * T / tau + tau).min()
 
 
 def bound_of(family, size, column, key, **setting):
@@ -99,6 +104,7 @@ def bound_of(family, size, column, key, **setting):
             "batched-exp3g-strong",
             lambda: batched(lambda J: inequality_9(J, 4, 3), M, M + 1),
         ),
+        ("full-information", "switching", "coupled-hedge", lambda: sqrt((C + 0.5) * T * log(4))),
         ("full-information", "switching", "dartboard", lambda: 2 * sqrt((C + 0.5) * T * log(4))),
         (
             "revealing-action",

@@ -93,7 +93,7 @@ def test_the_cheap_round_keeps_what_its_proof_needs(family):
     centre, g = agent.tuning.get("centre", 0.5), agent.tuning["g"]
     totals, cheap_rounds = np.zeros(40), 0
     for _ in range(1500):
-        action, state = int(agent.act()), agent._player
+        action, state = int(agent.act()), agent._state.read(lambda state: state.run.player)
         p, bases = np.array(list(agent.probabilities.values())), np.array(state.bases)
         chances, played = p @ matrix, (p - g / 40) / (1 - g)
         lags = -0.02 * totals - np.log(np.maximum(played, 1e-300))
@@ -104,7 +104,7 @@ def test_the_cheap_round_keeps_what_its_proof_needs(family):
         losses = (rng.random(40) < means).astype(float)
         agent.observe({i: losses[i] for i in np.flatnonzero(matrix[action])})
         totals += bases + (losses - bases) * matrix[action] / chances
-        cheap_rounds += state.age[0] > 0
+        cheap_rounds += state.age[0] > 1
     assert cheap_rounds > 1200
 
 
@@ -129,7 +129,9 @@ def test_no_upper_bound_is_above_an_independent_implementation(graph, uppers):
     for column, upper in zip(("oblivious", "switching", "memory-1"), uppers, strict=True):
         bound = found.bounds.recommended(column)
         assert bound is found.bounds.best(column, "upper")
-        assert 0.8 * upper < bound.value < upper + 1
+        # That implementation has probing Hedge without its wrapped probes.
+        least = 0.65 if column == "memory-1" and "probing" in bound.theorem.key else 0.8
+        assert least * upper < bound.value < upper + 1
 
 
 @pytest.mark.parametrize("cost", [1e-3, 1, 50, 2000])

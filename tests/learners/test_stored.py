@@ -1,4 +1,4 @@
-"""Learner files of format version 1, one or more for each class of player.
+"""Learner files of every format version, one or more for each class of player.
 
 Never write them again. If one fails, so do users' files: migrate those in `learners/saved.py`.
 """
@@ -38,8 +38,8 @@ def play(agent, rounds):
 def test_a_stored_learner_plays_what_it_would_have(name):
     path = STORED / f"{name}.json"
     stored, agent = json.loads(path.read_text()), fbtool.load_learner(path)
-    assert (stored["version"], agent.rounds) == (1, 37)
-    assert (agent.tuning, agent.guarantee) == (stored["tuning"], stored["guarantee"])
+    guarantee = (stored if stored["version"] == 1 else stored["progress"])["guarantee"]
+    assert (agent.rounds, agent.tuning, agent.guarantee) == (37, stored["tuning"], guarantee)
     assert play(agent, 150) == later_actions()[name]
 
 

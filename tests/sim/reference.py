@@ -172,6 +172,51 @@ def dartboard(count, rng, eta):
             action = draw(np.exp(-eta * totals), rng)
 
 
+def coupled_hedge(count, rng, eta):
+    old = np.ones(count) / count
+    action = draw(old, rng)
+    while True:
+        seen = yield action
+        new = old * np.exp([-eta * seen[i] for i in range(count)])
+        new /= new.sum()
+        if rng.random() >= new[action] / old[action]:
+            action = draw(np.maximum(new - old, 0), rng)
+        old = new
+
+
+def sticky_probes(matrix, rng, eta, tau, dominating, horizon):
+    totals, held = np.zeros(len(matrix)), rng.integers(len(matrix))
+    for _ in range(horizon // tau):
+        offset, readings = rng.integers(tau), {}
+        probes = {(offset + place) % tau: node for place, node in enumerate(dominating)}
+        for step in range(tau):
+            readings[probes.get(step)] = yield probes.get(step, held)
+        losses = [
+            next(readings[j][i] for j in dominating if matrix[j, i]) for i in range(len(matrix))
+        ]
+        totals += losses
+        if rng.random() >= math.exp(-eta * losses[held]):
+            held = draw(np.exp(-eta * totals), rng)
+    yield from scripted([held] * tau)
+
+
+def wrapped_probes(matrix, rng, eta, tau, m, horizon):
+    count, totals = len(matrix), np.zeros(len(matrix))
+    for _ in range(horizon // tau):
+        held, cycle = draw(np.exp(-eta * totals), rng), []
+        for i in np.roll(range(count), -held):
+            cycle += [(i, None)] * m + [(i if matrix[i, i] else matrix[:, i].argmax(), i)]
+        cycle += [(held, None)] * (tau - m - len(cycle))
+        offset = rng.integers(len(cycle))
+        cycle = cycle[offset:] + cycle[:offset]
+        yield from scripted([action for action, _ in cycle[-m:]])
+        for action, read in cycle:
+            seen = yield action
+            if read is not None:
+                totals[read] += seen[read]
+    yield from scripted([draw(np.exp(-eta * totals), rng)] * tau)
+
+
 def lazy_leader(count, rng, epsilon):
     totals, offset = np.zeros(count), rng.random(count) / epsilon
     while True:

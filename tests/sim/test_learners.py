@@ -66,6 +66,19 @@ CASES = {
     ),
     "hedge": (FULL, {"eta": 0.5}, [], lambda r: reference.hedge(3, r, 0.5)),
     "dartboard": (FULL, {"eta": 0.5}, [], lambda r: reference.dartboard(3, r, 0.5)),
+    "coupled-hedge": (FULL, {"eta": 0.5}, [], lambda r: reference.coupled_hedge(3, r, 0.5)),
+    "probing-hedge sticky": (
+        WEAK,
+        {"eta": 1.0, "tau": 6, "sticky": 1},
+        [0, 1],
+        lambda r: reference.sticky_probes(WEAK, r, 1.0, 6, [0, 1], T),
+    ),
+    "probing-hedge wrapped with memory": (
+        WEAK,
+        {"eta": 2.0, "tau": 9, "wrap": 1},
+        [],
+        lambda r: reference.wrapped_probes(WEAK, r, 2.0, 9, 1, T),
+    ),
     "lazy-leader": (FULL, {"epsilon": 0.3}, [], lambda r: reference.lazy_leader(3, r, 0.3)),
     "lazy-exploration": (
         WEAK,

@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 import sympy
-from sympy import E, Expr, Min, Rational, Symbol, floor, log, sqrt
+from sympy import E, Expr, Max, Min, Rational, S, Symbol, exp, log, sqrt
 
 from fbtool.bounds import sources
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.sources import Source
-from fbtool.bounds.symbols import J, K, T, c, epsilon, eta, gamma, kappa, m, tau
+from fbtool.bounds.symbols import F, K, T, c, epsilon, eta, gamma, kappa, m, sticky, tau, wrap, x
 from fbtool.bounds.symbols import queries as q
 from fbtool.bounds.theorem import Theorem
 from fbtool.sentences import power, say
@@ -38,8 +38,20 @@ def _label_efficient(queries: Expr) -> dict[Symbol, Expr]:
     return {q: queries, epsilon: q / T, eta: sqrt(2 * q * log(K)) / T}
 
 
+def _probing_in(rounds: Expr, cycle: Expr) -> dict[Symbol, Expr]:
+    """x is the share of a cycle's rounds that go to probes."""
+    return {
+        x: rounds / Max(cycle, rounds),
+        eta: sqrt(8 * tau * log(K) / T + 4 * x**2),
+        F: exp(eta / 2),
+    }
+
+
 with sympy.evaluate(False):
-    _HEDGE_OVER_BLOCKS = {J: floor(T / tau), eta: sqrt(8 * log(K) / J)}
+    # Probes are dear only where losses are low, and there Hedge's variance is small.
+    _HEDGE_AND_PROBES = tau * log(K) / eta + T * Min(
+        eta / 8 + x, (F * eta + 2 * x) ** 2 / (8 * F * eta)
+    )
 
     THEOREMS = (
         Theorem(
@@ -47,7 +59,7 @@ with sympy.evaluate(False):
             "memory",
             "upper",
             lambda found: found.graph_class == GraphClass.TRIVIAL,
-            sympy.S.Zero,
+            S.Zero,
             Fraction(0),
             sources.BY_DEFINITION,
         ),
@@ -82,6 +94,17 @@ with sympy.evaluate(False):
             Source(sources.GEULEN, "Shrinking Dartboard"),
             {eta: sqrt(log(K) / ((c + _HALF) * T))},
             learner="dartboard",
+        ),
+        Theorem(
+            "coupled-hedge",
+            "switching",
+            "upper",
+            _is_full,
+            sqrt((c + _HALF) * T * log(K)),
+            HALF,
+            Source(sources.FBTOOL, "coupled Hedge"),
+            {eta: sqrt(4 * log(K) / ((c + _HALF) * T))},
+            learner="coupled-hedge",
         ),
         Theorem(
             "lazy-revealing",
@@ -139,10 +162,10 @@ with sympy.evaluate(False):
             "switching",
             "upper",
             _is_learnable,
-            sqrt(T * tau * log(K) / 2) + (gamma + (gamma + 2) * c) * T / tau + tau + c,
+            _HEDGE_AND_PROBES + c * (gamma + 1 + x + eta) * T / tau + tau,
             TWO_THIRDS,
             Source(sources.FBTOOL, "probing Hedge on a dominating set"),
-            _HEDGE_OVER_BLOCKS,
+            {**_probing_in(gamma, tau), sticky: S.One},
             conditions=(gamma <= T,),
             least_batch=gamma,
             learner="probing-hedge",
@@ -153,10 +176,10 @@ with sympy.evaluate(False):
             "memory",
             "upper",
             _is_learnable,
-            sqrt(T * tau * log(K) / 2) + 2 * (K * (m + 1) + m) * T / tau + tau,
+            _HEDGE_AND_PROBES + m * T / tau + tau,
             TWO_THIRDS,
             Source(sources.FBTOOL, "probing Hedge"),
-            _HEDGE_OVER_BLOCKS,
+            {**_probing_in(K * (m + 1), tau + -1 * m), wrap: S.One},
             conditions=(K * (m + 1) <= T,),
             least_batch=K * (m + 1),
             learner="probing-hedge",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import sympy
-from sympy import E, Expr, Max, Symbol, log, sqrt
+from sympy import Expr, Max, Symbol, log, sqrt
 
 from fbtool.bounds import sources
 from fbtool.bounds.rates import HALF
@@ -38,8 +38,10 @@ def _q_ftrl(size: Expr, covers: Callable[[Structure], bool], variant: str = "") 
         q: (1 + V / (sqrt(V**2 + 4) + 2)) / 2,
         eta: sqrt(2 * q * K ** (1 + -1 * q) / (T * (1 + -1 * q) * size**q)),
     }
-    source = Source(sources.ELDOWA, "Theorem 1" + ", with mas for α" * bool(variant), bool(variant))
-    theorem = _looped("q-ftrl", 2 * sqrt(E * size * T * (2 + V)), source, tuning, variant)
+    place = "the proof of Theorem 1" + ", with mas for α" * bool(variant)
+    formula = sqrt(2 * K ** (1 + -1 * q) * size**q * T / (q * (1 + -1 * q)))
+    source = Source(sources.ELDOWA, place, bool(variant))
+    theorem = _looped("q-ftrl", formula, source, tuning, variant)
     return replace(theorem, covers=covers)
 
 
