@@ -115,14 +115,17 @@ class FeedbackGraph:
                 labels, ends = number_by_first_appearance(np.concatenate((declared, edges.ravel())))
                 return cls(labels, ends[len(declared) :: 2], ends[len(declared) + 1 :: 2])
         place = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
-        uncertain: dict[int, float] = {}
-        ends = np.array(
-            [place.setdefault(end, len(place)) for end in _ends(edges, uncertain)], dtype=np.int32
-        )
+        given: dict[int, float] = {}
+        numbered = [
+            place.setdefault(end, len(place))
+            for at, edge in enumerate(edges)
+            for end in (edge if type(edge) is tuple and len(edge) == 2 else _pair(edge, at, given))
+        ]
+        ends = np.array(numbered, dtype=np.int32)
         probabilities = None
-        if uncertain:
+        if given:
             probabilities = np.ones(len(ends) // 2)
-            probabilities[list(uncertain)] = list(uncertain.values())
+            probabilities[list(given)] = list(given.values())
         return cls(_distinct_text(place), ends[::2], ends[1::2], probabilities)
 
     @classmethod
@@ -481,20 +484,18 @@ def _are_places(edges: Ints, nodes: Sequence[Hashable] | Ints) -> bool:
     )
 
 
-def _ends(edges: Iterable[Sequence[Any]], uncertain: dict[int, float]) -> Iterator[Hashable]:
-    """Each edge's source and target. Probabilities go into `uncertain`, by the edge's place."""
-    for place, edge in enumerate(edges):
-        size = len(edge) if hasattr(edge, "__len__") and not isinstance(edge, str) else 0
-        if size == 2:
-            yield from edge
-            continue
-        try:
-            source, target, probability = edge if size else ()
-            uncertain[place] = float(probability)
-        except (TypeError, ValueError):
-            forms = "a (source, target) pair or (source, target, probability)"
-            raise FbtoolError(f"an edge is {forms}, not {shown(repr(edge))}") from None
-        yield from (source, target)
+def _pair(edge: Sequence[Any], at: int, given: dict[int, float]) -> Sequence[Hashable]:
+    """An edge's source and target. If it has a probability, that becomes `given[at]`."""
+    size = len(edge) if hasattr(edge, "__len__") and not isinstance(edge, str) else 0
+    if size == 2:
+        return edge
+    try:
+        source, target, probability = edge if size else ()
+        given[at] = float(probability)
+    except (TypeError, ValueError):
+        forms = "a (source, target) pair or (source, target, probability)"
+        raise FbtoolError(f"an edge is {forms}, not {shown(repr(edge))}") from None
+    return source, target
 
 
 def probability_attribute(graph: nx.Graph, weights: Weights | None) -> str | None:

@@ -25,7 +25,7 @@ async def test_the_gallery_previews_examples_and_builds_families(start):
         assert "ad-placement.txt 4 nodes" in user.reads("Title")
         await user.press("ctrl+s")
         assert "Save the graph" in user.reads()  # Never over the example itself.
-        await user.press("escape", "g", "end", "up", "up", "up", "up", "up", "tab")
+        await user.press("escape", "g", "end", *["up"] * 8, "tab")
         assert "The looped-cycle family" in user.reads("#preview")
         await user.type("many")
         await user.press("enter")

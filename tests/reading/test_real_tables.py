@@ -16,7 +16,8 @@ from fbtool.cli.main import cli
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import read_losses, read_prices
-from fbtool.sim.environments.own_losses import Units, table_from
+from fbtool.sim.environments.own_losses import table_from
+from fbtool.units import Units
 
 TABLES = Path(__file__).parent / "tables"
 ROWS = list(csv.DictReader((TABLES / "expected.tsv").read_text().splitlines(), delimiter="\t"))

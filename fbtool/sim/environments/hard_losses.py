@@ -22,12 +22,13 @@ from fbtool.sim.environments.instances import (
     Tailored,
     Tied,
 )
-from fbtool.sim.environments.own_losses import Units, table_from
+from fbtool.sim.environments.own_losses import table_from
 from fbtool.sparse import Ints
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import Structure
 from fbtool.text import shown
+from fbtool.units import Units
 
 DEFAULT_LOSSES = "gap:0.1"
 _GAPS = {"gap": Gap, "change": ChangingGap, "lure": Lure, "hidden": HiddenGap}
