@@ -38,13 +38,15 @@ class User:
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
 
     def reads(self, selector=None):
-        """The text on the screen or in one widget, with frames and line breaks as one space."""
+        """The text on the screen or in one widget, with frames, scroll bars and breaks blank."""
         lines = self.lines
         if selector:
             region = self.app.screen.query_one(selector).region
             strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
             lines = [strip.crop(region.x, region.right).text for strip in strips]
-        return " ".join(" ".join(lines).translate(dict.fromkeys(map(ord, "│▐"), " ")).split())
+        return " ".join(
+            " ".join(lines).translate(dict.fromkeys(map(ord, "│▐▁▂▃▄▅▆▇"), " ")).split()
+        )
 
     @property
     def messages(self):

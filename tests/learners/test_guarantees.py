@@ -62,15 +62,24 @@ def test_against_every_adversary_and_extreme_costs(learner):
     games = [{"adversary": "switching", "switching_cost": cost} for cost in COSTS]
     games += [{"adversary": column} for column in COLUMNS if column != "switching"]
     graphs = [analysis for analysis in GRAPHS if not sim.why_not(learner, analysis)]
-    kept = [
-        holds(analysis, learner, "change:0.3", 0.5, **game)
-        for analysis, game in itertools.product(graphs, games)
-    ]
-    assert any(kept) == (learner not in WITHOUT_GUARANTEE)
-    # A guarantee that the test cannot afford to check must not pass for one that was kept.
-    for game in games:
-        promised = any(planned(one, learner, **game).bound is not None for one in graphs)
-        assert any(kept[games.index(game) :: len(games)]) == promised, game
+    promised, kept = set(), set()
+    for analysis, game in itertools.product(graphs, games):
+        if planned(analysis, learner, **game).bound is not None:
+            promised.add(game["adversary"])
+        if holds(analysis, learner, "change:0.3", 0.5, **game):
+            kept.add(game["adversary"])
+    # A game that is too long to play is left out, but never all the games against an adversary.
+    assert kept == promised
+    assert bool(kept) == (learner not in WITHOUT_GUARANTEE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("losses", ["alternate", "lure:0.5", "tailored"])
+@pytest.mark.parametrize("learner", sorted(set(sim.learner_names()) - WITHOUT_GUARANTEE))
+def test_against_losses_that_defeat_greedy_learners(learner, losses):
+    graphs = [analysis for analysis in GRAPHS if not sim.why_not(learner, analysis)]
+    kept = [holds(analysis, learner, losses, 0.2) for analysis in graphs]
+    assert any(kept)
 
 
 @settings(max_examples=40)
@@ -79,7 +88,7 @@ def test_against_every_adversary_and_extreme_costs(learner):
     column=st.sampled_from(COLUMNS),
     cost=st.floats(-3, 4).map(lambda power: 10**power),
     memory=st.integers(1, 30),
-    kind=st.sampled_from(["gap", "change", "hidden"]),
+    kind=st.sampled_from(["gap", "change", "lure", "hidden"]),
     gap=st.sampled_from([0.003, 0.03, 0.1, 0.5]),
     share=st.sampled_from([0.7, 0.1]),
 )
