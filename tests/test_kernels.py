@@ -289,6 +289,10 @@ def test_numba_s_switch_makes_every_kernel_interpreted(restart, monkeypatch):
     restart()
     assert order_ahead(total, Budget(), VALUES) is None
     assert notices_from_total() == [] and not is_loaded(total) and not orders._children
+    monkeypatch.delenv("NUMBA_DISABLE_JIT")
+    monkeypatch.setattr("numba.config.DISABLE_JIT", 1)
+    restart()
+    assert compiled(total)(VALUES) == 6 and not is_loaded(total)
 
 
 SOURCE = """

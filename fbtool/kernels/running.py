@@ -193,8 +193,13 @@ def _fetch(variant: Variant, waits: bool, budget: Budget) -> None:
             if not order.done():
                 importlib.import_module(module)
         code = result_of(order)
+    import numba
+
     from fbtool.kernels import compiler
 
+    if numba.config.DISABLE_JIT:  # A program or a settings file can set this too.
+        _process.wants_code = _process.may_compile = False
+        return
     with _process.lock:
         if variant not in _process.functions:
             function, _ = compiler.build(variant, code)

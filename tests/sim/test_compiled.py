@@ -75,13 +75,25 @@ def test_the_reduction_compiles():
     compare_compiled(follower, subgraph, "switching", "gap:0.1")
 
 
-def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch):
-    """Exp3-IX visits every node in every round, which a count of the edges seen does not show."""
+class Cycling:
+    def __init__(self, game, rng):
+        self.action = 0
+
+    def act(self):
+        return self.action
+
+    def observe(self, losses):
+        self.action = int(self.action + sum(losses.values())) % 1000
+
+
+@pytest.mark.parametrize(("learner", "horizon"), [("exp3-ix", 5000), (Cycling, 15_000)])
+def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch, learner, horizon):
+    """Exp3-IX and the losses visit every node, which a count of the edges seen does not show."""
     ring = fbtool.analyze(fbtool.generate("looped-cycle", 1000), time_limit=1)
     interpreted_rounds = []
 
-    def play(horizon):
-        result = sim.simulate(ring, "exp3-ix", horizon=horizon, runs=1, jobs=1)
+    def play():
+        result = sim.simulate(ring, learner, horizon=horizon, runs=1, jobs=1)
         return result.simulations[0].regret.means
 
     def spy(arguments, usual=running.viewed):
@@ -90,8 +102,8 @@ def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr("fbtool.sim.entries._FEW_STEPS", 0)
-        compiled_from_the_start = play(5000)
+        compiled_from_the_start = play()
     monkeypatch.setattr(running, "_process", running._Process())
     monkeypatch.setattr(running, "viewed", spy)
-    assert play(5000) == compiled_from_the_start
-    assert running.is_loaded(loop.advance) and 0 < max(interpreted_rounds) < 2500
+    assert play() == compiled_from_the_start
+    assert running.is_loaded(loop.advance) and 0 < max(interpreted_rounds) < horizon / 2

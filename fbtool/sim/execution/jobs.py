@@ -68,6 +68,12 @@ class Job:
     def has_plugin(self) -> bool:
         return not self.plan.compilable or isinstance(self.plays[0][0], PlugIn)
 
+    @property
+    def can_run_compiled(self) -> bool:
+        """Machine code can call a plug-in learner, but not a plug-in adversary."""
+        has_plain_losses = not isinstance(self.plays[0][0], PlugIn)
+        return self.compiled or (self.may_turn_compiled and has_plain_losses)
+
     def blank(self) -> Floats:
         """Records by run, stop and column of the loop; NaN until they are reached.
 
@@ -109,7 +115,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
         board = loop.new_board(game.graph, stops, record, learner)
         adversary = _opponent(job, learner, losses, turn, adversary_rng)
         over, callbacks = False, None
-        if job.compiled and not job.plan.compilable:
+        if job.can_run_compiled and not job.plan.compilable:
             callbacks = Callbacks(learner, game.graph, learner_rng)
             learner = callbacks.relay
         while not over:
@@ -138,7 +144,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
 
 def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
     """`loop.advance` in the form that suits the job, with the run's number as first argument."""
-    if job.compiled or job.has_plugin or not job.may_turn_compiled:
+    if job.compiled or not job.can_run_compiled:
         fixed = compiled(loop.advance, budget) if job.compiled else interpreted(loop.advance)
         return lambda run, *arguments: fixed(*arguments)
     changing = timed(loop.advance, budget)
