@@ -76,7 +76,9 @@ def run_together(budget: Budget, *jobs: Callable[[Budget], Any]) -> list[Any]:
             done, waiting = wait(waiting, POLL_SECONDS, FIRST_EXCEPTION)
             for future in done:
                 future.result()
-    except BaseException:
+    except BaseException as error:
         budget.cancel()
+        if isinstance(error, RuntimeError) and isinstance(error.__context__, KeyboardInterrupt):
+            raise error.__context__ from None  # Ctrl-C came while `threading` was retaking a lock.
         raise
     return [future.result() for future in futures]

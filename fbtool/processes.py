@@ -83,7 +83,7 @@ class Child:
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         try:
-            threading.Thread(target=self._listen, daemon=True).start()
+            threading.Thread(target=self._listen, daemon=True, name="child-process").start()
         except RuntimeError:
             self.close()
             raise

@@ -2,6 +2,7 @@ import ast
 import ctypes
 import errno
 import gzip
+import itertools
 import os
 import pickle
 import signal
@@ -269,6 +270,27 @@ def test_a_repeated_call_changes_to_machine_code_and_takes_the_same_steps(restar
     for _ in range(5):
         count_call(*plain)
     assert np.array_equal(ours[0].sums, plain[0].sums) and ours[2].random() == plain[2].random()
+
+
+def test_an_interrupt_anywhere_in_the_change_to_machine_code_breaks_nothing(restart, no_processes):
+    running._process.interpreted_seconds = 0.3
+    repeated(count_call, *new_tally())()
+    for place in itertools.count():
+        call, places = repeated(count_call, *new_tally()), itertools.count()
+
+        def press(frame, event, argument, place=place, places=places):
+            can_raise = frame.f_code.co_name not in ("_remove", "<genexpr>")  # These swallow it.
+            if can_raise and event in ("call", "c_return") and next(places) == place:
+                raise KeyboardInterrupt
+
+        try:
+            sys.setprofile(press)
+            call()
+            sys.setprofile(None)
+            break
+        except KeyboardInterrupt:
+            assert call() + 1 == call()
+    assert place > 3 and is_loaded(count_call)
 
 
 def test_a_kernel_is_interpreted_until_its_code_arrives(restart):

@@ -44,7 +44,7 @@ def place(variant: Variant, announce: Callable[[str], None]) -> Order:
             del under_way[variant]
             order.set_result(None if reply.exception() else reply.result())
         timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [child])
-        timer.daemon = True
+        timer.daemon, timer.name = True, "child-process"
         with contextlib.suppress(RuntimeError):  # No thread is allowed; the child ends at exit.
             timer.start()
 

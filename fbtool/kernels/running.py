@@ -113,8 +113,9 @@ def repeated(kernel: Kernel, *arguments: Any) -> Callable[[], Any]:
         if steps is None:
             if not _has_code(variant, 0.0, budget):
                 return _interpret(kernel, views)
-            # A compiled generator, which holds the arguments in numba's own form.
-            steps = _process.functions[variant](arguments)
+            # A compiled generator, which holds the arguments in numba's own form. On another
+            # thread, no signal's handler can raise while numba converts them.
+            steps = shielded(lambda: _process.functions[variant](arguments))
         return next(steps)
 
     return call

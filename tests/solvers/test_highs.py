@@ -1,4 +1,3 @@
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -18,6 +17,7 @@ from set_systems import (
     least_cover,
     set_matrices,
 )
+from solvers.threads import solver_threads
 
 
 def cover(matrix, budget, **options):
@@ -94,11 +94,11 @@ def test_no_time_gives_the_start_back():
 
 
 def test_cancelling_stops_it_silently_and_leaves_no_thread(capfd):
-    budget, threads = Budget(), set(threading.enumerate())
+    budget, threads = Budget(), solver_threads()
     found = cover(cube(8), budget, report=lambda lower, upper: lower and budget.cancel())
     assert 0 < found.lower < 32 <= found.upper
     assert is_cover(cube(8), found.members)
-    assert set(threading.enumerate()) <= threads
+    assert solver_threads() <= threads
     assert capfd.readouterr() == ("", "")
 
 
