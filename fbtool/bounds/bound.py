@@ -68,6 +68,13 @@ class Bound:
         """
         return self._value_at(self.inputs)
 
+    @cached_property
+    def likely_value(self) -> float | None:
+        """A bound on regret in hindsight in 19 runs of 20, even if losses react; None if none."""
+        if self.value is None or self.theorem.likely_excess is None:
+            return None
+        return self.value + self.setting.units.width * self.theorem.likely_excess_at(self.inputs)
+
     @property
     def certificate(self) -> dict[str, object] | None:
         """For a computed lower bound, the plain data that `check_certificate` takes."""

@@ -63,6 +63,20 @@ class BoundTable(Displayable):
         """
         return _recommended(self.select(column, "upper"))
 
+    @cached_property
+    def reacting(self) -> Bound | None:
+        """The least guarantee that holds even if losses react to the learner's past choices.
+
+        It is on regret against the best action in hindsight, on the losses as they occurred. That
+        is not policy regret, so it belongs to no column. None if no learner can learn here.
+        """
+        bounds = (
+            Bound(theorem, Column.OBLIVIOUS, self.structure, self.setting)
+            for theorem in (*UPPER_BOUNDS, *UNLISTED)
+            if theorem.likely_excess is not None and theorem.covers(self.structure)
+        )
+        return min(bounds, key=_rank, default=None)
+
     def in_the_long_run(self, column: Column | str) -> tuple[Bound, int] | None:
         """A bound with a better rate than the recommended one, and about the T where it wins."""
         now = self.recommended(column)

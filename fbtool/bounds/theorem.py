@@ -19,6 +19,12 @@ Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action"]
 
 _NEARBY = 8
 
+RUNS = 20
+"""A bound for single runs holds in all but one of so many."""
+with sympy.evaluate(False):
+    LUCK_OF_THE_DRAWS = sympy.sqrt(T * sympy.log(RUNS) / 2)
+    """What the learner's own draws add to such a bound, by Hoeffding's inequality."""
+
 
 @dataclass(frozen=True, eq=False)
 class Theorem:
@@ -49,6 +55,11 @@ class Theorem:
     """False for a variant that is of interest only where it applies."""
     when_late: Callable[["Theorem", int], "Theorem"] | None = field(default=None, repr=False)
     """Gives its form for feedback that is so many decisions late; None if none is proved."""
+    likely_excess: Expr | None = None
+    """Set only if the bound also holds, for regret in hindsight, when losses react to past choices.
+
+    Regret then exceeds the bound by more than this in at most one of `RUNS` runs.
+    """
 
     @cached_property
     def expression(self) -> Expr:
@@ -65,6 +76,9 @@ class Theorem:
     def value_at(self, values: Values) -> float:
         return float(self._numeric(*values.values())[0])
 
+    def likely_excess_at(self, values: Values) -> float:
+        return float(self._likely_excess(*values.values())[0])
+
     def parameters_at(self, values: Values) -> Values:
         return dict(zip(self.definitions, self._numeric(*values.values())[1:], strict=True))
 
@@ -80,6 +94,10 @@ class Theorem:
     @cached_property
     def _numeric(self) -> Callable[..., list[float]]:
         return self._function([self.formula, *self.definitions], list(self.definitions.items()))
+
+    @cached_property
+    def _likely_excess(self) -> Callable[..., list[float]]:
+        return self._function([self.likely_excess], list(self.definitions.items()))
 
     @cached_property
     def _preamble(self) -> Callable[..., list[float]]:

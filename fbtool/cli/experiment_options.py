@@ -19,10 +19,10 @@ from fbtool.text import printable
 
 LEARNER_HELP = (
     "centred, batched-centred, exp3g, batched-exp3g, lazy-revealing, label-efficient, hedge, "
-    "dartboard, coupled-hedge, lazy-leader, lazy-exploration, comparison-probing, probing-hedge; "
-    "the baselines "
-    "exp3, exp3-set, exp3-ix, tsallis-inf, q-ftrl, ucb-n, ucb-maxn, ts-n, ts-maxn, "
-    "epsilon-greedy-lp, follow-the-leader, uniform and constant; or your own as file.py:Name."
+    "dartboard, coupled-hedge, lazy-leader, lazy-exploration, comparison-probing, probing-hedge, "
+    "robust; the baselines exp3, exp3-set, exp3-ix, tsallis-inf, q-ftrl, ucb-n, ucb-maxn, ts-n, "
+    "ts-maxn, epsilon-greedy-lp, follow-the-leader, uniform and constant; or your own as "
+    "file.py:Name."
 )
 ADVERSARY_HELP = "oblivious, switching, memory-1, bounded-memory, or your own as file.py:Name."
 

@@ -22,7 +22,11 @@ from fbtool.errors import FbtoolError
     "[default: the recommended one]",
 )
 @click.option(
-    "--adversary", default="oblivious", show_default=True, metavar="COLUMN", help=ADVERSARY_HELP
+    "--adversary",
+    default="oblivious",
+    show_default=True,
+    metavar="COLUMN",
+    help=f"{ADVERSARY_HELP} Or reacting, to measure regret in hindsight on losses that react.",
 )
 @click.option(
     "--losses",

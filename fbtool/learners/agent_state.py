@@ -204,6 +204,17 @@ class AgentState:
             return None
         return progress.guarantee + progress.dropped * (per_drop or 0)
 
+    def likely_guarantee(self) -> float | None:
+        """The sum of the runs' bounds, which holds as often as each of them does."""
+        if self.guarantee() is None:
+            return None
+        end, length, total = self.progress.horizon, self.progress.run_length, 0.0
+        while end > 0:
+            if (bound := self.tuned(length).likely_guarantee) is None:
+                return None
+            total, end, length = total + bound, end - length, length // 2
+        return total
+
     def size(self) -> int:
         waiting = len(self.progress.pending) + len(self.progress.answered)
         return sum(values.size for values in self.run.arrays.values()) + 800 * waiting

@@ -54,7 +54,8 @@ def default_learner(problem: Problem, horizon: int) -> Learner:
         name = "centred" if problem.column == Column.OBLIVIOUS else "batched-centred"
         if not LEARNERS[name].why_not(problem.structure):
             return LEARNERS[name]
-    bound = problem.analysis.at(horizon=horizon).bounds.recommended(problem.column)
+    bounds = problem.analysis.at(horizon=horizon).bounds
+    bound = bounds.reacting if problem.reacts else bounds.recommended(problem.column)
     if bound and bound.applies and bound.theorem.learner:
         return LEARNERS[bound.theorem.learner]
     batches = problem.column != Column.OBLIVIOUS and horizon > problem.game(horizon).memory + 1

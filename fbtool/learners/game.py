@@ -87,6 +87,8 @@ class Plan:
     compilable: bool = True
     guarantee: float | None = None
     """The bound on expected regret, if a theorem covers this tuning in this game."""
+    likely_guarantee: float | None = None
+    """The bound in 19 runs of 20. Only with it does `guarantee` cover losses that react."""
     guarantee_source: str | None = None
     guarantee_standing: Standing | None = None
 
@@ -96,4 +98,5 @@ class Plan:
         return replace(self, parameters={**self.parameters, **changes}).without_guarantee()
 
     def without_guarantee(self) -> Plan:
-        return replace(self, guarantee=None, guarantee_source=None, guarantee_standing=None)
+        unsourced = replace(self, guarantee_source=None, guarantee_standing=None)
+        return replace(unsourced, guarantee=None, likely_guarantee=None)

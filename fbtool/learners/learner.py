@@ -89,6 +89,7 @@ class Learner:
             plan = self._by_theorem(plan, bound, given.get(BATCH.name))
             if (
                 is_guarantee
+                and not (problem.reacts and bound.likely_value is None)
                 and bound.tuning
                 and bound.tuning.parameters.items() <= plan.parameters.items()
             ):
@@ -166,4 +167,5 @@ def _guaranteed(plan: Plan, bound: Bound, problem: Problem) -> Plan:
     if problem.loss_range != 1:
         source += f", doubled for losses in [0, {problem.loss_range}]"
     value, standing = problem.loss_range * bound.value, bound.source.standing
-    return replace(plan, guarantee=value, guarantee_source=source, guarantee_standing=standing)
+    plan = replace(plan, guarantee=value, guarantee_source=source, guarantee_standing=standing)
+    return replace(plan, likely_guarantee=bound.likely_value)

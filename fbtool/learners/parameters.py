@@ -36,6 +36,7 @@ class Parameter:
 RATE = Parameter("eta", "learning rate", 1e-18, 1e6)
 ACTION = Parameter("action", "action", 0, math.inf, whole=True)
 """Given by its label, and kept as its position."""
+SPLIT = Parameter("split", "share of the variance", 1e-3, 1 - 1e-3)
 BATCH = Parameter("tau", "batch size", 1, MAX_HORIZON, whole=True)
 
 

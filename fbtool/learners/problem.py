@@ -16,6 +16,9 @@ from fbtool.limits import MAX_DELAY
 from fbtool.structure.survey import Structure
 from fbtool.text import shown
 
+REACTING = "reacting"
+"""The adversary whose losses depend on all past choices. It belongs to no column of Table 1."""
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -28,6 +31,8 @@ class Problem:
     """The simulator's losses with memory reach 2; a user's own are kept within [0, 1]."""
     delay: int = 0
     """The most earlier decisions that may still await their feedback when one is made."""
+    reacts: bool = False
+    """Whether losses react to past choices, with regret counted on the losses as they occur."""
 
     @property
     def loss_range(self) -> int:
@@ -39,6 +44,8 @@ class Problem:
 
     @property
     def name(self) -> str:
+        if self.reacts:
+            return REACTING
         return self.opponent.name if self.opponent else self.column.value
 
     @property
@@ -88,9 +95,10 @@ def problem_for(analysis: Analysis, adversary: str | type, feedback: str | None)
     if feedback not in (None, *FEEDBACKS):
         raise FbtoolError(f"the feedback is {' or '.join(FEEDBACKS)}, not {feedback!r}")
     feedback = feedback or Problem.memory_feedback
-    found = find(adversary, "adversary", {column.value: column for column in Column})
+    columns = {column.value: column for column in Column} | {REACTING: Column.OBLIVIOUS}
+    found = find(adversary, "adversary", columns)
     if not isinstance(found, PlugIn):
-        return Problem(analysis, found, feedback)
+        return Problem(analysis, found, feedback, reacts=adversary == REACTING)
     memory = getattr(found.load(), "memory", None)
     if type(memory) is not int or memory < 0:
         raise FbtoolError(f"{found.name} needs a class attribute `memory`, a whole number from 0")

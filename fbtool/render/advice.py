@@ -95,7 +95,7 @@ def _why(analysis: Analysis, bound: Bound) -> str:
     if not graph.looped.all():
         loopless = _name(analysis, int(graph.looped.argmin()))
         return f"{loopless} hides its own loss, but any other action shows it."
-    return "Of any two actions, one shows the other's loss, so playing is learning."
+    return "Of any two actions, one shows the other's loss: no need to explore."
 
 
 def _looking(bound: Bound) -> str:
@@ -111,6 +111,21 @@ def _looking(bound: Bound) -> str:
         where = " or ".join(shown(label, 16) for label in bound.structure.graph.labels_of(nodes))
     percent = amount(100 * share, digits=2)
     return say("the learner plays {} in {}% of rounds just to look", where, percent)
+
+
+def if_losses_react(analysis: Analysis) -> str:
+    """The learner whose guarantee needs neither fixed losses nor an average over runs."""
+    bound = analysis.bounds.reacting
+    if bound is None or bound.likely_value is None or bound.vacuous:
+        return ""
+    mark = words.STANDING_MARKS[bound.source.standing]
+    text = (
+        f"If losses react to your choices, or you play only once, use {bound.theorem.learner}: "
+        f"regret in hindsight is at most {bound.status}{mark} on average"
+    )
+    if bound.likely_value >= analysis.setting.worst_regret:
+        return f"{text}."
+    return f"{text}, and {bound.rounded(bound.likely_value)}{mark} in 19 runs of 20."
 
 
 def stationary_hint(analysis: Analysis) -> str:

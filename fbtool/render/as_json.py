@@ -57,6 +57,7 @@ def analysis_document(analysis: Analysis) -> Document:
         ],
         "learners": {column: _advice_document(analysis, column) for column in analysis.best_known},
         "regret": {column: _regret_document(analysis, column) for column in analysis.best_known},
+        "reacting": _reacting_document(analysis.bounds.reacting),
         "read_as": reading and {"description": reading.description, "notes": reading.notes},
         "fbtool": __version__,
     }
@@ -121,6 +122,19 @@ def _advice_document(analysis: Analysis, column: Column) -> Document | None:
         return None
     long_run = later and {"learner": later[0].theorem.learner, "from_horizon": later[1]}
     return _learner_document(bound) | {"guarantee": bound.value, "long_run": long_run}
+
+
+def _reacting_document(bound: Bound | None) -> Document | None:
+    """Bounds on regret in hindsight: on its mean, and in 19 runs of 20."""
+    if bound is None:
+        return None
+    whole = bound_document(bound, is_best=True)
+    return {
+        **_learner_document(bound),
+        "guarantee": bound.value,
+        "likely_guarantee": bound.likely_value,
+        **{key: whole[key] for key in ("name", "expression", "symbols", "source", "standing")},
+    }
 
 
 def _learner_document(bound: Bound) -> Document:

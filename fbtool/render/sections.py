@@ -27,6 +27,8 @@ def verdict(analysis: Analysis) -> Iterator[Block]:
     yield Paragraph((Strong(advice.expected_regret(analysis)), " ", advice.meaning(analysis)))
     if use := joined(" ", [advice.recommendation(analysis), advice.other_learners(analysis)]):
         yield Paragraph(use)
+    if reacting := advice.if_losses_react(analysis):
+        yield Paragraph(reacting)
     yield Paragraph(Strong(words.headline(analysis)))
     yield Paragraph(joined(" ", words.verdict_reasons(analysis)))
     if hint := self_loop_hint(analysis.reading):

@@ -27,10 +27,12 @@ _UNPROVED = "Some numbers are intervals; the bounds stay true. --time-limit may 
 
 
 def summary(analysis: Analysis) -> Iterator[RenderableType]:
-    yield Text(advice.expected_regret(analysis), "bold")
+    answer, meaning = advice.expected_regret(analysis), advice.meaning(analysis)
+    gap = "\n" if cell_len(answer) <= _WIDTH else " "  # An answer that wraps leaves room after it.
+    yield Text.assemble((answer, "bold"), meaning and gap + meaning)
     lines = [
-        (advice.meaning(analysis), ""),
         (advice.recommendation(analysis), "cyan"),
+        (advice.if_losses_react(analysis), "cyan"),
         (advice.stationary_hint(analysis), "dim"),
     ]
     yield from (Text(text, style) for text, style in lines if text)
@@ -38,7 +40,6 @@ def summary(analysis: Analysis) -> Iterator[RenderableType]:
     yield Text(words.headline(analysis), "bold")
     yield Text(" ".join(analysis.reasons))
     yield from _numbers(analysis)
-    yield ""
     yield from _rates(analysis)
     yield from _reading_notes(analysis)
 

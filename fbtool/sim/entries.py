@@ -98,6 +98,7 @@ class Entry:
             plan.guarantee_source,
             bound_standing=plan.guarantee_standing and plan.guarantee_standing.value,
             bound_is_vacuous=(plan.guarantee or 0) >= worst_round * scenario.horizon,
+            likely_bound=plan.likely_guarantee and width * plan.likely_guarantee,
             variant=dict(self.entrant.own),
             sweep=dict(self.point),
             plays=self._plays([job.play_counts(one) for one in begun]),

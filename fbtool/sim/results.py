@@ -110,6 +110,8 @@ class Simulation:
     """By label, the mean number of rounds in which a finished run played that action."""
     same_draws: bool = False
     """Whether its run r met the losses of run r of every other learner in this game."""
+    likely_bound: float | None = None
+    """A bound on the regret of 19 runs in 20, if one is proved."""
 
     @property
     def label(self) -> str:
@@ -127,7 +129,8 @@ class Simulation:
 class SimulationResult(Displayable):
     """Learners against one adversary, game by game and in the order given.
 
-    `column` is the adversary's column of Table 1, and `horizon` the longest one played.
+    `column` is the adversary's column of Table 1, and `horizon` the longest one played. The
+    reacting adversary has no column, so it is given the one whose rates it shares, "oblivious".
     """
 
     adversary: str
@@ -143,8 +146,13 @@ class SimulationResult(Displayable):
     """The learners that "all" left out, each with the reason."""
 
     @property
+    def measure(self) -> str:
+        """The kind of regret. Only against the reacting adversary is it not policy regret."""
+        return "regret in hindsight" if self.adversary == "reacting" else "policy regret"
+
+    @property
     def regret(self) -> Estimate | None:
-        """The first learner's policy regret at the end."""
+        """The first learner's regret at the end."""
         return self.simulations[0].regret.final
 
     @property

@@ -13,7 +13,12 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
 from fbtool.learners.problem import Problem, checked_delay, for_unit_losses, problem_for
-from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES, checked_gap, instance_from
+from fbtool.sim.environments.hard_losses import (
+    DEFAULT_LOSSES,
+    checked_gap,
+    gap_candidates,
+    instance_from,
+)
 from fbtool.sim.environments.instances import (
     Bernoulli,
     Gap,
@@ -24,6 +29,7 @@ from fbtool.sim.environments.instances import (
     Tailored,
 )
 from fbtool.sim.environments.own_losses import Units, bernoulli_from
+from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sim.environments.sharing import can_share
 from fbtool.sim.execution.provenance import digest
@@ -54,7 +60,7 @@ class Scenario:
     @cached_property
     def has_shared_draws(self) -> bool:
         """Whether run r of every learner meets the same losses."""
-        if isinstance(self.losses, PlugIn | Tailored):
+        if isinstance(self.losses, PlugIn | Tailored | Reacting):
             return False
         rounds = self.game.loss_rounds
         return can_share(self.losses.start(self.game.actions, rounds, 0), rounds)
@@ -117,6 +123,8 @@ def scenarios(
     given = options.get("losses")
 
     def built_in(horizon: int) -> Instance:
+        if first.reacts:
+            return Reacting(gap_candidates(analysis.structure))
         name = DEFAULT_LOSSES if given is None else given
         return instance_from(name, analysis.structure, horizon, nodes, announce, units)
 
@@ -143,12 +151,12 @@ def _losses(
 ) -> Instance | PlugIn:
     plain: Mapping[str, object] = options
     given = [n for n in _ABOUT_LOSSES if plain.get(n) is not None and plain[n] is not False]
-    if problem.opponent:
+    if problem.opponent or problem.reacts:
         if given:
             raise FbtoolError(
                 f"{problem.name} makes its own losses, so it takes no ", Argument(given[0])
             )
-        return problem.opponent
+        return problem.opponent or built_in()
     if (means := options.get("means")) is not None:
         for name in {"losses", "candidates", "resample"}.intersection(given):
             raise FbtoolError("give ", Argument("means"), " or ", Argument(name), ", not both")

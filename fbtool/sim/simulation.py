@@ -44,7 +44,8 @@ def simulate(
         graph: An Analysis, or anything that `analyze` takes.
         learner: A name, "file.py:Name", a class, a `Variant` or "all"; or a list of those. By
             default, the one that `analyze` recommends.
-        adversary: A column of Table 1, "oblivious" by default; "file.py:Name"; or a class.
+        adversary: A column of Table 1, "oblivious" by default; "file.py:Name"; or a class. With
+            "reacting", losses follow past choices, and it measures regret in hindsight instead.
         feedback: What an adversary with memory shows: "counterfactual" (default) or "one-step".
         losses: "gap:0.1" (default), "change:0.1", "lure:0.1", "hidden:0.1", "alternate",
             "tailored", "mrw" or "hardest"; or a table with a row a round, as a file, an array or

@@ -19,6 +19,23 @@ def revealing_action(graph: FeedbackGraph) -> int | None:
     return node if degrees[node] == graph.node_count else None
 
 
+def chain_order(graph: FeedbackGraph) -> Ints | None:
+    """An order in which each node but the last sees itself and all the later ones, if one exists.
+
+    Any node that sees all those that remain may come next, so a greedy choice never fails.
+    """
+    count = graph.node_count
+    remaining_seen, order = graph.sees.lengths().astype(np.int64), []
+    for remaining in range(count, 0, -1):
+        node = int(remaining_seen.argmax())
+        if remaining_seen[node] < remaining and remaining > 1:
+            return None
+        order.append(node)
+        remaining_seen[graph.seen_by.row(node)] -= 1
+        remaining_seen[node] = -1
+    return np.array(order)
+
+
 def unrevealed_pair(graph: FeedbackGraph, ignored: int | None = None) -> Pair | None:
     """Two nodes, other than `ignored`, that no node sees together (Definition 3).
 

@@ -20,6 +20,7 @@ from fbtool.structure.chains import Width, find_width
 from fbtool.structure.classes import Classification, GraphClass, classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
+from fbtool.structure.revealing import chain_order
 
 Narrowing = Callable[[str, int, int], None]
 """Receives a number's name and its interval as that narrows. Solver threads call it."""
@@ -75,6 +76,11 @@ class Structure:
     def width(self) -> Width | None:
         """What stands in for mas in the bounds of a directed graph whose α is far smaller."""
         return find_width(self.graph, self.alpha.upper, self.mas.upper)
+
+    @cached_property
+    def is_chain(self) -> bool:
+        """Whether, in some order, each node but the last sees itself and all the later ones."""
+        return chain_order(self.graph) is not None
 
     @cached_property
     def exploration_set(self) -> Ints:

@@ -306,9 +306,9 @@ def test_a_switching_bound_is_inherited_at_no_cost():
 
 
 def test_a_bound_for_unit_cost_guarantees_its_multiple_at_a_higher_one():
-    game = {"horizon": T, "adversary": "switching", "switching_cost": 3}
-    agent = fbtool.learner(fbtool.generate("apple-tasting", 2), "comparison-probing", **game)
-    assert agent.guarantee == pytest.approx(3 * 2 * sqrt(3 * T))
+    found = fbtool.analyze(fbtool.generate("apple-tasting", 2), horizon=T, switching_cost=3)
+    values = {bound.theorem.key: bound.value for bound in found.bounds.select("switching", "upper")}
+    assert values["comparison-probing-scaled"] == pytest.approx(3 * 2 * sqrt(3 * T))
 
 
 def test_the_strongly_revealing_order_is_the_preprints():

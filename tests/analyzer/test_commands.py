@@ -93,7 +93,7 @@ def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():
 
 
 def test_the_summary_says_from_when_a_better_rate_wins():
-    text = run("analyze", "-", "-T", 1000, "--switching-cost", 100, edges="a a\na b\n").stdout
+    text = run("analyze", "-", "-T", 100, "--switching-cost", 100, edges="a a\na b\n").stdout
     assert "comparison-probing (rate √T) promises less from T =" in " ".join(text.split())
 
 

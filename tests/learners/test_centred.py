@@ -117,7 +117,7 @@ EXAMPLES = {path.stem: path for path in example_paths()}
         ("spam-filter", (1179, 3464, 29613)),
         ("police-patrol", (1485, 24832, 38398)),
         ("recommendations", (1179, 21267, 26706)),
-        ("reserve-prices", (1666, 26705, 26706)),
+        ("reserve-prices", (1666, 6000, 26706)),  # 6000 is 2√(3 · 3T), by hand, for a chain of 4.
         ("label-efficient", (16758, 26997, 45032)),
         ("supplier-audits", (22324, 31714, 38398)),
         (("bandit", 5), (2008, 30218, 30219)),
@@ -149,7 +149,7 @@ def test_the_batch_size_is_the_best_whole_one(cost):
 
 
 def test_a_learner_with_a_better_rate_is_named_with_the_horizon_where_it_wins():
-    found = fbtool.analyze(fbtool.generate("apple-tasting", 2), horizon=1000, switching_cost=100)
+    found = fbtool.analyze(np.triu(np.ones((30, 30))), horizon=1000)
     now, (later, horizon) = (
         found.bounds.recommended("switching"),
         found.bounds.in_the_long_run("switching"),

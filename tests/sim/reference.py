@@ -121,6 +121,31 @@ def centred(matrix, rng, eta, g=0.0, u=0.0):
         q /= q.sum()
 
 
+def robust_divisors(matrix, q, p, seen, eta, split=None):
+    def D(r, i, mirrored=False):
+        P = p @ matrix[:, i]
+        h = math.sqrt(4 * P**2 + r**2) - 2 * P
+        if i not in seen:
+            return math.exp(-h / 2)
+        loss = 1 - seen[i] if mirrored else seen[i]
+        return math.exp(-h / 2) * (1 + (r * (loss - 1 / 2) + h / 2) / P)
+
+    k, nodes = q.argmax(), range(len(q))
+    if not split or matrix[k, k] or q[k] <= 2 / 3:
+        return np.array([D(eta, i) for i in nodes])
+    H = D(eta / (1 - split), k, mirrored=True)
+    return np.array([1 if i == k else D(eta / split, i) ** split * H ** (1 - split) for i in nodes])
+
+
+def robust(matrix, rng, eta, g=0.0, u=0.0, split=None):
+    q = np.full(len(matrix), 1 / len(matrix))
+    while True:
+        p = (1 - g) * q + g * np.asarray(u)
+        seen = yield draw(p, rng)
+        q = q / robust_divisors(matrix, q, p, seen, eta, split)
+        q /= q.sum()
+
+
 def on_own_loss(inner, tau, m):
     action = next(inner)
     while True:
@@ -240,15 +265,22 @@ def lazy_exploration(matrix, rng, eta, kappa, dominating):
             held = draw(np.exp(-eta * totals), rng)
 
 
-def comparison_probing(rng, epsilon, seer):
+def comparison_probing(rng, epsilon, chain):
+    """The chain's first action probes against the same learner on the rest of the chain."""
+    first, *rest = chain
+    while not rest:
+        yield first
+    inner = comparison_probing(rng, epsilon, rest)
+    other = next(inner)
     while True:
         if rng.random() >= epsilon:
-            yield 1 - seer
+            other = inner.send((yield other))
             continue
         difference = 0.0
         while True:
-            seen = yield seer
-            difference += seen[seer] - seen[1 - seer]
+            seen = yield first
+            difference += seen[first] - seen[other]
+            other = inner.send(seen)
             if difference >= 0:
                 break
 

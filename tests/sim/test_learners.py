@@ -90,7 +90,19 @@ CASES = {
         APPLE,
         {"epsilon": 0.15},
         [1],
-        lambda r: reference.comparison_probing(r, 0.15, 1),
+        lambda r: reference.comparison_probing(r, 0.15, [1, 0]),
+    ),
+    "comparison-probing on a chain": (
+        np.array([[1, 1, 0], [0, 0, 0], [1, 1, 1]], bool),
+        {"epsilon": 0.15},
+        [],
+        lambda r: reference.comparison_probing(r, 0.15, [2, 0, 1]),
+    ),
+    "robust": (
+        WEAK,
+        {"eta": 0.4, "g": 0.3},
+        [0, 1],
+        lambda r: reference.robust(WEAK, r, 0.4, 0.3, [0.5, 0.5, 0]),
     ),
     "centred": (
         WEAK,

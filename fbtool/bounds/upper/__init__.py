@@ -3,7 +3,7 @@
 import sympy
 
 from fbtool.bounds.theorem import for_other_costs
-from fbtool.bounds.upper import centred, directed, exp3g, holding, textbook
+from fbtool.bounds.upper import centred, directed, exp3g, holding, robust, textbook
 
 _DIRECTED = map(directed.following_alpha, filter(directed.uses_mas, centred.THEOREMS))
 _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED, *textbook.THEOREMS)
@@ -11,4 +11,4 @@ _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED,
 with sympy.evaluate(False):
     UPPER_BOUNDS = (*_AS_STATED, *for_other_costs(_AS_STATED))
 
-UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED)
+UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *robust.THEOREMS)

@@ -10,7 +10,7 @@ from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import F, K, T, c, epsilon, eta, gamma, kappa, m, sticky, tau, wrap, x
 from fbtool.bounds.symbols import queries as q
-from fbtool.bounds.theorem import Theorem
+from fbtool.bounds.theorem import LUCK_OF_THE_DRAWS, Theorem
 from fbtool.sentences import power, say
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.survey import Structure
@@ -83,6 +83,7 @@ with sympy.evaluate(False):
             Source(sources.TEXTBOOK, "Hedge"),
             {eta: sqrt(8 * log(K) / T)},
             learner="hedge",
+            likely_excess=LUCK_OF_THE_DRAWS,
         ),
         Theorem(
             "dartboard",
@@ -144,6 +145,17 @@ with sympy.evaluate(False):
             conditions=(c <= 1,),
             learner="comparison-probing",
             exploration="revealing_action",
+        ),
+        Theorem(
+            "chain-probing",
+            "switching",
+            "upper",
+            lambda found: _is_learnable(found) and found.is_chain,
+            2 * sqrt((2 * c + 1) * (K + -1) * T),
+            HALF,
+            Source(sources.FBTOOL, "comparison probing on a chain"),
+            {epsilon: 1 / sqrt((2 * c + 1) * (K + -1) * T)},
+            learner="comparison-probing",
         ),
         Theorem(
             "strongly-revealing",

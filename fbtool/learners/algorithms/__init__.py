@@ -12,6 +12,7 @@ from fbtool.learners.algorithms import (
     lazy_leader,
     means,
     probing_hedge,
+    robust,
     thompson,
     tsallis,
 )
@@ -23,6 +24,7 @@ LEARNERS = {
         centred.BATCHED_CENTRED,
         exp3g.EXP3G,
         exp3g.BATCHED_EXP3G,
+        robust.ROBUST,
         forecaster.LAZY_REVEALING,
         forecaster.LABEL_EFFICIENT,
         forecaster.HEDGE,

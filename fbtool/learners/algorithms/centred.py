@@ -24,7 +24,7 @@ from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
-from fbtool.learners.parameters import BATCH, RATE, Parameter, exploration_rate
+from fbtool.learners.parameters import BATCH, RATE, SPLIT, Parameter, exploration_rate
 from fbtool.learners.records import BASE, CHANCE, PROBABILITY
 from fbtool.sparse import Floats
 
@@ -269,7 +269,7 @@ _PARAMETERS = (
     RATE,
     exploration_rate("g", least=0),
     Parameter("centre", "centre", 1e-3, 0.5),
-    Parameter("split", "share of the variance", 1e-3, 1 - 1e-3),
+    SPLIT,
     Parameter("slack", "slack", 0, 1),
 )
 

@@ -1,4 +1,8 @@
-"""Comparison probing (Cesa-Bianchi et al. 2026), for two actions of which one sees both."""
+"""Comparison probing on a chain, where each action sees itself and all the later ones.
+
+For two actions it is the method of Cesa-Bianchi et al. 2026. For more, each action probes against
+the learner that runs on the later ones. The manual's page on chains has the proof.
+"""
 
 from typing import NamedTuple
 
@@ -7,56 +11,103 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.learners import needs
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter
-from fbtool.learners.draws import certain, failures, hazard_of
+from fbtool.learners.compilable import Counts, Nodes, compilable
+from fbtool.learners.draws import failures, hazard_of
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import exploration_rate
 from fbtool.sparse import Floats
+from fbtool.structure.revealing import chain_order
 from fbtool.structure.survey import Structure
 
 
 @compilable
 class ComparisonProbing(NamedTuple):
-    """For two actions, of which `seer` sees both. Rests on the other, and starts probes at random.
+    """Plays the first action of the chain that is probing, or the last action if none is.
 
-    A probe plays the seer until its summed loss is no longer below the other's.
+    Each action but the last starts a probe at random. The probe lasts until its summed loss is no
+    longer below that of the play on the later actions.
     """
 
     hazard: float
-    seer: int
+    chain: Counts
     probing: Counts
+    """By place in the chain, as is `difference`."""
     difference: Floats
+    losses: Floats
+
+    scratch = ("losses",)  # type: ignore[misc]
+
+    @property
+    def step_work(self) -> int:
+        return 3 * len(self.probing)
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
-        if not self.probing[0]:
-            self.probing[0] = 1
-            self.difference[0] = 0.0
-            rest = failures(self.hazard, rng)
-            if rest:
-                return 1 - self.seer, rest, False
-        return self.seer, 1, True
+        last, rest = len(self.probing), 0
+        if self.first_ahead() < last:
+            self.start_probes(0, rng)
+        elif self.first_probing() == last:  # Otherwise a rest has just ended, and its probes begin.
+            # One draw skips all the coins that fail, round by round and place by place.
+            rest, place = divmod(failures(self.hazard, rng), last)
+            self.probing[place], self.difference[place] = 1, 0.0
+            self.start_probes(place + 1, rng)
+        if rest:
+            return self.chain[last], rest, False
+        return self.chain[self.first_probing()], 1, True
+
+    def start_probes(self, place: int, rng: Generator) -> None:
+        """Toss a coin for each action from this place on that is not probing."""
+        while place < len(self.probing):
+            if not self.probing[place]:
+                place += failures(self.hazard, rng)
+                if place < len(self.probing) and not self.probing[place]:
+                    self.probing[place], self.difference[place] = 1, 0.0
+            place += 1
+
+    def first_probing(self) -> int:
+        place = 0
+        while place < len(self.probing) and not self.probing[place]:
+            place += 1
+        return place
+
+    def first_ahead(self) -> int:
+        """The first place whose probe goes on from an earlier round."""
+        place = 0
+        while place < len(self.probing) and self.difference[place] >= 0:
+            place += 1
+        return place
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        self.difference[0] += sums[self.seer] - sums[1 - self.seer]
-        self.probing[0] = int(self.difference[0] < 0)
+        for place in range(len(seen)):
+            self.losses[seen[place]] = sums[place]
+        later = self.losses[self.chain[len(self.probing)]]
+        for place in range(len(self.probing) - 1, -1, -1):
+            if self.probing[place]:
+                own = self.losses[self.chain[place]]
+                self.difference[place] += own - later
+                self.probing[place] = int(self.difference[place] < 0)
+                later = own
 
     def chances(self, action: int, elapsed: int) -> Floats:
-        # A probe goes on only while the difference is negative; otherwise a new one may start.
-        probes = 1.0 if self.difference[0] < 0 else -np.expm1(-self.hazard)
-        return probes * certain(self.seer, 2) + (1 - probes) * certain(1 - self.seer, 2)
+        ahead, starts = self.first_ahead(), -np.expm1(-self.hazard)
+        by_place = (1 - starts) ** np.arange(ahead + 1)
+        by_place[:ahead] *= starts
+        return np.bincount(self.chain[: ahead + 1], by_place, len(self.chain))
 
 
 def prepare(game: Game, plan: Plan) -> Starter:
-    hazard, seer = hazard_of(plan.parameters["epsilon"]), int(plan.exploration[0])
-    return lambda rng: ComparisonProbing(hazard, seer, counter(), np.zeros(1))
+    hazard, count = hazard_of(plan.parameters["epsilon"]), game.actions
+    chain = chain_order(game.graph)
+    assert chain is not None
+    return lambda rng: ComparisonProbing(
+        hazard, chain, np.zeros(count - 1, dtype=np.int64), np.zeros(count - 1), np.zeros(count)
+    )
 
 
-def _needs_a_pair(structure: Structure) -> str | None:
-    if structure.graph.node_count != 2:
-        return f"it is for two actions, and the graph has {structure.graph.node_count:,}"
-    return needs.revealing_action(structure)
+def _needs_a_chain(structure: Structure) -> str | None:
+    if structure.is_chain:
+        return None
+    return "it needs an order of the actions in which each sees itself and all the later ones"
 
 
 COMPARISON_PROBING = Learner(
@@ -64,6 +115,6 @@ COMPARISON_PROBING = Learner(
     "comparison probing",
     prepare,
     (exploration_rate("epsilon"),),
-    _needs_a_pair,
+    _needs_a_chain,
     source=Source(sources.CHARACTERIZATION),
 )

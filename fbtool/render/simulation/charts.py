@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fbtool.learners.parameters import ACTION
-from fbtool.render.charts import HORIZON_AXIS, REGRET_AXIS
+from fbtool.render.charts import HORIZON_AXIS
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Point, Series
 from fbtool.render.results import titled
 from fbtool.render.simulation import words
@@ -41,7 +41,7 @@ def curves_chart(result: SimulationResult) -> Chart:
         if (bound := _bound(one)) and bound <= _HIGHEST_BOUND * top:
             end = result.horizon_of(one)
             series.append(Series([(0.85 * end, bound), (end, bound)], "", colour, "dotted"))
-    return Chart(_title(result), "round", REGRET_AXIS, _with_key(series), logarithmic=False)
+    return Chart(_title(result), "round", result.measure, _with_key(series), logarithmic=False)
 
 
 def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -> Chart:
@@ -77,7 +77,7 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
     marked = sorted(values)[:: 1 + len(values) // 7] if is_narrow else []
     ticks = [(x, f"{x:,.10g}") for x in marked]
     return Chart(
-        _title(result), x_label, REGRET_AXIS, _with_key(series), log_x, not log_y, (), ticks
+        _title(result), x_label, result.measure, _with_key(series), log_x, not log_y, (), ticks
     )
 
 
@@ -102,7 +102,7 @@ def _ranked_chart(result: SimulationResult) -> Chart:
         Series(label=words.SPREAD, colour=PALETTE[5], weight=0.7),
     ]
     names = [_name(one) for one, _ in rows]
-    return Chart(_title(result), REGRET_AXIS, "", _with_key(series), logarithmic, True, names)
+    return Chart(_title(result), result.measure, "", _with_key(series), logarithmic, True, names)
 
 
 def _name(one: Simulation, on_axis: str = "") -> str:

@@ -20,6 +20,7 @@ def simulation_document(result: SimulationResult) -> Document:
         **{key: value for key, value in simulations[0].items() if key != "curves"},
         "adversary": result.adversary,
         "column": result.column,
+        "measure": result.measure,
         "losses": result.losses,
         "description": result.description,
         "horizon": result.horizon,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-from fbtool.render.charts import REGRET_AXIS
 from fbtool.render.document import Block, Field, Figure, Table
 from fbtool.render.inline import Strong, Text
 from fbtool.render.results import NOTHING, origin_paragraph
@@ -41,7 +40,7 @@ def results_table(result: SimulationResult) -> Table:
             ]
         )
     fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * any(ranks))]
-    fields += [Field("learner"), *(Field(t, numeric=True) for t in (REGRET_AXIS, *_MEASURES))]
+    fields += [Field("learner"), *(Field(t, numeric=True) for t in (result.measure, *_MEASURES))]
     sources = {one.label: one.bound_source for one in result.simulations if one.bound_source}
     notes = [
         f"Adversary: {words.adversary_text(result)}.",

@@ -55,7 +55,7 @@ def _with_curves(
         _column(">upper bound", rows, words.bound_text),
     )
     yield ""
-    yield from log_log(lines, "t", "policy regret")
+    yield from log_log(lines, "t", result.measure)
     for line, one in zip(lines, rows, strict=True):
         if not line.points:
             yield Text(f"{line.mark}: not drawn, as log axes cannot show a regret of 0 or less")
@@ -97,7 +97,7 @@ def _opening(
     if any(ranks):
         yield ">rank", [str(rank or NOTHING) for rank in ranks]
     yield _column("learner", rows, lambda one: one.label)
-    yield _column(">policy regret", rows, lambda one: words.estimate_text(one.regret.final))
+    yield _column(f">{result.measure}", rows, lambda one: words.estimate_text(one.regret.final))
 
 
 def _column(title: str, rows: list[Simulation], cell: Callable[[Simulation], str]) -> Column:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.tuning import LETTERS
+from fbtool.learners.problem import REACTING
 from fbtool.render.results import NOTHING
 from fbtool.render.words import STANDING_MARKS, marks_note
 from fbtool.sentences import joined, say
@@ -85,7 +86,9 @@ def runs_note(one: Simulation, with_plays: bool) -> str:
 
 def tuning_note(one: Simulation) -> str:
     source = one.bound_source and f"bound: {one.bound_source}"
-    return "; ".join(filter(None, (tuning_text(one.tuning), source)))
+    likely = one.likely_bound and amount(one.likely_bound, decimal.ROUND_CEILING)
+    likely_text = f"at most {likely} in 19 runs of 20" if likely else None
+    return "; ".join(filter(None, (tuning_text(one.tuning), source, likely_text)))
 
 
 def swept_text(one: Simulation, but: str = "") -> str:
@@ -176,6 +179,8 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         found.append("Regret and bounds are in your units.")
     if any(one.bound is not None for one in simulations):
         found.append("An upper bound limits the mean regret; one run can be above it.")
+    if result.adversary == REACTING and any(one.bound is None for one in simulations):
+        found.append("A bound is shown only if it is proved for losses that react.")
     if any(one.bound_is_vacuous for one in simulations):
         found.append("A vacuous bound is no better than keeping to any one action.")
     if marks := marks_note(map(bound_text, simulations)):

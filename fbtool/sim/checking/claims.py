@@ -230,4 +230,4 @@ def _best_learner(problem: Problem) -> Learner | None:
         return _papers_learner(problem)
     if not analysis.strongly_revealing:
         return LEARNERS["lazy-exploration"]
-    return LEARNERS["comparison-probing"] if analysis.graph.node_count == 2 else None
+    return LEARNERS["comparison-probing"] if analysis.structure.is_chain else None

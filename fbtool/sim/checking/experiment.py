@@ -69,6 +69,10 @@ def check(
         chosen = runnable(learner, analysis.structure) if has_choice else learner_from(learner)
     adversaries = Column if adversary is None else [adversary]
     problems = [problem_for(analysis, one, feedback) for one in adversaries]
+    if problems[0].reacts:
+        raise FbtoolError(
+            "check tests the columns of Table 1, and reacting losses are in none; use simulate"
+        )
     given = {"memory": memory, "switching_cost": switching_cost, "feedback": feedback}
     require_effect([one.column for one in problems], bool(problems[0].opponent), **given)
     return _check(problems, chosen, effort, seed, execution)

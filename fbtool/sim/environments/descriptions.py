@@ -17,6 +17,7 @@ from fbtool.sim.environments.instances import (
     Tailored,
 )
 from fbtool.sim.environments.own_losses import Units
+from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sparse import Floats
 from fbtool.text import amount, counted, label_set, shown
@@ -53,9 +54,15 @@ def description(
     rest = "" if everywhere else " Any other action always loses 1."
     if isinstance(losses, RandomWalk):
         return f"Losses follow one random walk on {where}, a little lower on one of them.{rest}"
-    if isinstance(losses, Alternating):
+    if isinstance(losses, Alternating | Reacting):
         pair = label_set(graph.labels_of(np.sort(nodes))) if len(nodes) == 2 else "two actions"
         others = " Any other action always loses 1." if graph.node_count > 2 else ""
+        if isinstance(losses, Reacting):
+            return (
+                f"The losses react to the learner. One of {pair} loses 1 if it was played in the "
+                f"last 1.5√T rounds, and 0 if not; the other has the opposite loss.{others} Regret "
+                "is against the action that was best on the losses as they occurred."
+            )
         if isinstance(losses, Tailored):
             return (
                 "Each learner meets losses that were fixed after a rehearsal with it. In each "

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.sim.environments import sources
+from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sim.environments.scripted import Scripted, scripted
 from fbtool.sparse import Floats, Ints
@@ -184,7 +185,7 @@ class Bernoulli:
         return "means"
 
 
-Instance = Gap | Alternating | RandomWalk | Tied | Table | Resampled | Bernoulli
+Instance = Gap | Alternating | RandomWalk | Tied | Table | Resampled | Bernoulli | Reacting
 
 
 def mean_least_losses(

@@ -75,8 +75,8 @@ class Findings(Vertical):
         finding = self._findings[self.query_one(Rows).place] if self._findings else None
         self.query_one("#detail Passage", Passage).say(finding.detail if finding else "")
         plot, chart = self.query_one(Plot), finding.chart() if finding else None
-        against = f" against {chart.x_label}" if chart else ""
-        plot.border_title = Content(printable(f"Policy regret{against}"))
+        title = f"{chart.y_label} against {chart.x_label}" if chart else "policy regret"
+        plot.border_title = Content(printable(title[0].upper() + title[1:]))
         plot.draw(chart, finding.why_blank if finding else self._empty)
 
 

@@ -9,6 +9,7 @@ from textual.widgets import Input, Select
 
 from fbtool.bounds.setting import Column, parse_count
 from fbtool.learners.game import FEEDBACKS
+from fbtool.learners.problem import REACTING
 from fbtool.sim import parse_sweep, parse_tuning
 from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES
 from fbtool.sim.simulation import DEFAULT_RUNS
@@ -22,7 +23,8 @@ class GameForm(VerticalScroll, can_focus=False):
     """The boxes are named as the command's options, which the messages about them name too."""
 
     def compose(self) -> ComposeResult:
-        yield choice("against", "adversary", ((one.words, one) for one in Column))
+        columns = ((one.words, one) for one in Column)
+        yield choice("against", "adversary", (*columns, (REACTING, REACTING)))
         yield entry("losses", "losses", blank=DEFAULT_LOSSES)
         yield entry("or means", "means", blank="as 0.3,0.5,...")
         yield entry("T", "horizon", blank="automatic")

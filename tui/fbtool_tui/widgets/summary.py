@@ -114,6 +114,7 @@ class Advice(Passage, View):
 
         answer = Content.styled(advice.expected_regret(analysis), "bold")
         use = Content.styled(advice.recommendation(analysis), "$primary")
+        use += Content.styled(f" {advice.if_losses_react(analysis)}", looks.MUTED)
         gap = "\n" if self.screen.has_class("-wide") else " "
         self.say(looks.lines(answer + gap + advice.meaning(analysis), use))
 
