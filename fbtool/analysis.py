@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from numpy.typing import ArrayLike
 
+from fbtool.bounds.difficulty import Difficulty, difficulty
+from fbtool.bounds.noise import Noise
 from fbtool.bounds.rates import Rates, best_known_for, table1_row
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.display import Displayable
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
+from fbtool.families import FAMILIES, generate
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading, read_graph
+from fbtool.io.means import Means, read_means
 from fbtool.io.source import is_frame
 from fbtool.kernels import import_while_waiting
 from fbtool.probabilities import Weights, require_weights
@@ -37,8 +43,8 @@ import_while_waiting("fbtool.bounds.table")
 GraphLike: TypeAlias = (
     "FeedbackGraph | Analysis | Reading | str | os.PathLike[str] | nx.Graph | ArrayLike"
 )
-"""A graph, a result that holds one, a file's path, a data frame, or a square array whose row u is
-what u sees. A data frame is read as its CSV would be."""
+"""A graph, a result that holds one, a file's path, a family and its size as in "bandit:20", a data
+frame, or a square array whose row u is what u sees. A data frame is read as its CSV would be."""
 
 DEFAULT_TIME_LIMIT = 10.0
 
@@ -51,6 +57,8 @@ class Analysis(Displayable):
     setting: Setting
     reading: Reading | None = None
     """How the file was read, if the graph came from one."""
+    instance: Difficulty | None = None
+    """c* and the actions worth exploring, if `analyze` was given means."""
 
     @property
     def graph(self) -> FeedbackGraph:
@@ -142,7 +150,9 @@ class Analysis(Displayable):
         setting = self.setting
         value_range = setting.value_range if value_range is None else value_range
         rewards = setting.rewards if rewards is None else rewards
-        return replace(self, setting=replace(setting, value_range=value_range, rewards=rewards))
+        setting = replace(setting, value_range=value_range, rewards=rewards)
+        instance = self.instance if setting == self.setting else None
+        return replace(self, setting=setting, instance=instance)
 
     def __repr__(self) -> str:
         return f"<Analysis: {self.graph_class}, α = {self.alpha}, δ = {self.delta}; {self.graph}>"
@@ -157,6 +167,8 @@ def analyze(
     weights: Weights | None = None,
     rewards: bool = False,
     value_range: str | tuple[float, float] | None = None,
+    means: Means | None = None,
+    noise: str | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     budget: Budget | None = None,
     narrowing: Narrowing | None = None,
@@ -169,9 +181,12 @@ def analyze(
         memory: m, how many past actions a bounded-memory adversary reacts to.
         switching_cost: c, what a change of action costs against the switching adversary.
         weights: "probabilities" or "ignore", as in `read_graph`, for a graph in any form.
-        rewards: Your values are rewards, so more is better. It changes only the wording.
+        rewards: Your values are rewards, so more is better.
         value_range: Their least and greatest value, (0, 1) by default. Regret and the switching
             cost are in these units.
+        means: Each action's mean, in a list or by label. The result's `instance` then has c*,
+            the constant of ln T in the regret for these means. It gets a time limit of its own.
+        noise: Around the means: "bernoulli" (default), "gaussian:SD" or "constant".
         time_limit: Seconds for the solvers, or None for no limit. A number that is not proved
             by then is an interval, and the bounds stay true.
         budget: Cancels the work from another thread, and receives notices.
@@ -186,8 +201,14 @@ def analyze(
     units = Units.of(value_range, rewards)
     setting = Setting(horizon, memory, switching_cost, rewards, (units.low, units.high))
     source = as_source(graph, weights)
-    structure = survey(as_graph(source, weights), limited(budget, time_limit), narrowing)
-    return Analysis(structure, setting, source if isinstance(source, Reading) else None)
+    graph, instance = as_graph(source, weights), None
+    if means is not None:
+        problem = read_means(means, graph, units), Noise.of(noise, units.width)
+        instance = difficulty(graph, *problem, units.width, limited(budget, time_limit))
+    elif noise is not None:
+        raise FbtoolError(Argument("noise"), " needs ", Argument("means"))
+    structure = survey(graph, limited(budget, time_limit), narrowing)
+    return Analysis(structure, setting, source if isinstance(source, Reading) else None, instance)
 
 
 def independence_number(graph: GraphLike, time_limit: float | None = DEFAULT_TIME_LIMIT) -> Number:
@@ -251,8 +272,20 @@ def limited(budget: Budget | None, time_limit: float | None) -> Budget:
 def as_source(graph: GraphLike, weights: Weights | None = None) -> GraphLike:
     """The same graph, with a path or a data frame read once and for all."""
     if is_frame(graph) or isinstance(graph, str | os.PathLike):
-        return read_graph(graph, weights=weights)
+        return read_source(graph, weights=weights)
     return graph
+
+
+def read_source(source: Any, **options: Any) -> Reading:
+    """As `read_graph`, but "bandit:20" is that family's graph, unless a file has the name."""
+    named = isinstance(source, str) and re.fullmatch(r"([a-z-]+):([0-9]{1,18})", source)
+    if not named or named[1] not in FAMILIES or Path(source).exists():
+        return read_graph(source, **options)
+    for name, value in options.items():
+        if value:
+            raise FbtoolError(Argument(name), f" is for a file, and {source} names a family")
+    graph, description = generate(named[1], int(named[2])), f"the family {named[1]}"
+    return Reading(graph, source, description, speaks_of_self_loops=True, family=named[1])
 
 
 def as_graph(source: GraphLike, weights: Weights | None = None) -> FeedbackGraph:

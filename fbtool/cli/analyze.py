@@ -4,7 +4,7 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.options import Loader, graph_options, json_option, setting_options
+from fbtool.cli.options import Loader, graph_options, json_option, means_options, setting_options
 from fbtool.render.flags import self_loop_hint
 from fbtool.whatif import what_if
 
@@ -12,19 +12,26 @@ from fbtool.whatif import what_if
 @click.command("analyze")
 @click.argument("graph")
 @setting_options
+@means_options
 @click.option("-v", "--verbose", is_flag=True, help="Show every bound and witness.")
 @click.option("--what-if", "with_toggles", is_flag=True, help="List edges that change the regime.")
 @json_option
 @graph_options
 def command(
-    graph: str, loader: Loader, setting: Setting, verbose: bool, with_toggles: bool, as_json: bool
+    graph: str,
+    loader: Loader,
+    setting: Setting,
+    verbose: bool,
+    with_toggles: bool,
+    as_json: bool,
+    **problem: str | None,
 ) -> None:
     """Say how hard learning on GRAPH is, and why.
 
     GRAPH is a file, or - for standard input. The line `u v` means that playing u shows the loss
     of v; a line with one label declares a node.
     """
-    analysis = loader.analyze(graph, setting)
+    analysis = loader.analyze(graph, setting, **problem)
     toggles = None
     if with_toggles:
         with activity("Trying each edge"):

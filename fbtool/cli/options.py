@@ -9,7 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis, analyze
+from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis, analyze, read_source
 from fbtool.bounds.setting import Setting, parse_count
 from fbtool.budget import Budget
 from fbtool.cli.console import activity
@@ -65,9 +65,9 @@ class Loader:
         if path == "-":  # The user may be typing, so draw nothing over that.
             return read_graph(path, **self.reading_options)
         with activity("Reading"):
-            return read_graph(path, **self.reading_options)
+            return read_source(path, **self.reading_options)
 
-    def analyze(self, path: str, setting: Setting | None = None) -> Analysis:
+    def analyze(self, path: str, setting: Setting | None = None, **problem: Any) -> Analysis:
         reading = self.read(path)
         intervals: dict[str, str] = {}
         with activity("Solving") as shown:
@@ -80,6 +80,7 @@ class Loader:
             return analyze(
                 reading,
                 **vars(setting or Setting()),
+                **problem,
                 time_limit=self.time_limit,
                 budget=Budget(announce=shown.announce),
                 narrowing=narrowing,
@@ -188,5 +189,20 @@ def refuse_given(names: Collection[str], reason: str) -> None:
         if name in names and context.get_parameter_source(name) != ParameterSource.DEFAULT:
             raise FbtoolError(f"{option.opts[-1]} {reason}")
 
+
+means_options = _stacked(
+    click.option(
+        "--means",
+        metavar="M,M,…",
+        help="Each action's mean in a stationary problem: 0.3,0.5 or a=0.3,b=0.5; a last ... "
+        "repeats.",
+    ),
+    click.option(
+        "--noise",
+        metavar="KIND",
+        help="Around the means: bernoulli, constant, or gaussian:SD, which is clipped to the "
+        "range.  [default: bernoulli]",
+    ),
+)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for scripts.")

@@ -35,11 +35,7 @@ from fbtool.errors import FbtoolError
     "or a CSV or .npy file.  [default: gap:0.1]",
 )
 @click.option("--resample", is_flag=True, help="Draw the file's rows with replacement, for any T.")
-@click.option(
-    "--means",
-    metavar="M,M,…",
-    help="Bernoulli means, in place of --losses: 0.3,0.5 or a=0.3,b=0.5; a last ... repeats.",
-)
+@options.means_options
 @click.option("--rewards", is_flag=True, help="The file or the means are rewards, not losses.")
 @click.option(
     "--range",
@@ -76,7 +72,9 @@ from fbtool.errors import FbtoolError
     "sweeps",
     multiple=True,
     metavar="NAME=V1,V2,…",
-    help="Try each value of a parameter, or of T, gap, memory, switching-cost or delay.",
+    help="Try each value of a parameter, or of T, gap, memory, switching-cost or delay. If "
+    "GRAPH is a family, as in looped-random:20, also of its size K, or of p, the chance that an "
+    "edge is present in a round.",
 )
 @click.option("--batch", type=options.Count(), metavar="TAU", help="Override the batch size.")
 @click.option("--rate", type=float, metavar="ETA", help="Override the learning rate.")

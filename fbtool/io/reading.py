@@ -30,6 +30,8 @@ class Reading:
     arguments: Mapping[str, object] = field(default_factory=dict, compare=False)
     """What was given to `read_graph`, so that it can be called so again."""
     speaks_of_self_loops: bool = False
+    family: str | None = None
+    """The family's name, if the graph was named as in `bandit:20` and no file was read."""
 
     @property
     def may_assume_self_loops(self) -> bool:

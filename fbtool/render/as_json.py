@@ -58,6 +58,7 @@ def analysis_document(analysis: Analysis) -> Document:
         "learners": {column: _advice_document(analysis, column) for column in analysis.best_known},
         "regret": {column: _regret_document(analysis, column) for column in analysis.best_known},
         "reacting": _reacting_document(analysis.bounds.reacting),
+        **({"instance": vars(analysis.instance)} if analysis.instance else {}),
         "read_as": reading and {"description": reading.description, "notes": reading.notes},
         "fbtool": __version__,
     }

@@ -10,6 +10,7 @@ from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.table import BoundTable
 from fbtool.render import advice, words
 from fbtool.render.charts import graph_picture
+from fbtool.render.difficulty import difficulty_sentences
 from fbtool.render.document import Block, Code, Field, Figure, Heading, Paragraph, Table
 from fbtool.render.flags import self_loop_hint
 from fbtool.render.inline import Muted, Strong, Text, stacked
@@ -31,6 +32,8 @@ def verdict(analysis: Analysis) -> Iterator[Block]:
         yield Paragraph(reacting)
     yield Paragraph(Strong(words.headline(analysis)))
     yield Paragraph(joined(" ", words.verdict_reasons(analysis)))
+    if analysis.instance:
+        yield Paragraph(" ".join(difficulty_sentences(analysis.instance, analysis.setting.horizon)))
     if hint := self_loop_hint(analysis.reading):
         yield Paragraph(hint)
 

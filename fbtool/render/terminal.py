@@ -15,6 +15,7 @@ from fbtool.bounds.bound import Bound
 from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column
 from fbtool.render import advice, words
+from fbtool.render.difficulty import difficulty_sentences
 from fbtool.render.flags import self_loop_hint
 from fbtool.structure import reasons
 from fbtool.structure.observability import Observability
@@ -42,6 +43,9 @@ def summary(analysis: Analysis) -> Iterator[RenderableType]:
     yield from _numbers(analysis)
     yield from _rates(analysis)
     yield from _reading_notes(analysis)
+    if analysis.instance:
+        answer, *rest = difficulty_sentences(analysis.instance, analysis.setting.horizon)
+        yield from ("", Text(answer, "bold"), *map(Text, rest))
 
 
 def _reading_notes(analysis: Analysis) -> Iterator[Text]:

@@ -12,6 +12,8 @@ from .results import Rung as Rung
 from .results import Simulation as Simulation
 from .results import SimulationResult as SimulationResult
 from .simulation import simulate as simulate
+from .slopes import Slope as Slope
+from .slopes import fitted_slopes as fitted_slopes
 from .suitability import Game as Game
 from .suitability import learner_names as learner_names
 from .suitability import why_not as why_not

@@ -19,10 +19,12 @@ from fbtool.learners.parameters import ACTION
 from fbtool.limits import MAX_SWEEP_RUNS, MAX_SWEEP_STEPS
 from fbtool.sim import loop
 from fbtool.sim.execution.jobs import Job, Streams, first_turn
+from fbtool.sim.execution.runner import Runner
+from fbtool.sim.family import family_of
 from fbtool.sim.lineup import Entrant
-from fbtool.sim.results import QUANTILES, Curve, Simulation, Value
+from fbtool.sim.results import QUANTILES, Curve, Estimate, Simulation, Value
 from fbtool.sim.scenario import Scenario
-from fbtool.sparse import Floats
+from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import amount, counted
 
 _FEWEST_PIECES, _MOST_PIECES = 8, 512
@@ -76,8 +78,11 @@ class Entry:
             for first in range(0, runs, size)
         ]
 
-    def summary(self, job: Job, begun: Sequence[Floats]) -> tuple[float, Simulation]:
-        """The runs played, with their fractions, and the result. `job` is any one of its jobs."""
+    def summary(self, jobs: Sequence[Job], runner: Runner) -> tuple[float, Simulation]:
+        """The runs played, with their fractions, and the result."""
+        started = [(job, records) for job in jobs for records in runner.records([job])]
+        job, begun = jobs[0], [records for _, records in started]
+        turns = np.array([turn for one, _ in started for _, turn in one.plays], dtype=np.int64)
         scenario, plan, stops = self.scenario, self.plan, job.stops
         records = np.concatenate([np.empty((0, len(stops), 4)), *map(job.by_run, begun)])
         filled = np.all(~np.isnan(records[..., [loop.REGRET, loop.SWITCHES]]), axis=2)
@@ -103,7 +108,19 @@ class Entry:
             sweep=dict(self.point),
             plays=self._plays([job.play_counts(one) for one in begun]),
             same_draws=scenario.has_shared_draws,
+            pseudo_regret=self._pseudo_regret(records[:, -1], turns, reached[:, -1]),
+            instance_constant=scenario.instance_constant,
+            family=family_of(problem.analysis),
         )
+
+    def _pseudo_regret(self, ends: Floats, turns: Ints, finished: Mask) -> Estimate | None:
+        least, horizon = self.scenario.least_means, self.scenario.horizon
+        if not len(least):
+            return None
+        values = self.scenario.units.width * (
+            ends[:, loop.SMOOTHED_LOSS] - horizon * least[turns % 2]
+        )
+        return _curve((horizon,), values[:, None], finished[:, None]).final
 
     def _plays(self, counts: Sequence[Floats]) -> dict[str, float]:
         summed = sum(counts, np.zeros(self.scenario.game.actions))

@@ -16,7 +16,7 @@ from fbtool.learners.choosing import (
     runnable,
 )
 from fbtool.learners.learner import Learner
-from fbtool.sim.results import GAME_NAMES, Value
+from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Value
 from fbtool.sim.scenario import Scenario
 from fbtool.sim.sweeps import checked_tuning, parse_tuning
 from fbtool.text import shown
@@ -78,6 +78,9 @@ def lineup(wanted: Learners, games: Sequence[Scenario]) -> tuple[list[Entrant], 
     last = max(reversed(games), key=lambda game: game.problem.delay)
     given = listed(wanted) or [default_learner(last.problem, last.horizon)]
     entrants = [_entrant(one, last) for one in given if one != ALL]
+    for structure in dict.fromkeys(game.problem.structure for game in games):
+        for one in entrants:
+            runnable(one.learner, structure)
     if len({(one.learner.name, frozenset(one.own.items())) for one in entrants}) < len(entrants):
         raise FbtoolError("give no name twice; a variant of a learner is NAME,PARAMETER=VALUE")
     skipped: dict[str, str] = {}
@@ -107,10 +110,10 @@ def _entrant(wanted: LearnerLike | Variant, game: Scenario) -> Entrant:
 
 
 def _why_not(learner: Learner, games: Sequence[Scenario]) -> str | None:
-    if reason := learner.why_not(games[0].problem.structure):
-        return reason
     try:
         for game in games:
+            if reason := learner.why_not(game.problem.structure):
+                return reason
             learner.tuned(game.problem, game.horizon)
     except FbtoolError as error:
         return str(error)
@@ -124,6 +127,8 @@ def require_takers(names: Sequence[str], entrants: Sequence[Entrant]) -> None:
             continue
         if any(name in one.own for one in entrants):
             raise FbtoolError(f"{shown(name)} is already set by every learner that has it")
+        if name in FAMILY_NAMES:
+            raise FbtoolError(f"to vary {name}, name a family as the graph, as in looped-random:20")
         known = dict.fromkeys(p.name for one in entrants for p in one.learner.parameters)
         raise FbtoolError(
             f"there is no {shown(name)} to set in {_names(entrants)}; "

@@ -8,7 +8,7 @@ from typing import TypedDict
 from numpy.typing import ArrayLike
 
 from fbtool.budget import Budget
-from fbtool.sim.environments.own_losses import Means
+from fbtool.io.means import Means
 from fbtool.sim.results import SimulationResult, Value
 
 
@@ -19,6 +19,7 @@ class GameOptions(TypedDict, total=False):
     feedback: str | None
     losses: str | os.PathLike[str] | ArrayLike | None
     means: Means | None
+    noise: str | None
     resample: bool
     rewards: bool
     value_range: str | tuple[float, float] | None

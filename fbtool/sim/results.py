@@ -28,6 +28,8 @@ GAME_NAMES = {
     "delay": "delay",
 }
 """The settings that are the game's and no learner's, each with the argument that also sets it."""
+FAMILY_NAMES = ("K", "p")
+"""These are the game's too where the graph is a family. Elsewhere a plug-in may have them."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,12 @@ class Simulation:
     """By label, the mean number of rounds in which a finished run played that action."""
     same_draws: bool = False
     """Whether its run r met the losses of run r of every other learner in this game."""
+    pseudo_regret: Estimate | None = None
+    """Where the means are known: the final regret, with each loss replaced by its mean."""
+    instance_constant: float | None = None
+    """c* for the means and noise that were given; c* ln T is the figures' reference line."""
+    family: str | None = None
+    """The graph's family, if it was named as one."""
     likely_bound: float | None = None
     """A bound on the regret of 19 runs in 20, if one is proved."""
 
@@ -122,7 +130,8 @@ class Simulation:
     @property
     def game(self) -> tuple[tuple[str, Value], ...]:
         """The swept values that are the game's. Only learners in one game are ranked together."""
-        return tuple(pair for pair in self.sweep.items() if pair[0] in GAME_NAMES)
+        names = (*GAME_NAMES, *(FAMILY_NAMES if self.family else ()))
+        return tuple(pair for pair in self.sweep.items() if pair[0] in names)
 
 
 @dataclass(frozen=True)
@@ -159,6 +168,11 @@ class SimulationResult(Displayable):
     def switches(self) -> Estimate | None:
         """The first learner's number of switches at the end."""
         return self.simulations[0].switches.final
+
+    @property
+    def pseudo_regret(self) -> Estimate | None:
+        """The first learner's pseudo-regret at the end, where the means are known."""
+        return self.simulations[0].pseudo_regret
 
     def to_records(self, rows: Rows = "curves") -> list[Record]:
         """Plain rows of text and numbers, as `pandas.DataFrame` takes them.

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
-from fbtool.analysis import Analysis
+import numpy as np
+
+from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis
+from fbtool.bounds.difficulty import difficulty
+from fbtool.bounds.noise import Noise
 from fbtool.bounds.setting import COLUMNS_USING, Column, require_effect
+from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
+from fbtool.graph import FeedbackGraph
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
 from fbtool.learners.problem import Problem, checked_delay, for_unit_losses, problem_for
@@ -22,13 +28,14 @@ from fbtool.sim.environments.hard_losses import (
 from fbtool.sim.environments.instances import (
     Bernoulli,
     Gap,
-    HiddenGap,
     Instance,
     RandomWalk,
     Table,
     Tailored,
+    steady_means,
 )
-from fbtool.sim.environments.own_losses import Units, bernoulli_from
+from fbtool.sim.environments.noisy import Gaussian
+from fbtool.sim.environments.own_losses import Units, around_means
 from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sim.environments.sharing import can_share
@@ -37,7 +44,7 @@ from fbtool.sim.options import GameOptions
 from fbtool.sim.results import Value
 from fbtool.sparse import Floats
 
-_ABOUT_LOSSES = ("losses", "means", "candidates", "resample", "rewards", "value_range")
+_ABOUT_LOSSES = ("losses", "means", "noise", "candidates", "resample", "rewards", "value_range")
 _MOST_WORLDS = 100
 
 
@@ -68,18 +75,30 @@ class Scenario:
     @property
     def costs_every_round(self) -> bool:
         """Whether these losses take a step a round, even while the learner holds its action."""
+        if isinstance(self.losses, Gaussian):
+            return self.losses.deviation > 0
         return isinstance(self.losses, PlugIn | RandomWalk | Table)
 
     def stationary_means(self) -> list[Floats]:
         """The mean losses of each world a run may meet, if rounds are independent and alike."""
-        losses = self.losses
-        if isinstance(losses, Bernoulli | Resampled):
-            return [losses.means]
-        if (type(losses) is Gap or type(losses) is HiddenGap) and len(
-            losses.candidates
-        ) <= _MOST_WORLDS:
-            return [losses.means(self.game.actions, turn) for turn in range(len(losses.candidates))]
-        return []
+        worlds = self.losses.period if isinstance(self.losses, Gap) else 1
+        turns = range(worlds if worlds <= _MOST_WORLDS else 0)
+        found = (steady_means(self.losses, self.game.actions, turn) for turn in turns)
+        return [means for means in found if means is not None]
+
+    @cached_property
+    def least_means(self) -> Floats:
+        """The best action's mean in even and in odd turns; empty if pseudo-regret is undefined."""
+        found = (steady_means(self.losses, self.game.actions, turn) for turn in (0, 1))
+        return np.array([one.min() for one in found if one is not None and not self.game.memory])
+
+    @cached_property
+    def instance_constant(self) -> float | None:
+        """c* for the user's own means and noise, where nothing is charged for switching."""
+        losses, is_plain = self.losses, self.problem.column == Column.OBLIVIOUS
+        if not (is_plain and isinstance(losses, Bernoulli | Gaussian)):
+            return None
+        return _constant(self.problem.analysis.graph, losses, self.units.width)
 
     @property
     def name(self) -> str:
@@ -97,11 +116,22 @@ class Scenario:
             arrays = (losses.distinct, losses.kinds)
         elif isinstance(losses, Bernoulli):
             arrays = (losses.means,)
+        elif isinstance(losses, Gaussian):
+            arrays = (losses.centres, losses.deviation)
         else:
             gap = getattr(losses, "gap", None)
             own = {"losses": self.name, "gap": gap, "candidates": losses.candidates.tolist()}
             return own if units == Units() else own | {"range": ends}
         return {"losses": f"{self.name} {digest(*arrays)}", "range": ends, "rewards": units.rewards}
+
+
+@lru_cache(maxsize=1)  # The points of a sweep often share all three.
+def _constant(graph: FeedbackGraph, losses: Bernoulli | Gaussian, width: float) -> float | None:
+    if isinstance(losses, Gaussian):
+        centres, noise = losses.centres, Noise(losses.deviation)
+    else:
+        centres, noise = losses.means, Noise()
+    return difficulty(graph, centres, noise, width, Budget(DEFAULT_TIME_LIMIT)).constant
 
 
 def scenarios(
@@ -160,7 +190,9 @@ def _losses(
     if (means := options.get("means")) is not None:
         for name in {"losses", "candidates", "resample"}.intersection(given):
             raise FbtoolError("give ", Argument("means"), " or ", Argument(name), ", not both")
-        return bernoulli_from(means, problem.analysis.graph, units)
+        return around_means(means, options.get("noise"), problem.analysis.graph, units)
+    if "noise" in given:
+        raise FbtoolError(Argument("noise"), " needs ", Argument("means"))
     losses = built_in()
     if isinstance(losses, Table):
         return Resampled.of(losses.losses) if "resample" in given else losses

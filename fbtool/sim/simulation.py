@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 from fbtool.analysis import Analysis, GraphLike
@@ -14,12 +15,13 @@ from fbtool.limits import MAX_RUNS
 from fbtool.sim.entries import Entry, plan_for, require_finishable
 from fbtool.sim.environments.descriptions import description
 from fbtool.sim.execution.jobs import Job
-from fbtool.sim.execution.provenance import provenance_of, whole
+from fbtool.sim.execution.provenance import provenance_of, whole, witness_digest
 from fbtool.sim.execution.runner import Runner, Study
 from fbtool.sim.execution.supervision import Execution
+from fbtool.sim.family import family_of, family_text, member
 from fbtool.sim.lineup import ALL, Entrant, Learners, by_meaning, lineup, listed, require_takers
 from fbtool.sim.options import ExecutionOptions, Options, TrialOptions
-from fbtool.sim.results import GAME_NAMES, Simulation, SimulationResult, Value
+from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Simulation, SimulationResult, Value
 from fbtool.sim.scenario import Scenario, scenarios
 from fbtool.sim.sweeps import (
     checked_sweep,
@@ -50,7 +52,9 @@ def simulate(
         losses: "gap:0.1" (default), "change:0.1", "lure:0.1", "hidden:0.1", "alternate",
             "tailored", "mrw" or "hardest"; or a table with a row a round, as a file, an array or
             a data frame.
-        means: In place of `losses`, each action's Bernoulli mean, in a list or by label.
+        means: In place of `losses`, each action's mean, in a list or by label.
+        noise: Around those means: "bernoulli" (default), "constant", or "gaussian:SD", which is
+            clipped to the range.
         resample: Draw the table's rows with replacement, for any horizon.
         rewards: The table or the means are rewards, so more is better.
         value_range: Their least and greatest value, (0, 1) by default. Regret, bounds and the
@@ -61,7 +65,8 @@ def simulate(
         delay: Each round's losses reach the learner only after so many more rounds; 0 by default.
         tuning: Parameters by name, such as {"eta": 0.1}. Each goes to the learners that have it.
         sweep: Lists of values for such names, or for "T", "gap", "memory", "switching-cost" or
-            "delay". Every combination is played.
+            "delay". Every combination is played. If the graph is a family, as in "random:20", also
+            for its size "K" and for "p", the chance that an edge is present in a round.
         batch, rate, exploration: Set τ, η and the exploration rate, whatever a learner calls them.
         runs, seed: How often each game is played, 16 by default, and the seed, 0 by default.
         jobs, executor: How many of this machine's cores to use, or an executor to use instead.
@@ -90,9 +95,11 @@ def simulate(
     tuning = checked_tuning(options.get("tuning") or {})
     sweep = checked_sweep(options.get("sweep") or {}, analysis.graph.node_count)
     _require_each_once(tuning, sweep, given)
-    (fixed, tuning), (of_game, of_learners) = split_by_owner(tuning), split_by_owner(sweep)
-    points, announce = grid(of_game), (options.get("budget") or Budget()).announce
-    games = scenarios(analysis, options, [fixed | point for point in points], announce)
+    family = family_of(analysis)
+    fixed, tuning = split_by_owner(tuning, bool(family))
+    of_game, of_learners = split_by_owner(sweep, bool(family))
+    points, of_family = grid(of_game), [name for name in FAMILY_NAMES if name in fixed | of_game]
+    games = _games(analysis, options, [fixed | point for point in points])
     entrants, skipped = lineup(learner, games)
     entries = _entries(
         entrants, list(zip(points, games, strict=True)), tuning, of_learners, options
@@ -114,18 +121,21 @@ def simulate(
         horizon=horizon,
         tunings=[dict(entry.plan.parameters) for entry in entries],
         runs=runs,
+        **(_family_settings(family, fixed, games) if of_family else {}),
         **({"sweep": sweep} if sweep else {}),
         **({"delay": problem.delay} if problem.delay and "delay" not in sweep else {}),
     )
     batches = [entry.jobs(place, runs, provenance.seed) for place, entry in enumerate(entries)]
     name = first.name.partition(":")[0] if "gap" in sweep else first.name
-    words = description(first.losses, analysis.graph, first.units, horizon, "gap" in sweep)
+    words = description(first.losses, problem.analysis.graph, first.units, horizon, "gap" in sweep)
+    if family and of_family:
+        words = family_text(family, fixed, of_game, words)
     settled: dict[int, tuple[float, Simulation]] = {}
 
     def summarise(runner: Runner) -> tuple[float, SimulationResult]:
         parts = []
         for place, (entry, jobs) in enumerate(zip(entries, batches, strict=True)):
-            parts.append(settled.get(place) or entry.summary(jobs[0], runner.records(jobs)))
+            parts.append(settled.get(place) or entry.summary(jobs, runner))
             if place in runner.findings:
                 settled[place] = parts[-1]
         steps = [entry.steps for entry in entries]
@@ -169,6 +179,31 @@ def _require_each_once(
             raise FbtoolError(f"{name} is given twice; leave out ", Argument(argument))
 
 
+def _games(
+    analysis: Analysis, options: Options, points: Sequence[Mapping[str, Value]]
+) -> list[Scenario]:
+    """The game at each point. Each graph is analysed once, and its losses are read once."""
+    budget, games = options.get("budget") or Budget(), {}
+    by_graph: dict[tuple[tuple[str, Value], ...], dict[int, Mapping[str, Value]]] = {}
+    for place, point in enumerate(points):
+        key = tuple(pair for pair in point.items() if pair[0] in FAMILY_NAMES)
+        by_graph.setdefault(key, {})[place] = point
+    for key, own in by_graph.items():
+        there = member(analysis, dict(key), budget)
+        found = scenarios(there, options, list(own.values()), budget.announce)
+        games.update(zip(own, found, strict=True))
+    return [games[place] for place in range(len(points))]
+
+
+def _family_settings(
+    family: str | None, fixed: Mapping[str, Value], games: Sequence[Scenario]
+) -> dict[str, Any]:
+    """What tells these graphs from others, since a results file holds only the one named."""
+    analyses = {game.problem.structure: game.problem.analysis for game in games}.values()
+    sizes = {name: fixed[name] for name in FAMILY_NAMES if name in fixed}
+    return {"family": family, **sizes, "family_witnesses": list(map(witness_digest, analyses))}
+
+
 def _entries(
     entrants: Sequence[Entrant],
     games: Sequence[tuple[Mapping[str, Value], Scenario]],
@@ -187,7 +222,7 @@ def _entries(
         for entrant, common in zip(entrants, meant, strict=True)
         for point in grid(entrant.share_of(sweep))
     ]
-    require_few_simulations(len(games) * len(tunings), games[0][1].game.actions)
+    require_few_simulations(len(games) * len(tunings), max(g.game.actions for _, g in games))
     return [
         Entry(entrant, game, plan_for(entrant.learner, game, own), {**at, **point})
         for at, game in games
@@ -196,9 +231,9 @@ def _entries(
 
 
 def _as_given(analysis: Analysis, game: Scenario, fixed: Mapping[str, Any]) -> Analysis:
-    """The game's analysis, with the switching cost in the user's units."""
+    """The game's analysis, with the graph as named and the switching cost in the user's units."""
     cost = fixed.get("switching-cost", analysis.setting.switching_cost)
-    return game.problem.analysis.at(switching_cost=cost)
+    return replace(game.problem.analysis.at(switching_cost=cost), structure=analysis.structure)
 
 
 def _all_at_once(jobs: list[Job]) -> Study[None]:

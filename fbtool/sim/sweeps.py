@@ -15,7 +15,7 @@ from fbtool.errors import FbtoolError
 from fbtool.io.labels import comma_separated
 from fbtool.learners.parameters import ACTION
 from fbtool.limits import MAX_SIMULATIONS, MAX_SWEEP_NODES
-from fbtool.sim.results import GAME_NAMES, Value
+from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Value
 from fbtool.text import shown
 
 _OTHER_SPELLINGS = {"horizon": "T", "switching_cost": "switching-cost"}
@@ -131,7 +131,10 @@ def grid(sweep: Mapping[str, list[Value]]) -> list[dict[str, Value]]:
     return [dict(zip(sweep, values, strict=True)) for values in itertools.product(*sweep.values())]
 
 
-def split_by_owner(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+def split_by_owner(
+    settings: Mapping[str, Any], is_family: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """Those of the game, and those of the learners."""
-    game = {name: value for name, value in settings.items() if name in GAME_NAMES}
+    names = (*GAME_NAMES, *FAMILY_NAMES * is_family)
+    game = {name: value for name, value in settings.items() if name in names}
     return game, {name: value for name, value in settings.items() if name not in game}

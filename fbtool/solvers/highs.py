@@ -1,7 +1,7 @@
 """HiGHS, silent and stoppable, for the two unweighted problems over a 0/1 matrix A.
 
 Covering is the least Σx with Ax ≥ 1. Packing is the greatest Σx with Ax ≤ 1. A has a row a
-constraint and a column a variable.
+constraint and a column a variable. `solve_weighted_cover` alone allows other numbers than 1.
 """
 
 from __future__ import annotations
@@ -166,6 +166,42 @@ def solve_relaxation(constraints: Csr, budget: Budget, *, packing: bool) -> Rela
     return Relaxation(np.maximum(solution.col_value, 0), np.abs(solution.row_dual), highs)
 
 
+def solve_weighted_cover(
+    constraints: Csr, entries: Floats, demands: Floats, costs: Floats, budget: Budget
+) -> Floats:
+    """The x ≥ 0 of least cost with Ax ≥ `demands`, where A has these positive `entries`.
+
+    A row with a positive demand must have entries, in columns whose cost is positive.
+    Raises `TimeoutError` if the optimum is out of reach within the budget.
+    """
+    size, wanted = constraints.column_count, demands > 0
+    if not wanted.any():
+        return np.zeros(size)
+    matrix = constraints.take_rows(np.flatnonzero(wanted))
+    rows, columns = matrix.entry_rows(), matrix.indices
+    # HiGHS has absolute tolerances, and drops tiny entries. So it is asked how much to spend on
+    # each column, and each row is measured by what its best column yields for that money.
+    yields = entries[wanted[constraints.entry_rows()]] / costs[columns]
+    best = np.lexsort((-yields, rows))[matrix.starts[:-1]]
+    yields, prices = yields / yields[best][rows], demands[wanted] / yields[best]
+    spent = np.zeros(size)
+    if len(columns) > len(np.unique(columns)):  # Otherwise each row just takes its best column.
+        if budget.expired or len(columns) > MAX_ENTRIES:
+            raise TimeoutError
+        highs = _model(matrix, 1, integer=False, entries=yields, ends=prices / prices.max())
+        highs.setOptionValue("primal_feasibility_tolerance", 1e-10)
+        if matrix.row_count > _SIMPLEX_SIZE:
+            highs.setOptionValue("solver", "ipx")
+        if _run(highs, budget) != "kOptimal":
+            raise TimeoutError
+        spent = np.maximum(highs.getSolution().col_value, 0) * prices.max()
+    # A demand that is tiny beside the largest may be within the tolerance, and so still unmet.
+    lacking = prices - np.bincount(rows, yields * spent[columns])
+    top_up = np.zeros(size)
+    np.maximum.at(top_up, columns[best], np.where(lacking > 1e-9 * prices, lacking, 0))
+    return (spent + top_up) / np.where(costs > 0, costs, 1)
+
+
 def dual_bound(constraints: Csr, duals: Floats, *, packing: bool) -> int:
     """The bound on the whole-number optimum that any `duals` ≥ 0 prove, feasible or not.
 
@@ -182,28 +218,30 @@ def _indicator(members: Ints, size: int) -> Floats:
     return np.bincount(members, minlength=size).astype(float)
 
 
-def _model(constraints: Csr, sign: int, *, integer: bool) -> Any:
+def _model(
+    constraints: Csr, sign: int, *, integer: bool, entries: Floats | int = 1, ends: Floats | int = 1
+) -> Any:
     import highspy
 
     highs = highspy.Highs()
     highs.silent()
     highs.setOptionValue("threads", 1)
-    count, size, entries = constraints.row_count, constraints.column_count, len(constraints.indices)
+    count, size, filled = constraints.row_count, constraints.column_count, len(constraints.indices)
     highs.passModel(
         size,
         count,
-        entries,
+        filled,
         int(highspy.MatrixFormat.kRowwise),
         int(highspy.ObjSense.kMinimize),
         0.0,
         np.full(size, float(sign)),
         np.zeros(size),
         np.full(size, 1.0 if integer else np.inf),
-        np.full(count, 1.0 if sign > 0 else -np.inf),
-        np.full(count, np.inf if sign > 0 else 1.0),
+        np.full(count, ends if sign > 0 else -np.inf, dtype=float),
+        np.full(count, np.inf if sign > 0 else ends, dtype=float),
         constraints.starts.astype(np.int32),
         constraints.indices,
-        np.ones(entries),
+        np.full(filled, entries, dtype=float),
         np.full(size, int(integer), dtype=np.int32),
     )
     return highs

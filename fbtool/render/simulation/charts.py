@@ -1,5 +1,6 @@
 """What the figure of a simulation shows. A solid line is measured, and a dotted one is a bound."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from fbtool.learners.parameters import ACTION
@@ -16,6 +17,7 @@ _HIGHEST_BOUND = 1.5
 """On a linear axis, a bound more times the largest regret than this would flatten the curves."""
 _LOG_SPAN = 20
 _GAME_AXES = {"T": HORIZON_AXIS, "switching-cost": "switching cost"}
+_FAMILY_AXES = {"K": "number of actions, K", "p": "edge probability, p"}
 
 
 def simulation_chart(result: SimulationResult) -> Chart:
@@ -41,7 +43,21 @@ def curves_chart(result: SimulationResult) -> Chart:
         if (bound := _bound(one)) and bound <= _HIGHEST_BOUND * top:
             end = result.horizon_of(one)
             series.append(Series([(0.85 * end, bound), (end, bound)], "", colour, "dotted"))
+    series += _reference(reference_points(result))
     return Chart(_title(result), "round", result.measure, _with_key(series), logarithmic=False)
+
+
+def reference_points(result: SimulationResult) -> list[Point]:
+    """c* ln t along the game, if all simulations have one c* and it is above 0."""
+    if not words.reference_text(result):
+        return []
+    constant = result.simulations[0].instance_constant or 0
+    rounds = max((one.regret.rounds for one in result.simulations), key=len)
+    return [(t, constant * math.log(t)) for t in rounds if t > 1]
+
+
+def _reference(points: Sequence[Point]) -> list[Series]:
+    return [Series(points, words.REFERENCE, GREY, "dashed")] if len(points) > 1 else []
 
 
 def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -> Chart:
@@ -51,10 +67,11 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
         if one.runs and (final := one.regret.final):
             xs = [float(one.sweep[name])] if name in one.sweep else [min(values), max(values)]
             lines.setdefault(_name(one, name), {}).update(dict.fromkeys(xs, (final, _bound(one))))
+    of_family = name in _FAMILY_AXES and bool(result.simulations[0].family)
     finals = [final for line in lines.values() for final, _ in line.values()]
     log_x = min(values) > 0 and max(values) >= _LOG_SPAN / 2 * min(values)
     log_y = log_x and _spans_decades(
-        [final.mean for final in finals], 1 if name == "T" else _LOG_SPAN
+        [final.mean for final in finals], 1 if name == "T" or of_family else _LOG_SPAN
     )
     floor = min(final.mean for final in finals) / 3 if log_y else float("-inf")
     series, is_few = [], len(lines) <= len(PALETTE)
@@ -68,10 +85,20 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
         bounds: list[Point] = [(x, bound) for x, (_, bound) in points if bound]
         means = [(x, final.mean) for x, (final, _) in points]
         series.append(Series(means, label, colour, marker=place, band=band * is_few))
-        fits = log_y or all(bound <= _HIGHEST_BOUND * _top(finals) for _, bound in bounds)
+        # How the bounds change with the graph is what a sweep over a family is for.
+        fits = (
+            log_y or of_family or all(bound <= _HIGHEST_BOUND * _top(finals) for _, bound in bounds)
+        )
         if is_few and fits and len(bounds) > 1:
             series.append(Series(bounds, "", colour, "dotted"))
-    x_label = _GAME_AXES.get(name, name)
+    references = {
+        (float(one.sweep[name]), one.instance_constant * math.log(result.horizon_of(one)))
+        for one in result.simulations
+        if name in one.sweep and one.instance_constant and result.horizon_of(one) > 1
+    }
+    if len(dict(references)) == len(references):  # A second swept value may give several lines.
+        series += _reference(sorted(references))
+    x_label = (_FAMILY_AXES if of_family else _GAME_AXES).get(name, name)
     # Within two decades, a log axis has too few round numbers to go by.
     is_narrow = log_x and max(values) < 100 * min(values)
     marked = sorted(values)[:: 1 + len(values) // 7] if is_narrow else []

@@ -10,6 +10,7 @@ from fbtool.render.results import listed, provenance_document
 from fbtool.render.simulation.words import swept_names
 from fbtool.sim.ranking import Rank
 from fbtool.sim.results import GAME_NAMES, QUANTILES, Simulation, SimulationResult
+from fbtool.sim.slopes import fitted_slopes
 
 
 def simulation_document(result: SimulationResult) -> Document:
@@ -27,6 +28,7 @@ def simulation_document(result: SimulationResult) -> Document:
         "complete": result.complete,
         "skipped": dict(result.skipped),
         "simulations": simulations,
+        "slopes": flattened(fitted_slopes(result)),
         **provenance_document(result.provenance),
     }
 
@@ -48,6 +50,7 @@ def simulation_records(result: SimulationResult, rows: str) -> Iterator[Record]:
     """Each row has its measurements, and then all that tells its simulation from the others."""
     if rows not in _ROWS:
         raise FbtoolError(Argument("rows"), f" is one of {', '.join(_ROWS)}, not {rows!r}")
+    knows_means = any(one.pseudo_regret for one in result.simulations)
     for one, rank in zip(result.simulations, result.ranks(), strict=True):
         horizon = result.horizon_of(one)
         described: Record = {
@@ -64,8 +67,10 @@ def simulation_records(result: SimulationResult, rows: str) -> Iterator[Record]:
             "bound_standing": one.bound_standing,
             "bound_is_vacuous": one.bound_is_vacuous,
         }
+        if knows_means:
+            described["final_pseudo_regret"] = one.pseudo_regret and one.pseudo_regret.mean
         described |= {f"sweep_{name}": one.sweep.get(name) for name in swept_names(result)}
-        described |= {column: value for name, value in one.game if (column := GAME_NAMES[name])}
+        described |= {column: value for name, value in one.game if (column := GAME_NAMES.get(name))}
         for row in _ROWS[rows](one, horizon):
             late = {key: row.pop(key) for key in _QUANTILE_COLUMNS if key in row}
             yield {"learner": one.learner, **row, **described, **late}

@@ -26,6 +26,9 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
 def results_table(result: SimulationResult) -> Table:
     """A regret that no other clearly beats is in bold."""
     standings, swept = words.standings(result), words.swept_names(result)
+    measures = dict(_MEASURES)
+    if words.has_pseudo_regret(result):
+        measures = {"pseudo-regret": lambda one: words.estimate_text(one.pseudo_regret), **measures}
     ranks = [rank for _, rank in standings]
     rows: list[list[Text]] = []
     for one, rank in standings:
@@ -36,16 +39,17 @@ def results_table(result: SimulationResult) -> Table:
                 *[str(rank or NOTHING)] * any(ranks),
                 one.label,
                 Strong(regret) if rank and rank.best == 1 else regret,
-                *(measure(one) for measure in _MEASURES.values()),
+                *(measure(one) for measure in measures.values()),
             ]
         )
     fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * any(ranks))]
-    fields += [Field("learner"), *(Field(t, numeric=True) for t in (result.measure, *_MEASURES))]
+    fields += [Field("learner"), *(Field(t, numeric=True) for t in (result.measure, *measures))]
     sources = {one.label: one.bound_source for one in result.simulations if one.bound_source}
     notes = [
         f"Adversary: {words.adversary_text(result)}.",
         result.description,
         capitalised(words.trial_text(result)),
+        *words.slope_lines(result),
         *words.remarks(result, ranks),
         *(f"The bound of {label}: {source}." for label, source in sources.items()),
         *words.skipped_text(result),

@@ -10,11 +10,12 @@ from rich.text import Text
 from fbtool.render.pictures.chart import positive_end
 from fbtool.render.results import NOTHING, line_key, reuse_notes
 from fbtool.render.simulation import words
+from fbtool.render.simulation.charts import reference_points
 from fbtool.render.terminal import plain_table
 from fbtool.render.text_plot import Line, log_log
 from fbtool.sim.ranking import Rank
 from fbtool.sim.results import Simulation, SimulationResult
-from fbtool.text import printable
+from fbtool.text import amount, printable
 
 _DECADES = 4
 _MOST_CURVES = 4
@@ -35,6 +36,7 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
     rows, ranks = [one for one, _ in standings], [rank for _, rank in standings]
     has_curves = len(rows) <= _MOST_CURVES and not words.swept_names(result)
     yield from (_with_curves if has_curves else _with_bars)(result, rows, ranks)
+    yield from (Text(printable(line)) for line in words.slope_lines(result))
     reuse = reuse_notes(result.provenance)
     for remark in (*words.remarks(result, ranks), *words.skipped_text(result), *reuse):
         yield Text(printable(remark), "dim")
@@ -43,19 +45,24 @@ def simulation_view(result: SimulationResult) -> Iterator[RenderableType]:
 def _with_curves(
     result: SimulationResult, rows: list[Simulation], ranks: list[Rank | None]
 ) -> Iterator[RenderableType]:
-    lines = []
+    lines, first_round = [], result.horizon / 10**_DECADES
     for place, one in enumerate(rows):
         points = zip(one.regret.rounds, one.regret.means, strict=True)
-        late = [point for point in points if point[0] * 10**_DECADES >= result.horizon]
+        late = [point for point in points if point[0] >= first_round]
         lines.append(Line(positive_end(late), *line_key(place), marks_every_point=False))
     yield _table(
         ("", [Text(line.mark, line.style) for line in lines]),
         *_opening(result, rows, ranks),
+        *_pseudo_regret(result, rows),
         _column(">switches", rows, lambda one: words.estimate_text(one.switches.final)),
         _column(">upper bound", rows, words.bound_text),
     )
     yield ""
-    yield from log_log(lines, "t", result.measure)
+    reference = [point for point in reference_points(result) if point[0] >= first_round]
+    drawn = [Line(reference, "*", "dim", marks_every_point=False), *lines]
+    yield from log_log(drawn, "t", result.measure)
+    if reference:
+        yield Text(f"*: {words.REFERENCE}, which ends at {amount(reference[-1][1])}", "dim")
     for line, one in zip(lines, rows, strict=True):
         if not line.points:
             yield Text(f"{line.mark}: not drawn, as log axes cannot show a regret of 0 or less")
@@ -77,11 +84,20 @@ def _with_bars(
         *_opening(result, rows, ranks),
         ("", [Text("█" * (count // 2) + "▌" * (count % 2), "cyan") for count in halves]),
         _column(">upper bound", rows, _short_bound),
-        last,
     ]
-    width = sum(1 + max(len(title.lstrip(">")), *map(len, cells)) for title, cells in columns)
-    yield _table(*(columns if width - 1 <= _WIDTH else columns[:-1]))
+    for extra in (last, *_pseudo_regret(result, rows)):
+        widths = (
+            max(len(title.lstrip(">")), *map(len, cells)) for title, cells in [*columns, extra]
+        )
+        if sum(widths) + len(columns) <= _WIDTH:
+            columns.append(extra)
+    yield _table(*columns)
     yield ""
+
+
+def _pseudo_regret(result: SimulationResult, rows: list[Simulation]) -> Iterator[Column]:
+    if words.has_pseudo_regret(result):
+        yield _column(">pseudo-regret", rows, lambda one: words.estimate_text(one.pseudo_regret))
 
 
 def _short_bound(one: Simulation) -> str:

@@ -13,9 +13,11 @@ from fbtool.render.words import STANDING_MARKS, marks_note
 from fbtool.sentences import joined, say
 from fbtool.sim.ranking import CONFIDENCE, Rank
 from fbtool.sim.results import Estimate, Simulation, SimulationResult, Value
+from fbtool.sim.slopes import fitted_slopes
 from fbtool.text import amount, counted, shown
 
 LOW, HIGH = "0.05", "0.95"
+REFERENCE = "c* ln T"
 SPREAD = "5% to 95% of runs"
 _FEWEST_RUNS_FOR_PERCENTILES = 20
 """With fewer, 5% is less than one run, so a sentence gives the least and the greatest instead."""
@@ -138,6 +140,8 @@ def losses_text(result: SimulationResult) -> str:
     plural = "rewards" if result.provenance.settings.get("rewards") else "losses"
     return {
         "means": f"Bernoulli {plural}",
+        "gaussian": f"Gaussian {plural}",
+        "constant": f"constant {plural}",
         "table": f"a table of {plural}",
         "resampled table": f"resampled {plural}",
     }.get(result.losses, f"losses {result.losses}")
@@ -155,9 +159,42 @@ def trial_text(result: SimulationResult) -> str:
     )
 
 
+def has_pseudo_regret(result: SimulationResult) -> bool:
+    """Whether tables show it. For the built-in losses it is in the JSON only."""
+    return has_own_losses(result) and any(one.pseudo_regret for one in result.simulations)
+
+
+def reference_text(result: SimulationResult) -> list[str]:
+    """What c* is, if it is the same in every game."""
+    constants = {one.instance_constant for one in result.simulations}
+    if len(constants) > 1 or not (constant := constants.pop()):
+        return []
+    return [
+        f"{REFERENCE}, with c* = {amount(constant)}, is the least regret in the long run of a "
+        "learner that is good on all means. It is no bound at a given T."
+    ]
+
+
+def slope_lines(result: SimulationResult) -> list[str]:
+    """For a sweep over T, each learner's fitted exponent beside Table 1's."""
+    lines = []
+    for slope in fitted_slopes(result):
+        where = "".join(f", {name} = {value_text(value)}" for name, value in slope.sweep.items())
+        fitted = "none, as a mean regret is not above 0"
+        if slope.fitted is not None:
+            fitted = f"{slope.fitted:.2f}" + (f" ± {slope.stderr:.2g}" if slope.stderr else "")
+        lines.append(f"{slope.label}{where}: fitted slope {fitted}; predicted {slope.predicted}.")
+    if lines:
+        lines.append(
+            "A slope is that of log regret against log T. The prediction is Table 1's, for a good "
+            "learner on the losses that are hardest at each T; easier losses can give less."
+        )
+    return lines
+
+
 def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     """What a reader needs to make sense of the table."""
-    found, simulations = [], result.simulations
+    found, simulations = reference_text(result), result.simulations
     if any(rank and rank.best != rank.worst for rank in ranks):
         found.append(f"A range of ranks is a tie: a paired t-test at {CONFIDENCE:.0%} cannot tell.")
     own_adversary = result.losses == result.adversary

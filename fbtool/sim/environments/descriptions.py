@@ -16,6 +16,7 @@ from fbtool.sim.environments.instances import (
     Table,
     Tailored,
 )
+from fbtool.sim.environments.noisy import Gaussian
 from fbtool.sim.environments.own_losses import Units
 from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
@@ -34,6 +35,17 @@ def description(
     if isinstance(losses, Bernoulli):
         means = _means_text(units.values(losses.means), graph)
         return f"{plural} are {low} or {high}, drawn independently with {means}."
+    if isinstance(losses, Gaussian):
+        given, played = (
+            _means_text(units.values(means), graph) for means in (losses.centres, losses.means)
+        )
+        if not losses.deviation:
+            return f"{plural} are constant, at {given}."
+        moved = "" if played == given else f" That gives them {played}."
+        return (
+            f"{plural} are normal, with standard deviation {losses.deviation * units.width:.6g} "
+            f"and {given}, and then clipped to the range from {low} to {high}.{moved}"
+        )
     if isinstance(losses, Table):
         rows, means_by_node = (
             counted(len(losses.losses), "row"),

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.sim.environments import sources
+from fbtool.sim.environments.noisy import Gaussian
 from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sim.environments.scripted import Scripted, scripted
@@ -185,7 +186,16 @@ class Bernoulli:
         return "means"
 
 
-Instance = Gap | Alternating | RandomWalk | Tied | Table | Resampled | Bernoulli | Reacting
+Instance = (
+    Gap | Alternating | RandomWalk | Tied | Table | Resampled | Bernoulli | Gaussian | Reacting
+)
+
+
+def steady_means(losses: object, actions: int, turn: int) -> Floats | None:
+    """Each action's mean loss in a run, if its rounds are independent and alike."""
+    if isinstance(losses, Bernoulli | Gaussian | Resampled):
+        return losses.means
+    return losses.means(actions, turn) if type(losses) is Gap or type(losses) is HiddenGap else None
 
 
 def mean_least_losses(

@@ -19,6 +19,7 @@ from fbtool.bounds.computed.coins import GROUP
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter, outlined
 from fbtool.learners.draws import FOREVER, binomial, binomial_law, toss
 from fbtool.learners.weights import Weights
+from fbtool.sim.environments.noisy import ClippedNormals
 from fbtool.sim.environments.reacting import Ambush
 from fbtool.sim.environments.resampling import DrawnRows
 from fbtool.sim.environments.scripted import Scripted
@@ -318,4 +319,15 @@ def _least(totals: Floats) -> float:
     return least
 
 
-Source = Coins | SharedCoins | Walk | Rows | DrawnRows | StagedCoins | TiedCoins | Scripted | Ambush
+Source = (
+    Coins
+    | SharedCoins
+    | ClippedNormals
+    | Walk
+    | Rows
+    | DrawnRows
+    | StagedCoins
+    | TiedCoins
+    | Scripted
+    | Ambush
+)

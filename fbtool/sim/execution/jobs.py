@@ -19,7 +19,13 @@ from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
 from fbtool.sim.delay import with_feedback
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.instances import Gap, Instance, Tailored, mean_least_losses
+from fbtool.sim.environments.instances import (
+    Gap,
+    Instance,
+    Tailored,
+    mean_least_losses,
+    steady_means,
+)
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
 from fbtool.sim.environments.sharing import shared
 from fbtool.sim.environments.sources import Coins, with_usual_hold
@@ -137,6 +143,10 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
         record[:, loop.WORK] += rehearsal_work
         if job.counts_plays:
             job.play_counts(records)[:] += board.plays
+            if (means := steady_means(losses, game.actions, turn)) is not None and not game.memory:
+                # Not every source of losses adds up the means as it goes.
+                charges = game.switching_cost * record[-1, loop.SWITCHES]
+                record[-1, loop.SMOOTHED_LOSS] = (board.plays * means).sum() + charges
     if job.smoothed:
         _smooth(job, job.by_run(records)[:, -1], adversary_rng)
     return records

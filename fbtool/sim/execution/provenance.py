@@ -32,11 +32,13 @@ def digest(*arrays: Any) -> str:
     return summed.hexdigest()[:16]
 
 
+def witness_digest(analysis: Analysis) -> str:
+    """Under a time limit a large graph's witnesses can vary, and the tunings with them."""
+    return hashlib.sha256(json.dumps(numbers_of(analysis.structure)).encode()).hexdigest()[:16]
+
+
 def provenance_of(analysis: Analysis, seed: int, **settings: Any) -> Provenance:
-    # Under a time limit a large graph's witnesses can vary, and the tunings with them.
-    numbers = json.dumps(numbers_of(analysis.structure))
-    witnesses = hashlib.sha256(numbers.encode()).hexdigest()[:16]
-    setting = analysis.setting
+    setting, witnesses = analysis.setting, witness_digest(analysis)
     settings.update(
         memory=setting.memory, switching_cost=float(setting.switching_cost), witnesses=witnesses
     )

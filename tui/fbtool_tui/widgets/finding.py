@@ -69,18 +69,23 @@ def _regret(one: Simulation) -> str:
 def _details(result: SimulationResult, one: Simulation) -> list[str]:
     figures = {
         "upper bound": words.bound_text(one),
+        "pseudo-regret": words.estimate_text(one.pseudo_regret),
         "switches": words.estimate_text(one.switches.final),
     }
     known = "; ".join(f"{name} {text}" for name, text in figures.items() if text != NOTHING)
     runs = words.runs_note(one, words.has_own_losses(result))
-    return list(filter(None, [runs, known, words.tuning_note(one)]))
+    slopes = words.slope_lines(replace(result, simulations=_of_learner(result, one)))
+    return list(filter(None, [runs, known, words.tuning_note(one), *slopes]))
+
+
+def _of_learner(result: SimulationResult, one: Simulation) -> tuple[Simulation, ...]:
+    return tuple(other for other in result.simulations if other.label == one.label)
 
 
 def _chart(result: SimulationResult, one: Simulation) -> Chart:
     """The command's chart, with the band of `one` alone; only its line, if there are many."""
     if len({other.label for other in result.simulations}) > len(PALETTE):
-        own = (other for other in result.simulations if other.label == one.label)
-        result = replace(result, simulations=tuple(own))
+        result = replace(result, simulations=_of_learner(result, one))
     chart = simulation_chart(result)
     if chart.rows:  # The list has the bars already.
         return curves_chart(replace(result, simulations=(one,)))

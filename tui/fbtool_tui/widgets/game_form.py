@@ -32,6 +32,7 @@ class GameForm(VerticalScroll, can_focus=False):
         yield entry("sweep", "sweep", blank="as T=1e3,1e4")
         yield choice("rewards", "rewards", _NO_OR_YES)
         yield entry("range", "value_range", blank="0,1")
+        yield entry("noise", "noise", blank="bernoulli")
         yield choice("resample", "resample", _NO_OR_YES)
         yield choice("feedback", "feedback", ((one, one) for one in FEEDBACKS[::-1]))
         yield entry("runs", "runs", DEFAULT_RUNS)
@@ -64,7 +65,7 @@ class GameForm(VerticalScroll, can_focus=False):
             "feedback": None if self._chosen("feedback") == FEEDBACKS[-1] else FEEDBACKS[0],
             "adversary": self.adversary,
             "losses": typed_path(self._typed("losses")),
-            **{name: self._typed(name) or None for name in ("means", "value_range")},
+            **{name: self._typed(name) or None for name in ("means", "noise", "value_range")},
             **{name: self._chosen(name) for name in ("rewards", "resample")},
             "horizon": self.horizon,
             "tuning": parse_tuning(settings),
