@@ -59,7 +59,9 @@ class Claim:
             return [THEOREM_INSTANCES[self.theorem.key](self.problem.structure, horizon)]
         structure = self.problem.structure
         # At high learning rates, regret after a change is too erratic to rank tunings by.
-        changing = changing_family(structure) if self.kind == "upper" else []
+        # The control fails on any losses, and these would only add noise to its few runs.
+        needs_changes = self.kind == "upper" and self.label != "control"
+        changing = changing_family(structure) if needs_changes else []
         family: list[Instance | PlugIn] = [*stationary_family(structure, horizon), *changing]
         return family if self.only is None else [family[self.only]]
 
