@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
+from fbtool.learners.compilable import Counts
 from fbtool.sim.environments import sources
 from fbtool.sim.environments.noisy import Gaussian
 from fbtool.sim.environments.reacting import Reacting
@@ -101,7 +102,7 @@ class Alternating:
     """
 
     candidates: Ints
-    ends: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    ends: Counts = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
     recording: bool = False
 
     def start(self, actions: int, rounds: int, turn: int) -> Scripted:
