@@ -1,16 +1,19 @@
 """How far apart the best bounds are: upper over lower, for each column.
 
-    python benchmarks/sharpness.py [--graphs 200] [--worst 3]
+    python benchmarks/sharpness.py [DATA] [--graphs 200] [--worst 3]
 
 It covers the examples, and seeded random observable graphs: 3 to 10 nodes, edge probability 0.15,
-0.3 or 0.6, half with every self-loop and half with each at a chance of 40%. Losses are in [0, 1],
-c = 1, m = 2, and an upper bound counts as at most T. It measures no time.
+0.3 or 0.6, half with every self-loop and half with each at a chance of 40%. Then come families of
+30 to 1,000 nodes with every self-loop. With DATA, the directed networks in DATA/real follow, with
+self-loops added. Losses are in [0, 1], c = 1, m = 2, and an upper bound counts as at most T. It
+measures no time, but a number that the solvers leave as an interval can depend on the machine.
 """
 
 import argparse
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +21,41 @@ import numpy as np
 import fbtool
 from fbtool.bounds.setting import Column
 from fbtool.examples import example_paths
+from fbtool.solvers.acyclic import two_way_entries
 
 HORIZONS = (10**5, 10**6, 10**8)
 FAMILIES = (("bandit", 5), ("bandit", 100), ("cycle", 10), ("cycle", 100))
+
+SIZES = (30, 100, 300, 1000)
+REACH = 10
+MOST_REAL_NODES = 20_000
+
+
+def places_below(size: int) -> np.ndarray:
+    return np.arange(size)[:, None] - np.arange(size)
+
+
+def grid_order(size: int) -> np.ndarray:
+    """The squarest grid of that size. A point sees those with no greater coordinate."""
+    rows = max(side for side in range(1, math.isqrt(size) + 1) if size % side == 0)
+    points = np.indices((rows, size // rows)).reshape(2, -1).T
+    return (points[:, None] >= points).all(axis=2)
+
+
+STRUCTURED = {
+    "chain": lambda size: places_below(size) >= 0,
+    "window": lambda size: (places_below(size) >= 0) & (places_below(size) <= REACH),
+    "grid order": grid_order,
+    "tournament": lambda size: fbtool.generate("tournament", size),
+    "band": lambda size: abs(places_below(size)) <= REACH,
+    "cliques": lambda size: fbtool.generate("disjoint-cliques", size, cliques=size // REACH),
+}
+RANDOM = {
+    "random, p = 0.3": lambda size: fbtool.generate("looped-random", size),
+    "random, 5 edges a node": lambda size: fbtool.generate(
+        "looped-random", size, probability=5 / size
+    ),
+}
 
 
 class Ratio(NamedTuple):
@@ -87,10 +122,49 @@ def print_random(count: int, worst: int) -> None:
             print(f"  {value:.2f} at T = {horizon:.0e}, {one.graph_class}: {edges}")
 
 
+def column_ratios(analysis: fbtool.Analysis) -> list[float]:
+    return [high / low for low, high in (ends(analysis, column) for column in Column)]
+
+
+def print_row(name: str, cells: Iterable[float]) -> None:
+    print(f"| {name} |", " | ".join(f"{cell:.2f}" for cell in cells), "|", flush=True)
+
+
+def print_means(name: str, rows: list[list[float]]) -> None:
+    print_row(f"{name}: geometric mean", map(statistics.geometric_mean, zip(*rows, strict=True)))
+    print_row(f"{name}: worst", map(max, zip(*rows, strict=True)))
+
+
+def print_large(data: Path | None) -> None:
+    """A family's row has its oblivious ratio at each size, and its means in the other columns."""
+    others = [column.words for column in list(Column)[1:]]
+    print("\n| T = 10⁶ |", " | ".join([*(f"K = {size:,}" for size in SIZES), *others]), "|")
+    print("|---" * (len(SIZES) + len(Column)) + "|")
+    groups: dict[str, list[list[float]]] = {"structured": [], "random": []}
+    for families, found in zip((STRUCTURED, RANDOM), groups.values(), strict=True):
+        for name, make in families.items():
+            rows = [column_ratios(fbtool.analyze(make(size))) for size in SIZES]
+            oblivious, *columns = zip(*rows, strict=True)
+            print_row(name, (*oblivious, *map(statistics.geometric_mean, columns)))
+            found += rows
+    print("\n| T = 10⁶ |", " | ".join(column.words for column in Column), "|")
+    print("|---" * (len(Column) + 1) + "|")
+    for path in sorted((data / "real").iterdir()) if data else ():
+        graph = fbtool.read_graph(path).graph
+        if graph.node_count <= MOST_REAL_NODES and not two_way_entries(graph.sees).all():
+            row = column_ratios(fbtool.analyze(graph.with_self_loops()))
+            print_row(f"{path.name}, K = {graph.node_count:,}", row)
+            groups.setdefault("real", []).append(row)
+    for name, rows in groups.items():
+        print_means(name, rows)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--graphs", type=int, default=200)
     parser.add_argument("--worst", type=int, default=3)
     options = parser.parse_args()
     print_examples()
     print_random(options.graphs, options.worst)
+    print_large(options.data)

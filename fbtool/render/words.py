@@ -6,9 +6,10 @@ from decimal import Decimal
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
-from fbtool.bounds.rates import Rate
+from fbtool.bounds.rates import Rate, power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Standing
+from fbtool.bounds.symbols import Side
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.sentences import Math, Span, joined, say, scientific, spans
 from fbtool.structure import reasons
@@ -118,7 +119,29 @@ def regret_range(analysis: Analysis, column: Column, published: bool = False) ->
 
 def intervals_text(analysis: Analysis, column: Column) -> str:
     ranges = (regret_range(analysis, column, published) for published in (False, True))
-    return say("Regret: {}. From published results alone: {}.", *ranges)
+    text = say("Regret: {}. From published results alone: {}.", *ranges)
+    if rates := _rates_without_constant(analysis, column):
+        sentence = " Published rates, up to logarithms and with no constant: {}."
+        return text + say(sentence, joined(", and ", rates))
+    return text
+
+
+def _rates_without_constant(analysis: Analysis, column: Column) -> list[str]:
+    """The published rate at each end of the interval for which nothing published gives a number."""
+    # Table 1's upper rates with memory are for counterfactual feedback, and the interval is not.
+    rows = [analysis.best_known[column], *([] if column.has_memory else [analysis.table1[column]])]
+    ends: tuple[tuple[Side, str], ...] = (("lower", "at least {}"), ("upper", "at most {}"))
+    found = []
+    for side, wording in ends:
+        bound = analysis.bounds.best(column, side, published=True)
+        rates = [
+            getattr(row, side)
+            for row in rows
+            if getattr(row, f"{side}_source").standing == Standing.PUBLISHED
+        ]
+        if rates and analysis.graph_class.is_learnable and (bound is None or bound.vacuous):
+            found.append(say(wording, power_of_t(rates[0])))
+    return found
 
 
 def use_text(analysis: Analysis, column: Column, most: int = 8) -> str:

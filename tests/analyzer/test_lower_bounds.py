@@ -15,10 +15,12 @@ from hypothesis import strategies as st
 
 import fbtool
 from fbtool.bounds.computed import coins, theorems
-from fbtool.bounds.computed.game import Game
-from fbtool.bounds.computed.walk import Leg
+from fbtool.bounds.computed.game import CertifiedGame
+from fbtool.bounds.computed.walk import WalkStage
+from fbtool.bounds.setting import Column
 from fbtool.examples import example_paths
 from fbtool.render.as_json import analysis_document
+from fbtool.render.words import intervals_text
 from strategies import matrices
 
 EXAMPLES = {path.stem: path for path in example_paths()}
@@ -367,7 +369,13 @@ def bayes_regret_with_memory(graph, certificate):
 
 @pytest.mark.parametrize(
     ("name", "memory", "horizon"),
-    [("spam-filter", 1, 30), ("spam-filter", 3, 60), ("police-patrol", 2, 13)],
+    [
+        ("spam-filter", 1, 30),
+        ("spam-filter", 3, 60),
+        ("police-patrol", 2, 13),
+        ("label-efficient", 1, 14),
+        ("label-efficient", 2, 19),
+    ],
 )
 def test_nor_is_the_best_learner_with_memory(name, memory, horizon):
     graph, c, value = certificate_of(name, "bounded-memory", horizon=horizon, memory=memory)
@@ -384,6 +392,7 @@ def test_memory_is_the_game_in_which_each_node_has_a_probe():
     ("name", "column", "factor"),
     [
         ("cycle 4", "bounded-memory", 2 ** (1 / 3)),
+        ("label-efficient", "bounded-memory", 1.5 ** (1 / 3)),
         ("label-efficient", "switching", 2 ** (1 / 3)),
         ("cycle 4", "switching", 1.75 ** (1 / 3)),
     ],
@@ -401,7 +410,7 @@ def test_a_dearer_look_raises_the_bound_by_the_cube_root_of_its_price(name, colu
 
 @pytest.mark.parametrize("decay", [0.005, 0.1, 2.0])
 def test_a_walk_tells_no_more_than_the_checker_allows(decay):
-    rounds, walk = 300, Leg(300, gap=0.1, spread=0.8, decay=decay)
+    rounds, walk = 300, WalkStage(300, gap=0.1, spread=0.8, decay=decay)
     spectrum = 1 / np.hypot(decay, 2 * np.sin(np.pi * np.arange(1 << 14) / (1 << 14)))
     correlations = np.fft.ifft(spectrum).real / spectrum.mean()
     lags = np.abs(np.subtract.outer(np.arange(rounds), np.arange(rounds)))
@@ -430,7 +439,7 @@ def test_the_walks_checker_is_just_under_its_formula_in_60_digits(name, horizon)
     k, u, ends = len(c["candidates"]), mpmath.mpf(c["top"]), [0, *(s["end"] for s in c["stages"])]
     left = variance = spent = 0
     for start, leg in zip(ends[-2::-1], c["stages"][::-1], strict=True):
-        s, sigma, a, noise, nu = (mpmath.mpf(leg[key]) for key in Leg._fields[1:])
+        s, sigma, a, noise, nu = (mpmath.mpf(leg[key]) for key in WalkStage._fields[1:])
         A, n = 1 / mpmath.agm(a, mpmath.sqrt(a**2 + 4)), leg["end"] - start
         w, root = A / sigma**2, mpmath.sqrt(2 * sigma**2 + 2 * noise**2)
         cut = w * (A - 1 / (2 * mpmath.sqrt(a**2 + 4)))
@@ -449,11 +458,42 @@ def test_the_walks_checker_is_just_under_its_formula_in_60_digits(name, horizon)
 
 def test_the_walk_with_memory_is_a_scaled_bandit_with_a_switching_cost():
     graph, certificate, value = certificate_of("full-information 3", "bounded-memory", "walk")
-    top = certificate["top"]
-    game = {"horizon": 10**6 - 2, "switching_cost": 2 * (1 - top) / top}
+    top, stages = certificate["top"], [s | {"end": s["end"] // 2} for s in certificate["stages"]]
+    game = {"horizon": 10**6 // 2 - 1, "switching_cost": (1 - top) / top}
     bandit = fbtool.FeedbackGraph.from_edges([(label, label) for label in graph.labels])
-    switching = fbtool.check_certificate(bandit, certificate | {"game": game, "top": 1.0})
-    assert value == pytest.approx(top * switching - 2 * (1 - top))
+    by_blocks = certificate | {"game": game, "top": 1.0, "hold": 1, "stages": stages}
+    assert value == pytest.approx(2 * (top * fbtool.check_certificate(bandit, by_blocks) - 1 + top))
+
+
+# Two phases
+
+
+def test_two_phases_are_under_the_lead_by_brute_force_plus_the_best_learners_regret():
+    graph = fbtool.generate("disjoint-cliques", 12, cliques=4)
+    lowers = fbtool.analyze(graph, horizon=5).bounds.select("oblivious", "lower")
+    (bound,) = (one for one in lowers if one.theorem.key == "computed-two-phases")
+    c, plain = bound.certificate, {"exclusive": False, "safe": None, "safe_weight": 0.0}
+    worlds = min(bayes_regret(graph, c | plain | {"candidates": nodes}) for nodes in c["sets"])
+    assert 0.8 < bound.value / (tied_lead(3, c["coin_rounds"]) + worlds) <= 1
+
+
+def test_two_phases_beat_both_of_their_parts_and_need_disjoint_independent_sets():
+    graph = fbtool.generate("disjoint-cliques", 100, cliques=10)
+    *others, best = sorted(
+        fbtool.analyze(graph).bounds.select("oblivious", "lower"), key=lambda one: one.value or 0
+    )
+    certificate = json.loads(json.dumps(best.certificate))
+    assert fbtool.check_certificate(graph, certificate) == best.value > 1.15 * others[-1].value
+    first, second, *_ = certificate["sets"]
+    for change, complaint in (
+        ({"sets": [first, first]}, "each once"),
+        ({"sets": [first]}, "two sets"),
+        ({"sets": [first[1:], second + first[:1]]}, "sees another"),
+        ({"coin_rounds": certificate["coin_rounds"] + 1}, "stages end"),
+        ({"coin_rounds": -1}, "whole number"),
+    ):
+        with pytest.raises(fbtool.FbtoolError, match=complaint):
+            fbtool.check_certificate(graph, certificate | change)
 
 
 # Certificates
@@ -587,4 +627,11 @@ def test_nothing_is_searched_until_a_lower_bound_is_asked_for_and_then_once(monk
     found.bounds.recommended("oblivious"), found.bounds.best("switching", "upper")
     assert not games
     list(found.bounds), list(replace(found).bounds)
-    assert games.count(Game(10**6)) == 1
+    assert games.count(CertifiedGame(10**6)) == 1
+
+
+def test_a_published_rate_is_given_for_each_end_that_has_no_published_number():
+    bandit = fbtool.analyze(np.eye(5))
+    ending = "with no constant: at least T^(2/3), and at most T^(2/3)."
+    assert intervals_text(bandit, Column.SWITCHING).endswith(ending)
+    assert intervals_text(bandit, Column.OBLIVIOUS).endswith("with no constant: at least √T.")

@@ -5,6 +5,7 @@ import numpy as np
 from fbtool.bounds.computed.game import seen_counts
 from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints, Mask
+from fbtool.structure.chains import forward_order
 from fbtool.structure.survey import Structure
 
 _SMALL_NODES, _SMALL_EDGES = 256, 4096
@@ -25,6 +26,17 @@ def hidden_sets(structure: Structure) -> list[Ints]:
     if structure.classification.weak_pair:
         found.append(np.array(structure.classification.weak_pair[:1]))
     return [nodes for nodes in found if len(nodes)]
+
+
+def colour_classes(graph: FeedbackGraph) -> list[Ints]:
+    """Independent sets that hold each node once, by greedy colouring. The largest come first."""
+    colours = np.full(graph.node_count, graph.node_count)
+    for node in forward_order(graph.sees)[0].tolist():
+        is_taken = np.zeros(graph.node_count + 1, dtype=bool)
+        is_taken[colours[graph.sees.row(node)]] = is_taken[colours[graph.seen_by.row(node)]] = True
+        colours[node] = is_taken.argmin()
+    classes = np.split(colours.argsort(kind="stable"), np.bincount(colours).cumsum()[:-1])
+    return sorted(classes, key=len, reverse=True)
 
 
 def blind_node(among: Mask, seen: Ints) -> int | None:

@@ -7,47 +7,67 @@ from typing import Any
 
 import numpy as np
 
-from fbtool.bounds.computed.coins import Coins
-from fbtool.bounds.computed.game import Game, require
-from fbtool.bounds.computed.walk import Leg, Walk
+from fbtool.bounds.computed.coins import TiedCoins
+from fbtool.bounds.computed.game import CertifiedGame, require
+from fbtool.bounds.computed.two_phases import TwoPhases
+from fbtool.bounds.computed.walk import GaussianWalk, WalkStage
 from fbtool.bounds.computed.worlds import Stage, Worlds
 from fbtool.bounds.setting import Setting
 from fbtool.graph import FeedbackGraph
+from fbtool.sparse import Ints
 
-Certificate = Coins | Worlds | Walk
+Certificate = TiedCoins | Worlds | TwoPhases | GaussianWalk
 
-_KINDS: dict[str, type[Certificate]] = {"coins": Coins, "worlds": Worlds, "walk": Walk}
+_KINDS: dict[str, type[Certificate]] = {
+    "coins": TiedCoins,
+    "worlds": Worlds,
+    "two-phases": TwoPhases,
+    "walk": GaussianWalk,
+}
 
 
-def to_document(certificate: Certificate, graph: FeedbackGraph, game: Game) -> dict[str, Any]:
+def to_document(
+    certificate: Certificate, graph: FeedbackGraph, game: CertifiedGame
+) -> dict[str, Any]:
     parts = {field.name: getattr(certificate, field.name) for field in fields(certificate)}
     if "candidates" in parts:
         parts["candidates"] = list(graph.labels_of(parts["candidates"]))
+    if "sets" in parts:
+        parts["sets"] = [list(graph.labels_of(nodes)) for nodes in parts["sets"]]
     if parts.get("safe") is not None:
         parts["safe"] = graph.label(parts["safe"])
     if "stages" in parts:
         parts["stages"] = [stage._asdict() for stage in parts["stages"]]
-    return {"kind": type(certificate).__name__.lower(), "game": asdict(game), **parts}
+    kind = next(name for name, kind in _KINDS.items() if isinstance(certificate, kind))
+    return {"kind": kind, "game": asdict(game), **parts}
 
 
-def from_document(document: Mapping[str, Any], graph: FeedbackGraph) -> tuple[Certificate, Game]:
-    labels = ("candidates", "safe")
+def from_document(
+    document: Mapping[str, Any], graph: FeedbackGraph
+) -> tuple[Certificate, CertifiedGame]:
+    labels = ("candidates", "sets", "safe")
     parts = {
         name: part if name in labels else _plain(part) for name, part in dict(document).items()
     }
-    kind, game = _KINDS[parts.pop("kind")], Game(**parts.pop("game"))
+    kind, game = _KINDS[parts.pop("kind")], CertifiedGame(**parts.pop("game"))
     Setting(game.horizon, game.memory or 1, game.switching_cost or 1)  # It enforces their limits.
     require(not (game.memory and game.switching_cost), "its game has memory or a cost, not both")
     if "candidates" in parts:
-        require(isinstance(parts["candidates"], list | tuple), "its candidates are a list")
-        parts["candidates"] = graph.indices(parts["candidates"])
+        parts["candidates"] = _nodes(graph, parts["candidates"])
+    if "sets" in parts:
+        parts["sets"] = tuple(_nodes(graph, labels) for labels in parts["sets"])
     if parts.get("safe") is not None:
         parts["safe"] = graph.index(parts["safe"])
     if "stages" in parts:
         parts["stages"] = tuple(
-            (Leg if kind is Walk else Stage)(**stage) for stage in parts["stages"]
+            (WalkStage if kind is GaussianWalk else Stage)(**stage) for stage in parts["stages"]
         )
     return kind(**parts), game
+
+
+def _nodes(graph: FeedbackGraph, labels: Any) -> Ints:
+    require(isinstance(labels, list | tuple), "its candidates are a list")
+    return graph.indices(labels)
 
 
 def _plain(value: object) -> Any:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fbtool.bounds.computed.game import MARGIN, Game, require
+from fbtool.bounds.computed.game import MARGIN, CertifiedGame, require
 from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Floats
 
@@ -22,12 +22,12 @@ _REFLECTIONS = {1: (1,), 2: (2,), 3: (3, -1), 4: (4, -4) * 8}
 
 
 @dataclass(frozen=True)
-class Coins:
+class TiedCoins:
     """Every action takes part, and each toss decides the losses of `hold` rounds."""
 
     hold: int = 1
 
-    def check(self, graph: FeedbackGraph, game: Game) -> float:
+    def check(self, graph: FeedbackGraph, game: CertifiedGame) -> float:
         """The regret that these coins force on every learner."""
         require(graph.node_count >= 2, "there are two actions")
         require(self.hold % 1 == 0, "its hold is a whole number")

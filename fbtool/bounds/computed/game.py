@@ -16,7 +16,7 @@ MARGIN = 1e-11
 
 
 @dataclass(frozen=True)
-class Game:
+class CertifiedGame:
     """T rounds of losses in [0, 1]: oblivious, with a switching cost, or with memory."""
 
     horizon: int
@@ -24,7 +24,7 @@ class Game:
     memory: int = 0
 
     @classmethod
-    def of(cls, column: Column, setting: Setting) -> "Game":
+    def of(cls, column: Column, setting: Setting) -> "CertifiedGame":
         if column.has_memory:
             return cls(setting.horizon, memory=setting.memory_in(column))
         return cls(setting.horizon, setting.switching_cost if column == Column.SWITCHING else 0.0)

@@ -1,7 +1,8 @@
 """Good numbers for a certificate, given how many candidates it has and how they are seen.
 
 Every gap starts small and widens. A learner can then neither settle early, when that is dear, nor
-wait for free. The schedules are the best ones for large T, in closed form; they need not be right.
+wait for free. The schedules are the best ones for large T, in closed form. A number called fitted
+was chosen by trial. None of them affects the truth of a bound, which the checker alone gives.
 """
 
 import math
@@ -13,15 +14,21 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from fbtool.bounds.computed.game import Game
-from fbtool.bounds.computed.walk import Leg, Walk
-from fbtool.bounds.computed.worlds import Stage, View, Worlds
+from fbtool.bounds.computed.game import CertifiedGame
+from fbtool.bounds.computed.walk import GaussianWalk, WalkStage
+from fbtool.bounds.computed.worlds import Stage, Visibility, Worlds
 from fbtool.errors import FbtoolError
 from fbtool.sparse import Floats
 
 _STAGES = 24
-_WIDEST_GAP = 0.55
+"""The most stages. They approximate a gap that widens smoothly."""
+_WALK_STAGES = (2, 6, 18)
+_WIDEST_GAP, _WIDEST_BACKWARD_GAP = 0.55, 0.7
+"""Past these, `low` is so near 0 that a look tells far more than the squared gap suggests."""
 _SAFE_WEIGHTS = {1: 0.5, 2: 0.18}
+"""The weight of the safe node's world, by the number of candidates. The second is fitted."""
+_BASE = 1 / 3
+"""At a mean of p a look costs 1 − p and tells 1/(2p(1 − p)). The ratio is greatest at 1/3."""
 _NOBODY = np.zeros(0, dtype=np.int64)
 
 Made = TypeVar("Made")
@@ -34,20 +41,26 @@ class Scored(NamedTuple, Generic[Made]):
 
 @lru_cache(maxsize=512)
 def forward_worlds(
-    view: View, game: Game, exclusive: bool, with_safe: bool, most_stages: int = _STAGES
+    view: Visibility,
+    game: CertifiedGame,
+    exclusive: bool,
+    with_safe: bool,
+    outside_looks: bool,
+    most_stages: int = _STAGES,
 ) -> Scored[Worlds]:
-    """Loopless candidates. Each stage prices a nat at what a look costs for what it tells."""
+    """Loopless candidates. μ comes from the regret of one look, divided by its information."""
     count, _, seen = view
     hold = game.longest_hold if game.switching_cost else 1
     safe_weight = _SAFE_WEIGHTS[count] if with_safe else 0.0
-    draft = Worlds("forward", _NOBODY, (), exclusive, 0 if with_safe else None, safe_weight, hold)
+    safe = 0 if with_safe else None
+    draft = Worlds("forward", _NOBODY, (), exclusive, safe, safe_weight, hold, outside_looks)
     rounds, arms = game.horizon - game.memory, max(count, 2)
     # The base lies where it is equally far from all worlds.
     share = max(2, count - seen + 1) / (2 * count) if exclusive else 1 / max(seen, 2)
 
     def means(gap: float) -> Stage:
-        base = max(1 / 3, gap * (1 - share))
-        if exclusive:
+        base = max(_BASE, gap * (1 - share))
+        if exclusive:  # Some candidate nearly always loses; the checker wants 1e-4 left over.
             base = (1 - max(2e-4, gap * (share * count - 1) + 1e-9)) / count
         high = base + gap * share
         low = max(base - gap * (1 - share), 0.0)
@@ -64,9 +77,10 @@ def forward_worlds(
         return stage._replace(safe_loss=min(stage.low + place * gap, stage.high))
 
     def build() -> Worlds:
-        if not seen:
+        if not seen:  # Nothing can be learned, so the gap is 1 and information is priced out.
             stage = Stage(rounds // hold * hold, 0.0, 0.5, 1.0, 1e4 * rounds)
             return replace(draft, stages=(balanced(stage, stage.end) if with_safe else stage,))
+        # The price falls as 1/gap², so any small gap gives its constant.
         scale, steps = price(means(1e-3)) * 1e-6 * (2 if count == 1 else 1) / rounds, most_stages
         for _ in range(2):
             first = (scale * sum(_lengths(arms, steps))) ** (1 / 3)
@@ -87,10 +101,10 @@ def forward_worlds(
 
 @lru_cache(maxsize=256)
 def _lengths(arms: int, steps: int) -> list[float]:
-    """How long each stage lasts if the first has gap 1 and prices a nat at 1.
+    """How long each stage lasts if the first has gap 1 and a price of 1 for a unit of information.
 
     With z falling evenly from 1, a stage has gap 1/z and price z². It lasts until the chance of a
-    wrong guess is in proportion to z.
+    wrong guess is in proportion to z. The fitted 0.46 takes that chance about half a step on.
     """
     lengths = []
     for left in range(steps, 0, -1):
@@ -130,11 +144,14 @@ def _capped_lengths(count: int, steps: int) -> tuple[list[float], list[float]]:
 
 
 @lru_cache(maxsize=256)
-def backward_worlds(view: View, game: Game, steps: int = _STAGES) -> Scored[Worlds]:
+def backward_worlds(
+    view: Visibility, game: CertifiedGame, outside_looks: bool, steps: int = _STAGES
+) -> Scored[Worlds]:
     """Many candidates. Each stage's ν is tight for a chance of a wrong guess that falls evenly."""
     rounds, (count, looped, seen) = game.horizon - game.memory, view
-    draft = Worlds("backward", _NOBODY, ())
+    draft = Worlds("backward", _NOBODY, (), outside_looks=outside_looks)
     shares = np.arange(steps, 0, -1) / steps
+    # The chance of a wrong guess near the end of each stage, and in its middle.
     edges, wrong = ((1 - 1 / count) * (shares - shift / steps) for shift in (0.9, 0.5))
 
     def nats(wrong: Floats) -> Floats:
@@ -144,7 +161,7 @@ def backward_worlds(view: View, game: Game, steps: int = _STAGES) -> Scored[Worl
 
     # At the base 1/3 a look costs 2/3, and tells 9/4 of the squared shift.
     lengths = np.array(_capped_lengths(count, steps)[0])
-    price = 8 / 27 * (game.memory or 1) * count**2 / (count - 1) / max(seen, 1)
+    price = 8 / 27 * (game.memory + outside_looks or 1) * count**2 / (count - 1) / max(seen, 1)
     gaps = (price * lengths.sum() / rounds) ** (1 / 3) / shares
     if looped:  # Resting tells too, and that may call for narrower gaps than looks do.
         own_lengths = wrong**2 * np.diff(nats(edges), prepend=0)
@@ -153,7 +170,7 @@ def backward_worlds(view: View, game: Game, steps: int = _STAGES) -> Scored[Worl
 
     def build(log_gap: float) -> Worlds:
         ends = _ends(lengths.tolist(), rounds)
-        widths = np.minimum(gaps[list(ends)] * math.exp(log_gap), 0.7)
+        widths = np.minimum(gaps[list(ends)] * math.exp(log_gap), _WIDEST_BACKWARD_GAP)
         chances = wrong[list(ends)]
         if looped:
             told = 2 * widths**2 * (count - 1) / count**2 * np.diff([0, *ends.values()])
@@ -164,47 +181,103 @@ def backward_worlds(view: View, game: Game, steps: int = _STAGES) -> Scored[Worl
             ends.values(), widths.tolist(), _tight_nu(count, chances).tolist(), strict=True
         ):
             # The mean over the worlds is the base, which is then as near to them as can be.
-            high = max(1 / 2 if looped else 1 / 3, 1.1 * gap) + gap / count
+            high = min(max(1 / 2 if looped else _BASE, 1.1 * gap) + gap / count, 0.95)
             stages.append(Stage(end, high - gap, high - gap / count, high, nu=size * gap))
         return replace(draft, stages=tuple(stages))
 
+    # The closed form needs adjusting only for wide gaps, or where looks set them.
     is_rough = gaps[0] > 0.1 or (looped and gaps[0] < own_gaps[0])
     return _climb(build, lambda worlds: worlds.value(view, game), [0.0], [0.2], int(is_rough))
 
 
+def held_worlds(
+    view: Visibility, game: CertifiedGame, hold: int, steps: int = _STAGES
+) -> Scored[Worlds]:
+    """With memory: the oblivious worlds for fewer rounds, with each draw held."""
+    return _climb(lambda: _held(view, game, hold, steps), lambda worlds: worlds.value(view, game))
+
+
 @lru_cache(maxsize=256)
-def tuned_walk(count: int, most_seen: int, game: Game, sweeps: int = 2) -> Scored[Walk]:
-    """A leg costs two switches and some variance, so a short game has few."""
-    cost, rounds = (
-        max(game.switching_cost, game.memory / 2, 1e-20),
-        max(game.horizon - game.memory, 1),
-    )
-    overseen = most_seen > 1
+def high_held_worlds(view: Visibility, game: CertifiedGame, steps: int = _STAGES) -> Scored[Worlds]:
+    """With a switching cost: held draws of high losses, among which a switch seldom saves much."""
+
+    def build(log_rest: float, log_net: float, log_gap: float) -> Worlds:
+        # 1 − `low`, and the share of c that is left once a switch's saving is taken off.
+        rest, net = 0.25 * math.exp(log_rest), 0.15 * math.exp(log_net)
+        saving = rest if view.most_seen <= 1 else 1
+        worlds = _held(view, game, 1 + int(max(1 - net, 0) * game.switching_cost / saving), steps)
+        # The oblivious gaps suit losses of deviation 1/2.
+        scale, stages = 2 * math.sqrt(rest * max(1 - rest, 0)) * math.exp(log_gap), []
+        for end, low, _, high, _, nu, _ in worlds.stages:
+            gap = min((high - low) * scale, 0.7 * rest)
+            base, nu = 1 - rest + gap * (1 - 1 / view.size), nu * gap / (high - low)
+            stages.append(Stage(end, 1 - rest, base, 1 - rest + gap, nu=nu))
+        return replace(worlds, stages=tuple(stages))
+
+    start = [0.0 if view.most_seen <= 1 else math.log(2), 0.0, 0.0]
+    sweeps = 2 if steps == _STAGES else 0
+    return _climb(build, lambda worlds: worlds.value(view, game), start, [0.3, 0.6, 0.15], sweeps)
+
+
+def _held(view: Visibility, game: CertifiedGame, hold: int, steps: int) -> Worlds:
+    draws = (game.horizon - game.memory) // hold
+    worlds = draws and backward_worlds(view, CertifiedGame(draws), False, steps).certificate
+    if not worlds:
+        raise FbtoolError("the horizon is shorter than a hold")
+    stages = tuple(stage._replace(end=stage.end * hold) for stage in worlds.stages)
+    return replace(worlds, stages=stages, hold=hold)
+
+
+@lru_cache(maxsize=256)
+def tuned_walk(
+    count: int, most_seen: int, game: CertifiedGame, sweeps: int = 3
+) -> Scored[GaussianWalk]:
+    """A new stage forgets the walk so far but costs two switches, so a short game has few."""
+    drafts = {stages: _walk(count, most_seen, game, stages, 0) for stages in _WALK_STAGES}
+    stages = max(drafts, key=lambda stages: drafts[stages].value)
+    return _walk(count, most_seen, game, stages, sweeps) if sweeps else drafts[stages]
+
+
+def _walk(
+    count: int, most_seen: int, game: CertifiedGame, stage_count: int, sweeps: int
+) -> Scored[GaussianWalk]:
+    """The powers here follow from the proof, and the factors are fitted."""
+    # With memory m each step is held for m rounds, and a change of action then costs about 1/2.
+    hold, cost = game.memory or 1, 1 / 2 if game.memory else max(game.switching_cost, 1e-20)
+    rounds, overseen = max((game.horizon - game.memory) // hold, 1), most_seen > 1
     size = max(rounds / cost / (count / 2) ** 0.5, 2)
-    legs = max(1, min(int(1.5 * math.log10(size) - 3.5), 12))
-    lengths, nus = _capped_lengths(count, legs)
+    lengths, nus = _capped_lengths(count, stage_count)
+    # A switch tells levels² times the square of gap/spread. This is the logarithm in the rate.
     levels = max(math.log(rounds * size**-0.2 / cost**0.2) / 3.6, 1)
-    # What a round of overseeing must pay for, in switches.
+    # A round on an overseer must cost as much as the switches that would tell the same. So it
+    # loses `spare` more than any candidate, and each candidate has `noise`, in spreads, of its own.
     dear = cost * most_seen / 2 / levels**2
     spare = min(0.5 * dear**0.5, 1 / 3) if overseen else 0.0
-    top = 2 / 3 if game.memory else 1 - spare
+    top = 0.72 if game.memory else 1 - spare
     noise = math.sqrt(dear / spare) if overseen else 0.0
     total = math.hypot(1, noise)
+    # The first stage's gap/spread, at which paying to learn costs as much as not learning.
     price = cost / levels**2 * count
-    first = (price * total * sum(lengths) / (0.4 * (1 - spare) * rounds)) ** (1 / 3)
+    first = (price * total * sum(lengths) / ((1 - spare) * rounds)) ** (1 / 3)
     ends = _ends(lengths, rounds)
 
-    def build(log_gap: float, log_spread: float, log_decay: float, log_noise: float = 0) -> Walk:
+    def build(
+        log_gap: float, log_spread: float, log_decay: float, log_noise: float = 0
+    ) -> GaussianWalk:
         ratio, stages = first * math.exp(log_gap), []
-        decay = math.exp(log_decay) * ratio / total * (1 - spare) * math.log(count + 1) / cost / 40
+        decay = math.exp(log_decay) * ratio / total * (1 - spare) * math.log(count + 1) / cost / 15
         for place, end in ends.items():
-            own = ratio / (1 - place / legs)
-            spread = min(
-                math.exp(log_spread) * 0.25 * (own / total) ** (-1 / 3) / total, 0.15 / own
-            )
+            progress = place / stage_count
+            own = ratio / (1 - progress)
+            # A wide walk hides more, and is clipped more. The gap must stay below top / 4.
+            spread = math.exp(log_spread) * 0.16 * (own / total) ** (-1 / 3) / total
+            spread = min(spread, 0.15 / own)
             own_noise = spread * noise * math.exp(log_noise)
-            stages.append(Leg(end, own * spread, spread, decay, own_noise, nus[place]))
-        return Walk(_NOBODY, tuple(stages), top)
+            # A late stage is short, so its walk must forget sooner to keep its variance down.
+            own_decay = decay / (1 - progress) ** 0.55
+            nu = nus[place] * 0.4 * math.exp(1.2 * progress)
+            stages.append(WalkStage(end * hold, own * spread, spread, own_decay, own_noise, nu))
+        return GaussianWalk(_NOBODY, tuple(stages), top, hold)
 
     steps = [0.08, 0.3, 0.5, 0.08][: 3 + overseen]
     start = [0.0] * len(steps)
@@ -232,7 +305,7 @@ def _climb(
         for axis, step in enumerate(steps):
             for move in (step / 2**sweep, -step / 2**sweep):
                 origin = point
-                for _ in range(8):
+                for _ in range(12):
                     moved = [*point[:axis], point[axis] + move, *point[axis + 1 :]]
                     tried = attempt(moved)
                     if not tried.value > best.value + 1e-4 * abs(tried.value):

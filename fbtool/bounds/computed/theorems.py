@@ -11,9 +11,9 @@ import sympy
 
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.computed.certificate import Certificate, to_document
-from fbtool.bounds.computed.coins import Coins
-from fbtool.bounds.computed.game import Game
-from fbtool.bounds.computed.search import find_walk, find_worlds
+from fbtool.bounds.computed.coins import TiedCoins
+from fbtool.bounds.computed.game import CertifiedGame
+from fbtool.bounds.computed.search import find_two_phases, find_walk, find_worlds
 from fbtool.bounds.computed.worlds import Term, Worlds
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.setting import Column, Setting
@@ -25,16 +25,24 @@ from fbtool.structure.survey import Structure
 
 Proof = tuple[Certificate, float]
 
-_PROOFS: WeakKeyDictionary[Structure, dict[tuple[str, Game], Proof | None]] = WeakKeyDictionary()
+_PROOFS: WeakKeyDictionary[Structure, dict[tuple[str, CertifiedGame], Proof | None]] = (
+    WeakKeyDictionary()
+)
 """So that the columns which inherit a bound share one search."""
 _FOUR_DIGITS = decimal.Context(prec=4, rounding=decimal.ROUND_FLOOR)
 
-_FINDERS: dict[str, Callable[[Structure, Game], Certificate | None]] = {
-    "computed-coins": lambda _, game: Coins(game.longest_hold),
+_FINDERS: dict[str, Callable[[Structure, CertifiedGame], Certificate | None]] = {
+    "computed-coins": lambda _, game: TiedCoins(game.longest_hold),
     "computed-worlds": find_worlds,
+    "computed-two-phases": find_two_phases,
     "computed-walk": find_walk,
 }
-_NAMES = {"coins": "tied coins", "worlds": "worlds hard to tell apart", "walk": "a Gaussian walk"}
+_NAMES = {
+    "coins": "tied coins",
+    "worlds": "worlds hard to tell apart",
+    "two-phases": "tied coins, then worlds",
+    "walk": "a Gaussian walk",
+}
 
 
 def _theorem(
@@ -73,9 +81,11 @@ def _is_looped(found: Structure) -> bool:
 _THEOREMS = (
     _theorem("coins", "oblivious", HALF, lambda found: found.graph.node_count >= 2),
     _theorem("worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
+    _theorem("two-phases", "oblivious", HALF, lambda found: found.graph_class.is_strong),
     _theorem("worlds", "oblivious", TWO_THIRDS, _is_weak),
     _theorem("worlds", "oblivious", Fraction(1), _is_unobservable),
     _theorem("coins", "switching", HALF, _is_learnable),
+    _theorem("worlds", "switching", HALF, lambda found: found.graph_class.is_strong),
     _theorem("worlds", "switching", TWO_THIRDS, _is_weak),
     _theorem("walk", "switching", TWO_THIRDS, _is_learnable),
     _theorem("coins", "memory", HALF, _is_learnable),
@@ -92,11 +102,11 @@ class ComputedBound(Bound):
     """A lower bound whose value is what the checker makes of a certificate."""
 
     @property
-    def game(self) -> Game:
+    def game(self) -> CertifiedGame:
         return (
-            Game(self.setting.horizon)
+            CertifiedGame(self.setting.horizon)
             if self.inherited
-            else Game.of(self.column, self.setting.for_unit_losses())
+            else CertifiedGame.of(self.column, self.setting.for_unit_losses())
         )
 
     @cached_property
@@ -165,12 +175,13 @@ def computed_bounds(structure: Structure, column: Column, setting: Setting) -> l
 
 
 def hardest_bound(structure: Structure, horizon: int) -> ComputedBound | None:
-    """The best computed bound against an oblivious adversary; None if there is one action."""
+    """The best oblivious bound whose adversary the simulator has; None if there is one action."""
     bounds = computed_bounds(structure, Column.OBLIVIOUS, Setting(horizon))
+    bounds = [bound for bound in bounds if bound.theorem.key != "computed-two-phases"]
     return max(bounds, key=lambda bound: bound.value or 0, default=None)
 
 
-def _proved(key: str, structure: Structure, game: Game) -> Proof | None:
+def _proved(key: str, structure: Structure, game: CertifiedGame) -> Proof | None:
     known = _PROOFS.setdefault(structure, {})
     if (key, game) not in known:
         certificate = _FINDERS[key](structure, game)

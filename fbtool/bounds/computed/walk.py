@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fbtool.bounds.computed.game import (
     MARGIN,
-    Game,
+    CertifiedGame,
     members,
     require,
     require_in_turn,
@@ -18,8 +18,8 @@ from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints
 
 
-class Leg(NamedTuple):
-    """A walk of its own, for the rounds since the previous leg's end."""
+class WalkStage(NamedTuple):
+    """A walk of its own, for the rounds since the previous stage's end."""
 
     end: int
     gap: float
@@ -46,17 +46,19 @@ class Leg(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Walk:
+class GaussianWalk:
     """Each candidate loses walk + noise, less `gap` for one of them, clipped to [0, `top`].
 
     Every other node loses 1. With memory the clip is to [0, 1], and the losses are scaled by `top`.
     """
 
     candidates: Ints
-    stages: tuple[Leg, ...]
+    stages: tuple[WalkStage, ...]
     top: float = 1.0
+    hold: int = 1
+    """With memory: the rounds for which each step of the walk stands."""
 
-    def check(self, graph: FeedbackGraph, game: Game) -> float:
+    def check(self, graph: FeedbackGraph, game: CertifiedGame) -> float:
         """The regret that this walk forces on every learner."""
         among = members(graph, self.candidates)
         if game.memory:  # Its adversary shows one loss at a time, whatever the edges.
@@ -65,34 +67,36 @@ class Walk:
         require(seen[among].max() <= 1, "no candidate sees two")
         return self.value(len(self.candidates), int(seen.max()), game)
 
-    def value(self, count: int, most_seen: int, game: Game) -> float:
+    def value(self, count: int, most_seen: int, game: CertifiedGame) -> float:
         """The bound, given the number of candidates and the most that any node sees."""
         require(0 < self.top <= 1, "0 < top ≤ 1")
         require_in_turn(self.stages, game.horizon - game.memory)
+        require(self.hold % 1 == 0 and 1 <= self.hold <= max(game.memory, 1), "its hold is 1 to m")
+        require(all(one.end % self.hold == 0 for one in self.stages), "its stages end with a hold")
         if not game.memory:
             return self._with_switches(count, most_seen, game.switching_cost, self.top)
-        cost = game.memory * (1 - self.top)
-        return self.top * self._with_switches(count, 1, cost / self.top, 1.0) - cost
+        cost, scale = game.memory * (1 - self.top), self.hold * self.top
+        return scale * self._with_switches(count, 1, cost / scale, 1.0) - cost
 
     def _with_switches(self, count: int, most_seen: int, cost: float, top: float) -> float:
         left = variance = spent = 0.0
-        for start, leg in zip(starts(self.stages)[::-1], self.stages[::-1], strict=True):
-            (_, gap, spread, decay, noise, nu), rounds = leg, leg.end - start
+        for start, stage in zip(starts(self.stages)[::-1], self.stages[::-1], strict=True):
+            (_, gap, spread, decay, noise, nu), rounds = stage, (stage.end - start) // self.hold
             require_moderate(gap, spread, decay, nu, self.top)
             require(4 * gap < top and 0 <= noise < 1e30, "its gap is below top / 4, its noise ≥ 0")
-            per_switch, per_round, correlations = leg.information()
+            per_switch, per_round, correlations = stage.information()
             # With more than this left to lose, a switch or an overseer would be worth its price.
             most = cost * count / (2 * per_switch)
             if most_seen > 1:
                 most = min(most, (1 - top) * 2 * (noise / gap) ** 2 * count / most_seen)
-            chance = leg.unclipped(top, 1 + 1 / count)
+            chance = stage.unclipped(top, 1 + 1 / count)
             stake = gap * (1 + nu) * (nu / (1 + nu)) ** (1 / count)
             mean = left + rounds * stake * chance
             variance += rounds * stake**2 * chance * (1 - chance) * correlations
             capped = (most + mean - math.sqrt((most - mean) ** 2 + variance)) / 2
             free = (2 * per_switch + per_round * rounds) / count
             left = math.exp(-free) * max(capped - MARGIN * (most + mean), 0.0)
-            spent += nu * rounds * gap * leg.unclipped(top, 0)
+            spent += nu * rounds * gap * stage.unclipped(top, 0)
         return left - spent * (1 + MARGIN)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from fbtool.bounds.computed.game import (
     MARGIN,
-    Game,
+    CertifiedGame,
     members,
     require,
     require_in_turn,
@@ -23,7 +23,7 @@ _LEAST_REST = 1e-4
 """Exclusive losses leave this chance, in the base world, that all are 0. It keeps KL accurate."""
 
 
-class View(NamedTuple):
+class Visibility(NamedTuple):
     """All that the graph has to say about a set of candidates."""
 
     size: int
@@ -82,39 +82,48 @@ class Worlds:
     safe: int | None = None
     safe_weight: float = 0.0
     hold: int = 1
-    """With a switching cost: the rounds for which each draw of the losses stays."""
+    """With a switching cost or memory: the rounds for which each draw of the losses stands."""
+    outside_looks: bool = False
+    """With memory: whether only nodes that always lose 1 see a candidate."""
 
-    def check(self, graph: FeedbackGraph, game: Game) -> float:
+    def check(self, graph: FeedbackGraph, game: CertifiedGame) -> float:
         """The regret that these worlds, drawn by their weights, force on every learner."""
         return self.value(self.view(graph, game), game)
 
-    def view(self, graph: FeedbackGraph, game: Game) -> View:
+    def view(self, graph: FeedbackGraph, game: CertifiedGame) -> Visibility:
         among = members(graph, self.candidates)
         require(self.safe is None or not among[self.safe], "the safe node is no candidate")
         looped = graph.looped[among]
-        if game.memory:  # Its adversary shows one loss at a time, whatever the edges.
-            return View(len(looped), bool(looped.any()), 1)
+        # The proofs for held backward worlds let every candidate see itself.
+        sees_itself = bool(looped.any()) or self._is_by_blocks
+        shows_one_loss = self.hold <= game.memory  # That adversary does so whatever the edges.
+        if shows_one_loss and not self.outside_looks:
+            return Visibility(len(looped), sees_itself, 1)
         seen = seen_counts(graph, among)
         require((seen[among] == looped).all(), "no candidate sees another")
         require(self.safe is None or seen[self.safe] == 0, "the safe node sees no candidate")
-        return View(len(looped), bool(looped.any()), int(seen[~among].max(initial=0)))
+        most_seen = 1 if shows_one_loss else int(seen[~among].max(initial=0))
+        return Visibility(len(looped), sees_itself, most_seen)
 
-    def value(self, view: View, game: Game) -> float:
+    def value(self, view: Visibility, game: CertifiedGame) -> float:
         if self.form == "forward":
             return sum(term.value for term in self.forward_terms(view, game))
         left = spent = 0.0
-        for stage, rounds, (candidate, other) in self._from_the_end(view, game):
+        for stage, rounds, actions in self._from_the_end(view, game):
             (cost, told), (other_cost, other_told) = (
-                _round(one, stage) for one in (candidate, other)
+                _block(one, stage, self.hold) for one in actions
             )
             # With more than this left to lose, a look would be the better play.
             most = (other_cost - cost) / (other_told - told) if other_told > told else math.inf
-            series = math.expm1(-rounds * told) / math.expm1(-told) if told else rounds
-            left = min(cost * series + math.exp(-rounds * told) * min(left, most), most)
+            if self.hold > 1 and game.switching_cost and (most_told := max(told, other_told)):
+                most = min(most, self._net_switching_cost(stage, view, game) / most_told)
+            blocks = rounds // self.hold
+            series = math.expm1(-blocks * told) / math.expm1(-told) if told else blocks
+            left = min(cost * series + math.exp(-blocks * told) * min(left, most), most)
             spent += rounds * stage.nu
         return left - spent - MARGIN * len(self.stages) * (left + spent)
 
-    def forward_terms(self, view: View, game: Game) -> list[Term]:
+    def forward_terms(self, view: Visibility, game: CertifiedGame) -> list[Term]:
         """For each stage, from the last to the first, the action on which the bound is least."""
         terms, price = [], 0.0
         for stage, rounds, actions in self._from_the_end(view, game):
@@ -125,7 +134,7 @@ class Worlds:
             terms.append(min(_forward(action, stage.mu, rounds, price) for action in actions))
         return terms
 
-    def actions(self, stage: Stage, view: View, game: Game) -> list[Action]:
+    def actions(self, stage: Stage, view: Visibility, game: CertifiedGame) -> list[Action]:
         """A candidate, the safe node if there is one, and the other node that sees most."""
         count, looped, seen = view
         low, high, safe, safe_weight = stage.low, stage.high, stage.safe_loss, self.safe_weight
@@ -149,26 +158,39 @@ class Worlds:
         kinds = (candidate, other) if self.safe is None else (candidate, resting, other)
         return [[case for case in cases if case.weight] for cases in kinds]
 
-    def _from_the_end(self, view: View, game: Game) -> Iterator[tuple[Stage, int, list[Action]]]:
+    def _from_the_end(
+        self, view: Visibility, game: CertifiedGame
+    ) -> Iterator[tuple[Stage, int, list[Action]]]:
         self._require_sound(view, game)
         later: list[float] = []
         for start, stage in zip(starts(self.stages)[::-1], self.stages[::-1], strict=True):
             actions = self.actions(stage, view, game)
             told = [case.divergence for case in actions[-1]]
-            if game.memory > 1:  # A look is paid for over rounds that may reach the next stage.
+            if game.memory + self.outside_looks > 1 and self.hold == 1:
+                # A look is paid for over rounds that may reach the next stage.
                 require(all(map(operator.le, told, later)), "no stage tells less than one before")
             later = told
             yield stage, stage.end - start, actions
 
-    def _require_sound(self, view: View, game: Game) -> None:
+    def _require_sound(self, view: Visibility, game: CertifiedGame) -> None:
         forward = self.form == "forward"
         require(forward or self.form == "backward", "its form is forward or backward")
         require(forward or self.safe is None, "a safe node goes with the forward form")
         require(0 <= self.safe_weight < 1, "its safe weight is a chance")
-        if self.hold != 1:
-            paid = not game.memory and 1 < self.hold <= game.longest_hold and self.hold % 1 == 0
+        require(self.hold >= 1 and self.hold % 1 == 0, "its hold is a whole number")
+        require(self.outside_looks in (False, True), "outside_looks is true or false")
+        if self.outside_looks:
+            require(game.memory and self.hold == 1, "outside looks go with memory, and no hold")
+            require(not view.looped, "with outside looks, no candidate sees itself")
+        if self._is_by_blocks:
+            paid = game.switching_cost or self.hold <= game.longest_hold
             require(paid, "a switch pays for its hold")
-            require(forward and not view.looped, "held losses are forward, with no self-loop")
+            require(not self.exclusive, "held backward losses are independent")
+        elif self.hold > 1:
+            require(
+                not game.memory and self.hold <= game.longest_hold, "a switch pays for its hold"
+            )
+            require(not view.looped, "held forward losses have no self-loop")
             require(not self.exclusive or view.most_seen == view.size, "one look shows them all")
         require_in_turn(self.stages, game.horizon - game.memory)
         for end, low, base, high, mu, nu, safe_loss in self.stages:
@@ -183,10 +205,26 @@ class Worlds:
                 require(total <= 1 - MARGIN, "exclusive means sum to less than 1")
                 require(view.size * base <= 1 - _LEAST_REST, "the base means sum to below 0.9999")
 
-    def _rounds_a_look(self, low: float, view: View, game: Game) -> float:
+    @property
+    def _is_by_blocks(self) -> bool:
+        """Whether each hold counts as one round of the backward form."""
+        return self.hold > 1 and self.form == "backward"
+
+    def _net_switching_cost(self, stage: Stage, view: Visibility, game: CertifiedGame) -> float:
+        """c′: what a switch within a hold costs, less what the new action can save in it."""
+        saved = (self.hold - 1) * (1 - stage.low if view.most_seen <= 1 else 1)
+        net = game.switching_cost - saved * (1 + MARGIN)
+        require(net > 0, "a switch pays for its hold")
+        return net
+
+    def _rounds_a_look(self, low: float, view: Visibility, game: CertifiedGame) -> float:
         """One look at the candidates costs as much as this many rounds of losing 1."""
+        if self._is_by_blocks:
+            return 1
+        if game.memory:
+            return game.memory + self.outside_looks
         if self.hold == 1 or view.most_seen == view.size or low == 1:
-            return game.memory or self.hold
+            return self.hold
         return min(self.hold, (2 + game.switching_cost - self.hold * low) / (2 * (1 - low)))
 
     def _divergence(self, stage: Stage, lows: int, highs: int) -> float:
@@ -214,10 +252,10 @@ def _forward(action: Action, mu: float, rounds: int, price: float) -> Term:
     return Term(-mu * (top + math.log(total) + MARGIN * (1 + abs(top))), mu, parts)
 
 
-def _round(action: Action, stage: Stage) -> tuple[float, float]:
-    """Over the worlds, the geometric mean of an action's gap plus ν, and its mean divergence."""
+def _block(action: Action, stage: Stage, hold: int) -> tuple[float, float]:
+    """γ and κ for one draw: the geometric mean of its regret plus ν, and its mean divergence."""
     cost = math.exp(sum(case.weight * math.log(case.gap + stage.nu) for case in action))
-    return cost, sum(case.weight * case.divergence for case in action)
+    return hold * cost, sum(case.weight * case.divergence for case in action)
 
 
 def _term(chance: float, shift: float) -> float:

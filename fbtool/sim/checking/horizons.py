@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from fbtool.bounds.bound import first_horizon
+
 RUNGS = 5
 LONGEST = 2**40
 _WIDEST_SPAN = 2**14
@@ -53,10 +55,4 @@ def _rounded(horizon: float) -> int:
 
 def _first(increasing: Callable[[int], float], low: int, value: float) -> int:
     """The horizon, to within a percent, from which a function is at least `value`."""
-    high = 2 * low
-    while increasing(high) < value:
-        low, high = high, 2 * high
-    while high > 1.01 * low + 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if increasing(middle) < value else (low, middle)
-    return high
+    return first_horizon(lambda horizon: increasing(horizon) >= value, low, within=0.01)
