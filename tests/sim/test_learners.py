@@ -164,7 +164,8 @@ def test_plays_as_its_definition_does_in_distribution(name):
 
 
 def test_every_built_in_learner_has_a_transcription():
-    assert {name.split()[0] for name in CASES} | set(papers.EXACT) == set(LEARNERS)
+    guarded = {"guarded", "batched-guarded"}  # Their account is in learners/test_guarded.py.
+    assert {name.split()[0] for name in CASES} | set(papers.EXACT) | guarded == set(LEARNERS)
 
 
 @pytest.mark.parametrize(("size", "density"), [(5, 0.4), (30, 0.6), (70, 0.5), (70, 1.0)])

@@ -3,7 +3,7 @@
 import sympy
 
 from fbtool.bounds.theorem import for_other_costs
-from fbtool.bounds.upper import centred, directed, exp3g, holding, robust, textbook
+from fbtool.bounds.upper import centred, directed, exp3g, guarded, holding, robust, textbook
 
 _DIRECTED = map(directed.following_alpha, filter(directed.uses_mas, centred.THEOREMS))
 _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED, *textbook.THEOREMS)
@@ -11,4 +11,9 @@ _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED,
 with sympy.evaluate(False):
     UPPER_BOUNDS = (*_AS_STATED, *for_other_costs(_AS_STATED))
 
-UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *robust.THEOREMS)
+_GUARDED = [
+    guarded.with_guard(theorem)
+    for theorem in _AS_STATED
+    if theorem.learner in ("centred", "batched-centred")
+]
+UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *robust.THEOREMS, *_GUARDED)

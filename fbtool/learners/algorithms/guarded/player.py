@@ -65,7 +65,7 @@ class Guarded(NamedTuple):
     rooms: Floats
     wanted: Floats
 
-    scratch = ("rooms", "wanted")
+    scratch = ("rooms", "wanted")  # type: ignore[misc]
 
     @property
     def step_work(self) -> int:

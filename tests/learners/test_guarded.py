@@ -1,0 +1,294 @@
+"""The guard: its account against a literal transcription, its reserve, and its policy."""
+
+import copy
+import itertools
+from math import log
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fbtool
+from fbtool import sim
+from fbtool.graph import FeedbackGraph
+from fbtool.learners.algorithms import LEARNERS
+from fbtool.learners.algorithms.guarded.mixture import empty_mixture
+from fbtool.learners.algorithms.guarded.policy import new_policy
+from fbtool.learners.algorithms.guarded.tallies import empty_tallies
+from fbtool.learners.game import Game, Plan
+from fbtool.learners.records import CHANCE, PROBABILITY, notes_length
+from sim import reference
+from strategies import matrices
+
+EXPLORING = 0.2
+observable = matrices(2, 4).filter(lambda matrix: matrix.any(axis=0).all())
+
+
+def started(matrix, eta, reserve, allowance, delay=0):
+    graph, learner = FeedbackGraph.from_matrix(matrix), LEARNERS["guarded"]
+    parameters = {"eta": eta, "g": EXPLORING, "reserve": reserve, "allowance": allowance}
+    game = Game(graph, 1000, delay=delay)
+    return learner.prepare(game, Plan(learner.prepare, parameters))(None)
+
+
+def decide(player, matrix, rng, proposal=None):
+    """The action, the nodes that it sees, its notes, the distribution, and whether it was safe."""
+    if proposal is not None:
+        player.propose(np.arange(len(matrix)), proposal)
+    safe_before = player.safe_rounds[0]
+    action = player.act(0, rng)[0]
+    seen = np.flatnonzero(matrix[action])
+    notes = np.zeros(notes_length(len(seen)))
+    player.note(action, seen, notes)
+    return action, seen, notes, player.chances(action, 0), player.safe_rounds[0] > safe_before
+
+
+def reserve_of(player):
+    return copy.deepcopy(player.account).settle_up()
+
+
+class Ledger:
+    """The account as the manual states it, with every R_i updated in every round."""
+
+    def __init__(self, count, eta, reserve, allowance):
+        self.regrets, self.eta, self.reserve, self.allowance = (
+            np.zeros(count),
+            eta,
+            reserve,
+            allowance,
+        )
+
+    def potential(self, regrets):
+        return np.logaddexp.reduce(self.eta * regrets) / self.eta
+
+    def weights(self):
+        return np.exp(self.eta * (self.regrets - self.potential(self.regrets)))
+
+    def reserve_after(self, change):
+        return self.reserve - self.potential(self.regrets + change) + self.potential(self.regrets)
+
+    def pay(self, change, allowance):
+        self.reserve = self.reserve_after(change) + allowance
+        self.regrets = self.regrets + change
+
+
+def regret_estimate(matrix, p, bases, action, paid, compared):
+    """ŷ − ℓ̂_i for each i, with ŷ made from the losses `paid` and ℓ̂ from `compared`."""
+    weights = matrix[action] / (p @ matrix)
+    return p @ (bases + (paid - bases) * weights) - (bases + (compared - bases) * weights)
+
+
+def hostile_round(ledger, rng, kind):
+    """Losses and a proposal that aim to raise the highest R_i."""
+    count, favourite = len(ledger.regrets), ledger.regrets.argmax()
+    if kind == "random":
+        return rng.random(count).round(), rng.dirichlet(np.full(count, 0.3))
+    losses = 1.0 * (np.arange(count) != favourite)
+    return losses, np.eye(count)[(favourite + 1) % count] if kind == "worst" else None
+
+
+GAMES = {
+    "matrix": observable,
+    "eta": st.sampled_from([0.01, 0.1, 0.5]),
+    "reserve": st.sampled_from([0, 3, 12, 40]),
+    "allowance": st.sampled_from([0.01, 0.3]),
+    "kind": st.sampled_from(["worst", "random", "no proposal"]),
+    "seed": st.integers(0, 2**32),
+}
+
+
+@settings(max_examples=30)
+@given(**GAMES)
+def test_the_account_is_the_manuals_and_no_outcome_could_overdraw_it(
+    matrix, eta, reserve, allowance, kind, seed
+):
+    count, rng = len(matrix), np.random.default_rng(seed)
+    player, ledger = (
+        started(matrix, eta, reserve, allowance),
+        Ledger(count, eta, reserve, allowance),
+    )
+    for _ in range(90):
+        losses, proposal = hostile_round(ledger, rng, kind)
+        action, seen, notes, p, is_safe = decide(player, matrix, rng, proposal)
+        assert notes[PROBABILITY] == pytest.approx(p[action])
+        assert np.allclose(notes[CHANCE::2][: len(seen)], (p @ matrix)[seen])
+        if is_safe:
+            q, shown = ledger.weights(), {node: losses[node] for node in seen}
+            assert np.allclose(p, (1 - EXPLORING) * q + EXPLORING / count)
+            ledger.regrets -= reference.centred_estimates(matrix, q, p, shown, eta)
+        else:
+            bases = player.account.bases
+            for other in np.flatnonzero(p):
+                assert ledger.reserve_after(regret_estimate(matrix, p, bases, other, 1, 0)) > -1e-9
+            ledger.pay(regret_estimate(matrix, p, bases, action, losses, losses), allowance)
+        player.learn(1, seen, losses[seen], notes, rng)
+        assert reserve_of(player) == pytest.approx(ledger.reserve, abs=1e-7)
+
+
+@settings(max_examples=30)
+@given(**GAMES, delay=st.integers(1, 6))
+def test_the_reserve_is_never_negative_with_late_shuffled_and_lost_feedback(
+    matrix, eta, reserve, allowance, kind, seed, delay
+):
+    """Until the first safe round it must also equal that of a ledger which books worst cases."""
+    count, rng = len(matrix), np.random.default_rng(seed)
+    player = started(matrix, eta, reserve, allowance, delay)
+    ledger, waiting = Ledger(count, eta, reserve, allowance), []
+    for _ in range(150):
+        losses, proposal = hostile_round(ledger, rng, kind)
+        action, seen, notes, p, is_safe = decide(player, matrix, rng, proposal)
+        arrived, bases = rng.random(count) < 0.9, player.account.bases
+        refund = np.zeros(count)
+        if not is_safe:
+            worst, known = (
+                regret_estimate(matrix, p, bases, action, 1, 0),
+                np.where(arrived, losses, bases),
+            )
+            refund = regret_estimate(matrix, p, bases, action, known, known) - worst
+            ledger.pay(worst, allowance)
+        assert reserve_of(player) > -1e-9
+        waiting.append((seen, np.where(arrived, losses, np.nan)[seen], notes, refund))
+        while len(waiting) > delay * rng.integers(0, 8).clip(0, 1):
+            seen, sums, notes, refund = waiting.pop(rng.integers(len(waiting)))
+            player.learn(1, seen, sums, notes, rng)
+            ledger.pay(refund, 0)
+        if not player.safe_rounds[0]:
+            assert reserve_of(player) == pytest.approx(ledger.reserve, abs=1e-7)
+
+
+@settings(max_examples=40)
+@given(matrix=observable, seed=st.integers(0, 2**32))
+def test_no_mixture_or_guess_can_overdraw_a_plan_however_long_it_runs(matrix, seed):
+    """Here the account is on its own, without the exploration that normally keeps it far from 0."""
+    count, rng = len(matrix), np.random.default_rng(seed)
+    player = started(matrix, 0.05, 15, 0.0)
+    account, mixture, rooms = player.account, player.mixture, np.zeros(count)
+    for action, weight in enumerate(rng.random(count) ** 3 + 0.02):
+        mixture.add_weight(action, weight)
+    mixture.normalise()
+    guesses, favourite = rng.normal(0.5, 0.6, count), rng.integers(count)
+    account.share_out(account.settle_up(), rooms)
+    limits = account.excess + rooms
+    assert np.exp(0.05 * limits).sum() == pytest.approx(1)
+    affordable = account.open_plan(mixture, guesses, rooms)
+    for _ in range(100):
+        if not affordable:
+            break
+        action = rng.integers(count)
+        seen = np.flatnonzero(matrix[action])
+        notes = np.zeros(notes_length(len(seen)))
+        account.book(mixture, seen, notes)
+        settled = copy.deepcopy(account)
+        settled.settle_up()
+        assert (settled.excess <= limits + 1e-9).all()
+        account.refund(1, seen, np.where(seen == favourite, 0.0, guesses[seen].clip(0, 1)), notes)
+        affordable = account.affords_another(mixture, action)
+
+
+def test_decisions_left_open_by_a_safe_stretch_cost_two_each_and_then_teach_only_the_policy():
+    matrix, rng = np.eye(2, dtype=bool), np.random.default_rng(0)
+    player = started(matrix, 0.1, 0.0, 0.0)
+    waiting = [decide(player, matrix, rng) for _ in range(2 * player.stretch)]
+    assert all(is_safe for *_, is_safe in waiting)
+    for _, seen, notes, _, _ in waiting[3:]:
+        player.learn(1, seen, np.array([0.5]), notes, rng)
+    player.account.add_to_all(-50)
+    player.end_stretch()
+    assert reserve_of(player) == pytest.approx(50 - 2 * 3)
+    exponents = player.fallback.exponents.copy()
+    player.learn(1, waiting[0][1], np.array([1.0]), waiting[0][2], rng)
+    assert (player.fallback.exponents == exponents).all()
+    assert player.policy.rounds[0] == len(waiting) - 2
+
+
+def test_a_bad_proposal_is_overruled_and_a_good_one_is_followed_again():
+    matrix, rng, losses = np.eye(2, dtype=bool), np.random.default_rng(0), np.array([0.2, 0.8])
+    player, shares = started(matrix, 0.05, 20, 0.01), []
+    for proposed in (1, 0):
+        before, others = player.overruled[0], 0
+        for _ in range(500):
+            action, seen, notes, _, _ = decide(player, matrix, rng, np.eye(2)[proposed])
+            player.learn(1, seen, losses[seen], notes, rng)
+            others += action != proposed
+        assert player.overruled[0] - before == others
+        shares.append(others / 500)
+    assert shares[0] > 0.75 and shares[1] < 0.05
+    assert player.safe_rounds[0] < 50
+
+
+def test_information_moves_the_policy_and_not_the_account():
+    matrix, rng = np.eye(3, dtype=bool), np.random.default_rng(0)
+    player = started(matrix, 0.01, 200, 0.01)
+    for _ in range(200):
+        player.inform(np.arange(3), np.array([0.5, 0.6, 0.2]))
+    assert reserve_of(player) == pytest.approx(200)
+    assert decide(player, matrix, rng)[3][2] > 0.95
+
+
+def test_tallies_give_the_mean_and_scatter_of_steady_values_and_forget_after_a_change():
+    rng, tallies = np.random.default_rng(0), empty_tallies(1)
+    values = 1.0 * (rng.random(3000) < 0.2)
+    for value in values:
+        tallies.record(0, value)
+        tallies.test_for_change(0)
+    assert tallies.pooled(0) == pytest.approx((3000, values.mean(), 3000 * values.var()))
+    for value in 1.0 * (rng.random(100) < 0.8):
+        tallies.record(0, value)
+        tallies.test_for_change(0)
+    assert tallies.pooled(0)[1] > 0.65
+
+
+def test_gaps_survive_changes_of_leader_and_shared_noise_does_not_hide_them():
+    """Every round shows all four losses, so the gaps must be those of the plain means."""
+    rng, graph = np.random.default_rng(0), fbtool.generate("full-information", 4)
+    policy, mixture = new_policy(graph), empty_mixture(graph, np.arange(4))
+    table = 0.8 * rng.random((400, 1)) + 0.1 * rng.random((400, 4)) + [0.003, 0.002, 0.001, 0]
+    leaders = set()
+    for rounds, row in enumerate(table, 1):
+        policy.hear(np.arange(4), row, 1.0)
+        policy.advise(mixture)
+        means = table[:rounds].mean(axis=0)
+        assert np.allclose(policy.gaps, means - means.min())
+        leaders.add(policy.leader[0])
+    assert len(leaders) > 1
+    assert np.delete(policy.gap_errors, policy.leader[0]).max() < table.var() / 400 / 10
+
+
+@pytest.mark.parametrize("adversary", ["oblivious", "switching", "memory-1"])
+def test_the_guarantee_is_centreds_plus_the_reserve_and_the_allowance_adds_up(adversary):
+    prefix = "" if adversary == "oblivious" else "batched-"
+    feedback = {"feedback": "counterfactual"} if adversary == "memory-1" else {}
+    families = ("bandit", "revealing-action", "loopless-clique")
+    for family, (horizon, ratio) in itertools.product(families, [(900, 1.5), (10**4, 1.25)]):
+        game = {"horizon": horizon, "adversary": adversary, **feedback}
+        guarded, centred = (
+            fbtool.learner(fbtool.generate(family, 3), prefix + name, **game)
+            for name in ("guarded", "centred")
+        )
+        assert guarded.guarantee == pytest.approx(ratio * centred.guarantee)
+        tuning = guarded.tuning
+        batch = tuning.get("tau", 1)
+        batches = -(-horizon // batch)
+        between = {"oblivious": 0, "switching": batches - 1, "memory-1": batches}
+        spent = log(3) / tuning["eta"] + tuning["reserve"] + batches * tuning["allowance"]
+        assert batch * spent + between[adversary] == pytest.approx(guarded.guarantee)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("delay", [0, 20])
+@pytest.mark.parametrize("losses", ["change:0.3", "hardest"])
+@pytest.mark.parametrize("family", ["bandit", "full-information", "revealing-action"])
+def test_mean_regret_is_under_the_guarantee_on_hostile_losses(family, losses, delay):
+    graph = fbtool.generate(family, 3)
+    result = sim.simulate(graph, "guarded", losses=losses, horizon=20_000, runs=16, delay=delay)
+    assert result.regret.mean < result.simulations[0].bound < 20_000 / 8
+
+
+@pytest.mark.parametrize(("before", "after"), [((0, 1), (1, 0)), ((0.2, 0.8), (0.8, 0.2))])
+def test_a_change_of_best_action_rarely_costs_three_times_the_guarantee(before, after):
+    means = np.where(np.arange(10**4)[:, None] < 3000, before, after)
+    table = 1.0 * (np.random.default_rng(0).random(means.shape) < means)
+    result = sim.simulate(np.eye(2), "guarded", losses=table, runs=100)
+    (one,) = result.simulations
+    assert np.quantile(one.regret.values, 0.95) < 3 * one.bound
