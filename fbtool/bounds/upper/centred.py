@@ -36,12 +36,12 @@ _HALF, _THIRD = Rational(1, 2), Rational(1, 3)
 _SOURCE = Source(sources.FBTOOL, "centred exponential weights")
 
 
-def _is_looped(found: Structure) -> bool:
+def is_looped(found: Structure) -> bool:
     return found.graph_class.is_learnable and found.graph.self_loop_count == found.graph.node_count
 
 
-def _has_loopless(found: Structure) -> bool:
-    return found.graph_class.is_learnable and not _is_looped(found)
+def has_loopless(found: Structure) -> bool:
+    return found.graph_class.is_learnable and not is_looped(found)
 
 
 def _unexplored(
@@ -92,10 +92,10 @@ with sympy.evaluate(False):
     _SLACK = {slack: Min(Max(K + -10, 0) / 2000, Rational(1, 100))}
     _EXCESS = exp(2 * eta / 3 + 4 * slack)
 
-    _LOOPED = _unexplored("centred-looped", _is_looped, mas, _EXCESS, _SLACK)
+    _LOOPED = _unexplored("centred-looped", is_looped, mas, _EXCESS, _SLACK)
     _UNEXPLORED_LOOPLESS = _unexplored(
         "centred-strong",
-        lambda found: _has_loopless(found) and found.graph_class.is_strong,
+        lambda found: has_loopless(found) and found.graph_class.is_strong,
         (sqrt(A) + 1) ** 2,
         exp(eta * sqrt(V)),
         {split: sqrt(A) / (sqrt(A) + 1)},
@@ -109,7 +109,7 @@ with sympy.evaluate(False):
         "centred-exploring",
         "oblivious",
         "upper",
-        _has_loopless,
+        has_loopless,
         g * T + log(K) / eta + _EXCESS * eta * T * V / 8,
         TWO_THIRDS,
         _SOURCE,
@@ -139,7 +139,7 @@ with sympy.evaluate(False):
         },
     )
     _PLAIN = (_LOOPED, _LOOPLESS, _EXPLORING, _LOW_CENTRE)
-    _OWN_LOSS = _batched(_unexplored("centred-own-loss", _is_looped, K, _EXCESS, _SLACK), m)
+    _OWN_LOSS = _batched(_unexplored("centred-own-loss", is_looped, K, _EXCESS, _SLACK), m)
 
     THEOREMS = (
         *_PLAIN,

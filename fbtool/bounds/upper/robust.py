@@ -13,16 +13,9 @@ from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import A, K, T, V, delta_star, eta, g, mas, split
 from fbtool.bounds.theorem import LUCK_OF_THE_DRAWS, RUNS, Theorem
+from fbtool.bounds.upper.centred import has_loopless, is_looped
 from fbtool.bounds.upper.directed import following_alpha
 from fbtool.structure.survey import Structure
-
-
-def _is_looped(found: Structure) -> bool:
-    return found.graph_class.is_learnable and bool(found.graph.looped.all())
-
-
-def _has_loopless(found: Structure) -> bool:
-    return found.graph_class.is_learnable and not _is_looped(found)
 
 
 def _theorem(
@@ -51,16 +44,16 @@ def _theorem(
 
 with sympy.evaluate(False):
     _WITH_MAS = (
-        _theorem("robust-looped", _is_looped, 3 * eta / 4, {g: S.Zero, V: mas}),
+        _theorem("robust-looped", is_looped, 3 * eta / 4, {g: S.Zero, V: mas}),
         _theorem(
             "robust-strong",
-            lambda found: _has_loopless(found) and found.graph_class.is_strong,
+            lambda found: has_loopless(found) and found.graph_class.is_strong,
             9 * eta * sqrt(V) / 8,
             {g: S.Zero, V: (sqrt(A) + 1) ** 2, split: sqrt(A) / (sqrt(A) + 1)},
         ),
         _theorem(
             "robust-exploring",
-            _has_loopless,
+            has_loopless,
             3 * eta / 4,
             {
                 g: Min((delta_star * log(K) / (2 * T)) ** Rational(1, 3), Rational(1, 2)),

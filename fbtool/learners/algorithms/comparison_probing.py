@@ -16,7 +16,7 @@ from fbtool.learners.draws import failures, hazard_of
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import exploration_rate
-from fbtool.sparse import Floats
+from fbtool.sparse import Floats, Ints
 from fbtool.structure.revealing import chain_order
 from fbtool.structure.survey import Structure
 
@@ -30,7 +30,7 @@ class ComparisonProbing(NamedTuple):
     """
 
     hazard: float
-    chain: Counts
+    chain: Ints
     probing: Counts
     """By place in the chain, as is `difference`."""
     difference: Floats
@@ -92,7 +92,7 @@ class ComparisonProbing(NamedTuple):
         ahead, starts = self.first_ahead(), -np.expm1(-self.hazard)
         by_place = (1 - starts) ** np.arange(ahead + 1)
         by_place[:ahead] *= starts
-        return np.bincount(self.chain[: ahead + 1], by_place, len(self.chain))
+        return np.bincount(self.chain[: ahead + 1], by_place, len(self.chain)).astype(float)
 
 
 def prepare(game: Game, plan: Plan) -> Starter:
