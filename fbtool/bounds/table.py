@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from fbtool.bounds.bound import Bound, first_horizon
@@ -12,12 +12,14 @@ from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.symbols import Side
 from fbtool.bounds.theorem import Theorem
-from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS
+from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS, guarded
 from fbtool.display import Displayable
 from fbtool.limits import MAX_HORIZON
 from fbtool.structure.survey import Structure
 
 _HARDNESS = {"oblivious": 0, "switching": 1, "memory": 2}
+_PRICE_OF_THE_GUARD = 2.0
+"""How many times the least guarantee the guarded learner's may be, and still be recommended."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,10 @@ class BoundTable(Displayable):
         return self.best(bound.column, bound.side) is bound
 
     def recommended(self, column: Column | str) -> Bound | None:
-        """The bound of the learner to use: the one with the least guarantee at this T.
+        """The bound of the learner to use.
+
+        That is the guarded learner, which does best on real data, unless its guarantee against a
+        switching cost or memory is far above another learner's. Then it is that other one.
 
         If T is too short for all of them, it does not apply. None if no learner can learn here.
         """
@@ -115,6 +120,7 @@ class BoundTable(Displayable):
         if side == "lower":
             bounds += computed_bounds(self.structure, column, self.setting)
         bounds = [bound for bound in bounds if bound.theorem.always_listed or bound.applies]
+        bounds += _with_guard(bounds)
         bounds.sort(key=lambda bound: bound.inherited)
         chosen = (_best(bounds), _best(bounds, published=True), _recommended(bounds))
         return [bound for bound in bounds if not bound.inherited or bound in chosen]
@@ -193,7 +199,24 @@ def _best(bounds: list[Bound], published: bool = False) -> Bound | None:
 
 
 def _recommended(bounds: list[Bound]) -> Bound | None:
-    return min(_with_learner(bounds), key=_rank, default=None)
+    candidates = sorted(_with_learner(bounds), key=_rank)
+    for bound in candidates:
+        if bound.theorem.learner in guarded.LEARNERS.values() and bound.value is not None:
+            is_near = bound.value <= _PRICE_OF_THE_GUARD * (candidates[0].value or math.inf)
+            if is_near or bound.column == Column.OBLIVIOUS:
+                return bound
+    return candidates[0] if candidates else None
+
+
+def _with_guard(bounds: list[Bound]) -> list[Bound]:
+    """The guarded form of the column's best bound that has one. The others are not listed."""
+    own = [
+        bound
+        for bound in _one_step(bounds)
+        if bound.theorem.learner in guarded.LEARNERS and not bound.inherited
+    ]
+    best = _best(own)
+    return [replace(best, theorem=guarded.with_guard(best.theorem))] if best else []
 
 
 def _value_after(bound: Bound, horizon: int) -> float:

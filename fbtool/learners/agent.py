@@ -18,10 +18,12 @@ from fbtool.io.decision_log import LogWriter
 from fbtool.json_form import reading
 from fbtool.learners import saved
 from fbtool.learners.agent_state import AgentState, Decision
+from fbtool.learners.algorithms.guarded import guard_in, guarded_for
 from fbtool.learners.choosing import LearnerLike, default_learner, runnable
 from fbtool.learners.draws import generator
+from fbtool.learners.history import learn_from_agent, learn_from_data
 from fbtool.learners.problem import checked_delay, for_unit_losses, problem_for
-from fbtool.learners.reported import reported_values
+from fbtool.learners.reported import NodeValues, proposed, reported_values, with_side_values
 from fbtool.learners.transactions import Transactions
 from fbtool.text import shown
 from fbtool.units import Units
@@ -36,6 +38,7 @@ def learner(
     value_range: str | tuple[float, float] | None = None,
     max_pending: int = 1,
     log: str | os.PathLike[str] | None = None,
+    history: Any = None,
     adversary: str | None = None,
     memory: int | None = None,
     switching_cost: float | None = None,
@@ -54,6 +57,8 @@ def learner(
             guarantee and the switching cost are in these units.
         max_pending: How many decisions may await their feedback at once.
         log: A CSV file to which each decision's feedback is added, for `fbtool.evaluate`.
+        history: What is known already: a log, a table with a row a round, or an earlier agent,
+            whose actions may differ. It informs the guarded learner's policy.
         adversary: "oblivious" by default, or "switching", "memory-1" or "bounded-memory".
         memory: m, for "bounded-memory"; 2 by default.
         switching_cost: c, for "switching"; 1 by default.
@@ -94,6 +99,8 @@ def learner(
             f"{shown(analysis.graph.label(unseen))}; to run one anyway, give its ",
             Argument("name"),
         )
+    if name is None and history is not None:
+        name = guarded_for(column)
     chosen = runnable(
         default_learner(problem, analysis.setting.horizon) if name is None else name,
         analysis.structure,
@@ -101,7 +108,27 @@ def learner(
     seed = int.from_bytes(os.urandom(16)) if seed is None else int(seed)
     state = AgentState(chosen, problem, tuning, generator(seed, f"{chosen.name}/0", 0))
     state.start()
+    if history is not None:
+        _learn_from(history, state, units)
     return Agent(state, units, log)
+
+
+def _learn_from(history: Any, state: AgentState, units: Units) -> None:
+    guard, graph = guard_in(state.run.started), state.problem.analysis.graph
+    if guard is None:
+        raise _needs_guard(state.learner.name, "history")
+    if isinstance(history, Agent):
+        old, snapshot = history._state.read(lambda old: (old.twin(), old.snapshot()))
+        old.restore(snapshot)
+        learn_from_agent(guard.policy, graph, units, old, history._units)
+    else:
+        learn_from_data(guard.policy, history, graph, units)
+
+
+def _needs_guard(name: str, argument: str) -> FbtoolError:
+    return FbtoolError(
+        f"{name} takes no ", Argument(argument), "; the learners guarded and batched-guarded do"
+    )
 
 
 def load_learner(
@@ -153,20 +180,26 @@ class Agent:
         self._labels_for = state.labels_for
         self._state = Transactions(state)
 
-    def decide(self) -> Decision:
-        """Choose the action for a new round. The decision is pending until it is answered."""
-        return self._state.change(AgentState.decide, self._check_room)
+    def decide(self, proposal: Hashable | Mapping[Any, float] | None = None) -> Decision:
+        """Choose the action for a new round. The decision is pending until it is answered.
+
+        Args:
+            proposal: What your own model would play: a label, or a mapping from labels to
+                probabilities. The guarded learner follows it as far as its guarantee allows.
+        """
+        return self._state.change(AgentState.decide, self._check_decision, proposal)
 
     def act(self) -> str:
         """The action of a new decision, for a loop that observes each before it makes the next."""
-        return self._state.change(AgentState.decide, self._check_room).action
+        return self._state.change(AgentState.decide, self._check_decision, None).action
 
     def observe(self, losses: Mapping[Any, float], decision: int | Decision | None = None) -> None:
         """Tell it what a decision showed. Decisions may be answered in any order.
 
         Args:
             losses: By label, a loss for each node that the action sees; `{}` if it sees none.
-                They are rewards if the learner was made with `rewards=True`.
+                They are rewards if the learner was made with `rewards=True`. The guarded learner
+                also makes use of any other node's loss that you happen to know.
             decision: The decision or its id. It may be left out while only one is pending.
         """
         self._state.change(AgentState.answer, self._check_losses, decision, losses)
@@ -220,6 +253,14 @@ class Agent:
         return None if bound is None else bound * self._units.width
 
     @property
+    def overruled(self) -> float | None:
+        """The share of its choices in which the guard departed from its policy or your proposal.
+
+        None for a learner that has no guard.
+        """
+        return self._state.read(AgentState.overruled)
+
+    @property
     def tuning(self) -> dict[str, float | str]:
         """Its parameters by name, such as `eta`."""
         return self._state.read(
@@ -255,15 +296,23 @@ class Agent:
         state, snapshot = self._state.read(lambda state: (state, state.snapshot()))
         return saved.document_of(state, snapshot, self._units)
 
-    def _check_room(self, state: AgentState) -> tuple[bool]:
+    def _check_decision(self, state: AgentState, proposal: Any) -> tuple[bool, NodeValues | None]:
         state.require_room()
-        return (self._log is not None,)
+        if proposal is not None and state.run.guard is None:
+            raise _needs_guard(self.name, "proposal")
+        return self._log is not None, None if proposal is None else proposed(proposal, self.graph)
 
-    def _check_losses(self, state: AgentState, given: Any, losses: Any) -> tuple[int, array[float]]:
+    def _check_losses(self, state: AgentState, given: Any, losses: Any) -> tuple[Any, ...]:
         """The log is written here, so that a failure to write it leaves the decision pending."""
         decision, action = state.find(given)
-        units, label_and_sees = self._units, self._labels_for(action)
-        values = reported_values(losses, *label_and_sees, self.graph, units)
+        units, (label, sees), everything = self._units, self._labels_for(action), None
+        try:
+            values = reported_values(losses, label, sees, self.graph, units)
+        except FbtoolError:
+            if state.run.guard is None:
+                raise
+            promised, everything = with_side_values(losses, sees, self.graph, units)
+            values = reported_values(promised, label, sees, self.graph, units)
         if self._log:
             chances = state.progress.pending[decision].chances
             if chances is None:  # It was made before there was a log.
@@ -273,7 +322,7 @@ class Agent:
                 self._log.append(decision, action, nodes, values, chances)
         if not self._has_plain_units:
             values = array("d", map(units.as_loss, values))
-        return decision, values
+        return decision, values, everything
 
     def _check_drop(self, state: AgentState, given: Any) -> tuple[int, None]:
         decision, action = state.find(given)

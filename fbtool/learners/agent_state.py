@@ -14,12 +14,16 @@ from numpy.random import Generator
 
 from fbtool.errors import Argument, FbtoolError
 from fbtool.kernels.views import viewed
+from fbtool.learners.algorithms.guarded import guard_in
+from fbtool.learners.algorithms.guarded.player import HEARD, Guarded
+from fbtool.learners.algorithms.guarded.policy import inherit
 from fbtool.learners.draws import generator
 from fbtool.learners.game import Plan
 from fbtool.learners.holds import Hold
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
 from fbtool.learners.records import PROBABILITY
+from fbtool.learners.reported import NodeValues
 from fbtool.learners.turns import Turns
 from fbtool.sparse import Floats
 from fbtool.text import counted, shown
@@ -62,6 +66,8 @@ class Progress:
     may_continue: bool = True
     """Whether the learner may go straight on past the horizon, if its tuning stays the same."""
     decided_in_run: int = 0
+    choices: int = 0
+    """How many holds it has chosen and wanted the losses of."""
     observed: int = 0
     dropped: int = 0
     next_id: int = 1
@@ -96,6 +102,9 @@ class Run(NamedTuple):
 
     plan: Plan
     player: Any
+    """As the interpreter reads it quickly. `started` is the same player with NumPy's arrays."""
+    started: Any
+    guard: Guarded | None
     turns: Turns
     arrays: dict[str, np.ndarray]
 
@@ -139,11 +148,11 @@ class AgentState:
                 Argument("max_pending"),
             )
 
-    def decide(self, for_log: bool) -> Decision:
+    def decide(self, for_log: bool, proposal: NodeValues | None) -> Decision:
         progress = self.progress
         hold = progress.holds.get(progress.latest_hold_id)
         if hold is None or not hold.undecided:
-            hold = self._choose()
+            hold = self._choose(proposal)
         decision, action = progress.next_id, hold.action
         progress.latest_action, progress.latest_elapsed = action, hold.rounds - hold.undecided
         probability: float | None = None
@@ -178,8 +187,13 @@ class AgentState:
             raise self._not_pending(decision)
         return decision, progress.holds[progress.pending[decision].hold_id].action
 
-    def answer(self, decision: int, losses: array[float] | None) -> None:
-        """Close an open decision with its losses, or with None if they will never come."""
+    def answer(
+        self, decision: int, losses: array[float] | None, everything: NodeValues | None = None
+    ) -> None:
+        """Close an open decision with its losses, or with None if they will never come.
+
+        If more was seen than the graph promises, `everything` has all of it, for the policy.
+        """
         progress = self.progress
         hold_id = progress.pending.pop(decision).hold_id
         hold = progress.holds[hold_id]
@@ -188,6 +202,11 @@ class AgentState:
             losses = array("d", [math.nan]) * len(self.problem.analysis.graph.sees.row(hold.action))
         else:
             progress.observed += 1
+        if everything and self.run.guard:
+            self.run.guard.inform(*everything)
+            if hold.rounds == 1 and hold.notes:
+                hold.notes = hold.notes[:]  # A snapshot may share the old array.
+                hold.notes[HEARD] = 1
         hold.answer(losses)
         if not hold.unanswered:
             del progress.holds[hold_id]
@@ -215,6 +234,23 @@ class AgentState:
             total, end, length = total + bound, end - length, length // 2
         return total
 
+    def overruled(self) -> float | None:
+        if self.run.guard is None:
+            return None
+        return float(self.run.guard.overruled[0]) / max(self.progress.choices, 1)
+
+    def learn_answered(self) -> None:
+        progress, run = self.progress, self.run
+        progress.answered.reverse()
+        while progress.answered:  # Taken off first, so that a plug-in is never shown a loss twice.
+            hold = progress.answered.pop()
+            assert hold.notes is not None
+            if hold.run_start == progress.horizon - progress.run_length:
+                run.turns.learn(hold.action, hold.rounds, hold.totals(), hold.notes)
+            elif run.guard and not hold.notes[HEARD]:  # The policy outlives the guard's runs.
+                seen = self.problem.analysis.graph.sees.row(hold.action).view(np.uint32)
+                run.guard.inform(seen, np.array(hold.totals()) / hold.rounds)
+
     def size(self) -> int:
         waiting = len(self.progress.pending) + len(self.progress.answered)
         return sum(values.size for values in self.run.arrays.values()) + 800 * waiting
@@ -234,17 +270,15 @@ class AgentState:
         # It runs inside a signal handler, which must not wait for a compiler.
         return AgentState(self.learner, self.problem, self.overrides, spare_generator(), False)
 
-    def _choose(self) -> Hold:
+    def _choose(self, proposal: NodeValues | None) -> Hold:
         progress = self.progress
         if progress.decided_in_run == progress.run_length:
             self._pass_horizon()
-        turns, answered = self.run.turns, progress.answered
-        answered.reverse()
-        while answered:  # Taken off first, so that a plug-in is never shown a loss twice.
-            hold = answered.pop()
-            if hold.notes is not None and hold.run_start == progress.horizon - progress.run_length:
-                turns.learn(hold.action, hold.rounds, hold.totals(), hold.notes)
-        action, rounds, notes = turns.decide(progress.decided_in_run)
+        self.learn_answered()
+        if proposal and self.run.guard:
+            self.run.guard.propose(*proposal)
+        action, rounds, notes = self.run.turns.decide(progress.decided_in_run)
+        progress.choices += notes is not None
         rounds = min(rounds, progress.run_length - progress.decided_in_run)
         hold = Hold(action, rounds, notes, progress.horizon - progress.run_length, rounds, rounds)
         progress.latest_hold_id, progress.holds[progress.next_id] = progress.next_id, hold
@@ -261,7 +295,10 @@ class AgentState:
                 progress.guarantee = longer.guarantee
                 return
         plan = self.tuned(added)
-        self.run = self._run_of(plan, added)
+        old, self.run = self.run.guard, self._run_of(plan, added)
+        if old and (new := self.run.guard):
+            inherit(new.policy, old.policy, np.arange(self.problem.analysis.graph.node_count))
+            new.overruled[0] = old.overruled[0]
         progress.horizon, progress.run_length = progress.horizon + added, added
         progress.decided_in_run, progress.may_continue = 0, False
         # The runs' regrets add up, and a restart may cost a switch.
@@ -276,7 +313,8 @@ class AgentState:
         player = starter(self.rng)
         arrays = _state_arrays(player, starter(spare_generator())) if plan.compilable else {}
         turns = Turns(player, game.graph, self.rng, self.compiles and plan.compilable)
-        return Run(plan, viewed(player), turns, arrays)
+        views = viewed(player)
+        return Run(plan, views, player, guard_in(views), turns, arrays)
 
     def _latest_chances(self) -> Floats | None:
         if not hasattr(self.run.player, "chances"):

@@ -1,4 +1,4 @@
-"""Checks the losses or rewards that a user reports for a decision."""
+"""Checks what a user hands to an agent: a decision's losses or rewards, and proposals."""
 
 import contextlib
 from array import array
@@ -10,7 +10,12 @@ from fbtool.graph import FeedbackGraph
 from fbtool.text import label_set, shown
 from fbtool.units import Units
 
+NodeValues = tuple[Any, Any]
+"""A list of node numbers, and a list with a number for each."""
+
 _NO_NUMBER = (OverflowError, TypeError, ValueError)
+_SUM_TOLERANCE = 1e-4
+"""A model's probabilities are often in single precision."""
 
 
 def reported_values(
@@ -34,6 +39,39 @@ def reported_values(
     if missing := [label for label in labels if label not in found]:
         raise FbtoolError(f"the {units.noun} of {shown(missing[0])} is missing: {sees}")
     return array("d", map(found.__getitem__, labels))
+
+
+def with_side_values(
+    given: Any, labels: tuple[str, ...], graph: FeedbackGraph, units: Units
+) -> tuple[Any, NodeValues | None]:
+    """The values that the graph promises; and if more were given, all of them as losses."""
+    found = _by_label(given, graph, units)
+    promised = {label: found[label] for label in labels if label in found}
+    if len(promised) == len(found):
+        return promised, None
+    return promised, ([*map(graph.index, found)], [*map(units.as_loss, found.values())])
+
+
+def proposed(proposal: Any, graph: FeedbackGraph) -> NodeValues:
+    """The actions of a proposal, which is a label or maps labels to chances, and their chances."""
+    if not hasattr(proposal, "items"):
+        if not isinstance(proposal, Hashable):
+            raise FbtoolError(
+                Argument("proposal"),
+                f" is a label or maps labels to probabilities, and is no {type(proposal).__name__}",
+            )
+        return [graph.index(proposal)], [1.0]
+    pairs = list(proposal.items())
+    for label, chance in pairs:
+        if not _is_in_range(chance, Units()):
+            raise FbtoolError(
+                f"the proposed probability of {shown(str(label))} is a number from 0 to 1, "
+                f"not {shown(repr(chance))}"
+            )
+    total = sum(float(chance) for _, chance in pairs)
+    if abs(total - 1) > _SUM_TOLERANCE:
+        raise FbtoolError(f"the proposed probabilities sum to {total:.6g}, and must sum to 1")
+    return [graph.index(label) for label, _ in pairs], [float(one) / total for _, one in pairs]
 
 
 def _by_label(given: Any, graph: FeedbackGraph, units: Units) -> dict[Hashable, float]:

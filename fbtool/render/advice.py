@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from fbtool.analysis import Analysis
-from fbtool.bounds.bound import Bound
 from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.render import words
-from fbtool.sentences import capitalised, joined, say
+from fbtool.sentences import joined, say
 from fbtool.structure.classes import GraphClass
-from fbtool.text import amount, counted, label_set, shown
+from fbtool.text import amount, label_set, shown
 
 _AGAINST = {
     Column.SWITCHING: "a switching cost",
@@ -25,7 +24,7 @@ def expected_regret(analysis: Analysis) -> str:
     """The answer in one line, against losses that do not react to the learner."""
     if analysis.graph_class == GraphClass.TRIVIAL:
         return "With one action there is nothing to learn, and no regret."
-    horizon, upper = analysis.setting.horizon, analysis.bounds.best(Column.OBLIVIOUS, "upper")
+    horizon, upper = analysis.setting.horizon, analysis.bounds.recommended(Column.OBLIVIOUS)
     rounds = words.horizon_text(horizon) + (" round" if horizon == 1 else " rounds")
     whole = amount(analysis.setting.units.width, digits=12)
     if upper is None or upper.value is None or upper.value >= analysis.setting.worst_regret:
@@ -36,7 +35,7 @@ def expected_regret(analysis: Analysis) -> str:
             "Regret in {} can be {} or more: {} a round, out of {}.", rounds, least, each, whole
         )
     each = amount(upper.value / horizon, decimal.ROUND_CEILING, digits=2)
-    most = words.most_regret(analysis, Column.OBLIVIOUS)
+    most = upper.status + words.STANDING_MARKS[upper.source.standing]
     return say(
         "Expect regret of at most {} in {}: {} a round, out of {}.", most, rounds, each, whole
     )
@@ -72,45 +71,36 @@ def recommendation(analysis: Analysis) -> str:
         )
     if bound is None:
         return ""
-    return say("Use {}. {}", bound.theorem.learner, _why(analysis, bound))
+    what = "it plays what has done best so far, for as long as the guarantee allows"
+    return say("Use {}: {}. {}", bound.theorem.learner, what, _why(analysis))
 
 
-def _why(analysis: Analysis, bound: Bound) -> str:
+def _why(analysis: Analysis) -> str:
+    """What a learner has to do to see the losses, in terms of the user's actions."""
     graph, found = analysis.graph, analysis.classification
     if found.weak_pair:
         weak, blind = (_name(analysis, node) for node in found.weak_pair)
-        return say(
-            "Neither {} nor {} shows the loss of {}, so {}.", weak, blind, weak, _looking(bound)
-        )
+        return f"Neither {weak} nor {blind} shows the loss of {weak}, so it must also explore."
     if analysis.graph_class == GraphClass.FULL_INFORMATION:
         return "Every action shows every loss, so there is no need to explore."
-    # What the learner does is read from its tuning, since the graph's class does not decide it.
-    explores = bound.tuning is not None and len(bound.tuning.exploration) > 0
     if analysis.alpha.lower >= 2:
         apart = label_set(analysis.alpha.witness, 3)
-        plan = _looking(bound) if explores else "the learner keeps trying each, the worse ones less"
-        return say("No action of {} shows another's loss, so {}.", apart, plan)
-    if explores:
-        return say("{}.", capitalised(_looking(bound)))
+        return f"No action of {apart} shows another's loss, so it keeps trying each."
     if not graph.looped.all():
         loopless = _name(analysis, int(graph.looped.argmin()))
         return f"{loopless} hides its own loss, but any other action shows it."
-    return "Of any two actions, one shows the other's loss: no need to explore."
+    return "Of any two actions, one shows the other's loss, so it needs little exploration."
 
 
-def _looking(bound: Bound) -> str:
-    """What the learner spends on seeing the losses that good play hides."""
-    tuning = bound.tuning
-    if tuning is None or not len(tuning.exploration):
-        return "some rounds must go to looking"
-    rates, nodes = tuning.parameters, tuning.exploration
-    share = rates.get("g") or rates.get("epsilon") or rates.get("kappa")
-    share = share or min(len(nodes) / rates.get("tau", 1), 1)
-    where = counted(len(nodes), "action")
-    if len(nodes) <= 2:
-        where = " or ".join(shown(label, 16) for label in bound.structure.graph.labels_of(nodes))
-    percent = amount(100 * share, digits=2)
-    return say("the learner plays {} in {}% of rounds just to look", where, percent)
+def least_upper_bounds(analysis: Analysis) -> str:
+    """Which learner has each row's upper bound, which can be less than the recommended one's."""
+    rows: dict[str, list[str]] = defaultdict(list)
+    for column in Column:
+        bound = analysis.bounds.best(column, "upper")
+        if bound and bound.theorem.learner and not bound.vacuous:
+            rows[bound.theorem.learner].append(column.words)
+    parts = [f"{learner} ({', '.join(names)})" for learner, names in rows.items()]
+    return f"The upper bounds are those of {'; '.join(parts)}." if parts else ""
 
 
 def if_losses_react(analysis: Analysis) -> str:
@@ -126,13 +116,6 @@ def if_losses_react(analysis: Analysis) -> str:
     if bound.likely_value >= analysis.setting.worst_regret:
         return f"{text}."
     return f"{text}, and {bound.rounded(bound.likely_value)}{mark} in 19 runs of 20."
-
-
-def stationary_hint(analysis: Analysis) -> str:
-    # It plays nothing just to look, so on a weakly observable graph it can stop learning.
-    if not analysis.graph_class.is_strong:
-        return ""
-    return "If losses do not drift, ts-n often loses far less: see `simulate --learner all`."
 
 
 def other_learners(analysis: Analysis) -> str:

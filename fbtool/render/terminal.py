@@ -34,7 +34,6 @@ def summary(analysis: Analysis) -> Iterator[RenderableType]:
     lines = [
         (advice.recommendation(analysis), "cyan"),
         (advice.if_losses_react(analysis), "cyan"),
-        (advice.stationary_hint(analysis), "dim"),
     ]
     yield from (Text(text, style) for text, style in lines if text)
     yield ""
@@ -84,6 +83,8 @@ def _rates(analysis: Analysis) -> Iterator[Text]:
             (f"{rates[column]:12}", "bold"),
             ranges[column],
         )
+    if learners := advice.least_upper_bounds(analysis):
+        yield Text(learners)
     if others := advice.other_learners(analysis):
         yield Text(others, "cyan")
     marks = words.marks_note([*rates.values(), *ranges.values()])

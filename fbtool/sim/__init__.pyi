@@ -15,6 +15,7 @@ from .simulation import simulate as simulate
 from .slopes import Slope as Slope
 from .slopes import fitted_slopes as fitted_slopes
 from .suitability import Game as Game
+from .suitability import guarded as guarded
 from .suitability import learner_names as learner_names
 from .suitability import why_not as why_not
 from .sweeps import parse_sweep as parse_sweep

@@ -2,6 +2,7 @@
 
 from fbtool.analysis import GraphLike
 from fbtool.learners.choosing import LearnerLike, learner_from
+from fbtool.learners.choosing import guarded as guarded
 from fbtool.learners.choosing import learner_names as learner_names
 from fbtool.learners.game import Game as Game
 from fbtool.sim.execution.supervision import analysis_of

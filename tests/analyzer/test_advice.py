@@ -14,13 +14,14 @@ def test_the_guarantee_is_called_a_mean_for_losses_that_do_not_react():
     assert "mean" in text and "do not react" in text
 
 
-@pytest.mark.parametrize("horizon", [10**3, 10**6, 10**9])
-@pytest.mark.parametrize("family", ["loopy-star", "bandit", "apple-tasting", "revealing-action"])
-def test_rounds_of_exploration_are_described_exactly_where_the_learner_has_them(family, horizon):
-    size = 2 if family == "apple-tasting" else 1000
-    analysis = fbtool.analyze(fbtool.generate(family, size), horizon=horizon)
-    tuning = analysis.bounds.recommended("oblivious").tuning
-    assert ("% of rounds" in advice.recommendation(analysis)) == bool(len(tuning.exploration))
+@pytest.mark.parametrize("horizon", [10**3, 10**9])
+@pytest.mark.parametrize("family", ["loopy-star", "bandit", "full-information"])
+def test_the_opening_describes_the_default_learner_and_gives_its_guarantee(family, horizon):
+    analysis = fbtool.analyze(fbtool.generate(family, 100), horizon=horizon)
+    agent, least = fbtool.learner(analysis), analysis.bounds.best("oblivious", "upper")
+    assert agent.name == "guarded" and advice.recommendation(analysis).startswith("Use guarded")
+    assert f"at most {least.rounded(agent.guarantee)}" in advice.expected_regret(analysis)
+    assert f"{least.theorem.learner} (oblivious" in advice.least_upper_bounds(analysis)
 
 
 def test_a_few_runs_are_described_by_their_least_and_greatest_regret():

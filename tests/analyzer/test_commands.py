@@ -59,30 +59,17 @@ def test_the_summary_gives_reasons_gaps_and_learners():
 
 def test_the_summary_opens_with_the_regret_the_learner_and_why():
     found = run_json("analyze", "-", edges=STAR)
-    (upper,) = (
-        b
-        for b in found["bounds"]
-        if b["best"] and (b["adversary"], b["side"]) == ("oblivious", "upper")
-    )
+    (upper,) = (b for b in found["bounds"] if b["learner"] == "guarded")
     text = " ".join(run("analyze", "-", edges=STAR).stdout.split())
     total, each = re.match(
         r"Expect regret of at most ([\d,]+)‡ in 1e6 rounds: (\S+) a", text
     ).groups()
     assert upper["value"] <= float(total.replace(",", "")) < 1.001 * upper["value"]
     assert upper["value"] <= float(each) * 1e6 < 1.1 * upper["value"]
-    share = f"{100 * upper['tuning']['g']:.2}%"
-    assert (
-        f"Use centred. Neither 1 nor 2 shows the loss of 1, so the learner plays 0 in {share}"
-        in text
-    )
+    assert "Use guarded" in text and "Neither 1 nor 2 shows the loss of 1" in text
     assert not any(symbol in text for symbol in ("β", "δ*", "η"))
     verbose = run("analyze", "-", "-v", edges=STAR).stdout
     assert all(symbol in verbose for symbol in ("β", "δ*", "η", "From published results alone"))
-
-
-def test_thompson_sampling_is_suggested_only_where_play_shows_enough():
-    assert "ts-n" in run("analyze", "-", edges="a a\na b\n").stdout
-    assert "ts-n" not in run("analyze", "-", edges=STAR).stdout
 
 
 def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():

@@ -14,6 +14,9 @@ from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import J, K, T, c, eta, m, tau
 from fbtool.bounds.theorem import Theorem
 
+LEARNERS = {"centred": "guarded", "batched-centred": "batched-guarded"}
+"""The learners that can be guarded, and the names that they then have."""
+
 reserve, allowance = Symbol("reserve"), Symbol("allowance")
 
 with sympy.evaluate(False):
@@ -48,7 +51,7 @@ def with_guard(theorem: Theorem) -> Theorem:
                 reserve: _RESERVE_SHARE * bound,
                 allowance: (learning + -1 * log(K) / eta) / steps,
             },
-            learner=theorem.learner.replace("centred", "guarded"),
+            learner=LEARNERS[theorem.learner],
             when_late=functools.partial(_late, theorem) if theorem.when_late else None,
         )
 

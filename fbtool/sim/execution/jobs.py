@@ -201,7 +201,8 @@ def _opponent(
     game = job.game
     if isinstance(losses, PlugIn):
         # The built-in learners' theorems are for losses in [0, 1], and with memory these reach 2.
-        return PlainAdversary(losses, game, rng, 0.5 if game.memory and job.plan.compilable else 1)
+        has_theorem = job.plan.compilable or job.plan.guarantee is not None
+        return PlainAdversary(losses, game, rng, 0.5 if game.memory and has_theorem else 1)
     source = losses.start(game.actions, game.loss_rounds, turn)
     if job.streams and job.streams.is_shared:
         source = shared(source, rng)

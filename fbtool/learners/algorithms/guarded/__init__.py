@@ -12,9 +12,11 @@ from dataclasses import replace
 from functools import partial
 
 from fbtool.bounds import sources
+from fbtool.bounds.setting import Column
 from fbtool.bounds.sources import Source
 from fbtool.learners.algorithms import centred
-from fbtool.learners.algorithms.guarded.player import prepare
+from fbtool.learners.algorithms.guarded.player import Guarded, prepare
+from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, Parameter
 
 _PARAMETERS = (
@@ -40,3 +42,13 @@ BATCHED_GUARDED = replace(
     parameters=(BATCH, *_PARAMETERS),
     regret_per_drop=3,
 )
+
+
+def guarded_for(column: Column) -> Learner:
+    return GUARDED if column == Column.OBLIVIOUS else BATCHED_GUARDED
+
+
+def guard_in(player: object) -> Guarded | None:
+    """The guard that a player is, or wraps against memory; None for any other learner."""
+    inner = player.learner if isinstance(player, centred.OwnLoss) else player
+    return inner if isinstance(inner, Guarded) else None
