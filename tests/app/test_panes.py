@@ -56,6 +56,7 @@ async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(st
         for now in (graph, graph.toggled(0, 0)):
             found = analyze(now)
             said = (advice.expected_regret, advice.meaning, advice.recommendation)
+            said += (advice.if_losses_react,)
             assert user.reads("Advice") == " ".join(sentence(found) for sentence in said)
             assert f"δ = {found.delta} mas = {found.mas}" in user.reads("Verdict")
             await user.press("space")
