@@ -166,10 +166,11 @@ def test_the_interval_covers_the_true_slope():
 @pytest.mark.parametrize(
     ("family", "size", "learners"),
     [
-        ("full-information", 3, ["dartboard"]),
-        ("bandit", 3, ["batched-exp3g", "batched-centred"]),
+        ("full-information", 3, ["dartboard", "coupled-hedge"]),
+        ("bandit", 3, ["batched-exp3g", "batched-guarded"]),
         ("apple-tasting", 2, ["batched-exp3g", "comparison-probing"]),
-        ("tournament", 4, ["batched-exp3g", None, "batched-centred"]),
+        ("tournament", 4, ["batched-exp3g", "comparison-probing"]),
+        ("looped-cycle", 3, ["batched-exp3g", None, "batched-guarded"]),
         ("revealing-action", 3, ["lazy-revealing", "probing-hedge"]),
         ("cycle", 3, ["batched-exp3g", "probing-hedge"]),
     ],
