@@ -1,21 +1,23 @@
-"""A round of `fbtool.learner` beside river's `bandit.Exp3`, and its regret beside Exp3.G's.
+"""A round of `fbtool.learner` beside river's `bandit.Exp3`, and its cost as the problem grows.
 
-python benchmarks/learner.py [speed] [regret]
+python benchmarks/learner.py
 """
 
 import random
 import subprocess
 import sys
+import tempfile
 import time
+from collections import deque
+from pathlib import Path
 
 import numpy as np
 
 import fbtool
-from fbtool import sim
-from fbtool.examples import example_paths
 from fbtool.kernels import finish_compiling
 
-ROUNDS, REPEATS = 20_000, 7
+ROUNDS, REPEATS = 20_000, 5
+LEARNERS = ("guarded", "centred")
 
 FIRST_ROUND = """
 import sys, time
@@ -34,8 +36,8 @@ def coin_table(count, rounds):
     return [{arm: float(draw() < mean) for arm, mean in means.items()} for _ in range(rounds)]
 
 
-def ours(analysis, table):
-    agent = fbtool.learner(analysis, seed=0)
+def ours(analysis, table, name):
+    agent = fbtool.learner(analysis, name, seed=0)
     began = time.process_time()
     for losses in table:
         action = agent.act()
@@ -54,62 +56,61 @@ def rivers(analysis, table):
     return time.process_time() - began
 
 
-def sparse_round(count=10_000, degree=5):
-    rng = np.random.default_rng(0)
-    edges = np.stack((np.arange(count).repeat(degree), rng.integers(count, size=count * degree)), 1)
-    graph = fbtool.FeedbackGraph.from_edges(edges, range(count)).with_self_loops()
-    analysis = fbtool.analyze(graph, time_limit=2)
-    means = rng.random(count)
-    sights = [{str(node): means[node] for node in graph.sees.row(at)} for at in range(count)]
-    for name, tuning, rounds in (("default", {}, 5000), ("no slack", {"slack": 0}, 50)):
-        agent = fbtool.learner(analysis, seed=0, **tuning)
-        for stage in ("at first", "once compiled"):
-            began = time.process_time()
-            for _ in range(rounds):
-                agent.observe(sights[int(agent.act())])
-            each = (time.process_time() - began) / rounds
-            print(f"{graph}; {agent.name}, {name}, {stage}: {each * 1e6:,.0f} µs a round")
-            finish_compiling()
-
-
-def speed():
-    print("| K | fbtool, µs | river, µs | ratio |\n|---|---|---|---|")
+def against_river():
+    print("| K | guarded, µs | centred, µs | river, µs | river / guarded | river / centred |")
+    print("|--:|--:|--:|--:|--:|--:|")
     for count in (5, 20, 100, 1000):
         analysis = fbtool.analyze(fbtool.generate("bandit", count))
         table = coin_table(count, ROUNDS if count < 1000 else ROUNDS // 10)
-        times = [[timed(analysis, table) for timed in (ours, rivers)] for _ in range(REPEATS)]
-        own, other = np.median(times, axis=0) / len(table) * 1e6
-        print(f"| {count} | {own:.1f} | {other:.1f} | {other / own:.2f} |")
-    sparse_round()
-    first = subprocess.check_output([sys.executable, "-c", FIRST_ROUND], text=True)
-    print("From a new process to the end of the first round:", first)
-
-
-def regret(horizon=10**5):
-    """The worst mean regret over a family of gaps, fixed and changing."""
-    graphs = {path.stem: path for path in example_paths()}
-    for family in ("bandit", "loopy-star", "loopless-clique", "looped-cycle", "cycle"):
-        graphs[f"{family} 10"] = fbtool.generate(family, 10)
-    gaps = [0, *np.geomspace(horizon**-0.5, 0.5, 9)]
-    print("| graph | class | learner | worst regret | its bound | Exp3.G | ratio |")
-    print("|---|---|---|---|---|---|---|")
-    for title, graph in graphs.items():
-        analysis = fbtool.analyze(graph, horizon=horizon)
-        if not (bound := analysis.bounds.recommended("oblivious")):
-            continue
-        learners = [bound.theorem.learner, "exp3g"]
-        results = [
-            sim.simulate(analysis, learners, losses=f"{kind}:{gap}", runs=24)
-            for kind in ("gap", "change", "hidden")
-            for gap in gaps
+        for name in LEARNERS:  # So that the timed rounds are all machine code.
+            ours(analysis, table, name)
+            finish_compiling()
+        times = [
+            [*(ours(analysis, table, name) for name in LEARNERS), rivers(analysis, table)]
+            for _ in range(REPEATS)
         ]
-        means = [[one.regret.final.mean for one in result.simulations] for result in results]
-        own, other = np.max(means, axis=0)
-        kind = "strong" if analysis.graph_class.is_strong else "weak"
-        cells = (title, kind, learners[0], *(f"{x:,.0f}" for x in (own, bound.value, other)))
-        print("|", " | ".join(cells), f"| {own / other:.2f} |", flush=True)
+        *own, other = np.median(times, axis=0) / len(table) * 1e6
+        cells = [*own, other, *(other / one for one in own)]
+        print(f"| {count} |", " | ".join(f"{cell:.1f}" for cell in cells), "|", flush=True)
+
+
+def overlapping(agent, sights, rounds, proposal=None):
+    """Microseconds a round, with as many decisions pending as the agent allows."""
+    waiting, began = deque(), time.process_time()
+    for _ in range(rounds):
+        waiting.append(agent.decide(proposal))
+        if len(waiting) == agent.max_pending:
+            oldest = waiting.popleft()
+            agent.observe(sights[oldest.action], oldest.id)
+    return (time.process_time() - began) / rounds * 1e6
+
+
+def as_the_problem_grows():
+    rng = np.random.default_rng(0)
+    print("\n| graph | options | guarded, µs | centred, µs |\n|---|---|--:|--:|")
+    for count in (20, 10_000):
+        sources, targets = np.arange(count).repeat(5), rng.integers(count, size=5 * count)
+        graph = fbtool.FeedbackGraph(range(count), sources, targets).with_self_loops()
+        analysis, means = fbtool.analyze(graph, time_limit=2), rng.random(count)
+        sights = {
+            str(action): {str(node): float(means[node]) for node in graph.sees.row(action)}
+            for action in range(count)
+        }
+        with tempfile.TemporaryDirectory() as folder:
+            for option in ("max_pending=1", "max_pending=200", "max_pending=10000", "log"):
+                times = []
+                for name in LEARNERS:
+                    key, _, value = option.partition("=")
+                    given = {key: int(value) if value else Path(folder, f"{name}.csv")}
+                    agent = fbtool.learner(analysis, name, seed=0, **given)
+                    times.append(overlapping(agent, sights, 50_000 if value else 5000))
+                print(f"| {graph} | {option} | {times[0]:.1f} | {times[1]:.1f} |", flush=True)
+        with_proposal = overlapping(fbtool.learner(analysis, seed=0), sights, 2000, "0")
+        print(f"| {graph} | a proposal | {with_proposal:.1f} | |")
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("speed", "regret"):
-        {"speed": speed, "regret": regret}[part]()
+    against_river()
+    as_the_problem_grows()
+    first = subprocess.check_output([sys.executable, "-c", FIRST_ROUND], text=True)
+    print("\nFrom a new process to the end of the first round:", first)

@@ -53,8 +53,8 @@ def test_a_bad_model_is_overruled_and_the_guarantee_holds(analysis, proposal):
 def test_a_proposed_distribution_is_played_once_the_model_has_done_well():
     agent, context = fbtool.learner(BANDIT, seed=0), np.arange(3000) % 3
     regret_of(agent, 1.0 - np.eye(3)[context], lambda t: context[t])
-    decision = agent.decide({0: np.float32(0.1), "1": 0.2, "2": 0.7})
-    assert [*agent.probabilities.values()] == pytest.approx([0.1, 0.2, 0.7], abs=0.01)
+    decision = agent.decide({0: np.float32(0.25), "1": 0.3, "2": 0.45})
+    assert [*agent.probabilities.values()] == pytest.approx([0.25, 0.3, 0.45])
     assert decision.probability == agent.probabilities[decision.action]
 
 

@@ -33,7 +33,8 @@ def play(agent, rounds):
 
 
 @pytest.mark.parametrize(
-    "name", sorted({path.stem for path in STORED.iterdir()} - {"later-actions"})
+    "name",
+    sorted({path.stem for path in STORED.iterdir()} - {"later-actions", "with-pending-decisions"}),
 )
 def test_a_stored_learner_plays_what_it_would_have(name):
     path = STORED / f"{name}.json"
@@ -49,3 +50,13 @@ def test_every_class_of_player_has_a_file():
     }
     analysis = fbtool.analyze(fbtool.generate("full-information", 2))
     assert {type(player_of(fbtool.learner(analysis, name))) for name in LEARNERS} <= frozen
+
+
+def test_a_stored_learner_keeps_its_units_and_its_pending_decisions():
+    """It was saved in mid-batch, with one decision dropped and an earlier batch still open."""
+    agent = fbtool.load_learner(STORED / "with-pending-decisions.json")
+    assert [decision.id for decision in agent.pending] == [2, 11, 13]
+    assert (agent.rounds, agent.dropped, agent.max_pending) == (9, 1, 4)
+    for decision in reversed(agent.pending):
+        agent.observe(dict.fromkeys(decision.sees, 7), decision.id)
+    assert play(agent, 60) == "000000011111000002222222222222222222222222111112222222222000"
