@@ -266,13 +266,23 @@ def test_the_guarantee_is_centreds_plus_the_reserve_and_the_allowance_adds_up(ad
             fbtool.learner(fbtool.generate(family, 3), prefix + name, **game)
             for name in ("guarded", "centred")
         )
-        assert guarded.guarantee == pytest.approx(ratio * centred.guarantee)
+        assert ratio - 0.05 < guarded.guarantee / centred.guarantee < ratio + 1e-12
         tuning = guarded.tuning
         batch = tuning.get("tau", 1)
         batches = -(-horizon // batch)
         between = {"oblivious": 0, "switching": batches - 1, "memory-1": batches}
         spent = log(3) / tuning["eta"] + tuning["reserve"] + batches * tuning["allowance"]
         assert batch * spent + between[adversary] == pytest.approx(guarded.guarantee)
+
+
+@pytest.mark.parametrize("family", ["full-information", "revealing-action", "bandit"])
+def test_the_guarantee_is_near_the_least_bound_of_any_learner(family):
+    for size, (horizon, ratio) in itertools.product(
+        (2, 100), [(500, 1.5), (10**4, 1.25), (10**6, 1.25)]
+    ):
+        analysis = fbtool.analyze(fbtool.generate(family, size), horizon=horizon)
+        least = analysis.bounds.best("oblivious", "upper").value
+        assert fbtool.learner(analysis, "guarded").guarantee <= (ratio + 1e-12) * least
 
 
 @pytest.mark.slow

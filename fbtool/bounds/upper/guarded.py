@@ -7,11 +7,11 @@ import functools
 from dataclasses import replace
 
 import sympy
-from sympy import Max, Min, Rational, Symbol, log
+from sympy import Max, Min, Rational, S, Symbol, exp, log
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.bounds.symbols import J, K, T, c, eta, m, tau
+from fbtool.bounds.symbols import J, K, T, c, eta, m, slack, tau
 from fbtool.bounds.theorem import Theorem
 
 LEARNERS = {"centred": "guarded", "batched-centred": "batched-guarded"}
@@ -33,22 +33,26 @@ def with_guard(theorem: Theorem) -> Theorem:
     each round. With batches, both count regret on the batches' mean losses.
     """
     assert theorem.learner
-    is_batched = theorem.least_batch is not None
+    bound = theorem.formula
     with sympy.evaluate(False):
-        bound, steps, spent = theorem.formula, T, reserve
-        learning = bound
-        if is_batched:
+        if theorem.least_batch is None:
+            # Hedge's bound is centred's without its factor F. The share is therefore measured from
+            # that, so that the guarantee is within it of the least bound with full information too.
+            without_f = bound.xreplace({f: S.One for f in bound.atoms(exp) if f.has(slack)})
+            at_start = Max((1 + _RESERVE_SHARE) * without_f + -1 * bound, 0)
+            learning, steps, spent = bound, T, reserve
+        else:
             between_batches = m * J if theorem.adversary == "memory" else c * (J + -1)
-            bound, steps, spent = bound / tau, J, tau * reserve
-            learning = (learning + -1 * between_batches) / tau
+            at_start = _RESERVE_SHARE * bound / tau
+            learning, steps, spent = (bound + -1 * between_batches) / tau, J, tau * reserve
         return replace(
             theorem,
             key=theorem.key.replace("centred", "guarded"),
-            formula=theorem.formula + spent,
+            formula=bound + spent,
             source=Source(sources.FBTOOL, "a guard round any policy"),
             definitions={
                 **theorem.definitions,
-                reserve: _RESERVE_SHARE * bound,
+                reserve: at_start,
                 allowance: (learning + -1 * log(K) / eta) / steps,
             },
             learner=LEARNERS[theorem.learner],
