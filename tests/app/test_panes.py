@@ -132,7 +132,7 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         )
         assert "whole number" not in user.reads()
         await user.press("escape", "right", "v")
-        assert "√(Tτ ln K / 2)" in user.reads("#theorem")
+        assert "τ ln K / η" in user.reads("#theorem")
         await user.press("home")
         assert "regret ≤ τ(gJ + ln K / η" in user.reads("#theorem")
         assert "with c for m (derived here); T ≥ 2" in user.reads("#theorem")
