@@ -90,7 +90,7 @@ def as_the_problem_grows():
     print("\n| graph | options | guarded, µs | centred, µs |\n|---|---|--:|--:|")
     for count in (20, 10_000):
         sources, targets = np.arange(count).repeat(5), rng.integers(count, size=5 * count)
-        graph = fbtool.FeedbackGraph(range(count), sources, targets).with_self_loops()
+        graph = fbtool.FeedbackGraph([*map(str, range(count))], sources, targets).with_self_loops()
         analysis, means = fbtool.analyze(graph, time_limit=2), rng.random(count)
         sights = {
             str(action): {str(node): float(means[node]) for node in graph.sees.row(action)}
