@@ -159,7 +159,7 @@ def find_two_phases(structure: Structure, game: CertifiedGame) -> TwoPhases | No
     most_seen = int(seen_counts(graph, members(graph, sets[0])).max())
     view, rest = Visibility(len(sets[0]), True, most_seen), CertifiedGame(game.horizon - rounds)
     second = backward_worlds(view, rest, False).certificate
-    return second and TwoPhases(sets, rounds, second.stages)
+    return TwoPhases(sets, rounds, second.stages) if second else None
 
 
 def find_walk(structure: Structure, game: CertifiedGame) -> GaussianWalk | None:
