@@ -110,7 +110,7 @@ def test_a_cycle_of_one_way_edges_doubles_the_width_and_an_interval_gives_its_up
 )
 def test_the_bounds_meet_those_of_the_integral(graph, most):
     analysis = fbtool.analyze(graph)
-    bound = analysis.bounds.recommended("oblivious")
+    bound = analysis.bounds.best("oblivious", "upper")
     assert bound is directed_row(analysis) and 0.85 * most < bound.value < 1.01 * most
     assert fbtool.learner(analysis, "centred").tuning["eta"] == bound.tuning.parameters["eta"]
 
