@@ -77,6 +77,21 @@ def test_intervals_and_verdicts_hold_on_adaptive_logs(logs, rounds):
     assert np.mean(normal) < 0.8, "these logs should defeat the textbook interval"
 
 
+def test_intervals_and_verdicts_hold_while_the_slow_answers_are_pending():
+    # A click is reported at once, and its absence only after 500 more decisions.
+    rng, means = np.random.default_rng(0), np.array([0.2, 0.3])
+    actions, ids = rng.integers(2, size=1000), np.arange(1000)
+    clicks = rng.random(1000) < means[actions]
+    columns = {"decision": ids, "action": actions, "node": actions, "reward": 1 * clicks}
+    log = pd.DataFrame(columns).assign(chance=0.5)[clicks | (ids < 500)]
+    result = fbtool.evaluate(np.eye(2), log)
+    assert all(result.actions[str(a)].low < means[a] < result.actions[str(a)].high for a in (0, 1))
+    assert "still pending" in result.notes[0] and result.decisions == len(log)
+    # Here the better action is the slow one, and the log has none of its later answers.
+    log = pd.DataFrame(columns).assign(chance=0.5, reward=0.7 + 0.2 * actions)
+    assert "1" in fbtool.evaluate(np.eye(2), log[(actions == 0) | (ids < 100)]).may_be_best
+
+
 def test_steady_intervals_hold_for_a_greedy_policy_and_are_narrower():
     covered, narrower = [], []
     for seed in range(200):

@@ -86,7 +86,7 @@ def evaluate(
     r"""Estimate each action's mean loss or reward, had it been played throughout a log.
 
     The intervals hold though the chances depended on earlier feedback, the values drifted, and
-    decisions were dropped.
+    decisions were dropped or are still pending.
 
     Args:
         graph: The feedback graph, in any form that `analyze` takes.
@@ -113,6 +113,14 @@ def evaluate(
     losses = units.losses(rows.value, f"every {units.noun} in the log")
     weights = 1 / np.maximum(rows.chance, _LEAST_CHANCE)
     decisions = len(rows.decisions)
+    # Good news may come sooner than bad, so the intervals must count what is still unanswered.
+    made = int(rows.decisions[-1] - rows.decisions[0]) + 1
+    if made > decisions:
+        notes.append(
+            f"The log lacks {made - decisions:,} of the ids between its first and its last, as "
+            "when decisions are still pending or a crash lost them. The 95% intervals and the "
+            f"verdicts allow for any {units.noun} there; the other columns leave them out."
+        )
 
     # Lowering a weight only widens an interval. With this cap, one freak chance cannot decide it.
     capped = np.minimum(weights, decisions)
@@ -120,8 +128,8 @@ def evaluate(
     # not seen counts as 0 in both, which is the worst case for each of them.
     weighted_losses, weighted_gains = capped * losses, capped * (1 - losses)
     gain_wealth = log_wealth(rows.node, count, weighted_gains)
-    low = lower_bounds(log_wealth(rows.node, count, weighted_losses), decisions, ERROR / 2)
-    high = 1 - lower_bounds(gain_wealth, decisions, ERROR / 2)
+    low = lower_bounds(log_wealth(rows.node, count, weighted_losses), made, ERROR / 2)
+    high = 1 - lower_bounds(gain_wealth, made, ERROR / 2)
     if (crossed := low > high).any():
         low[crossed], high[crossed] = 0, 1
         notes.append(
@@ -130,7 +138,7 @@ def evaluate(
             "that no decisions were removed; if either is at fault, no number here can be trusted."
         )
     leader = int(high.argmin())
-    worse = _worse_than(leader, rows, weighted_losses, weighted_gains, gain_wealth)
+    worse = _worse_than(leader, rows, made, weighted_losses, weighted_gains, gain_wealth)
     worse &= ~crossed & ~crossed[leader]
 
     seen = np.bincount(rows.node, minlength=count)
@@ -171,7 +179,7 @@ def evaluate(
 
 
 def _worse_than(
-    leader: int, rows: DecisionLog, losses: Floats, gains: Floats, gain_wealth: Floats
+    leader: int, rows: DecisionLog, made: int, losses: Floats, gains: Floats, gain_wealth: Floats
 ) -> Mask:
     """Which actions have a higher mean loss than the leader, given the weighted observations.
 
@@ -184,6 +192,6 @@ def _worse_than(
     leader_gains = np.zeros(decisions)
     leader_gains[places[is_leader]] = gains[is_leader]
     wealth = gain_wealth[:, [leader]] + log_wealth(rows.node, count, losses, leader_gains[places])
-    worse = lower_bounds(wealth, decisions, ERROR / max(count * (count - 1), 1)) > 1
+    worse = lower_bounds(wealth, made, ERROR / max(count * (count - 1), 1)) > 1
     worse[leader] = False
     return worse

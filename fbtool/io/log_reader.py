@@ -233,7 +233,7 @@ def _numbers(block: Block, column: int, noun: str) -> Floats:
 def _assembled(
     rows: Floats, rewards: bool, notes: list[str], place: Callable[[int], str]
 ) -> DecisionLog:
-    """Sort the rows, and count once each row that was written again after a restart."""
+    """Sort the rows, and count once each value that was logged again after a restart or Ctrl-C."""
     order = np.lexsort((rows[2], np.isnan(rows[3]), rows[0]))
     decision, action, node = rows[:3].take(order, axis=1).astype(np.int64)
     value, chance = rows[3:].take(order, axis=1)
@@ -244,14 +244,20 @@ def _assembled(
 
     continued = as_above(decision)
     repeated = continued & as_above(node) & seen
-    differs = (continued & ~as_above(action)) | (repeated & ~(as_above(value) & as_above(chance)))
+    differs = (continued & ~as_above(action)) | (repeated & ~as_above(chance))
     if differs.any():
         at = int(differs.argmax())
         raise FbtoolError(
             f"{place(order[at - 1])} and {place(order[at])} disagree about decision "
             f"{decision[at]}; each decision needs an id of its own"
         )
-    kept = seen & ~repeated
+    if (revised := repeated & ~as_above(value)).any():
+        at = int(revised.argmax())
+        notes.append(
+            f"Took the later answer where a decision has two that differ, as decision "
+            f"{decision[at]} has on {place(order[at - 1])} and {place(order[at])}."
+        )
+    kept = seen & ~np.roll(repeated, -1)  # The last answer is the one that the agent learned from.
     # A decision's values sort first, so it was dropped only if its first row has none.
     dropped = decision[~continued & ~seen & (node != NO_NODE)]
     columns = decision[kept], action[kept], node[kept], value[kept], chance[kept]

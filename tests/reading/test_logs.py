@@ -47,6 +47,13 @@ def test_the_writer_writes_version_1_and_a_repeat_counts_once(tmp_path):
     assert entries(read_log(path, GRAPH)) == SEEN
 
 
+def test_of_two_answers_to_one_decision_the_later_counts():
+    rows = "0,a,a,1,0.5\n1,a,a,1,0.25\n0,a,a,0.75,0.5\n"
+    log = read_log(BytesIO((HEADER + rows).encode()), GRAPH)
+    assert entries(log) == [(0, 0, 0, 0.75, 0.5), (1, 0, 0, 1, 0.25)]
+    assert "line 2" in log.notes[0] and "line 4" in log.notes[0]
+
+
 def test_a_log_cut_at_any_byte_reads_and_continues(tmp_path):
     path, whole = tmp_path / "log.csv", STORED.read_bytes()
     for size in range(len(whole)):
@@ -97,7 +104,8 @@ def test_the_file_is_closed_with_its_writer(tmp_path):
         (HEADER + '0,a,a,"1,500",1\n', "1,500 may be thousands"),
         (HEADER + "0,a,q,1,1\n", "names q, which is not a node"),
         (HEADER + "0,007,a,1,1\n", "does not see"),
-        (HEADER + "0,a,a,1,1\n0,a,a,0,1\n", "disagree about decision 0"),
+        (HEADER + "0,a,a,1,1\n0,a,a,1,0.5\n", "disagree about decision 0"),
+        (HEADER + "0,a,a,1,1\n0,007,,,\n", "disagree about decision 0"),
         ("action,loss,reward,chance\n", "loss and reward"),
         ("action,loss\na,1\n", "no column headed chance or propensity"),
         (HEADER.strip() + ",fbtool log version 2\n", "later release"),
