@@ -18,6 +18,7 @@ from fbtool.probabilities import (
     PROBABILITY_NAMES,
     Weights,
     are_probabilities,
+    chance_within,
     listed_probabilities,
     matrix_probabilities,
     require_weights,
@@ -227,6 +228,17 @@ class FeedbackGraph:
             return None
         return self.probabilities[np.argsort(self.sees.indices, kind="stable")]
 
+    def edge_probabilities(self) -> Floats:
+        """`probabilities`, with a 1 for each edge if the graph is sure."""
+        return np.ones(self.edge_count) if self.probabilities is None else self.probabilities
+
+    @cached_property
+    def loop_probabilities(self) -> Floats:
+        """The probability of each node's self-loop, or 0."""
+        sources, targets = self.edge_arrays()
+        loops = sources == targets
+        return np.bincount(sources[loops], self.edge_probabilities()[loops], self.node_count)
+
     @property
     def is_sure(self) -> bool:
         """Whether every edge is present in every round."""
@@ -349,6 +361,18 @@ class FeedbackGraph:
         """This graph with every edge sure."""
         return self if self.is_sure else FeedbackGraph(self._labels, *self.edge_arrays())
 
+    def require_sure(self, what: str) -> None:
+        """Refuse uncertain edges, for a question that is only defined or answered without them."""
+        if not self.is_sure:
+            raise FbtoolError(f"{what} needs sure edges, and some here are uncertain", *OR_IGNORE)
+
+    def held_for(self, rounds: int) -> FeedbackGraph:
+        """This graph with each edge's chance to be present in at least one of so many rounds."""
+        if self.probabilities is None or rounds == 1:
+            return self
+        chances = chance_within(self.probabilities, rounds)
+        return FeedbackGraph(self._labels, *self.edge_arrays(), chances)
+
     def toggled(self, source: int, target: int) -> FeedbackGraph:
         """This graph with one edge added if it is absent, and removed if it is present.
 
@@ -361,7 +385,7 @@ class FeedbackGraph:
         if not self.joins(source, target):
             return self.with_edges(np.array([source]), np.array([target]))
         sources, targets = self.edge_arrays()
-        return self._keeping((sources != source) | (targets != target))
+        return self.keeping((sources != source) | (targets != target))
 
     def with_node(self, label: str) -> FeedbackGraph:
         """This graph with a last node of this label, which has no edge."""
@@ -406,10 +430,11 @@ class FeedbackGraph:
         sources, targets = self.edge_arrays()
         old = sources.astype(np.int64) << 32 | targets
         new = more_sources.astype(np.int64) << 32 | more_targets
-        others = self._keeping(~np.isin(old, new))
+        others = self.keeping(~np.isin(old, new))
         return others._extended(more_sources, more_targets, probabilities)
 
-    def _keeping(self, kept: Mask) -> FeedbackGraph:
+    def keeping(self, kept: Mask) -> FeedbackGraph:
+        """This graph with only the marked edges, in the order of `edge_arrays`."""
         sources, targets = self.edge_arrays()
         probabilities = None if self.probabilities is None else self.probabilities[kept]
         return FeedbackGraph(self._labels, sources[kept], targets[kept], probabilities)

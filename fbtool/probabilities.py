@@ -32,6 +32,16 @@ def are_probabilities(values: NDArray[Any]) -> Mask:
     return (values >= 0) & (values <= _ALMOST_ONE)
 
 
+def chance_within(probabilities: Floats, rounds: int) -> Floats:
+    """The chance that an edge is present in at least one of so many rounds.
+
+    >>> chance_within(np.array([1, 0.5]), 2)
+    array([1.  , 0.75])
+    """
+    with np.errstate(divide="ignore"):
+        return probabilities if rounds == 1 else -np.expm1(rounds * np.log1p(-probabilities))
+
+
 def matrix_probabilities(entries: NDArray[Any], weights: Weights | None) -> Floats | None:
     """The probabilities that a matrix's finite nonzero entries give, or None if they are weights.
 

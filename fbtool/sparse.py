@@ -65,12 +65,17 @@ class Csr:
 
     def take_rows(self, rows: Ints) -> Csr:
         """The given rows, in the given order."""
+        starts, positions = self.row_positions(rows)
+        return Csr(starts, self.indices[positions], self.column_count)
+
+    def row_positions(self, rows: Ints) -> tuple[NDArray[np.int64], Ints]:
+        """The `starts` of `take_rows`, and where each of its entries stands in `indices`."""
         begins = self.starts[rows]
         lengths = self.starts[1:][rows] - begins
         starts = np.concatenate(([0], np.cumsum(lengths)))
         positions = np.repeat(begins - starts[:-1], lengths)
         positions += np.arange(len(positions))
-        return Csr(starts, self.indices[positions], self.column_count)
+        return starts, positions
 
     def keep_columns(self, keep: Mask) -> Csr:
         """The columns that `keep` marks, renumbered from 0 in their order."""

@@ -55,6 +55,7 @@ def check_subgraph(graph: GraphLike, nodes: Iterable[Hashable]) -> Preservation:
     {'2': '1'}
     """
     graph = as_graph(graph)
+    graph.require_sure("the test for preserving subgraphs")
     members = sorted(set(graph.indices(nodes).tolist()))
     if not members:
         raise FbtoolError("a subgraph needs at least one node")
@@ -100,6 +101,7 @@ def preserving_subgraphs(
     [('0', '1'), ('0', '2'), ('0', '1', '2')]
     """
     graph = as_graph(graph)
+    graph.require_sure("the test for preserving subgraphs")
     setting = setting or Setting()
     search = limited(budget, time_limit)
     most = graph.node_count if max_size is None else max_size

@@ -130,6 +130,8 @@ class WhatIf:
     outcomes: tuple[Outcome, ...]
     complete: bool
     """False if the time limit ended first; the counts are then lower bounds."""
+    is_sure: bool = True
+    """False if some edges are uncertain. The regimes count them as sure."""
 
 
 def what_if(
@@ -173,7 +175,7 @@ def what_if(
                 changing = np.flatnonzero(effects.column(target) == place)[:room].tolist()
                 listed[place] += [_toggle(graph, source, target) for source in changing]
     outcomes = (Outcome(REGIMES[at], counts[at], tuple(listed[at])) for at in sorted(counts))
-    return WhatIf(effects.current, tuple(outcomes), complete)
+    return WhatIf(effects.current, tuple(outcomes), complete, graph.is_sure)
 
 
 def _toggle(graph: FeedbackGraph, source: int, target: int) -> Toggle:

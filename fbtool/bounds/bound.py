@@ -124,6 +124,7 @@ class Bound:
     def tuning_with(self, batch: float | None) -> Tuning:
         """The theorem's tuning, even where it does not apply; with `batch`, for that τ."""
         values = self.inputs if batch is None else {**self.inputs, symbols.tau: batch}
+        values = self.theorem.with_best_choice(values, self.structure)
         return tuning_at(self.theorem, self.structure, values)
 
     @property
@@ -160,7 +161,9 @@ class Bound:
         return amount(value, decimal.ROUND_CEILING if self.side == "upper" else decimal.ROUND_FLOOR)
 
     def _tuned(self, values: Values) -> Values:
-        return self.theorem.with_best_batch(values) if self.theorem.holds_at(values) else values
+        if not self.theorem.holds_at(values):
+            return values
+        return self.theorem.with_best_batch(values, self.structure)
 
     def _value_at(self, values: Values) -> float | None:
         if not (self.theorem.has_constant and self.theorem.holds_at(values)):

@@ -1,5 +1,6 @@
 """The theorems' lower bounds: for every learner, some adversary forces this much regret."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import sympy
@@ -113,4 +114,7 @@ with sympy.evaluate(False):
             loss_range=2,
         ),
     )
-    LOWER_BOUNDS = (*_THEOREMS, *for_other_costs(_THEOREMS))
+    # Uncertain edges only make learning harder.
+    LOWER_BOUNDS = tuple(
+        replace(theorem, edges="any") for theorem in (*_THEOREMS, *for_other_costs(_THEOREMS))
+    )

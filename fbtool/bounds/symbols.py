@@ -23,8 +23,12 @@ a, n, U = Symbol("a"), Symbol("n"), Symbol("U")
 U_estimate = Symbol("W")
 x, F = Symbol("x"), Symbol("F")
 wrap, sticky = Symbol("wrap"), Symbol("sticky")
+M, D, B, w = Symbol("M"), Symbol("D"), Symbol("B"), Symbol("w")
+cutoff, faint = Symbol("l"), Symbol("faint")
 
-INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, n, tau)
+CHOSEN = (M, D, B, w, cutoff)
+"""The inputs that a theorem for uncertain edges chooses."""
+INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, n, *CHOSEN, tau)
 INTERMEDIATES = (J, V, U, U_estimate, x, F, queries)
 """Defined to keep formulas short; no learner takes them as parameters."""
 
@@ -70,5 +74,6 @@ def input_values(
         A: ends["mas"] + (graph.node_count - graph.self_loop_count >= 2) / 2,
         a: structure.width.a if structure.width else 0,
         n: structure.width.n if structure.width else 0,
+        **dict.fromkeys(CHOSEN, 0),
         tau: 1,
     }

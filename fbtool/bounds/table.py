@@ -78,7 +78,7 @@ class BoundTable(Displayable):
         bounds = (
             Bound(theorem, Column.OBLIVIOUS, self.structure, self.setting)
             for theorem in (*UPPER_BOUNDS, *UNLISTED)
-            if theorem.likely_excess is not None and theorem.covers(self.structure)
+            if theorem.likely_excess is not None and theorem.speaks_of(self.structure)
         )
         return min(bounds, key=_rank, default=None)
 
@@ -115,7 +115,7 @@ class BoundTable(Displayable):
         bounds = [
             Bound(theorem, column, self.structure, self.setting)
             for theorem in {"upper": UPPER_BOUNDS, "lower": LOWER_BOUNDS}[side]
-            if theorem.covers(self.structure) and _carries_over(theorem, column)
+            if theorem.speaks_of(self.structure) and _carries_over(theorem, column)
         ]
         if side == "lower":
             bounds += computed_bounds(self.structure, column, self.setting)
@@ -148,6 +148,7 @@ def learner_bound(
     ]
     conditions: tuple[Callable[[Bound], bool], ...] = (
         lambda bound: _carries_over(bound.theorem, column),
+        lambda bound: bound.theorem.allows_edges_of(structure.graph),
         lambda bound: bound.theorem.feedback in (None, feedback),
         lambda bound: not delay or bound.theorem.when_late is not None,
         lambda bound: bound.value is not None,

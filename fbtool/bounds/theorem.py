@@ -11,11 +11,13 @@ from sympy import Expr, Symbol
 
 from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.bounds.symbols import INPUTS, Side, T, c, tau
+from fbtool.graph import FeedbackGraph
 from fbtool.structure.survey import Structure
 
 Values = dict[Symbol, float]
 Adversary = Literal["oblivious", "switching", "memory"]
-Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action"]
+Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action", "split"]
+Edges = Literal["sure", "sure self-loops", "uncertain", "any"]
 
 _NEARBY = 8
 
@@ -34,7 +36,7 @@ class Theorem:
     adversary: Adversary
     side: Side
     covers: Callable[[Structure], bool] = field(repr=False)
-    """Whether the theorem speaks of a graph at all."""
+    """Whether the theorem is for a graph's class. `speaks_of` also asks about its probabilities."""
     formula: Expr
     exponent: Fraction
     source: Source
@@ -60,6 +62,22 @@ class Theorem:
 
     Regret then exceeds the bound by more than this in at most one of `RUNS` runs.
     """
+    edges: Edges = "sure"
+    """The graphs that it is proved for. A theorem must say so if it allows uncertain edges."""
+    choices: Callable[[Structure, Values], Iterable[Values]] | None = field(
+        default=None, repr=False
+    )
+    """Given the other inputs and τ, values of `symbols.CHOSEN`, for each of which it holds."""
+
+    def speaks_of(self, structure: Structure) -> bool:
+        return self.allows_edges_of(structure.graph) and self.covers(structure)
+
+    def allows_edges_of(self, graph: FeedbackGraph) -> bool:
+        if graph.is_sure:
+            return self.edges != "uncertain"
+        if self.edges == "sure self-loops":
+            return bool((graph.loop_probabilities[graph.looped] == 1).all())
+        return self.edges != "sure"
 
     @cached_property
     def expression(self) -> Expr:
@@ -82,14 +100,26 @@ class Theorem:
     def parameters_at(self, values: Values) -> Values:
         return dict(zip(self.definitions, self._numeric(*values.values())[1:], strict=True))
 
-    def with_best_batch(self, values: Values) -> Values:
-        """`values` with the τ that minimises the bound, if it has one."""
-        if self.least_batch is None:
+    def with_best_choice(self, values: Values, structure: Structure) -> Values:
+        """`values` with the one of its `choices` that minimises the bound."""
+        if self.choices is None:
             return values
+        return min((values | one for one in self.choices(structure, values)), key=self.value_at)
+
+    def with_best_batch(self, values: Values, structure: Structure) -> Values:
+        """`values` with the τ and the choice that minimise the bound, if it has any."""
+        if self.least_batch is None:
+            return self.with_best_choice(values, structure)
         *fixed, _ = values.values()
+
+        def cost(size: int) -> float:
+            if self.choices is None:
+                return self._numeric(*fixed, size)[0]
+            return self.value_at(self.with_best_choice({**values, tau: size}, structure))
+
         least = int(self._preamble(*values.values())[0])
         most = max(least, int(values[T]))
-        return {**values, tau: _least(lambda size: self._numeric(*fixed, size)[0], least, most)}
+        return self.with_best_choice({**values, tau: _least(cost, least, most)}, structure)
 
     @cached_property
     def _numeric(self) -> Callable[..., list[float]]:
@@ -148,4 +178,4 @@ def _least(cost: Callable[[int], float], least: int, horizon: int) -> int:
     # Where a short last batch counts as a whole one, the cost has teeth, lowest at even splits.
     counts = range(max(horizon // high - _NEARBY, 1), horizon // low + _NEARBY + 1)
     even = [-(-horizon // count) for count in counts] if len(counts) <= 4 * _NEARBY else []
-    return min((*range(low, high + 1), *(size for size in even if size >= least)), key=cost)
+    return min((*range(low, high + 1), *(size for size in even if size >= least), best), key=cost)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fbtool.bounds.symbols import INTERMEDIATES, UNICODE_NAMES, tau
+from fbtool.bounds.symbols import INTERMEDIATES, UNICODE_NAMES, cutoff, tau
 from fbtool.bounds.theorem import Theorem, Values
 from fbtool.sentences import joined, say
 from fbtool.sparse import Floats, Ints
@@ -22,7 +22,7 @@ class Tuning:
     `parameters` holds those of these that it has: `tau` (rounds in a batch or block), `eta`
     (learning rate), `g` or `kappa` (exploration rate), `epsilon` (chance of a query or probe; for
     the lazy leader, 1 / the width of its grid), and the centred learner's `centre`, `split` and
-    `slack`.
+    `slack`. With uncertain edges, a self-loop of probability up to `faint` is treated as absent.
     """
 
     theorem: Theorem = field(repr=False)
@@ -63,14 +63,14 @@ class Tuning:
 def tuning_at(theorem: Theorem, structure: Structure, values: Values) -> Tuning:
     batch = {} if theorem.least_batch is None else {tau: values[tau]}
     parameters = {**batch, **theorem.parameters_at(values)}
-    nodes, weights = _exploration(theorem, structure)
+    nodes, weights = _exploration(theorem, structure, values)
     named = {
         symbol.name: value for symbol, value in parameters.items() if symbol not in INTERMEDIATES
     }
     return Tuning(theorem, named, nodes, weights / (weights.sum() or 1), structure)
 
 
-def _exploration(theorem: Theorem, structure: Structure) -> tuple[Ints, Floats]:
+def _exploration(theorem: Theorem, structure: Structure, values: Values) -> tuple[Ints, Floats]:
     revealer = structure.classification.revealing_action
     nodes: Ints = np.empty(0, dtype=np.int64)
     match theorem.exploration:
@@ -82,6 +82,9 @@ def _exploration(theorem: Theorem, structure: Structure) -> tuple[Ints, Floats]:
             nodes = structure.gamma.members
         case "revealing_action" if revealer is not None:
             nodes = np.array([revealer])
+        case "split" if structure.uncertainty:
+            cover = structure.uncertainty.split_at(values[cutoff], int(values[tau])).cover
+            return cover.nodes, cover.chances
         case "delta_star" if structure.delta_star:
             weights = structure.delta_star.weights
             return np.array(list(weights)), np.array(list(weights.values()), dtype=float)

@@ -54,6 +54,7 @@ def command(
     elif not as_json:
         refuse_given(SETTING_NAMES, "changes nothing without --check or --json")
     whole = loader.read(graph).graph
+    whole.require_sure("the test for preserving subgraphs")
     budget = Budget(loader.time_limit, announce=note)
     if check is not None:
         _check(whole, check, setting, budget, as_json)

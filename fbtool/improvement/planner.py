@@ -84,6 +84,7 @@ def improve(
         raise FbtoolError(Argument("budget"), f" is a number, 0 or more, not {shown(str(budget))}")
     source = as_source(graph)
     market = Market.of(as_graph(source), costs)
+    market.graph.require_sure("the search for edges to add")
     time = limited(clock, time_limit).share(_SHARE_OF_SOLVING)
     if isinstance(source, Analysis):
         analysis = replace(source, setting=setting)

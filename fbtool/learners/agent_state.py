@@ -323,8 +323,11 @@ class AgentState:
 
     def _chances_to_be_seen(self, action: int, played: Floats) -> list[float]:
         graph = self.problem.analysis.graph
-        watchers = graph.seen_by.take_rows(graph.sees.row(action))
-        chances = np.add.reduceat(played[watchers.indices], watchers.starts[:-1])
+        starts, edges = graph.seen_by.row_positions(graph.sees.row(action))
+        by_edge = played[graph.seen_by.indices[edges]]
+        if graph.seen_by_probabilities is not None:
+            by_edge = by_edge * graph.seen_by_probabilities[edges]
+        chances = np.add.reduceat(by_edge, starts[:-1])
         return np.minimum(chances, 1.0).tolist()
 
     def _not_pending(self, decision: int | None) -> FbtoolError:

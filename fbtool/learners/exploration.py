@@ -43,9 +43,14 @@ def exploration_for(graph: FeedbackGraph, plan: Plan, rate: float) -> Exploratio
     if rate and not len(nodes):
         nodes, weights = np.arange(graph.node_count), None
     chances = rate * (np.full(len(nodes), 1 / (len(nodes) or 1)) if weights is None else weights)
-    sights = graph.sees.take_rows(nodes)
-    shown = np.bincount(sights.indices, chances.repeat(sights.lengths()), graph.node_count)
     played = np.bincount(nodes, chances, graph.node_count).astype(float)
+    if graph.probabilities is None:
+        sights = graph.sees.take_rows(nodes)
+        targets, by_edge = sights.indices, chances.repeat(sights.lengths())
+    else:
+        targets = graph.sees.indices
+        by_edge = played.repeat(graph.sees.lengths()) * graph.probabilities
+    shown = np.bincount(targets, by_edge, graph.node_count)
     return Exploration(
         float(rate), nodes.astype(np.uint32), chances.cumsum(), shown.astype(float), played
     )

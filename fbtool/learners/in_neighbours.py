@@ -8,11 +8,23 @@ from numpy.typing import NDArray
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels import kernel_with
 from fbtool.kernels.marks import LEAN
-from fbtool.learners.compilable import Counts, Nodes, compilable
+from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
 from fbtool.sparse import Floats
 
 _BLOCK = 8
 _PARTS, _ROUNDER = 2.0**50, 2.0**52
+_ALL_SURE = np.empty(0)
+"""One array for all runs, so that it does not count as a learner's state."""
+
+
+def kernel_probabilities(probabilities: Floats | None) -> Floats:
+    """A graph's probabilities for `edge_chance`. A sure graph gives an empty array."""
+    return _ALL_SURE if probabilities is None else probabilities
+
+
+@inlined
+def edge_chance(probabilities: Floats, edge: int) -> float:
+    return probabilities[edge] if len(probabilities) else 1.0
 
 
 @compilable
@@ -30,6 +42,8 @@ class InNeighbours(NamedTuple):
     matrix: NDArray[np.uint8]
     parts: Floats
     """For the matrix: the weights in whole parts of their total, which sum alike in any order."""
+    probabilities: Floats
+    """If some edges are uncertain: that of each entry of `blocks`, which then has no padding."""
 
     def used(self, seen: Nodes, action: int) -> tuple[int, int]:
         """The range of places in `seen` whose losses the learner uses."""
@@ -50,6 +64,11 @@ class InNeighbours(NamedTuple):
         """`w` sums to `whole`, and ends in a spare 0."""
         if self.ignores_edges:
             return w[node]
+        if len(self.probabilities):
+            total = 0.0
+            for edge in range(self.starts[node], self.starts[node + 1]):
+                total += w[self.blocks[edge]] * self.probabilities[edge]
+            return total
         if self.seen_by_all[node]:
             return whole
         if len(self.matrix):
@@ -74,16 +93,17 @@ def _masked_sum(mask: NDArray[np.uint8], values: Floats) -> float:
 def in_neighbours(graph: FeedbackGraph, ignores_edges: bool = False) -> InNeighbours:
     count, lists = graph.node_count, graph.seen_by
     seen_by_all = lists.lengths() == count
-    if count >= 64 and graph.edge_count > count**2 / 5 and not ignores_edges:
+    starts, blocks = lists.starts, np.empty(0, np.uint32)
+    matrix, parts = np.empty((0, count), np.uint8), np.zeros(0)
+    if not graph.is_sure:
+        blocks = lists.indices.view(np.uint32)
+    elif count >= 64 and graph.edge_count > count**2 / 5 and not ignores_edges:
         matrix = lists.to_dense().view(np.uint8)
         parts = np.zeros(0 if seen_by_all.all() else count)
-        return InNeighbours(
-            ignores_edges, seen_by_all, lists.starts, np.empty(0, np.uint32), matrix, parts
-        )
-    starts = np.concatenate(([0], np.cumsum(-(-lists.lengths() // _BLOCK))))
-    blocks = np.full(starts[-1] * _BLOCK, count, dtype=np.uint32)
-    shifts = np.repeat(_BLOCK * starts[:-1] - lists.starts[:-1], lists.lengths())
-    blocks[np.arange(graph.edge_count) + shifts] = lists.indices
-    return InNeighbours(
-        ignores_edges, seen_by_all, starts, blocks, np.empty((0, count), np.uint8), np.zeros(0)
-    )
+    else:
+        starts = np.concatenate(([0], np.cumsum(-(-lists.lengths() // _BLOCK))))
+        blocks = np.full(starts[-1] * _BLOCK, count, dtype=np.uint32)
+        shifts = np.repeat(_BLOCK * starts[:-1] - lists.starts[:-1], lists.lengths())
+        blocks[np.arange(graph.edge_count) + shifts] = lists.indices
+    probabilities = kernel_probabilities(graph.seen_by_probabilities)
+    return InNeighbours(ignores_edges, seen_by_all, starts, blocks, matrix, parts, probabilities)

@@ -46,6 +46,8 @@ class Learner:
     """Whether it can decide again before earlier losses arrive, and take those in any order."""
     regret_per_drop: int | None = None
     """What a decision whose losses never arrive adds to its guarantee; None if none is proved."""
+    uncertain_edges: bool = False
+    """Whether it is defined where a loss along an edge may fail to arrive."""
     needs_horizon: bool = False
     """Whether its play depends on the horizon other than through its parameters."""
 
@@ -58,6 +60,8 @@ class Learner:
         """The reason that it cannot run on this graph, or None."""
         if structure.graph.node_count == 1:
             return "with one action there is nothing to learn, and regret is 0"
+        if not (self.uncertain_edges or structure.graph.is_sure):
+            return "it counts on every loss along an edge, and some edges here are uncertain"
         return self.need(structure)
 
     def takes(self, name: str) -> bool:
@@ -125,7 +129,7 @@ class Learner:
             measures it; None if there is none with explicit constants.
         """
         is_plain = problem.column == Column.OBLIVIOUS and not (problem.opponent or problem.delay)
-        if not (self.pseudo_regret and is_plain):
+        if not (self.pseudo_regret and is_plain and problem.structure.graph.is_sure):
             return None
         gaps = np.asarray(means, dtype=float) - np.min(means)
         value = self.pseudo_regret(problem.structure.graph, horizon, gaps)

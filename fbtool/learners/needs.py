@@ -30,6 +30,14 @@ def revealing_action(structure: Structure) -> str | None:
     return None
 
 
+def sure_self_loops(structure: Structure) -> str | None:
+    loops = structure.graph.loop_probabilities
+    if not 0 < loops.min() < 1:
+        return self_loops(structure)
+    label = shown(structure.graph.label(int(loops.argmin())))
+    return f"it needs its own loss in every round, and {label} sees its own only sometimes"
+
+
 def self_loops(structure: Structure) -> str | None:
     graph = structure.graph
     if graph.looped.all():

@@ -37,6 +37,7 @@ RATE = Parameter("eta", "learning rate", 1e-18, 1e6)
 ACTION = Parameter("action", "action", 0, math.inf, whole=True)
 """Given by its label, and kept as its position."""
 SPLIT = Parameter("split", "share of the variance", 1e-3, 1 - 1e-3)
+FAINT = Parameter("faint", "greatest probability of a self-loop that counts as absent", 0, 1)
 BATCH = Parameter("tau", "batch size", 1, MAX_HORIZON, whole=True)
 
 

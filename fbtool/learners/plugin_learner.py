@@ -53,6 +53,7 @@ def plugin_learner(plugin: PlugIn) -> PlugInLearner:
         plugin.name,
         prepare,
         late_feedback=bool(getattr(declared, "late_feedback", False)),
+        uncertain_edges=True,
         needs_horizon=bool(getattr(declared, "needs_horizon", True)),
         plugin=plugin,
     )

@@ -55,6 +55,8 @@ class WithoutNotes(NamedTuple):
     player: Player
     arrived: Nodes
     sums: Floats
+    expects_gaps: bool
+    """Whether it is also told of a decision for which nothing arrived, as with uncertain edges."""
 
     @property
     def step_work(self) -> int:
@@ -72,7 +74,7 @@ class WithoutNotes(NamedTuple):
             if not math.isnan(sums[place]):
                 self.arrived[count], self.sums[count] = seen[place], sums[place]
                 count += 1
-        if count or not len(seen):
+        if count or not len(seen) or self.expects_gaps:
             self.player.observe(rounds, self.arrived[:count], self.sums, rng)
 
 
@@ -81,4 +83,4 @@ def recording(player: Any, graph: FeedbackGraph) -> RecordingPlayer:
     if hasattr(player, "note"):
         return player
     size = most_seen(graph)
-    return WithoutNotes(player, np.zeros(size, dtype=np.uint32), np.zeros(size))
+    return WithoutNotes(player, np.zeros(size, dtype=np.uint32), np.zeros(size), not graph.is_sure)

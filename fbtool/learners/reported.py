@@ -1,6 +1,7 @@
 """Checks what a user hands to an agent: a decision's losses or rewards, and proposals."""
 
 import contextlib
+import math
 from array import array
 from collections.abc import Hashable
 from typing import Any
@@ -21,7 +22,10 @@ _SUM_TOLERANCE = 1e-4
 def reported_values(
     given: Any, action: str, labels: tuple[str, ...], graph: FeedbackGraph, units: Units
 ) -> "array[float]":
-    """The values of the nodes with these labels, which `action` sees, in their order."""
+    """The values of the nodes with these labels, which `action` sees, in their order.
+
+    A value may be left out only if its edge is uncertain. It is then NaN.
+    """
     try:  # The usual case first, as it is ten times faster.
         values = array("d", map(given.get, labels))
         low, high, is_plain = units.low, units.high, len(given) == len(values)
@@ -36,9 +40,10 @@ def reported_values(
     sees = f"{shown(action)} sees {label_set(labels) if labels else 'nothing'}"
     for label in found.keys() - labels:
         raise FbtoolError(f"the {units.noun} of {shown(label)} is one too many: {sees}")
-    if missing := [label for label in labels if label not in found]:
-        raise FbtoolError(f"the {units.noun} of {shown(missing[0])} is missing: {sees}")
-    return array("d", map(found.__getitem__, labels))
+    for label in labels:
+        if label not in found and graph.probability(graph.index(action), graph.index(label)) == 1:
+            raise FbtoolError(f"the {units.noun} of {shown(label)} is missing: {sees}")
+    return array("d", [found.get(label, math.nan) for label in labels])
 
 
 def with_side_values(

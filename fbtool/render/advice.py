@@ -78,6 +78,8 @@ def recommendation(analysis: Analysis) -> str:
 def _why(analysis: Analysis) -> str:
     """What a learner has to do to see the losses, in terms of the user's actions."""
     graph, found = analysis.graph, analysis.classification
+    if not graph.is_sure:
+        return "It takes whichever losses arrive."
     if found.weak_pair:
         weak, blind = (_name(analysis, node) for node in found.weak_pair)
         return f"Neither {weak} nor {blind} shows the loss of {weak}, so it must also explore."
@@ -147,8 +149,10 @@ def _long_runs(analysis: Analysis) -> Iterator[str]:
 def long_run(analysis: Analysis, column: Column) -> str:
     """Such as "exp3g (rate √T) promises less from about T = 2e9"; empty if none ever does."""
     now, later = analysis.bounds.recommended(column), analysis.bounds.in_the_long_run(column)
-    if not (now and later) or later[0].theorem.learner == now.theorem.learner:
+    if not (now and later):
         return ""
+    if (now.theorem.learner or "").replace("guarded", "centred") == later[0].theorem.learner:
+        return ""  # The same learner is then tuned by that bound.
     theorem, start = later[0].theorem, amount(later[1], decimal.ROUND_CEILING, digits=2)
     rate = power_of_t(theorem.exponent)
     return say("{} (rate {}) promises less from $T = {}$", theorem.learner, rate, start)
@@ -158,7 +162,16 @@ def python_lines(analysis: Analysis) -> list[str]:
     """A program that runs the recommended learner, once its user supplies `loss`."""
     graph, reading, noun = analysis.graph, analysis.reading, analysis.setting.units.noun
     lines = ["# graph = the FeedbackGraph that was analysed"]
-    if graph.node_count + graph.edge_count <= _MOST_SPELLED:
+    is_small = graph.node_count + graph.edge_count <= _MOST_SPELLED
+    if is_small and graph.probabilities is not None:
+        edges = zip(graph.edges(), graph.probabilities.tolist(), strict=True)
+        lines = [
+            "edges = [",
+            *(f"    {(*edge, chance)!a}," for edge, chance in edges),
+            "]",
+            f"graph = fbtool.FeedbackGraph.from_edges(edges, nodes={list(graph.labels)!a})",
+        ]
+    elif is_small:
         sights = (graph.labels_of(graph.sees.row(node)) for node in range(graph.node_count))
         lines = [
             "sees = {",
@@ -170,6 +183,7 @@ def python_lines(analysis: Analysis) -> list[str]:
     elif reading:
         arguments = ", ".join(f"{name}={value!a}" for name, value in reading.arguments.items())
         lines = [f"graph = fbtool.read_graph({arguments}).graph"]
+    seen = "agent.sees(action)" + ("" if graph.is_sure else " if arrived(t, node)")
     return [
         "import fbtool",
         "",
@@ -177,7 +191,7 @@ def python_lines(analysis: Analysis) -> list[str]:
         f"agent = fbtool.learner(graph, {_game_arguments(analysis)})",
         "for t in range(agent.horizon):",
         "    action = agent.act()",
-        f"    agent.observe({{node: {noun}(t, node) for node in agent.sees(action)}})",
+        f"    agent.observe({{node: {noun}(t, node) for node in {seen}}})",
     ]
 
 

@@ -53,8 +53,9 @@ def _tables(graphs: Named) -> list[Table]:
     fields = [
         Field(title, title in _COUNTS) for title in ("graph", "class", *_COUNTS, *RATE_COLUMNS)
     ]
+    proviso = words.sure_edges_note(one for _, one in graphs)
     return [
-        Table(fields, rates, "Best known rates, up to logarithms."),
+        Table(fields, rates, f"Best known rates, up to logarithms. {proviso}".strip()),
         Table([Field(title) for title in ("graph", *titles)], regrets, joined(" ", notes)),
     ]
 

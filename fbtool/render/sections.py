@@ -15,6 +15,7 @@ from fbtool.render.document import Block, Code, Field, Figure, Heading, Paragrap
 from fbtool.render.flags import self_loop_hint
 from fbtool.render.inline import Muted, Strong, Text, stacked
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN, MarkedGraph
+from fbtool.render.uncertain import uncertain_sentences
 from fbtool.sentences import capitalised, joined, say
 from fbtool.structure import reasons
 from fbtool.structure.observability import Observability
@@ -30,6 +31,8 @@ def verdict(analysis: Analysis) -> Iterator[Block]:
         yield Paragraph(use)
     if reacting := advice.if_losses_react(analysis):
         yield Paragraph(reacting)
+    if probabilities := uncertain_sentences(analysis):
+        yield Paragraph(probabilities)
     yield Paragraph(Strong(words.headline(analysis)))
     yield Paragraph(joined(" ", words.verdict_reasons(analysis)))
     if analysis.instance:
@@ -56,6 +59,8 @@ def graph_figure(analysis: Analysis) -> Figure:
     picture = graph_picture(analysis)
     if isinstance(picture, MarkedGraph):
         shown = "marked in its row" if picture.as_matrix else "that it points to"
+        if not (analysis.graph.is_sure or picture.as_matrix):
+            shown += ", with the probability written on the arrow if that is below 1"
         return Figure("graph", [picture], f"Playing an action shows the losses {shown}.")
     return Figure("degrees", [picture], f"Graphs of over {MOST_NODES_DRAWN} nodes are not drawn.")
 
@@ -121,7 +126,7 @@ def rates_table(analysis: Analysis) -> Table:
     return Table(
         [Field(title) for title in (*titles, _regret_title(analysis.setting))],
         rows,
-        (lead + (marks and f"{marks}.")).strip(),
+        (lead + (marks and f"{marks}. ") + words.sure_edges_note([analysis])).strip(),
     )
 
 
@@ -130,9 +135,10 @@ def _regret_title(setting: Setting) -> str:
 
 
 def bound_sections(analysis: Analysis) -> Iterator[Block]:
+    proviso = "" if analysis.graph.is_sure else " if every edge were sure"
     for column, rate in analysis.best_known.items():
         title = capitalised(words.column_title(column, analysis.setting))
-        yield Heading(title + ": " + words.marked_rate(rate), level=2)
+        yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)
         yield Paragraph(words.intervals_text(analysis, column))
         yield Paragraph(Muted(words.rate_basis(rate)))
         yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])

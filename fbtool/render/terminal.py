@@ -17,6 +17,7 @@ from fbtool.bounds.setting import Column
 from fbtool.render import advice, words
 from fbtool.render.difficulty import difficulty_sentences
 from fbtool.render.flags import self_loop_hint
+from fbtool.render.uncertain import uncertain_sentences
 from fbtool.structure import reasons
 from fbtool.structure.observability import Observability
 from fbtool.text import counted, label_set
@@ -37,6 +38,8 @@ def summary(analysis: Analysis) -> Iterator[RenderableType]:
     ]
     yield from (Text(text, style) for text, style in lines if text)
     yield ""
+    if probabilities := uncertain_sentences(analysis):
+        yield from (Text(probabilities, "yellow"), "")
     yield Text(words.headline(analysis), "bold")
     yield Text(" ".join(analysis.reasons))
     yield from _numbers(analysis)
@@ -85,6 +88,8 @@ def _rates(analysis: Analysis) -> Iterator[Text]:
         )
     if learners := advice.least_upper_bounds(analysis):
         yield Text(learners)
+    if note := words.sure_edges_note([analysis]):
+        yield Text(note, "dim")
     if others := advice.other_learners(analysis):
         yield Text(others, "cyan")
     marks = words.marks_note([*rates.values(), *ranges.values()])
@@ -117,7 +122,8 @@ def details(analysis: Analysis) -> Iterator[RenderableType]:
         yield Text(f"{words.number_text(name, number)}, the {reasons.NUMBER_NAMES[name]}", "bold")
         yield _long("  " + reasons.number_reason(name, number, None))
     for column, rate in analysis.best_known.items():
-        yield _heading(f"{words.column_title(column, analysis.setting)}: {rate}")
+        proviso = "" if graph.is_sure else " if every edge were sure"
+        yield _heading(f"{words.column_title(column, analysis.setting)}: {rate}{proviso}")
         yield Text(words.rate_basis(rate), "dim")
         yield Text(words.intervals_text(analysis, column))
         if use := words.use_text(analysis, column):
@@ -152,6 +158,8 @@ def _bound(bound: Bound, is_best: bool) -> RenderableType:
 
 def what_if(found: WhatIf) -> Iterator[RenderableType]:
     yield _heading("What if one edge changed?")
+    if not found.is_sure:
+        yield Text("This is about the class and its rates, which count every edge as sure.", "dim")
     for outcome in found.outcomes:
         yield Text(outcome.regime.changes_from(found.current), "bold")
         listed = [str(toggle) for toggle in outcome.toggles[:12]]

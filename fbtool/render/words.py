@@ -46,7 +46,8 @@ def headline(analysis: Analysis) -> str:
         regime = say("regret {}; {} with {} or bounded {}", oblivious, memory, costs, remembers)
     else:
         regime = say("regret {}, even with {}; {} with {}", oblivious, costs, memory, remembers)
-    return say("{}: {}", analysis.graph_class, regime)
+    proviso = "" if analysis.graph.is_sure else "If every edge were sure, "
+    return say("{}{}: {}", proviso, analysis.graph_class, regime)
 
 
 def verdict_reasons(analysis: Analysis) -> list[str]:
@@ -120,7 +121,7 @@ def regret_range(analysis: Analysis, column: Column, published: bool = False) ->
 def intervals_text(analysis: Analysis, column: Column) -> str:
     ranges = (regret_range(analysis, column, published) for published in (False, True))
     text = say("Regret: {}. From published results alone: {}.", *ranges)
-    if rates := _rates_without_constant(analysis, column):
+    if analysis.graph.is_sure and (rates := _rates_without_constant(analysis, column)):
         sentence = " Published rates, up to logarithms and with no constant: {}."
         return text + say(sentence, joined(", and ", rates))
     return text
@@ -160,6 +161,13 @@ def tuning_text(bound: Bound) -> str:
     if not (bound.tuning and bound.theorem.learner):
         return ""
     return joined(": ", [LEARNERS[bound.theorem.learner].title, bound.tuning.describe(8)])
+
+
+def sure_edges_note(analyses: Iterable[Analysis]) -> str:
+    """What a table of rates needs to add if a graph has uncertain edges; otherwise empty."""
+    if all(analysis.graph.is_sure for analysis in analyses):
+        return ""
+    return "The class, numbers and rates count every edge as sure; the regret does not."
 
 
 def marks_note(marked_texts: Iterable[str]) -> str:

@@ -76,11 +76,11 @@ class LateFeedback(NamedTuple):
 
 def with_feedback(player: Any, game: Game) -> Player:
     """The player as the game loop takes it, with its feedback `game.delay` rounds late."""
-    if not game.delay and hasattr(player, "observe"):
+    if not game.delay and hasattr(player, "observe") and game.graph.is_sure:
         return player
     graph, size = game.graph, most_seen(game.graph)
     if not game.delay:
-        return PromptFeedback(player, counter(), np.zeros(notes_length(size)))
+        return PromptFeedback(recording(player, graph), counter(), np.zeros(notes_length(size)))
     slots = min(game.delay, game.horizon) + 2
     require_at_most(slots * size, MAX_LOSSES_IN_TRANSIT, "losses that are on their way at once")
     return LateFeedback(

@@ -75,6 +75,8 @@ class Scenario:
     @property
     def costs_every_round(self) -> bool:
         """Whether these losses take a step a round, even while the learner holds its action."""
+        if not self.game.graph.is_sure:  # The edges are drawn anew in each round.
+            return True
         if isinstance(self.losses, Gaussian):
             return self.losses.deviation > 0
         return isinstance(self.losses, PlugIn | RandomWalk | Table)

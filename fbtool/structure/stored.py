@@ -8,10 +8,14 @@ from fbtool.json_form import flattened, rebuilt
 from fbtool.structure.classes import classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import SYMBOLS, Structure
+from fbtool.structure.uncertain import Uncertainty
 
 
 def numbers_of(structure: Structure) -> dict[str, Any]:
-    return {name: flattened(one, without=["graph"]) for name, one in structure.numbers.items()}
+    parts: dict[str, Any] = structure.numbers
+    if structure.uncertainty:
+        parts["uncertainty"] = structure.uncertainty
+    return {name: flattened(one, without=["graph"]) for name, one in parts.items()}
 
 
 def structure_from(graph: FeedbackGraph, numbers: Mapping[str, Any]) -> Structure:
@@ -20,4 +24,5 @@ def structure_from(graph: FeedbackGraph, numbers: Mapping[str, Any]) -> Structur
     found = {name: rebuilt(kind, numbers[name], graph=graph) for name, kind in kinds.items()}
     if any(number.witness is None for number in found.values() if number):  # Looks each node up.
         raise LookupError
-    return Structure(graph, classify(graph), **found)
+    uncertainty = rebuilt(Uncertainty, numbers.get("uncertainty"), graph=graph)
+    return Structure(graph, classify(graph), **found, uncertainty=uncertainty)

@@ -11,7 +11,6 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.concurrency import run_together
-from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.solvers.solution import Report
 from fbtool.sparse import Ints
@@ -21,13 +20,14 @@ from fbtool.structure.classes import Classification, GraphClass, classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
 from fbtool.structure.revealing import chain_order
+from fbtool.structure.uncertain import Uncertainty, find_uncertainty
 
 Narrowing = Callable[[str, int, int], None]
 """Receives a number's name and its interval as that narrows. Solver threads call it."""
 
 SYMBOLS = {"alpha": "α", "delta": "δ", "gamma": "γ", "beta": "β", "delta_star": "δ*", "mas": "mas"}
 
-_SHARE_OF_ALPHA_AND_DELTA = 0.9
+_SHARE_OF_UNCERTAINTY, _SHARE_OF_ALPHA_AND_DELTA = 0.5, 0.9
 
 _MOST_NODES_WITHOUT_THREADS = 40
 """Up to here, threads lose more time to each other than the numbers take."""
@@ -51,6 +51,8 @@ class Structure:
     beta: Number
     delta_star: FractionalNumber | None
     mas: Number
+    uncertainty: Uncertainty | None = None
+    """For a learnable graph with uncertain edges. The numbers above count every edge as sure."""
 
     @property
     def graph_class(self) -> GraphClass:
@@ -104,12 +106,6 @@ class Structure:
 
 def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = None) -> Structure:
     """Classify a graph and find its numbers, α and δ first. What stays unproved is an interval."""
-    if not graph.is_sure:
-        raise FbtoolError(
-            "some edges have a probability below 1, and the analysis holds only for sure edges; "
-            "to count every edge as sure, read the graph with ",
-            Argument("weights", "ignore"),
-        )
 
     def report(name: str) -> Report | None:
         return partial(narrowing, name) if narrowing else None
@@ -118,6 +114,9 @@ def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = N
     patience = _SHARE_OF_MAS * max(limit, _LEAST_LIMIT_FOR_MAS)
     run = run_together if graph.node_count > _MOST_NODES_WITHOUT_THREADS else _run_in_turn
     classification = classify(graph)
+    uncertainty = None
+    if not graph.is_sure and classification.graph_class.is_learnable:
+        uncertainty = find_uncertainty(graph, budget.share(_SHARE_OF_UNCERTAINTY), patience)
     alpha, delta = run(
         budget.share(_SHARE_OF_ALPHA_AND_DELTA),
         partial(numbers.find_alpha, graph, report=report("alpha")),
@@ -140,7 +139,8 @@ def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = N
     else:
         gamma = delta_star = None
         beta, mas = run(budget.share(), find_beta, find_mas)
-    return _tightened(Structure(graph, classification, alpha, delta, gamma, beta, delta_star, mas))
+    found = alpha, delta, gamma, beta, delta_star, mas
+    return _tightened(Structure(graph, classification, *found, uncertainty))
 
 
 def _run_in_turn(budget: Budget, *jobs: Callable[[Budget], Any]) -> list[Any]:

@@ -19,9 +19,17 @@ EXACT = {
 }
 
 
+def edge_draws(row):
+    """Each set of an action's edges that can be present, with its chance."""
+    for present in itertools.product((False, True), repeat=len(row)):
+        if chance := np.where(present, row, 1 - np.array(row)).prod():
+            yield present, chance
+
+
 def minimax_regret(sees, horizon, switching_cost=0.0):
     """By a linear program in the chance of each history, against every table of 0s and 1s."""
-    sees, actions = np.array(sees, dtype=bool), range(len(sees))
+    actions = range(len(sees))
+    draws = [list(edge_draws(row)) for row in sees]
     columns, constraints = {}, {}
 
     def column(history, action):
@@ -29,16 +37,17 @@ def minimax_regret(sees, horizon, switching_cost=0.0):
 
     rows = []
     for table in itertools.product(itertools.product((0, 1), repeat=len(sees)), repeat=horizon):
-        row, reached = {0: -1.0}, [((), None)]
+        row, reached = {0: -1.0}, [((), None, 1.0)]
         for losses in table:
-            shown = [tuple(itertools.compress(losses, sees[action])) for action in actions]
             following = []
-            for history, parent in reached:
+            for history, parent, luck in reached:
                 constraints[history] = parent, [column(history, action) for action in actions]
                 for action, own in enumerate(constraints[history][1]):
                     switched = bool(history) and history[-1][0] != action
-                    row[own] = losses[action] + switching_cost * switched
-                    following.append(((*history, (action, shown[action])), own))
+                    row[own] = luck * (losses[action] + switching_cost * switched)
+                    for present, chance in draws[action]:
+                        shown = tuple(itertools.compress(enumerate(losses), present))
+                        following.append(((*history, (action, shown)), own, luck * chance))
             reached = following
         rows.append((-np.inf, min(map(sum, zip(*table, strict=True))), row))
     for parent, children in constraints.values():
@@ -67,6 +76,27 @@ def test_exact_minimax_regret_lies_in_the_printed_interval(name):
         value = minimax_regret(sees, horizon)
         assert value == pytest.approx(float(expected))
         assert_inside(value, sees, horizon, "oblivious")
+
+
+@pytest.mark.parametrize(
+    ("sees", "horizon"),
+    [
+        ([[0.5, 0], [0, 0.5]], 4),
+        ([[0.01, 0], [0, 0.01]], 4),
+        ([[0.02, 0], [0, 1]], 4),
+        ([[0.3, 0.05], [0, 0]], 3),
+        ([[0.05, 0.05], [0.3, 0.05]], 3),
+        ([[0, 0.05, 0], [0, 0, 0.05], [0.3, 0, 0]], 3),
+        (np.eye(3) * 0.05, 3),
+    ],
+)
+def test_so_does_it_with_uncertain_edges_which_make_the_game_harder(sees, horizon):
+    value = minimax_regret(sees, horizon)
+    assert value > minimax_regret(np.ceil(sees), horizon) + 1e-3
+    assert_inside(value, sees, horizon, "oblivious")
+    assert_inside(
+        minimax_regret(sees, horizon, 0.3), sees, horizon, "switching", switching_cost=0.3
+    )
 
 
 @pytest.mark.parametrize("cost", [0.3, 1, 2.5])

@@ -1,6 +1,6 @@
 """Lower bounds computed for one graph and one game, each with a certificate.
 
-`coins`, `worlds`, `two_phases` and `walk` each hold one kind of certificate and its checker, and
-carry all the trust. `candidates`, `schedules` and `search` only propose certificates. The proofs,
-and the terms used here, are in docs/lower-bounds.md.
+`coins`, `worlds`, `uncertain_worlds`, `two_phases` and `walk` each hold one kind of certificate and
+its checker, and carry all the trust. The other modules only propose certificates. The proofs, and
+the terms used here, are in docs/lower-bounds.md and docs/uncertain-edges.md.
 """

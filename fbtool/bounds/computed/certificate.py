@@ -10,6 +10,7 @@ import numpy as np
 from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame, require
 from fbtool.bounds.computed.two_phases import TwoPhases
+from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds
 from fbtool.bounds.computed.walk import GaussianWalk, WalkStage
 from fbtool.bounds.computed.worlds import Stage, Worlds
 from fbtool.bounds.setting import Setting
@@ -21,6 +22,7 @@ Certificate = TiedCoins | Worlds | TwoPhases | GaussianWalk
 _KINDS: dict[str, type[Certificate]] = {
     "coins": TiedCoins,
     "worlds": Worlds,
+    "uncertain-worlds": UncertainWorlds,
     "two-phases": TwoPhases,
     "walk": GaussianWalk,
 }
@@ -38,7 +40,7 @@ def to_document(
         parts["safe"] = graph.label(parts["safe"])
     if "stages" in parts:
         parts["stages"] = [stage._asdict() for stage in parts["stages"]]
-    kind = next(name for name, kind in _KINDS.items() if isinstance(certificate, kind))
+    kind = next(name for name, kind in _KINDS.items() if type(certificate) is kind)
     return {"kind": kind, "game": asdict(game), **parts}
 
 

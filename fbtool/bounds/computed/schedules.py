@@ -96,7 +96,7 @@ def forward_worlds(
         ]
         return replace(draft, stages=tuple(map(balanced, stages, lengths) if with_safe else stages))
 
-    return _climb(build, lambda worlds: worlds.value(view, game))
+    return climb(build, lambda worlds: worlds.value(view, game))
 
 
 @lru_cache(maxsize=256)
@@ -187,14 +187,14 @@ def backward_worlds(
 
     # The closed form needs adjusting only for wide gaps, or where looks set them.
     is_rough = gaps[0] > 0.1 or (looped and gaps[0] < own_gaps[0])
-    return _climb(build, lambda worlds: worlds.value(view, game), [0.0], [0.2], int(is_rough))
+    return climb(build, lambda worlds: worlds.value(view, game), [0.0], [0.2], int(is_rough))
 
 
 def held_worlds(
     view: Visibility, game: CertifiedGame, hold: int, steps: int = _STAGES
 ) -> Scored[Worlds]:
     """With memory: the oblivious worlds for fewer rounds, with each draw held."""
-    return _climb(lambda: _held(view, game, hold, steps), lambda worlds: worlds.value(view, game))
+    return climb(lambda: _held(view, game, hold, steps), lambda worlds: worlds.value(view, game))
 
 
 @lru_cache(maxsize=256)
@@ -216,7 +216,7 @@ def high_held_worlds(view: Visibility, game: CertifiedGame, steps: int = _STAGES
 
     start = [0.0 if view.most_seen <= 1 else math.log(2), 0.0, 0.0]
     sweeps = 2 if steps == _STAGES else 0
-    return _climb(build, lambda worlds: worlds.value(view, game), start, [0.3, 0.6, 0.15], sweeps)
+    return climb(build, lambda worlds: worlds.value(view, game), start, [0.3, 0.6, 0.15], sweeps)
 
 
 def _held(view: Visibility, game: CertifiedGame, hold: int, steps: int) -> Worlds:
@@ -281,10 +281,10 @@ def _walk(
 
     steps = [0.08, 0.3, 0.5, 0.08][: 3 + overseen]
     start = [0.0] * len(steps)
-    return _climb(build, lambda walk: walk.value(count, most_seen, game), start, steps, sweeps)
+    return climb(build, lambda walk: walk.value(count, most_seen, game), start, steps, sweeps)
 
 
-def _climb(
+def climb(
     build: Callable[..., Made],
     value: Callable[[Made], float],
     start: Sequence[float] = (),

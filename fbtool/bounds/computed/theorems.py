@@ -14,6 +14,7 @@ from fbtool.bounds.computed.certificate import Certificate, to_document
 from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame
 from fbtool.bounds.computed.search import find_two_phases, find_walk, find_worlds
+from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds
 from fbtool.bounds.computed.worlds import Term, Worlds
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.setting import Column, Setting
@@ -36,12 +37,14 @@ _FINDERS: dict[str, Callable[[Structure, CertifiedGame], Certificate | None]] = 
     "computed-worlds": find_worlds,
     "computed-two-phases": find_two_phases,
     "computed-walk": find_walk,
+    "computed-uncertain-worlds": find_uncertain_worlds,
 }
 _NAMES = {
     "coins": "tied coins",
     "worlds": "worlds hard to tell apart",
     "two-phases": "tied coins, then worlds",
     "walk": "a Gaussian walk",
+    "uncertain-worlds": "worlds hard to tell apart over uncertain edges",
 }
 
 
@@ -59,6 +62,8 @@ def _theorem(
         feedback="one-step" if adversary == "memory" and kind != "coins" else None,
         remark="computed for this graph and this T, with a certificate",
         always_listed=False,
+        # A lower bound for sure edges holds for uncertain ones, which only make learning harder.
+        edges="uncertain" if kind == "uncertain-worlds" else "any",
     )
 
 
@@ -84,6 +89,8 @@ _THEOREMS = (
     _theorem("two-phases", "oblivious", HALF, lambda found: found.graph_class.is_strong),
     _theorem("worlds", "oblivious", TWO_THIRDS, _is_weak),
     _theorem("worlds", "oblivious", Fraction(1), _is_unobservable),
+    _theorem("uncertain-worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
+    _theorem("uncertain-worlds", "oblivious", TWO_THIRDS, _is_weak),
     _theorem("coins", "switching", HALF, _is_learnable),
     _theorem("worlds", "switching", HALF, lambda found: found.graph_class.is_strong),
     _theorem("worlds", "switching", TWO_THIRDS, _is_weak),
@@ -170,7 +177,7 @@ def computed_bounds(structure: Structure, column: Column, setting: Setting) -> l
     return [
         ComputedBound(theorem, column, structure, setting)
         for theorem in _THEOREMS
-        if theorem.adversary in adversaries and theorem.covers(structure)
+        if theorem.adversary in adversaries and theorem.speaks_of(structure)
     ]
 
 

@@ -3,10 +3,21 @@
 import sympy
 
 from fbtool.bounds.theorem import for_other_costs
-from fbtool.bounds.upper import centred, directed, exp3g, guarded, holding, robust, textbook
+from fbtool.bounds.upper import (
+    centred,
+    directed,
+    exp3g,
+    guarded,
+    holding,
+    robust,
+    textbook,
+    uncertain,
+)
 
 _DIRECTED = map(directed.following_alpha, filter(directed.uses_mas, centred.THEOREMS))
 _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED, *textbook.THEOREMS)
+_AS_STATED += uncertain.forms_of(_AS_STATED)
+_ROBUST = (*robust.THEOREMS, *uncertain.forms_of(robust.THEOREMS))
 
 with sympy.evaluate(False):
     UPPER_BOUNDS = (*_AS_STATED, *for_other_costs(_AS_STATED))
@@ -16,4 +27,4 @@ _GUARDED = [
     for theorem in _AS_STATED
     if theorem.learner in ("centred", "batched-centred")
 ]
-UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *robust.THEOREMS, *_GUARDED)
+UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *_ROBUST, *_GUARDED)

@@ -62,6 +62,7 @@ with sympy.evaluate(False):
             S.Zero,
             Fraction(0),
             sources.BY_DEFINITION,
+            edges="any",
         ),
         Theorem(
             "hold",
@@ -72,6 +73,7 @@ with sympy.evaluate(False):
             Fraction(1),
             sources.BY_DEFINITION,
             remark="hold any one action",
+            edges="any",
         ),
         Theorem(
             "hedge",

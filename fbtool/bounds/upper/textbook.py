@@ -27,9 +27,11 @@ def _looped(
     learner: str, formula: Expr, source: Source, tuning: dict[Symbol, Expr], variant: str = ""
 ) -> Theorem:
     key = f"{learner}-{variant}" if variant else learner
-    return Theorem(
+    theorem = Theorem(
         key, "oblivious", "upper", _is_looped, formula, HALF, source, tuning, learner=learner
     )
+    uses_own_loss_only = learner in ("exp3", "tsallis-inf")
+    return replace(theorem, edges="sure self-loops") if uses_own_loss_only else theorem
 
 
 def _q_ftrl(size: Expr, covers: Callable[[Structure], bool], variant: str = "") -> Theorem:

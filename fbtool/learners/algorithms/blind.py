@@ -21,7 +21,7 @@ def _constant(game: Game, plan: Plan) -> Starter:
     return exp3g.prepare(game, replace(plan, parameters=held, exploration=action))
 
 
-UNIFORM = Learner("uniform", "uniform play", _uniform, late_feedback=True)
+UNIFORM = Learner("uniform", "uniform play", _uniform, late_feedback=True, uncertain_edges=True)
 CONSTANT = Learner(
     "constant",
     "one action",
@@ -29,4 +29,5 @@ CONSTANT = Learner(
     (ACTION,),
     defaults=lambda problem, horizon: {"action": 0},
     late_feedback=True,
+    uncertain_edges=True,
 )

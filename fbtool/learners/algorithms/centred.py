@@ -23,8 +23,9 @@ from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlin
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
-from fbtool.learners.parameters import BATCH, RATE, SPLIT, Parameter, exploration_rate
+from fbtool.learners.parameters import BATCH, FAINT, RATE, SPLIT, Parameter, exploration_rate
 from fbtool.learners.records import BASE, CHANCE, PROBABILITY
 from fbtool.sparse import Floats
 
@@ -60,14 +61,16 @@ class Centred(NamedTuple):
     """The nodes whose estimate becomes the shift while they hold over 2/3 of the weight."""
     out_starts: Counts
     out_nodes: Nodes
+    out_probabilities: Floats
     in_starts: Counts
     in_nodes: Nodes
+    in_probabilities: Floats
     exponents: Floats
     """A node's true exponent is this, plus its drift for `age` rounds."""
     tree: Floats
     """The weights played, from place K on. Each earlier place i sums places 2i and 2i + 1."""
     watched: Floats
-    """The weight of each node's in-neighbours."""
+    """The weight of each node's in-neighbours, each times its edge's probability."""
     bases: Floats
     ceiling: Floats
     """The total weight that the bases were set for; the true total is no more."""
@@ -128,8 +131,9 @@ class Centred(NamedTuple):
             while place:
                 tree[place] += change
                 place >>= 1
-            for other in self.out_nodes[self.out_starts[node] : self.out_starts[node + 1]]:
-                weight = watched[other] = max(watched[other] + change, 0.0)
+            for edge in range(self.out_starts[node], self.out_starts[node + 1]):
+                other, part = self.out_nodes[edge], edge_chance(self.out_probabilities, edge)
+                weight = watched[other] = max(watched[other] + change * part, 0.0)
                 chance = scale * weight + self.exploration.shown[other] + _LEAST_CHANCE
                 new = 2.0 * centre * base(step / chance)
                 exponents[other] += drift * (bases[other] - new)
@@ -161,7 +165,7 @@ class Centred(NamedTuple):
         for node in range(count):
             weight, end = 0.0, starts[node + 1]
             while edge < end:
-                weight += tree[count + sources[edge]]
+                weight += tree[count + sources[edge]] * edge_chance(self.in_probabilities, edge)
                 edge += 1
             watched[node] = weight
             chance = scale * weight + shown[node] + _LEAST_CHANCE
@@ -227,11 +231,15 @@ def prepare(game: Game, plan: Plan) -> Callable[[Generator], Centred]:
         1 + int(min(2 * slack / rate, 1e9)),
         math.exp(slack),
         float(given.get("split", 0.5)),
-        np.flatnonzero(~graph.looped & shifts).astype(np.uint32),
+        np.flatnonzero((graph.loop_probabilities <= given.get("faint", 0)) & shifts).astype(
+            np.uint32
+        ),
         graph.sees.starts,
         graph.sees.indices.view(np.uint32),
+        kernel_probabilities(graph.probabilities),
         graph.seen_by.starts,
         graph.seen_by.indices.view(np.uint32),
+        kernel_probabilities(graph.seen_by_probabilities),
     )
     return lambda rng: Centred(
         *shared,
@@ -249,13 +257,14 @@ def prepare_batched(
     game: Game, plan: Plan, inner: Callable[[Game, Plan], Starter] = prepare
 ) -> Starter:
     """`inner` on batches. Against memory on a looped graph, it sees only its own loss."""
-    if not (game.memory and game.graph.looped.all()):
-        return inner(game, plan)
-    batch = int(plan.parameters["tau"])
+    graph, batch = game.graph, int(plan.parameters["tau"])
+    if not (game.memory and graph.looped.all()):
+        return inner(replace(game, graph=graph.held_for(batch)), plan)
     if batch <= game.memory:
         raise FbtoolError(f"a batch needs more rounds than the memory, which is {game.memory:,}")
     nodes = np.arange(game.actions)
-    start = inner(replace(game, graph=FeedbackGraph(nodes, nodes, nodes)), plan)
+    loops = FeedbackGraph(nodes, nodes, nodes, graph.loop_probabilities)
+    start = inner(replace(game, graph=loops.held_for(batch - game.memory)), plan)
     return lambda rng: OwnLoss(start(rng), batch, game.memory, counter(), counter())
 
 
@@ -270,6 +279,7 @@ _PARAMETERS = (
     exploration_rate("g", least=0),
     Parameter("centre", "centre", 1e-3, 0.5),
     SPLIT,
+    FAINT,
     Parameter("slack", "slack", 0, 1),
 )
 
@@ -282,6 +292,7 @@ CENTRED = Learner(
     source=Source(sources.FBTOOL, "centred exponential weights"),
     late_feedback=True,
     regret_per_drop=1,
+    uncertain_edges=True,
 )
 BATCHED_CENTRED = Learner(
     "batched-centred",
@@ -292,4 +303,5 @@ BATCHED_CENTRED = Learner(
     source=Source(sources.FBTOOL, "batched centred exponential weights"),
     late_feedback=True,
     regret_per_drop=2,
+    uncertain_edges=True,
 )

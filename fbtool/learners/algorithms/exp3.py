@@ -109,7 +109,10 @@ EXP3 = Learner(
     "Exp3",
     _exp3,
     (RATE, switch("anytime")),
-    needs.self_loops,
+    needs.sure_self_loops,
     source=Source(sources.BUBECK),
+    uncertain_edges=True,
 )
-EXP3_IX = Learner("exp3-ix", "Exp3-IX", _falling, (RATE,), source=Source(sources.KOCAK))
+EXP3_IX = Learner(
+    "exp3-ix", "Exp3-IX", _falling, (RATE,), source=Source(sources.KOCAK), uncertain_edges=True
+)

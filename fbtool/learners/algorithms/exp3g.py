@@ -94,8 +94,9 @@ class Exp3G(NamedTuple):
 
 def prepare(game: Game, plan: Plan, ignores_edges: bool = False) -> Starter:
     count, batch = game.actions, int(plan.parameters.get("tau", 1))
-    exploration = exploration_for(game.graph, plan, plan.parameters.get("g", 0.0))
-    watchers = in_neighbours(game.graph, ignores_edges)
+    graph = game.graph.held_for(batch)
+    exploration = exploration_for(graph, plan, plan.parameters.get("g", 0.0))
+    watchers = in_neighbours(graph, ignores_edges)
     return lambda rng: Exp3G(
         float(plan.parameters["eta"]),
         batch,
@@ -115,6 +116,7 @@ EXP3G = Learner(
     (RATE, exploration_rate("g")),
     source=Source(sources.ALON),
     late_feedback=True,
+    uncertain_edges=True,
 )
 BATCHED_EXP3G = Learner(
     "batched-exp3g",
@@ -123,7 +125,14 @@ BATCHED_EXP3G = Learner(
     (BATCH, *EXP3G.parameters),
     source=Source(sources.FENG_LOH, "Algorithm 1"),
     late_feedback=True,
+    uncertain_edges=True,
 )
 EXP3_SET = Learner(
-    "exp3-set", "Exp3-SET", prepare, (RATE,), source=Source(sources.ALON_SET), late_feedback=True
+    "exp3-set",
+    "Exp3-SET",
+    prepare,
+    (RATE,),
+    source=Source(sources.ALON_SET),
+    late_feedback=True,
+    uncertain_edges=True,
 )

@@ -85,4 +85,5 @@ FOLLOW_THE_LEADER = Learner(
     source=Source(FBTOOL, "Baselines"),
     stationary=True,
     late_feedback=True,
+    uncertain_edges=True,
 )

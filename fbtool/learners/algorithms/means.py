@@ -139,6 +139,7 @@ UCB_N = Learner(
     stationary=True,
     late_feedback=True,
     pseudo_regret=stationary.ucb_n,
+    uncertain_edges=True,
 )
 UCB_MAXN = Learner(
     "ucb-maxn",
@@ -148,6 +149,7 @@ UCB_MAXN = Learner(
     source=Source(sources.CARON),
     stationary=True,
     late_feedback=True,
+    uncertain_edges=True,
 )
 EPSILON_GREEDY_LP = Learner(
     "epsilon-greedy-lp",
@@ -159,4 +161,5 @@ EPSILON_GREEDY_LP = Learner(
     source=Source(sources.BUCCAPATNAM),
     stationary=True,
     late_feedback=True,
+    uncertain_edges=True,
 )

@@ -41,6 +41,8 @@ class ProbingHedge(NamedTuple):
     """The action that each probe reads with."""
     read_by: Nodes
     """For each node, the probe whose reading of it counts."""
+    reading_chances: Floats
+    """For each node, the chance that its reading arrives."""
     weights: Weights
     held: Counts
     redraw: Floats
@@ -71,7 +73,8 @@ class ProbingHedge(NamedTuple):
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         for place in range(len(seen)):
-            node, amount = seen[place], self.rate * sums[place]
+            node = seen[place]
+            amount = self.rate * sums[place] / self.reading_chances[node]
             if self.read_by[node] == self.probe[0]:
                 self.weights.lower(node, amount)
                 if self.sticky and node == self.held[0]:
@@ -90,6 +93,9 @@ def prepare(game: Game, plan: Plan) -> Starter:
             f"a block of probing Hedge needs at least {probing:,} rounds, for its probes"
         )
     readers, read_by = (part.astype(np.uint32) for part in _probes(game))
+    chances = np.ones(game.actions)
+    if not game.graph.is_sure:
+        chances[:] = [*map(game.graph.probability, readers[read_by], range(game.actions))]
     wraps = plan.parameters.get("wrap") and block >= probing + game.memory
     cycle = block - game.memory if wraps else block
     return lambda rng: ProbingHedge(
@@ -102,6 +108,7 @@ def prepare(game: Game, plan: Plan) -> Starter:
         bool(plan.parameters.get("sticky")) and not game.memory,
         readers,
         read_by,
+        chances,
         equal_weights(game.actions),
         counter(),
         np.ones(1),
@@ -114,9 +121,10 @@ def _probes(game: Game) -> tuple[Ints, Ints]:
     """Each probe's reader, and each node's probe."""
     graph, nodes = game.graph, np.arange(game.actions)
     if game.memory:
-        # A looped node reads itself, which saves a switch.
-        others = graph.seen_by.indices[graph.seen_by.starts[:-1]]
-        return np.where(graph.looped, nodes, others), nodes
+        # Each node takes its likeliest in-edge; its self-loop if it can, which saves a switch.
+        sources, targets = graph.edge_arrays()
+        order = np.lexsort((sources != targets, -graph.edge_probabilities(), targets))
+        return sources[order[graph.seen_by.starts[:-1]]], nodes
     readers = np.array(game.dominating_set)
     seen_in = graph.sees.take_rows(readers).transposed()
     return readers, seen_in.indices[seen_in.starts[:-1]]
@@ -135,4 +143,5 @@ PROBING_HEDGE = Learner(
     needs.observability,
     source=Source(sources.FBTOOL, "probing Hedge"),
     needs_horizon=True,
+    uncertain_edges=True,
 )

@@ -18,8 +18,9 @@ from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
-from fbtool.learners.parameters import RATE, SPLIT, exploration_rate
+from fbtool.learners.parameters import FAINT, RATE, SPLIT, exploration_rate
 from fbtool.sparse import Floats
 
 _LEAST_CHANCE = 1e-100
@@ -50,6 +51,7 @@ class Robust(NamedTuple):
     exploration: Exploration
     in_starts: Counts
     in_nodes: Nodes
+    in_probabilities: Floats
     log_weights: Floats
     weights: Floats
     """They sum to 1."""
@@ -83,7 +85,7 @@ class Robust(NamedTuple):
         for node in range(len(weights)):
             watched = 0.0
             for edge in range(self.in_starts[node], self.in_starts[node + 1]):
-                watched += weights[self.in_nodes[edge]]
+                watched += weights[self.in_nodes[edge]] * edge_chance(self.in_probabilities, edge)
             chance = (1.0 - self.exploration.rate) * watched + self.exploration.shown[node]
             chance = chances[node] = max(chance, _LEAST_CHANCE)
             if node == heavy:  # Its update is mirrored: it gains by 1 − ℓ where others lose by ℓ.
@@ -115,13 +117,15 @@ class Robust(NamedTuple):
 
 def _prepare(game: Game, plan: Plan) -> Starter:
     graph, given = game.graph, plan.parameters
+    is_loopless = graph.loop_probabilities <= given.get("faint", 0)
     shared = (
         float(given["eta"]),
         float(given.get("split", 0.5)),
-        np.flatnonzero(~graph.looped & ("split" in given)).astype(np.uint32),
+        np.flatnonzero(is_loopless & ("split" in given)).astype(np.uint32),
         exploration_for(graph, plan, given["g"]),
         graph.seen_by.starts,
         graph.seen_by.indices.view(np.uint32),
+        kernel_probabilities(graph.seen_by_probabilities),
     )
     return lambda rng: Robust(
         *shared, np.zeros(game.actions), np.zeros(game.actions), np.zeros(game.actions)
@@ -132,7 +136,8 @@ ROBUST = Learner(
     "robust",
     "robust exponential weights",
     _prepare,
-    (RATE, exploration_rate("g", least=0), SPLIT),
+    (RATE, exploration_rate("g", least=0), SPLIT, FAINT),
     needs.observability,
     source=Source(sources.FBTOOL, "robust exponential weights"),
+    uncertain_edges=True,
 )

@@ -120,6 +120,7 @@ TS_N = Learner(
     source=Source(sources.TOSSOU),
     stationary=True,
     late_feedback=True,
+    uncertain_edges=True,
 )
 TS_MAXN = Learner(
     "ts-maxn",
@@ -129,4 +130,5 @@ TS_MAXN = Learner(
     source=Source(sources.TOSSOU),
     stationary=True,
     late_feedback=True,
+    uncertain_edges=True,
 )

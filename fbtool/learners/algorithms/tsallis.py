@@ -158,8 +158,9 @@ TSALLIS_INF = Learner(
     "Tsallis-INF",
     _tsallis_inf,
     (RATE, switch("plain")),
-    needs.self_loops,
+    needs.sure_self_loops,
     source=Source(sources.ZIMMERT),
+    uncertain_edges=True,
 )
 Q_FTRL = Learner(
     "q-ftrl",
@@ -167,4 +168,5 @@ Q_FTRL = Learner(
     _q_ftrl,
     (RATE, Parameter("q", "order of the entropy", 0.1, 0.99)),
     source=Source(sources.ELDOWA),
+    uncertain_edges=True,
 )

@@ -34,15 +34,18 @@ def arrange(marked: MarkedGraph, spell: Callable[[str], str] = str) -> Drawing:
     labels = [_cut(label, measure) for label in marked.graph.labels]
     nodes, key = (matrix_shapes if marked.as_matrix else _nodes_and_key)(marked, labels, measure)
     arrows = [] if marked.as_matrix else list(_arrows(marked, nodes))
-    low, high = _box(_corners(nodes) + [spot for arrow in arrows for spot in _along(arrow.curve)])
+    notes = list(_probability_notes(marked, arrows, measure))
+    spots = [spot for arrow in arrows for spot in _along(arrow.curve)]
+    low, high = _box(_corners(nodes) + spots + [spot + up for spot, _ in notes for up in (5j, -5j)])
 
-    notes, bottom = [], complex((low + high).real / 2, low.imag - 6)
+    bottom = complex((low + high).real / 2, low.imag - 6)
     widths = [measure(text) + 16 for _, text in marked.legend]
     for spot, (style, text) in zip(_grid(widths, bottom, 2), marked.legend, strict=True):
         nodes.append(Node(spot + _SAMPLE_SIZE / 2, _SAMPLE_SIZE, _SAMPLE_SIZE, "", style))
         notes.append((spot + 16, text))
     if marked.as_matrix:
-        notes.append((complex(low.real, high.imag + 10), _HOW_TO_READ))
+        sizes = "" if marked.graph.is_sure else " Its area is the probability."
+        notes.append((complex(low.real, high.imag + 10), _HOW_TO_READ + sizes))
     if key:
         bottom = complex(bottom.real, min(spot.imag for spot, _ in notes) - _LINE_HEIGHT)
         notes += zip(_grid(list(map(measure, key)), bottom, 5), key, strict=True)
@@ -113,6 +116,21 @@ def _arrows(marked: MarkedGraph, nodes: list[Node]) -> Iterator[Arrow]:
         elif not mutual or ((u, v) in marked.accented, v) > ((v, u) in marked.accented, u):
             bend = _clearest_bend(nodes[u], nodes[v], nodes)
             yield Arrow(u, v, _bent(nodes[u], nodes[v], bend), colour, mutual, bend == 0)
+
+
+def _probability_notes(
+    marked: MarkedGraph, arrows: list[Arrow], measure: Measure
+) -> Iterator[tuple[complex, str]]:
+    """Each uncertain edge's probability, beside its arrow and towards its head."""
+    for arrow in arrows:
+        ways = [(arrow.source, arrow.target, _along(arrow.curve))]
+        ways += [(arrow.target, arrow.source, ways[0][2][::-1])] * arrow.both_ways
+        for u, v, spots in ways:
+            if (chance := marked.graph.probability(u, v)) < 1:
+                place, text = 8 if u == v else 12, f"{chance:.3g}"
+                side = cmath.rect(1, cmath.phase(spots[place + 1] - spots[place - 1])) * 1j
+                half = measure(text) / 2
+                yield spots[place] + complex(side.real * (half + 2), side.imag * 6) - half, text
 
 
 def _bent(source: Node, target: Node, bend: float) -> tuple[complex, complex, complex, complex]:

@@ -22,7 +22,8 @@ def matrix_shapes(
         for node, (label, style) in enumerate(zip(labels, marked.styles, strict=True))
     ]
     sources, targets = marked.graph.edge_arrays()
-    for u, v in zip(sources.tolist(), targets.tolist(), strict=True):
-        colour = marked.accented.get((u, v), EDGE)
-        nodes.append(Node(_PITCH * complex(v + 1, -u - 1), _DOT, _DOT, "", Style(colour, colour)))
+    chances = marked.graph.edge_probabilities().tolist()
+    for u, v, chance in zip(sources.tolist(), targets.tolist(), chances, strict=True):
+        colour, size = marked.accented.get((u, v), EDGE), max(_DOT * chance**0.5, 0.2)
+        nodes.append(Node(_PITCH * complex(v + 1, -u - 1), size, size, "", Style(colour, colour)))
     return nodes, key

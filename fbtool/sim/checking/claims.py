@@ -10,8 +10,10 @@ from fbtool.bounds.bound import Bound
 from fbtool.bounds.computed.theorems import hardest_bound
 from fbtool.bounds.lower import LOWER_BOUNDS
 from fbtool.bounds.setting import Column
+from fbtool.bounds.table import learner_bound
 from fbtool.bounds.theorem import Theorem
 from fbtool.bounds.upper import UPPER_BOUNDS
+from fbtool.errors import FbtoolError
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.probing_hedge import probing_rounds
 from fbtool.learners.choosing import default_learner
@@ -137,6 +139,8 @@ class Claim:
 
 def claims_in(problem: Problem, learner: Learner | None) -> list[Claim]:
     """What to test in one column. A chosen learner is held against Table 1's rate alone."""
+    if not problem.structure.graph.is_sure:
+        return _claims_with_uncertain_edges(problem, learner)
     table1, known = (
         problem.analysis.table1[problem.column],
         problem.analysis.best_known[problem.column],
@@ -158,12 +162,7 @@ def claims_in(problem: Problem, learner: Learner | None) -> list[Claim]:
         return claims
     label: results.Claim = "table1" if known.lower == table1.lower else "best-known"
     claims.append(Claim(one_step, label, "sweep", best or papers, known.lower))
-    horizon = problem.analysis.setting.horizon
-    if problem.column == Column.OBLIVIOUS and (found := hardest_bound(problem.structure, horizon)):
-        theorem, recommended = found.theorem, default_learner(problem, horizon)
-        claims.append(
-            Claim(problem, "best-known", "forced", recommended, theorem.exponent, theorem)
-        )
+    claims += _hardest_claim(problem)
     return claims + [
         Claim(one_step, "table1", "forced", best or papers, theorem.exponent, theorem)
         for theorem in LOWER_BOUNDS
@@ -172,6 +171,34 @@ def claims_in(problem: Problem, learner: Learner | None) -> list[Claim]:
         and theorem.covers(problem.structure)
         and Bound(theorem, problem.column, problem.structure, problem.setting(10**9)).applies
     ]
+
+
+def _claims_with_uncertain_edges(problem: Problem, learner: Learner | None) -> list[Claim]:
+    """Table 1 is about sure edges, so only the bounds that count the probabilities are tested."""
+    if learner:
+        game = problem.structure, problem.column, problem.analysis.setting, problem.feedback
+        bound, is_guarantee = learner_bound(learner.name, *game, learner.theorem)
+        if not (bound and is_guarantee):
+            raise FbtoolError(
+                f"{learner.name} has no guarantee over these uncertain edges against the "
+                f"{problem.name} adversary, so there is nothing to check; `simulate` can play it"
+            )
+        held = replace(learner, theorem=bound.theorem.key.removesuffix("-scaled"))
+        return [Claim(problem, "best-known", "upper", held, bound.theorem.exponent)]
+    advised = _recommended(replace(problem, memory_feedback="one-step"))
+    return ([advised] if advised else []) + ([] if problem.opponent else _hardest_claim(problem))
+
+
+def _hardest_claim(problem: Problem) -> list[Claim]:
+    """That the best computed lower bound holds for the recommended learner."""
+    horizon = problem.analysis.setting.horizon
+    found = (
+        hardest_bound(problem.structure, horizon) if problem.column == Column.OBLIVIOUS else None
+    )
+    if found is None:
+        return []
+    theorem, recommended = found.theorem, default_learner(problem, horizon)
+    return [Claim(problem, "best-known", "forced", recommended, theorem.exponent, theorem)]
 
 
 def control(problem: Problem) -> Claim:

@@ -93,6 +93,7 @@ def changing_family(structure: Structure) -> list[Instance]:
 THEOREM_INSTANCES: dict[str, Callable[[Structure, int], Gap | RandomWalk | Tied]] = {
     "computed-coins": hardest,
     "computed-worlds": hardest,
+    "computed-uncertain-worlds": hardest,
     "fair-coins": lambda found, horizon: Gap(gap_candidates(found)[:2], 0.0),
     "weak-pair": lambda found, horizon: HiddenGap(
         hidden_candidates(found), horizon ** (-1 / 3) / 2

@@ -18,6 +18,7 @@ from fbtool.learners.game import Game, Plan
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
 from fbtool.sim.delay import with_feedback
+from fbtool.sim.edges import with_drawn_edges
 from fbtool.sim.environments.adversary import adversary_over
 from fbtool.sim.environments.instances import (
     Gap,
@@ -106,6 +107,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
     streams = job.streams or Streams(job.key, job.key, is_shared=False)
     learner_rng = generator(job.seed, streams.learner, 0)
     adversary_rng = generator(job.seed, streams.losses, 1)
+    edge_rng = generator(job.seed, f"{streams.losses}/edges", 1)
     advance = _loop_for(job, budget or Budget())
     allowance = _FIRST_SLICE // (1 if job.compiled and not job.has_plugin else INTERPRETED_SLOWDOWN)
     game, stops = job.game, np.array(job.stops)
@@ -124,6 +126,7 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
         if job.can_run_compiled and not job.plan.compilable:
             callbacks = Callbacks(learner, game.graph, learner_rng)
             learner = callbacks.relay
+        learner, adversary = with_drawn_edges(learner, adversary, game.graph, edge_rng)
         while not over:
             if budget and budget.expired:
                 return None
@@ -192,6 +195,7 @@ def order_code(job: Job, budget: Budget) -> None:
         learner = with_feedback(job.plan.prepare(job.game, job.plan)(rng), job.game)
         board = loop.new_board(job.game.graph, stops, job.by_run(job.blank())[0], learner)
         adversary = _opponent(job, learner, *job.plays[0], rng)
+        learner, adversary = with_drawn_edges(learner, adversary, job.game.graph, rng)
         order_ahead(loop.advance, budget, learner, adversary, board, rng, rng, _FIRST_SLICE)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.compilable import Counts, Nodes, compilable
+from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats
 
 
@@ -15,11 +16,12 @@ class Mixture(NamedTuple):
 
     starts: Counts
     sees: Nodes
+    probabilities: Floats
     rarest_first: Nodes
     """The nodes, by how few actions see them."""
     played: Floats
     shown: Floats
-    """For each node, the weight of the actions that see it."""
+    """For each node, the weight of the actions that see it, each times its edge's probability."""
     ends: Floats
     """The running sum of `played`."""
 
@@ -29,8 +31,19 @@ class Mixture(NamedTuple):
 
     def add_weight(self, action: int, weight: float) -> None:
         self.played[action] += weight
-        for node in self.sees[self.starts[action] : self.starts[action + 1]]:
-            self.shown[node] += weight
+        for edge in range(self.starts[action], self.starts[action + 1]):
+            self.shown[self.sees[edge]] += weight * edge_chance(self.probabilities, edge)
+
+    def chance_along(self, action: int, node: int) -> float:
+        """The probability of an edge that the graph has."""
+        low, high = self.starts[action], self.starts[action + 1] - 1
+        while low < high and len(self.probabilities):
+            middle = (low + high) >> 1
+            if node <= self.sees[middle]:
+                high = middle
+            else:
+                low = middle + 1
+        return edge_chance(self.probabilities, low)
 
     def cover(self, wanted: Floats, observers: Counts) -> None:
         """Add weight to each node's observer until the node is shown as much as is wanted.
@@ -39,7 +52,8 @@ class Mixture(NamedTuple):
         """
         for node in self.rarest_first:
             if wanted[node] > self.shown[node]:
-                self.add_weight(observers[node], wanted[node] - self.shown[node])
+                chance = self.chance_along(observers[node], node)
+                self.add_weight(observers[node], (wanted[node] - self.shown[node]) / chance)
 
     def normalise(self) -> float:
         """Scale the weights to a total of 1, and return the total that they had."""
@@ -68,4 +82,5 @@ class Mixture(NamedTuple):
 
 def empty_mixture(graph: FeedbackGraph, rarest_first: Nodes) -> Mixture:
     rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
-    return Mixture(*rows, rarest_first, *(np.zeros(graph.node_count) for _ in range(3)))
+    chances = kernel_probabilities(graph.probabilities)
+    return Mixture(*rows, chances, rarest_first, *(np.zeros(graph.node_count) for _ in range(3)))

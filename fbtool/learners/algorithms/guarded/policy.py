@@ -13,6 +13,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms.guarded.mixture import Mixture
 from fbtool.learners.algorithms.guarded.tallies import PRIOR_SCATTER, Tallies, empty_tallies
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined
+from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats, Ints
 
 _PRIOR_PAIRED_SCATTER = 0.05
@@ -23,6 +24,8 @@ _PATIENCE_GROWTH = 0.25
 _UNSEEN = 1e-3
 """Added to a count, so that a node that was never seen has a large but finite error."""
 _MOST_LEADER_CHANGES = 2
+_COST_OF_WAITING = 0.02
+"""For each round that an observer misses, so that even the leader's faint edges are not free."""
 
 
 @inlined
@@ -42,6 +45,7 @@ class LeaderPolicy(NamedTuple):
 
     in_starts: Counts
     in_nodes: Nodes
+    in_probabilities: Floats
     losses: Tallies
     differences: Tallies
     """Each node's loss less the leader's, from the rounds that showed both."""
@@ -52,7 +56,7 @@ class LeaderPolicy(NamedTuple):
     """Of one loss."""
     gaps: Floats
     observers: Counts
-    """For each node, the action with the least gap that sees it."""
+    """For each node, the action that sees it at the least cost."""
     mean_errors: Floats
     gap_errors: Floats
     wanted: Floats
@@ -95,6 +99,8 @@ class LeaderPolicy(NamedTuple):
                 wanted[node] = min(part, 1.0) * gain / (gain + gaps[self.observers[node]])
                 odds = min(2.0 - part, 1.0) * gain / (gain + gaps[self.observers[leader]])
                 wanted[leader] = max(wanted[leader], odds)
+        for node in range(len(gaps)):  # So far these are shares of play, and not of sightings.
+            wanted[node] *= mixture.chance_along(self.observers[node], node)
         mixture.clear()
         mixture.add_weight(leader, 1.0)
         mixture.cover(wanted, self.observers)
@@ -157,11 +163,12 @@ class LeaderPolicy(NamedTuple):
     def choose_observers(self) -> None:
         gaps, leader = self.gaps, self.leader[0]
         for node in range(len(gaps)):
-            best = self.in_nodes[self.in_starts[node]]
-            for action in self.in_nodes[self.in_starts[node] : self.in_starts[node + 1]]:
-                if gaps[action] < gaps[best] or action == leader:
-                    best = action
-            self.observers[node] = best
+            least = math.inf
+            for edge in range(self.in_starts[node], self.in_starts[node + 1]):
+                action, plays = self.in_nodes[edge], 1.0 / edge_chance(self.in_probabilities, edge)
+                cost = gaps[action] * plays + _COST_OF_WAITING * (plays - 1.0)
+                if cost < least or (action == leader and cost == least):
+                    self.observers[node], least = action, cost
 
 
 def new_policy(graph: FeedbackGraph) -> LeaderPolicy:
@@ -170,6 +177,7 @@ def new_policy(graph: FeedbackGraph) -> LeaderPolicy:
     return LeaderPolicy(
         graph.seen_by.starts,
         graph.seen_by.indices.view(np.uint32),
+        kernel_probabilities(graph.seen_by_probabilities),
         losses=empty_tallies(count),
         differences=empty_tallies(count),
         leader=counter(int(graph.sees.lengths().argmax())),

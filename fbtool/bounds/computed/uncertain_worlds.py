@@ -1,0 +1,95 @@
+"""The worlds of `worlds`, on a graph whose edges have probabilities.
+
+A round of action j tells w(j, i) times what one sighting of candidate i does. So any nodes may be
+candidates, and the checker counts what they see of each other.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fbtool.bounds.computed.game import MARGIN, CertifiedGame, members, require
+from fbtool.bounds.computed.worlds import Action, Case, Stage, Worlds
+from fbtool.graph import FeedbackGraph
+from fbtool.sparse import Floats, Mask
+
+MOST_FORWARD = 4
+"""The forward form looks at each world apart, so it takes few candidates."""
+
+
+class Sight(NamedTuple):
+    """What one action sees of the candidates."""
+
+    total: float
+    """The sum of its edges' probabilities."""
+    groups: list[tuple[int, float]]
+    """Numbers of candidates, each with the chance to see one. A candidate itself comes first."""
+
+
+class Sights(NamedTuple):
+    size: int
+    candidates: list[Sight]
+    safe: list[Sight]
+    other: Sight
+    """It tells at least as much as any node that always loses 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class UncertainWorlds(Worlds):
+    """Oblivious and independent losses, drawn afresh in each round."""
+
+    def view(self, graph: FeedbackGraph, game: CertifiedGame) -> Any:
+        is_plain = self.hold == 1 and not (self.exclusive or game.memory or game.switching_cost)
+        require(is_plain, "its losses are oblivious, independent and not held")
+        among, count = members(graph, self.candidates), len(self.candidates)
+        require(self.safe is None or not among[self.safe], "the safe node is no candidate")
+        others, safe = ~among, [] if self.safe is None else [self.safe]
+        others[safe] = False
+        if self.form != "forward":  # Only the mean divergence over the worlds counts.
+            totals = total_chances(graph, among)
+            own, other = (float(totals[nodes].max(initial=0)) for nodes in (among, others))
+            candidate = Sight(own, [(1, own / count), (count - 1, own / count)])
+            return Sights(count, [candidate], [], Sight(other, [(count, other / count)]))
+        require(count <= MOST_FORWARD, f"the forward form has at most {MOST_FORWARD} candidates")
+        nodes = np.arange(graph.node_count)
+        chances = np.array([total_chances(graph, nodes == one) for one in self.candidates]).T
+        own_first = [np.roll(chances[node], -place) for place, node in enumerate(self.candidates)]
+        # The bound is symmetric, convex and rising in a row, so one row with the greatest partial
+        # sums stands for all the others.
+        partial_sums = (-np.sort(-chances[others])).cumsum(axis=1).max(axis=0, initial=0)
+        other_sight = _sight(np.diff(partial_sums, prepend=0))
+        return Sights(count, [*map(_sight, own_first)], [*map(_sight, chances[safe])], other_sight)
+
+    def actions(self, stage: Stage, view: Any, game: CertifiedGame) -> list[Action]:
+        low, high, safe = stage.low, stage.high, stage.safe_loss
+        if_best, if_not = self._divergence(stage, 1, 0), self._divergence(stage, 0, 1)
+        require(math.isfinite(if_best + if_not), "one sighting cannot settle the world")
+        weight, margin = (1 - self.safe_weight) / view.size, 1 + 1000 * MARGIN
+
+        def cases(sight: Sight, first_loss: float, loss: float) -> Action:
+            """The action loses `first_loss` in the first group's worlds, and otherwise `loss`."""
+            found = [Case(self.safe_weight, loss - safe, margin * sight.total * if_not)]
+            for place, (count, chance) in enumerate(sight.groups):
+                told = chance * if_best + (sight.total * margin - chance) * if_not
+                gap = (loss if place else first_loss) - low
+                found.append(Case(weight * count, gap, margin * told))
+            return [case for case in found if case.weight]
+
+        return [
+            *(cases(sight, low, high) for sight in view.candidates),
+            *(cases(sight, safe, safe) for sight in view.safe),
+            cases(view.other, 1.0, 1.0),
+        ]
+
+
+def total_chances(graph: FeedbackGraph, among: Mask) -> Floats:
+    """For each node, the sum of the probabilities of its edges to the marked nodes."""
+    edges = np.flatnonzero(among[graph.sees.indices])
+    sources = graph.sees.starts.searchsorted(edges, side="right") - 1
+    return np.bincount(sources, graph.edge_probabilities()[edges], graph.node_count).astype(float)
+
+
+def _sight(chances: Floats) -> Sight:
+    return Sight(float(chances.sum()), [(1, chance) for chance in chances.tolist()])

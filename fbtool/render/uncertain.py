@@ -1,0 +1,92 @@
+"""Which uncertain edges matter at the user's T, and whether the class of all the edges misleads."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fbtool.analysis import Analysis
+from fbtool.bounds.setting import Column
+from fbtool.graph import FeedbackGraph
+from fbtool.render import words
+from fbtool.sentences import joined, say
+from fbtool.structure.classes import GraphClass, classify
+from fbtool.text import counted
+from fbtool.whatif import edge_text
+
+_MOST_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Reliance:
+    """What the least guarantee against oblivious losses makes of the edges."""
+
+    used: FeedbackGraph
+    """The edges that it relies on."""
+    used_class: GraphClass
+    if_sure: Analysis
+    class_misleads: bool
+    """Whether regret is proved to exceed what the same edges would guarantee if they were sure."""
+
+
+def reliance(analysis: Analysis) -> Reliance | None:
+    """None for a sure graph, and for one on which there is nothing to learn or no way to."""
+    from fbtool.bounds.upper.uncertain import edges_relied_on  # It loads sympy.
+
+    structure, graph = analysis.structure, analysis.graph
+    if structure.uncertainty is None:
+        return None
+    plain = replace(structure, graph=graph.without_probabilities(), uncertainty=None)
+    if_sure = Analysis(plain, analysis.setting)
+    upper, lower = (analysis.bounds.best(Column.OBLIVIOUS, side) for side in ("upper", "lower"))
+    sure_upper = if_sure.bounds.best(Column.OBLIVIOUS, "upper")
+    assert upper and lower and sure_upper
+    used = graph.keeping(edges_relied_on(upper.theorem, structure, upper.inputs))
+    misleads = (lower.value or 0) > (sure_upper.value or 0)
+    return Reliance(used, classify(used).graph_class, if_sure, misleads)
+
+
+def uncertain_sentences(analysis: Analysis) -> str:
+    found = reliance(analysis)
+    if found is None:
+        return ""
+    horizon = words.horizon_text(analysis.setting.horizon)
+    parts = [say("At $T = {}$ the guarantee relies on {}.", horizon, _edges(analysis.graph, found))]
+    if found.used_class != analysis.graph_class:
+        parts.append(f"With those alone the class is {found.used_class}.")
+    if_sure = words.most_regret(found.if_sure, Column.OBLIVIOUS)
+    if found.class_misleads:
+        least = words.least_regret(analysis, Column.OBLIVIOUS)
+        text = "The class {} misleads here: sure edges would allow at most {}, and these force {}."
+        return joined(" ", [*parts, say(text, analysis.graph_class, if_sure, least)])
+    return joined(" ", [*parts, say("With every edge sure, regret would be at most {}.", if_sure)])
+
+
+def _edges(graph: FeedbackGraph, found: Reliance) -> str:
+    used, spare = found.used, graph.edge_count - found.used.edge_count
+    chances = used.edge_probabilities()
+    ends = dict.fromkeys(f"{end:.3g}" for end in (chances.min(), chances.max()))
+    which = f"{used.edge_count:,} of the {counted(graph.edge_count, 'edge')}"
+    if not spare:
+        which = "every edge"
+    elif np.equal(*used.edge_arrays()).all():
+        which = f"only the {counted(used.edge_count, 'self-loop')}"
+    elif used.edge_count <= _MOST_NAMED:
+        which = "only " + ", ".join(edge_text(*edge) for edge in used.edges())
+    return f"{which}, of probability {' to '.join(ends)}"
+
+
+def uncertain_document(analysis: Analysis) -> dict[str, Any] | None:
+    if analysis.graph.probabilities is None:
+        return None
+    document: dict[str, Any] = {"edges": int((analysis.graph.probabilities < 1).sum())}
+    if found := reliance(analysis):
+        if_sure = found.if_sure.bounds.best(Column.OBLIVIOUS, "upper")
+        document |= {
+            "edges_relied_on": found.used.edge_count,
+            "least_probability_relied_on": float(found.used.edge_probabilities().min()),
+            "class_relied_on": found.used_class,
+            "class_misleads": found.class_misleads,
+            "upper_if_sure": if_sure and if_sure.value,
+        }
+    return document
