@@ -279,6 +279,9 @@ def test_an_interrupt_anywhere_in_the_change_to_machine_code_breaks_nothing(rest
         call, places = repeated(count_call, *new_tally()), itertools.count()
 
         def press(frame, event, argument, place=place, places=places):
+            # Python 3.15 reports this before the `with` block can release its lock.
+            if getattr(argument, "__name__", None) == "__enter__":
+                return
             can_raise = frame.f_code.co_name not in ("_remove", "<genexpr>")  # These swallow it.
             if can_raise and event in ("call", "c_return") and next(places) == place:
                 raise KeyboardInterrupt

@@ -22,6 +22,9 @@ def interrupted(call, *arguments, after):
     places = itertools.count()
 
     def press(frame, event, argument):
+        # Python 3.15 reports this before the `with` block can release its lock.
+        if getattr(argument, "__name__", None) == "__enter__":
+            return
         # A generator that is being closed would swallow the exception.
         ours = frame.f_code.co_name not in ("interrupted", "<genexpr>")
         if ours and event in ("call", "c_return") and next(places) == after:
