@@ -16,7 +16,7 @@ from fbtool.io.amounts import refuse_thousands
 from fbtool.io.cells import Block, numbers
 from fbtool.io.interning import Spellings
 from fbtool.io.labels import cell_label, clean_label, number
-from fbtool.io.source import Source, blaming, is_frame, load
+from fbtool.io.source import Source, blaming, is_frame, line_at, load
 from fbtool.io.table import COMMAS, MISSING, TITLE_ROWS, Table
 from fbtool.io.value_tables import side_file_text
 from fbtool.sparse import Floats, Ints, Mask
@@ -28,6 +28,7 @@ HEADERS = {False: b"decision,action,node,loss,chance", True: b"decision,action,n
 NO_NODE = -1
 _UNKNOWN = -2
 _LATER_VERSION = re.compile(r"fbtool log version \d+")
+_COMMENT_WITH_CELLS = re.compile(rb"\n[ \t]*+([#%])[^\n]*?[,;|\t ] *+[\d.]")
 _HEADINGS = {
     "action": ("action",),
     "value": ("loss", "reward"),
@@ -85,6 +86,12 @@ def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
             data = data[:end]
         table = Table(side_file_text(data))
         top, columns, rewards = _layout(table)
+        # A table skips comments, but here `#ff0000,1,0.5` is a decision that must be counted.
+        if comment := _COMMENT_WITH_CELLS.search(table.data, table.head[top].line_start):
+            raise FbtoolError(
+                f"line {line_at(table.data, comment.end())} starts with {comment[1].decode()}; "
+                "put its first cell in quotes, or remove the line if it is a comment"
+            )
         parts = [np.empty((5, 0))]
         if top + 1 < len(table.head):
             nodes = _NodeNumbers(graph)

@@ -15,7 +15,7 @@ from fbtool.io.source import line_at
 from fbtool.io.table import Table
 
 ROUND_NAMES = ("t", "round", "rounds", "step")
-_SUMMARY = r"(?i)\W*(?:grand )?(?:totals?|sum|mean|average|all)\b"
+_SUMMARY = r"(?i)\W*(?:grand )?(?:(?:sub)?totals?|sum|mean|median|average|avg|std|stdev|all)\b"
 _NO_ROUND = "has no round number or date; remove it if it is a summary"
 
 

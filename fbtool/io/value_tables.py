@@ -108,7 +108,8 @@ def _check_rows(table: Table, first_row: int, columns: Ints, names: tuple[str, .
     fault = f"does not have {counted(width, 'value')}: a row is a round, a column a node"
     fault += "; decimal commas need semicolons between cells" * (table.separator is COMMAS)
     for column in sorted(set(range(width)) - set(columns.tolist())):
-        if column < columns.min() or is_date(table.head[first_row].cell(column)):
+        holds_rounds = column < columns.min() or names[column].casefold() in ROUND_NAMES
+        if holds_rounds or is_date(table.head[first_row].cell(column)):
             check_rounds(table, first_row, column, names[column])
     # Between spaces a missing cell has no place, so a short row does not say which one it lacks.
     least = columns.max() + 1 if table.separator.runs else 0

@@ -106,6 +106,8 @@ def test_the_file_is_closed_with_its_writer(tmp_path):
         (HEADER + "0,007,a,1,1\n", "does not see"),
         (HEADER + "0,a,a,1,1\n0,a,a,1,0.5\n", "disagree about decision 0"),
         (HEADER + "0,a,a,1,1\n0,007,,,\n", "disagree about decision 0"),
+        ("user,action,loss,chance\nann,a,1,1\n#17,a,0,1\n", "line 3 starts with #"),
+        ("action loss chance\n%off 1 1\na 0 1\n", "line 2 starts with %"),
         ("action,loss,reward,chance\n", "loss and reward"),
         ("action,loss\na,1\n", "no column headed chance or propensity"),
         (HEADER.strip() + ",fbtool log version 2\n", "later release"),

@@ -103,6 +103,8 @@ def test_a_column_in_one_unit(text, expected):
         ('a,b\n$5,"$1,200"\n', "may be thousands"),
         ("day,a,b\nMon,1,2\nTue,3,4\nTotal,4,6\n", "line 4 .* summary"),
         ("day,a,b\nSumme,4,6\n1,1,2\n2,3,4\n", "line 2 .* summary"),
+        ("day,a,b\nMon,1,2\nTue,3,4\nMedian,2,3\n", "line 4 .* summary"),
+        ("a,b,round\n1,2,2\n3,4,1\n", "line 3 .* out of order"),
         ("quarter,a,b\n2025Q1,1,2\n2024Q4,3,4\n", "line 3 .* out of order"),
         ("a,b,date\n1,2,2025-02-02\n3,4,2025-02-01\n", "line 3 .* out of order"),
         ("1,31\n2,28\n3,35\n4,30\n", "counts the rounds"),
