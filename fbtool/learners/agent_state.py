@@ -17,6 +17,7 @@ from fbtool.kernels.views import viewed
 from fbtool.learners.algorithms.guarded import guard_in
 from fbtool.learners.algorithms.guarded.player import HEARD, Guarded
 from fbtool.learners.algorithms.guarded.policy import inherit
+from fbtool.learners.compilable import state_arrays
 from fbtool.learners.draws import generator
 from fbtool.learners.game import Plan
 from fbtool.learners.holds import Hold
@@ -45,7 +46,8 @@ class Decision(NamedTuple):
     sees: tuple[str, ...]
 
 
-class OpenDecision(NamedTuple):
+@dataclass(slots=True)
+class OpenDecision:
     hold_id: int
     probability: float | None
     chances: list[float] | None
@@ -171,9 +173,9 @@ class AgentState:
 
     def pending(self) -> tuple[Decision, ...]:
         found = []
-        for decision, (hold_id, probability, _) in self.progress.pending.items():
-            label, sees = self.labels_for(self.progress.holds[hold_id].action)
-            found.append(Decision(decision, label, probability, sees))
+        for decision, one in self.progress.pending.items():
+            label, sees = self.labels_for(self.progress.holds[one.hold_id].action)
+            found.append(Decision(decision, label, one.probability, sees))
         return tuple(found)
 
     def find(self, decision: Any) -> tuple[int, int]:
@@ -181,7 +183,7 @@ class AgentState:
         progress = self.progress
         if decision is None and len(progress.pending) == 1:
             (decision,) = progress.pending
-        if decision is not None and type(decision) is not int:
+        elif decision is not None and type(decision) is not int:
             decision = _id_of(decision)
         if decision is None or decision not in progress.pending:
             raise self._not_pending(decision)
@@ -253,7 +255,7 @@ class AgentState:
 
     def size(self) -> int:
         waiting = len(self.progress.pending) + len(self.progress.answered)
-        return sum(values.size for values in self.run.arrays.values()) + 800 * waiting
+        return sum(values.size for values in self.run.arrays.values()) + 3000 * waiting
 
     def snapshot(self) -> Snapshot:
         arrays = {name: values.copy() for name, values in self.run.arrays.items()}
@@ -311,7 +313,7 @@ class AgentState:
         game = self.problem.game(length)
         starter = plan.prepare(game, plan)
         player = starter(self.rng)
-        arrays = _state_arrays(player, starter(spare_generator())) if plan.compilable else {}
+        arrays = state_arrays(player, starter(spare_generator())) if plan.compilable else {}
         turns = Turns(player, game.graph, self.rng, self.compiles and plan.compilable)
         views = viewed(player)
         return Run(plan, views, player, guard_in(views), turns, arrays)
@@ -355,16 +357,3 @@ def _id_of(decision: Any) -> int:
 def spare_generator() -> Generator:
     """A stream whose numbers do not matter, as its state will be replaced or thrown away."""
     return generator(0, "", 0)
-
-
-def _state_arrays(player: Any, other: Any, prefix: str = "") -> dict[str, np.ndarray]:
-    """By name, the arrays that a player does not share with another of its plan, less scratch."""
-    found = {}
-    for name in getattr(player, "_fields", ()):
-        ours, theirs = getattr(player, name), getattr(other, name)
-        if name in getattr(player, "scratch", ()):
-            continue
-        if isinstance(ours, np.ndarray) and ours is not theirs:
-            found[prefix + name] = ours
-        found |= _state_arrays(ours, theirs, f"{prefix}{name}.")
-    return found

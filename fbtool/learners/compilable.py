@@ -6,7 +6,7 @@ these are `viewed`, so a method may index, slice, iterate over and measure them,
 
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,10 @@ Class = TypeVar("Class", bound=type)
 Counts = NDArray[np.int64]
 Nodes = NDArray[np.uint32]
 """Unsigned, which spares compiled code the test for a negative index."""
+
+Array = TypeVar("Array")
+Scratch = Annotated[Array, "scratch"]
+"""The type of a field that carries nothing from one call to the next, and so is not saved."""
 
 inlined, outlined = inlined_kernel, lean_kernel
 
@@ -56,3 +60,16 @@ def _overloader(name: str, signature: inspect.Signature) -> Callable[[], None]:
 
 def counter(value: int = 0) -> Counts:
     return np.array([value], dtype=np.int64)
+
+
+def state_arrays(player: Any, other: Any, prefix: str = "") -> dict[str, np.ndarray]:
+    """By name, the arrays that a player does not share with another of its plan, less scratch."""
+    found = {}
+    hints = get_type_hints(type(player), include_extras=True) if isinstance(player, tuple) else {}
+    for name, hint in hints.items():
+        ours, theirs = getattr(player, name), getattr(other, name)
+        is_scratch = "scratch" in getattr(hint, "__metadata__", ())
+        if isinstance(ours, np.ndarray) and ours is not theirs and not is_scratch:
+            found[prefix + name] = ours
+        found |= state_arrays(ours, theirs, f"{prefix}{name}.")
+    return found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -58,7 +58,7 @@ class Player(Protocol):
     chance in the round that comes `elapsed` rounds into the hold of `action`. It is called between
     `act` and `observe`, and is never compiled. One whose step passes over all actions says what
     that costs as `step_work`, in the units of the game loop. Arrays that carry nothing from one
-    call to the next are named in a class attribute `scratch`, and are not saved.
+    call to the next have the type `Scratch`, and are not saved.
 
     A learner whose estimate depends on the chances at the time of a decision can take late
     feedback by being a `records.RecordingPlayer`.
@@ -71,8 +71,8 @@ class Player(Protocol):
         """Receive, for each node of `seen`, its loss summed over the hold."""
 
 
-Starter = Callable[[Generator], Player]
-"""Makes a fresh learner for each run."""
+Starter = Callable[[Generator], Any]
+"""Makes a fresh `Player` or `RecordingPlayer` for each run."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 @dataclass(slots=True)
@@ -52,4 +52,5 @@ class Hold:
         return array("d", [sum_ * (self.rounds / n) if n else math.nan for sum_, n in pairs])
 
     def copy(self) -> Hold:
-        return replace(self)
+        counters = self.run_start, self.undecided, self.unanswered
+        return Hold(self.action, self.rounds, self.notes, *counters, self.sums, self.counts)

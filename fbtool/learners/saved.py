@@ -20,6 +20,7 @@ from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import FbtoolError
 from fbtool.io import atomic_write
 from fbtool.json_form import flattened, graph_from, graph_json, reading, require_format
+from fbtool.kernels.views import viewed
 from fbtool.learners.agent_state import (
     AgentState,
     OpenDecision,
@@ -60,7 +61,7 @@ def document_of(state: AgentState, snapshot: Snapshot, units: Units) -> dict[str
         "generator": snapshot.generator,
         "progress": {
             **flattened(progress, without=("pending", "holds", "answered")),
-            "pending": [{"id": key, **one._asdict()} for key, one in progress.pending.items()],
+            "pending": [{"id": key, **flattened(one)} for key, one in progress.pending.items()],
             "holds": {key: _hold_json(hold) for key, hold in progress.holds.items()},
             "answered": [_hold_json(hold) for hold in progress.answered],
         },
@@ -99,7 +100,7 @@ def state_in(document: Document) -> tuple[AgentState, Units]:
     progress = replace(
         Progress(**stored),
         pending={
-            one["id"]: OpenDecision(*map(one.get, OpenDecision._fields))
+            one["id"]: OpenDecision(one["hold_id"], one["probability"], one["chances"])
             for one in stored["pending"]
         },
         holds={int(key): _hold_from(hold) for key, hold in stored["holds"].items()},
@@ -116,7 +117,7 @@ def write(file: File, document: Document) -> None:
             opened.write(text.encode())
         return
     try:
-        file.write(text.encode() if _is_binary(file) else text)  # type: ignore[call-overload]
+        file.write(text.encode() if _is_binary(file) else text)  # type: ignore[arg-type]
     except (AttributeError, OSError, ValueError) as error:
         raise FbtoolError(f"cannot write to {printable(name_of(file))}: {error}") from None
 
@@ -196,7 +197,7 @@ def _restore_version_1(state: AgentState, document: Document) -> None:
     seen = state.problem.analysis.graph.sees.row(old["action"])
     hold = Hold(old["action"], rounds, None, horizon - length, left - awaits, left)
     if old["watching"]:
-        hold.notes = state.run.turns.notes_now(state.run.player, hold.action, seen.data)
+        hold.notes = state.run.turns.notes_now(state.run.player, hold.action, viewed(seen))
     if left < rounds:
         hold.sums, hold.counts = array("d", old["sums"]), array("d", [rounds - left] * len(seen))
     if left:

@@ -7,6 +7,7 @@ the list is built again from the two. A snapshot for every change would be simpl
 each round cost as much as the whole graph.
 """
 
+import contextlib
 import threading
 from collections.abc import Callable
 from typing import Any, Generic, Protocol, Self, TypeVar
@@ -42,7 +43,7 @@ class Transactions(Generic[State]):
 
     def __init__(self, state: State) -> None:
         self._lock = threading.RLock()
-        self._in_use = threading.Lock()  # Whoever has `_lock` and finds this held is a handler.
+        self._user: int | None = None  # The thread in mid-call. If it calls again, a handler does.
         self._state = state
         self._last_begun: Change | None = None
         self._take_snapshot()
@@ -55,42 +56,55 @@ class Transactions(Generic[State]):
         `check` may refuse the call, and must leave the state alone. `method` must do the same
         again if it is repeated on the same state.
         """
-        change = None
+        thread, change = threading.get_ident(), None
+        if self._user == thread:
+            raise FbtoolError(
+                "a signal handler may save or read the agent, but cannot change it while another "
+                "call is under way"
+            )
         try:
             with self._lock:
-                if self._in_use.locked():
-                    raise FbtoolError(
-                        "a signal handler may save or read the agent, but cannot change it while "
-                        "another call is under way"
-                    )
-                with self._in_use:
-                    changes = self._committed[1]
-                    if self._last_begun is not changes[-1] or len(changes) > self._most_changes:
-                        self._repair()
-                        changes = self._take_snapshot()
-                    arguments = check(self._state, *given)
-                    change = self._last_begun = method, arguments
-                    result = method(self._state, *arguments)
-                    changes.append(change)
-                    return result
-        except BaseException:
-            with (
-                self._lock
-            ):  # After an interrupt that follows the commit, the caller has no result.
-                changes = self._committed[1]
-                if len(changes) > 1 and changes[-1] is change:
-                    changes.pop()
+                self._user, changes = thread, self._committed[1]
+                if self._last_begun is not changes[-1] or len(changes) > self._most_changes:
+                    self._repair()
+                    changes = self._take_snapshot()
+                arguments = check(self._state, *given)
+                change = self._last_begun = method, arguments
+                result = method(self._state, *arguments)
+                changes.append(change)
+                self._user = None
+                return result
+        except BaseException as error:
+            self._abandon(change, error)
             raise
 
     def read(self, reader: Callable[[State], Result]) -> Result:
         """Call `reader` on the state as of the last commit."""
-        with self._lock:
-            if self._in_use.locked():
-                state = self._state
+        thread, state = threading.get_ident(), self._state
+        if self._user == thread:
+            with self._lock:
                 return reader(self._rebuilt(state.twin()) if state.can_restore else state)
-            with self._in_use:
+        try:
+            with self._lock:
+                self._user = thread
                 self._repair()
-                return reader(self._state)
+                result = reader(state)
+                self._user = None
+                return result
+        except BaseException as error:
+            self._abandon(None, error)
+            raise
+
+    def _abandon(self, change: Change | None, error: BaseException) -> None:
+        with self._lock:
+            changes = self._committed[1]
+            if len(changes) > 1 and changes[-1] is change:
+                changes.pop()  # The interrupt came after the commit, but the caller has no result.
+            self._user = None
+        # Python 3.14 can take an interrupt between taking a lock and entering its `with` block.
+        with contextlib.suppress(RuntimeError):  # Raised once this thread no longer has the lock.
+            while not isinstance(error, FbtoolError):
+                self._lock.release()
 
     def _repair(self) -> None:
         last = self._committed[1][-1]

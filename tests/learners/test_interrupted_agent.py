@@ -22,9 +22,6 @@ def interrupted(call, *arguments, after):
     places = itertools.count()
 
     def press(frame, event, argument):
-        # Python 3.15 reports this before the `with` block can release its lock.
-        if getattr(argument, "__name__", None) == "__enter__":
-            return
         # A generator that is being closed would swallow the exception.
         ours = frame.f_code.co_name not in ("interrupted", "<genexpr>")
         if ours and event in ("call", "c_return") and next(places) == after:
@@ -80,6 +77,37 @@ def test_interrupts_change_no_action_and_nothing_that_is_saved(name, tmp_path, m
             after += 1 + after // 8
         steady.observe(losses)
     assert stored(agent, tmp_path) == stored(steady, tmp_path)
+
+
+REAL_SIGNALS = """
+import random, signal, threading
+import fbtool
+
+class Interrupt(BaseException):
+    pass
+
+def interrupt(*_):
+    raise Interrupt
+
+signal.signal(signal.SIGALRM, interrupt)
+agent = fbtool.learner([[1, 0], [0, 1]], "centred", seed=0)
+for _ in range(150):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 1e-4))
+        while True:
+            agent.pending
+    except Interrupt:
+        other = threading.Thread(target=lambda: agent.observe({agent.act(): 0.5}), daemon=True)
+        other.start()
+        other.join(30)
+        assert not other.is_alive()
+assert agent.rounds == 150
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no interval timer")
+def test_a_real_signal_never_leaves_the_agent_locked():
+    subprocess.run([sys.executable, "-c", REAL_SIGNALS], check=True, timeout=120)
 
 
 def test_a_plug_in_is_never_shown_a_loss_twice():

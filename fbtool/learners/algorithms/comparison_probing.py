@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.learners.compilable import Counts, Nodes, compilable
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable
 from fbtool.learners.draws import failures, hazard_of
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
@@ -34,9 +34,7 @@ class ComparisonProbing(NamedTuple):
     probing: Counts
     """By place in the chain, as is `difference`."""
     difference: Floats
-    losses: Floats
-
-    scratch = ("losses",)  # type: ignore[misc]
+    losses: Scratch[Floats]
 
     @property
     def step_work(self) -> int:

@@ -11,7 +11,7 @@ from fbtool.bounds.sources import Source
 from fbtool.kernels import lean_kernel
 from fbtool.learners import needs
 from fbtool.learners.algorithms import exp3g
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import proportional
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
@@ -34,10 +34,8 @@ class FallingRate(NamedTuple):
     total: Floats
     variance: Floats
     """K, plus each round's Q = Σ p/(P + γ)."""
-    watched: Floats
+    watched: Scratch[Floats]
     action: Counts
-
-    scratch = ("watched",)  # type: ignore[misc]
 
     def current_rate(self) -> float:
         return self.first_rate * math.sqrt(len(self.estimates) / self.variance[0])

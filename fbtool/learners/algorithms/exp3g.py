@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
@@ -34,11 +34,9 @@ class Exp3G(NamedTuple):
     exploration: Exploration
     watchers: InNeighbours
     weights: Weights
-    losers: Nodes
-    amounts: Floats
+    losers: Scratch[Nodes]
+    amounts: Scratch[Floats]
     action: Counts
-
-    scratch = ("losers", "amounts")  # type: ignore[misc]
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         chance = rng.random()

@@ -15,7 +15,7 @@ from numpy.random import Generator
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.learners import needs
-from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, inlined
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
@@ -53,11 +53,9 @@ class Robust(NamedTuple):
     in_nodes: Nodes
     in_probabilities: Floats
     log_weights: Floats
-    weights: Floats
+    weights: Scratch[Floats]
     """They sum to 1."""
-    seen_chances: Floats
-
-    scratch = ("weights", "seen_chances")  # type: ignore[misc]
+    seen_chances: Scratch[Floats]
 
     @property
     def step_work(self) -> int:

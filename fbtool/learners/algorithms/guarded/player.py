@@ -15,7 +15,7 @@ from fbtool.learners.algorithms import centred
 from fbtool.learners.algorithms.guarded.account import Account, new_account
 from fbtool.learners.algorithms.guarded.mixture import Mixture, empty_mixture
 from fbtool.learners.algorithms.guarded.policy import LeaderPolicy, new_policy
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.game import Game, Plan
 from fbtool.learners.records import PROBABILITY
@@ -62,10 +62,8 @@ class Guarded(NamedTuple):
     Against a distribution w, a draw of a from p counts as max(1 − w_a/p_a, 0) of a round.
     """
     safe_rounds: Counts
-    rooms: Floats
-    wanted: Floats
-
-    scratch = ("rooms", "wanted")  # type: ignore[misc]
+    rooms: Scratch[Floats]
+    wanted: Scratch[Floats]
 
     @property
     def step_work(self) -> int:
@@ -73,8 +71,7 @@ class Guarded(NamedTuple):
 
     def propose(self, actions: Nodes, chances: Floats) -> None:
         """Use this distribution in place of the policy's, for the next decision only."""
-        for node in range(len(self.proposal)):
-            self.proposal[node] = 0.0
+        np.asarray(self.proposal).fill(0.0)  # This method is never compiled.
         for place in range(len(actions)):
             self.proposal[actions[place]] += chances[place]
         self.state[_HAS_PROPOSAL], self.state[_HAS_PLAN] = 1, 0

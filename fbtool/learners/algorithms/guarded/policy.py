@@ -12,7 +12,7 @@ import numpy as np
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms.guarded.mixture import Mixture
 from fbtool.learners.algorithms.guarded.tallies import PRIOR_SCATTER, Tallies, empty_tallies
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter, inlined
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats, Ints
 
@@ -57,11 +57,9 @@ class LeaderPolicy(NamedTuple):
     gaps: Floats
     observers: Counts
     """For each node, the action that sees it at the least cost."""
-    mean_errors: Floats
-    gap_errors: Floats
-    wanted: Floats
-
-    scratch = ("mean_errors", "gap_errors", "wanted")
+    mean_errors: Scratch[Floats]
+    gap_errors: Scratch[Floats]
+    wanted: Scratch[Floats]
 
     def hear(self, nodes: Nodes, sums: Floats, scale: float) -> None:
         """Learn one round's losses, which are `sums` times `scale`. NaN stands for none."""
