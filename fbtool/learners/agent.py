@@ -337,6 +337,8 @@ class Agent:
         return decision, None
 
     def _opened_log(self, path: str | os.PathLike[str], state: AgentState) -> LogWriter:
+        if not isinstance(path, str | os.PathLike):
+            raise FbtoolError(Argument("log"), f" is a file's path, not {shown(repr(path))}")
         if not hasattr(state.run.player, "chances"):
             raise FbtoolError(
                 f"{self.name} has no formula for the chances of its actions, so it cannot keep a ",
@@ -347,6 +349,10 @@ class Agent:
             # An earlier process went on after this state was saved. Skip the ids that it logged,
             # and those that it may have left pending, so that their late feedback is refused.
             state.progress.next_id = log.last_decision + self.max_pending + 1
+            # It also used the next random numbers. Using them again would make the logged chances
+            # untrue, because the log would already show how those draws fall.
+            fresh = generator(int(state.rng.integers(2**63)), "log", state.progress.next_id)
+            state.rng.bit_generator.state = fresh.bit_generator.state
         return log
 
 

@@ -151,6 +151,20 @@ def test_after_a_crash_the_log_goes_on_and_no_id_is_used_again(tmp_path):
     assert fbtool.evaluate(GRAPH, log).decisions == 7
 
 
+def test_repeated_crashes_do_not_repeat_the_same_draws_in_the_log(tmp_path):
+    log, state = tmp_path / "log.csv", tmp_path / "agent.json"
+    fbtool.learner(GRAPH, "uniform", seed=0, log=log).save(state)
+    for _ in range(30):
+        agent = fbtool.load_learner(state)
+        answer(agent, agent.decide())
+    assert {row["action"] for row in rows_of(log)} == set(GRAPH.graph.labels)
+
+
+def test_a_log_is_a_path():
+    with pytest.raises(FbtoolError, match="path, not True"):
+        fbtool.learner(GRAPH, log=True)
+
+
 def test_a_learner_without_a_formula_for_its_chances_keeps_no_log(tmp_path):
     with pytest.raises(FbtoolError, match="ts-n has no formula"):
         fbtool.learner(GRAPH, "ts-n", log=tmp_path / "log.csv")
