@@ -100,3 +100,11 @@ def is_looped_and_acyclic(sees, members):
 
 def mas(sees):
     return max(len(part) for part in subsets(nodes(sees)) if is_looped_and_acyclic(sees, part))
+
+
+GOALS = {
+    "observable": lambda sees: graph_class(sees) != "unobservable",
+    "strongly-observable": lambda sees: all(level(sees, v) == "strong" for v in nodes(sees)),
+    "strongly-revealing": strongly_revealing,
+    "full-information": lambda sees: all(map(all, sees)),
+}

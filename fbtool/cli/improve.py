@@ -47,7 +47,9 @@ def shopping_options(command: Command) -> Command:
     @click.option(
         "--costs",
         metavar="FILE",
-        help="Rows `source target price`; no other edge can be added.  [default: 1 an edge]",
+        help="Rows `source target price`; no other edge can be added. Columns headed probability "
+        "and bundle sell a higher probability, and several edges at one price.  "
+        "[default: 1 an edge]",
     )
     @click.option(
         "--budget", type=float, metavar="B", help="Also find the best use of B, or of `inf`."

@@ -8,12 +8,13 @@ disjoint ones for a lower bound on the cost.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from fbtool.budget import Budget
-from fbtool.improvement.appraisal import Candidate, Scorer
+from fbtool.improvement.appraisal import Candidate
 from fbtool.improvement.frontier import Frontier
 from fbtool.improvement.market import money
+from fbtool.sparse import Ints
 
 _MOST_TRIED_IN_FULL = 9
 """With so few cells for sale, all are treated as loops are."""
@@ -21,10 +22,20 @@ _MOST_TRIED_IN_FULL = 9
 _MOST_WAITING = 2_000_000
 
 
-def complete(frontier: Frontier, score: Scorer, budget: Budget) -> bool:
-    """Put every point of the curve into `frontier`. Returns False if time or room ran out."""
-    prices, everything = score.prices, (1 << len(score.prices)) - 1
-    loops = everything if len(prices) <= _MOST_TRIED_IN_FULL else score.loops
+def complete(
+    frontier: Frontier,
+    score: Callable[[int], float],
+    prices: list[float],
+    loops: int,
+    cells_of: Callable[[int], Ints],
+    budget: Budget,
+) -> bool:
+    """Put every point of the curve into `frontier`. Returns False if time or room ran out.
+
+    A purchase has a bit for each of the `prices`, which ascend. Only `loops` can raise its score.
+    """
+    everything = (1 << len(prices)) - 1
+    loops = everything if len(prices) <= _MOST_TRIED_IN_FULL else loops
     needs = _Needs(score, everything ^ loops)
     # The least cost of a gain; deepest first; the cost so far; what is bought; what still may be.
     waiting = [(0.0, 0, 0.0, 0, everything)]
@@ -34,7 +45,7 @@ def complete(frontier: Frontier, score: Scorer, budget: Budget) -> bool:
             heapq.heappush(waiting, (least, -bought.bit_count(), cost, bought, allowed))
 
     def branch(least: float, cost: float, bought: int, allowed: int, cells: int) -> None:
-        for place in _places(cells):
+        for place in places(cells):
             allowed ^= 1 << place
             wait(least, money(cost + prices[place]), bought | 1 << place, allowed)
 
@@ -46,7 +57,7 @@ def complete(frontier: Frontier, score: Scorer, budget: Budget) -> bool:
         unmet = needs.unmet(bought, allowed, frontier.at(least))
         if not unmet:
             if (value := score(bought)) < frontier.at(cost):
-                frontier.add(Candidate(score.cells(bought), cost, value))
+                frontier.add(Candidate(cells_of(bought), cost, value))
             unmet = [needs.find(bought, allowed, frontier.at(least))]
         more = _least_cost(unmet, prices)
         if money(cost + more) <= least:
@@ -59,7 +70,7 @@ def complete(frontier: Frontier, score: Scorer, budget: Budget) -> bool:
 class _Needs:
     """The needs found so far, for each set of loops."""
 
-    def __init__(self, score: Scorer, edges: int) -> None:
+    def __init__(self, score: Callable[[int], float], edges: int) -> None:
         self._score, self._edges = score, edges
         self._found: dict[int, list[tuple[int, float]]] = defaultdict(list)
 
@@ -79,8 +90,8 @@ class _Needs:
                 continue
             if (new := self._score(grown | cells)) >= level:
                 grown, value = grown | cells, new
-            elif places := list(_places(cells))[1:]:
-                cheaper = cells & (1 << places[(len(places) - 1) // 2]) - 1
+            elif held := list(places(cells))[1:]:
+                cheaper = cells & (1 << held[(len(held) - 1) // 2]) - 1
                 trials += [cells ^ cheaper, cheaper]
         self._found[bought & ~self._edges].append((self._edges & ~grown, value))
         return allowed & ~grown
@@ -98,7 +109,8 @@ def _least_cost(needs: list[int], prices: list[float]) -> float:
     return total
 
 
-def _places(cells: int) -> Iterator[int]:
+def places(cells: int) -> Iterator[int]:
+    """Of the bits that are set."""
     while cells:
         first = cells & -cells
         yield first.bit_length() - 1

@@ -57,9 +57,10 @@ def unmet_goals(found: Classification) -> list[Goal]:
 
 def obstacles(market: Market) -> dict[Goal, tuple[str, tuple[str, ...]]]:
     """For each goal that buying everything would not meet: why, and the node or pair at fault."""
-    if market.is_open:
-        return {}
-    graph = market.improved(market.offers)
+    return {} if market.is_open else obstacles_in(market.improved(market.offers))
+
+
+def obstacles_in(graph: FeedbackGraph) -> dict[Goal, tuple[str, tuple[str, ...]]]:
     found = classify(graph)
     return {goal: _obstacle(goal, graph, found) for goal in unmet_goals(found)}
 

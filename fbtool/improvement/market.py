@@ -6,23 +6,14 @@ An edge is a *cell* of the adjacency matrix, the number source × K + target.
 from __future__ import annotations
 
 import math
-import os
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 
-from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.limits import MAX_PRICE
+from fbtool.io.prices import PriceList
 from fbtool.sparse import Floats, Ints, Mask
-from fbtool.text import shown
-from fbtool.whatif import edge_text
-
-Costs: TypeAlias = str | os.PathLike[str] | Mapping[tuple[Hashable, Hashable], float]
 
 NO_CELLS: Ints = np.zeros(0, dtype=np.int64)
 
@@ -44,14 +35,11 @@ class Market:
     """The price of every other missing cell: 1 if there is no price list, else infinite."""
 
     @classmethod
-    def of(cls, graph: FeedbackGraph, costs: Costs | None) -> Market:
-        if costs is None:
+    def of(cls, graph: FeedbackGraph, listed: PriceList | None) -> Market:
+        """For a price list of single, sure edges."""
+        if listed is None:
             return cls(graph, NO_CELLS, np.zeros(0), 1.0)
-        sources, targets, prices = _price_list(graph, costs)
-        if prices.max(initial=0) > MAX_PRICE:
-            dearest = prices.argmax()
-            edge = edge_text(*graph.labels_of([sources[dearest], targets[dearest]]))
-            raise FbtoolError(f"the price of {edge} is above fbtool's limit of {MAX_PRICE:,}")
+        sources, targets, prices = listed[:3]
         cells = sources.astype(np.int64) * graph.node_count + targets
         order = cells.argsort()
         return cls(graph, cells[order], prices[order], math.inf).after(NO_CELLS)
@@ -118,29 +106,3 @@ def _places(ascending: Ints, cells: Ints) -> tuple[Ints, Mask]:
     """Where each cell is in an ascending array, and whether it is there."""
     places = ascending.searchsorted(cells)
     return places, ascending.searchsorted(cells, side="right") > places
-
-
-def _price_list(graph: FeedbackGraph, costs: Costs) -> tuple[Ints, Ints, Floats]:
-    if isinstance(costs, str | os.PathLike):
-        from fbtool.io import read_prices
-
-        return read_prices(costs, graph)
-    if not hasattr(costs, "items"):
-        raise FbtoolError(
-            Argument("costs"),
-            f" is a path or a mapping from (source, target) to price, not a {type(costs).__name__}",
-        )
-    prices: dict[tuple[int, int], float] = {}
-    for edge, price in costs.items():
-        if not (isinstance(edge, tuple) and len(edge) == 2):
-            raise FbtoolError(f"a price is for a (source, target) pair, not {shown(repr(edge))}")
-        if not (isinstance(price, Real) and 0 <= float(price) < math.inf):
-            raise FbtoolError(
-                f"the price of {edge_text(*edge)} is a number, 0 or more, not {shown(repr(price))}"
-            )
-        ends = graph.index(edge[0]), graph.index(edge[1])
-        if ends in prices:
-            raise FbtoolError(f"{edge_text(*edge)} has two prices")
-        prices[ends] = float(price)
-    sources, targets = np.array(list(prices), dtype=np.int64).reshape(-1, 2).T
-    return sources, targets, np.array(list(prices.values()))

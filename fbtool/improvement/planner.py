@@ -26,8 +26,10 @@ from fbtool.improvement.appraisal import (
     time_to_solve,
     unlisted_regret,
 )
+from fbtool.improvement.bundles import ItemPlanner
 from fbtool.improvement.frontier import Frontier
-from fbtool.improvement.market import NO_CELLS, Costs, Market
+from fbtool.improvement.items import Costs, items_of, price_list
+from fbtool.improvement.market import NO_CELLS, Market
 from fbtool.improvement.results import Goal, Improvement, Plan, Point
 from fbtool.structure.classes import GraphClass
 from fbtool.text import shown
@@ -58,7 +60,8 @@ def improve(
     Args:
         graph: Anything that `analyze` takes, or an `Analysis`, whose numbers are then reused.
         costs: A price file, or a mapping from (source, target) to price. An edge that it leaves
-            out cannot be added. By default every edge costs 1.
+            out cannot be added. By default every edge costs 1. A key (source, target, 0.5) raises
+            the edge to that probability, and `name: (price, edges)` is a bundle at one price.
         budget: The most to spend on lowering the guaranteed regret; `math.inf` for any amount.
         adversary: Whose regret counts: oblivious, switching, memory-1 or bounded-memory.
         horizon: The number of rounds, T. It and the next two default to those of the `Analysis`,
@@ -83,20 +86,28 @@ def improve(
     if budget is not None and not (isinstance(budget, Real) and budget >= 0):
         raise FbtoolError(Argument("budget"), f" is a number, 0 or more, not {shown(str(budget))}")
     source = as_source(graph)
-    market = Market.of(as_graph(source), costs)
-    market.graph.require_sure("the search for edges to add")
+    graph = as_graph(source)
+    listed = None if costs is None else price_list(graph, costs)
+    # The planner for single edges only adds sure ones where there were none.
+    is_plain = listed is None or (not any(listed.bundles) and (listed.probabilities == 1).all())
+    needs_items = not is_plain or (budget is not None and not graph.is_sure)
+    items = items_of(graph, listed) if needs_items else []
     time = limited(clock, time_limit).share(_SHARE_OF_SOLVING)
     if isinstance(source, Analysis):
         analysis = replace(source, setting=setting)
     else:
-        share = time_to_solve(market.graph, time.share(_SHARE_OF_FIRST_ANALYSIS))
+        share = time_to_solve(graph, time.share(_SHARE_OF_FIRST_ANALYSIS))
         analysis = analyze(source, **vars(setting), time_limit=None, budget=share)
-    planner = _Planner(analysis, market, adversary)
+    by_items = ItemPlanner(analysis, items, adversary)
+    planner = _Planner(analysis, Market.of(graph, listed), adversary) if is_plain else by_items
     plans = planner.goal_plans(time.share(1 if budget is None else _SHARE_OF_GOALS_BEFORE_A_BUDGET))
     curve: list[Point] = []
     if budget is not None:
         budget = float(budget)
-        plan, curve = planner.budget_plan(budget, time)
+        if isinstance(planner, _Planner) and not needs_items:
+            plan, curve = planner.budget_plan(budget, time)
+        else:
+            plan, curve = by_items.budget_plan(budget, plans, time)
         plans.append(plan)
     return Improvement(
         analysis, adversary, budget, planner.before, tuple(plans), tuple(curve), costs is not None
@@ -107,7 +118,8 @@ class _Planner:
     def __init__(self, analysis: Analysis, market: Market, adversary: Column) -> None:
         self._analysis, self._market, self._adversary = analysis, market, adversary
         self._appraiser = Appraiser(market, analysis.setting, adversary)
-        self._score = Scorer(self._appraiser) if self._appraiser.is_small else None
+        is_scored = self._appraiser.is_small and market.graph.is_sure
+        self._score = Scorer(self._appraiser) if is_scored else None
         self._starts = [self._appraiser.candidate(NO_CELLS, analysis)]
         self._unlisted: dict[Candidate, Plan] = {}
         self.before = regret(analysis, adversary)
@@ -137,8 +149,9 @@ class _Planner:
         market, frontier = self._market, Frontier(most)
         for start in (*self._starts, *self._unlisted):
             frontier.add(start)
-        if self._score:
-            proved = exact.complete(frontier, self._score, time.share(_SHARE_OF_EXACT_SEARCH))
+        if score := self._score:
+            share = time.share(_SHARE_OF_EXACT_SEARCH)
+            proved = exact.complete(frontier, score, score.prices, score.loops, score.cells, share)
         else:
             proved = most < market.offer_prices.min(initial=market.default) or self._is_hopeless(
                 most
@@ -183,6 +196,8 @@ class _Planner:
         graph, full = self._market.graph, goal == Goal.FULL_INFORMATION
         regime = Regime(GraphClass.FULL_INFORMATION if full else GraphClass.REVEALING, True)
         after = unlisted_regret(graph, regime, full, self._analysis.setting, self._adversary)
+        if not graph.is_sure:  # Its faint edges stay faint, so only the old guarantee is known.
+            after = after._replace(upper=self.before.upper)
         plan = Plan(graph, float(count), count, None, goal, True, self.before, after, regime)
         self._unlisted[Candidate(NO_CELLS, float(count), after.upper)] = plan
         return plan

@@ -12,7 +12,8 @@ from fbtool.bounds.setting import Column
 from fbtool.display import Displayable
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.sparse import Ints
+from fbtool.improvement.items import Item, raised
+from fbtool.sparse import Floats, Ints
 from fbtool.structure.classes import GraphClass
 from fbtool.whatif import Regime
 
@@ -51,6 +52,19 @@ class Purchase:
     edge_count: int | None
     ends: tuple[Ints, Ints] | None = field(repr=False)
     """The sources and targets by node number; None if they are counted only, or out of reach."""
+    items: tuple[Item, ...] = field(default=(), repr=False, kw_only=True)
+    """What is bought, where that may be bundles or probabilities."""
+
+    @property
+    def bundles(self) -> tuple[str, ...]:
+        """The names of the bundles that are bought."""
+        return tuple(item.name for item in self.items if item.name)
+
+    @cached_property
+    def probabilities(self) -> Floats | None:
+        """The new probability of each edge in `add`; None if all are sure."""
+        chances = raised(self.items)[1]
+        return chances if (chances < 1).any() else None
 
     @cached_property
     def add(self) -> tuple[tuple[str, str], ...] | None:
@@ -62,7 +76,9 @@ class Purchase:
     @cached_property
     def graph(self) -> FeedbackGraph | None:
         """The improved graph, where the edges are listed."""
-        return None if self.ends is None else self.original.with_edges(*self.ends)
+        if self.ends is None:
+            return None
+        return self.original.with_edges(*self.ends, self.probabilities)
 
 
 @dataclass(frozen=True, eq=False)

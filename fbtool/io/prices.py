@@ -1,23 +1,28 @@
-"""Tables of the prices of edges."""
+"""Tables of the prices of edges, of their probabilities, and of bundles of them."""
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.amounts import read_amounts
+from fbtool.io.amounts import amount, read_amounts
 from fbtool.io.cells import Block, Row
 from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
+from fbtool.io.labels import cell_label
 from fbtool.io.source import Source, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, Table
 from fbtool.io.value_tables import made_up_names, side_file_text
+from fbtool.probabilities import PROBABILITY_NAMES
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import shown
 
 _PRICE = "(?:price|cost)s?"
+_BUNDLE = "bundles?|bundle(?:name|id)"
 _AMOUNT = re.compile(r"(?:[A-Z]{3} |[A-Z]{1,2}\$)?\W*\d")
 """How a price starts, and a column's name does not."""
 _TWO_NUMBERS = re.compile(rb"\D*(?:(?P<thousands>[1-9]\d{0,2},\d{3}(?:\.\d+)?)|[\d.]+,[\d.]+)")
@@ -26,18 +31,31 @@ _IF_HEADER = f"if it is a header, {_USUAL_HEADER}; if a title, start it with #"
 _CUT_PRICE = "may have a price cut at its comma; write prices as 1200 or 2.5, in the last column"
 
 
-def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]:
+class PriceList(NamedTuple):
+    """A row an edge, by node number. The rows of a bundle all have its name and its one price."""
+
+    sources: Ints
+    targets: Ints
+    prices: Floats
+    probabilities: Floats
+    bundles: list[str]
+    """Blank for an edge that is sold alone."""
+
+
+def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
     r"""Read an edge table whose third column, or the one headed price or cost, is a price.
+
+    Columns headed probability and bundle are read too.
 
     Args:
         path: A path, a binary file, or "-" for standard input.
         graph: The graph whose labels the rows use.
 
     Returns:
-        The sources and the targets by node number, and the prices, in the file's order.
+        Its rows, in the file's order.
 
     >>> from io import BytesIO
-    >>> read_prices(BytesIO(b"b a 2.5\n"), FeedbackGraph.from_edges([("a", "b")]))
+    >>> read_prices(BytesIO(b"b a 2.5\n"), FeedbackGraph.from_edges([("a", "b")]))[:3]
     (array([1], dtype=int32), array([0], dtype=int32), array([2.5]))
     """
     with blaming(path):
@@ -56,18 +74,59 @@ def read_prices(path: Source, graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]
         unknown = np.minimum(ends[::2], ends[1::2]) < 0
         advice = f"; {_IF_HEADER}" * bool(unknown[0] and not layout.header and np.isnan(prices[0]))
         rows.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
+        bundles = _texts(table, layout, _column_called(_BUNDLE, layout), len(prices))
+        _, firsts, groups = np.unique(bundles, return_index=True, return_inverse=True)
+        bundled = bundles != ""
+        if bundled.any():
+            blank = _texts(table, layout, column, len(prices)) == ""
+            prices = np.where(bundled & blank, prices[firsts[groups]], prices)
         same_unit = " in the unit of the first" * bool(np.isfinite(prices[0]))
         rows.refuse(
             rows.lone | ~np.isfinite(prices),
             "has no price that is a number" + same_unit,
         )
         rows.refuse(prices < 0, "has a negative price")
-        again = np.ones(len(prices), bool)
-        again[np.unique(rows.pairs(), return_index=True)[1]] = False
+        rows.refuse(
+            bundled & (prices != prices[firsts[groups]]),
+            "gives its bundle a second price; a bundle has one price for all its edges",
+        )
+        chances = _probabilities(table, layout, len(prices))
+        rows.refuse(~((chances > 0) & (chances <= 1)), "has no probability above 0 and at most 1")
+        # An edge may come in several bundles, and alone at several probabilities.
+        keys = (np.where(bundled, 0, chances), groups, rows.pairs())
+        order, again = np.lexsort(keys), np.zeros(len(prices), bool)
+        again[order[1:]] = np.all([np.diff(key[order]) == 0 for key in keys], axis=0)
         rows.refuse(again, "repeats the edge of an earlier line")
         if table.separator is COMMAS and rows.widths.max() > column + 1:
             rows.refuse(_cut_prices(table, layout, column), _CUT_PRICE)
-        return ends[::2], ends[1::2], prices
+        return PriceList(ends[::2], ends[1::2], prices, chances, bundles.tolist())
+
+
+def _column_called(pattern: str, layout: Layout) -> int | None:
+    found = [at for at in columns_called(pattern, layout.names) if at not in layout.columns]
+    if len(found) > 1:
+        both = " and ".join(shown(layout.names[at]) for at in found[:2])
+        raise FbtoolError(f"the columns {both} may mean the same; rename one")
+    return found[0] if found else None
+
+
+def _texts(table: Table, layout: Layout, column: int | None, count: int) -> NDArray[np.object_]:
+    """The cells of a column, which are all blank if there is none."""
+    texts, done = np.full(count, "", dtype=object), 0
+    for block in table.blocks(layout.first_row) if column is not None else ():
+        cells, given = block.column(column or 0)
+        texts[done + np.flatnonzero(given)] = [cell_label(block.spelled(cell)) for cell in cells]
+        done += len(given)
+    return texts
+
+
+def _probabilities(table: Table, layout: Layout, count: int) -> Floats:
+    """A blank cell is a sure edge."""
+    if (column := _column_called(PROBABILITY_NAMES, layout)) is None:
+        return np.ones(count)
+    unit = "%" * ("%" in layout.names[column])
+    cells = _texts(table, layout, column, count)
+    return np.array([amount(cell.removesuffix(unit) + unit) if cell else 1.0 for cell in cells])
 
 
 def _price_column(table: Table, layout: Layout) -> int:
@@ -79,11 +138,13 @@ def _price_column(table: Table, layout: Layout) -> int:
     rows, third = table.head[layout.first_row :], max(layout.columns) + 1
     amounts = [
         at
-        for at in sorted({*called(".*")} - {*called(INDEX)})
+        for at in sorted({*called(".*")} - {*called(f"{INDEX}|{_BUNDLE}|{PROBABILITY_NAMES}")})
         if any(_AMOUNT.match(row.cell(at)) for row in rows)
     ]
     guess = called(f".*{_PRICE}.*") or [third]
     column, *rivals = called(_PRICE) or called(f".*{_PRICE}") or dict.fromkeys(guess + amounts)
+    if column in called(f"{_BUNDLE}|{PROBABILITY_NAMES}"):
+        raise FbtoolError(f"no column is headed price; {_USUAL_HEADER}")
     if rivals:
         titles = dict(enumerate(map(shown, layout.names)))
         names = " or ".join(titles.get(at, f"column {at + 1}") for at in (column, rivals[0]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fbtool.improvement import Improvement, Plan, Regret
 from fbtool.improvement.results import Purchase
+from fbtool.json_form import flattened
 from fbtool.render.as_json import Document
 from fbtool.version import __version__
 
@@ -19,14 +20,14 @@ def improvement_document(found: Improvement) -> Document:
         "plans": [
             {
                 **_facts(plan),
-                "add": _edges(plan),
+                **_bought(plan),
                 "regret": plan.regret and plan.regret._asdict(),
                 "blocked_by": list(plan.blocked_by),
             }
             for plan in found.plans
         ],
         "curve": [
-            {"cost": _price(point.cost), "upper": point.guarantee, "add": _edges(point)}
+            {"cost": _price(point.cost), "upper": point.guarantee, **_bought(point)}
             for point in found.curve
         ],
         "fbtool": __version__,
@@ -63,8 +64,12 @@ def _interval(name: str, regret: Regret | None) -> Document:
     return {f"{name}_{side}": regret and getattr(regret, side) for side in Regret._fields}
 
 
-def _edges(purchase: Purchase) -> list[list[str]] | None:
-    return None if purchase.add is None else list(map(list, purchase.add))
+def _bought(purchase: Purchase) -> Document:
+    return {
+        "add": None if purchase.add is None else list(map(list, purchase.add)),
+        "probabilities": flattened(purchase.probabilities),
+        "bundles": list(purchase.bundles),
+    }
 
 
 def _price(price: float | None) -> float | None:

@@ -2,14 +2,16 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
+from fbtool.graph import FeedbackGraph
 from fbtool.improvement import Goal, Improvement, Plan
+from fbtool.improvement.items import Item
 from fbtool.improvement.results import Purchase
 from fbtool.render import words
 from fbtool.sentences import say
-from fbtool.text import amount, counted
+from fbtool.text import amount, counted, shown
 from fbtool.whatif import Regime, edge_text
 
-NOTHING_TO_ADD = "No edge that could be added would help."
+NOTHING_TO_ADD = "No edge that could be added would give a better class."
 
 
 def price_text(price: float) -> str:
@@ -70,9 +72,22 @@ def edge_phrases(purchase: Purchase, most: int = 12) -> list[str]:
     count = purchase.edge_count or 0
     if purchase.ends is None:
         return [counted(count, "edge"), "too many to list"]
+    if items := purchase.items:
+        listed = [_item_text(purchase.original, item) for item in items[:most]]
+        return listed + [f"… {len(items) - most:,} more"] * (len(items) > most)
     labels = (purchase.original.labels_of(end[:most]) for end in purchase.ends)
     listed = [edge_text(*edge) for edge in zip(*labels, strict=True)]
     return listed + [f"… {count - most:,} more"] * (count > most) or ["nothing"]
+
+
+def _item_text(graph: FeedbackGraph, item: Item) -> str:
+    if item.name:
+        return f"{shown(item.name)} ({counted(len(item.cells), 'edge')})"
+    ends, chance = divmod(int(item.cells[0]), graph.node_count), item.probabilities[0]
+    edge, before = edge_text(*graph.labels_of(ends)), graph.probability(*ends)
+    if before:
+        return f"{edge} (probability {before:.6g} to {chance:.6g})"
+    return edge if chance == 1 else f"{edge} (probability {chance:.6g})"
 
 
 def search_text(found: Improvement) -> str:
@@ -86,6 +101,10 @@ def notes(found: Improvement) -> list[str]:
     """What the reader needs to know to take the plans rightly."""
     said = ["Each edge costs 1."] if found.plans and not found.priced else []
     said.append("Each regret is a mean over runs, against the adversary that is named above.")
+    if found.budget is None and not found.analysis.graph.is_sure:
+        said.append("Give a budget to see which probabilities are worth raising.")
+    if unproved := [p.goal.words for p in found.plans if not p.optimal and p.goal != Goal.BUDGET]:
+        said.append(f"Time ran out, so a cheaper plan may exist for: {', '.join(unproved)}.")
     gains = {(plan.provably_better, plan.guarantee_falls) for plan in found.plans}
     if (True, True) in gains:
         said.append("Provably better: the new upper bound is under the old lower one.")

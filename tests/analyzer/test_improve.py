@@ -16,18 +16,11 @@ from fbtool.budget import Budget
 from fbtool.cli.main import cli
 from fbtool.improvement import goals
 from fbtool.improvement.appraisal import Appraiser, Scorer
+from fbtool.improvement.items import price_list
 from fbtool.improvement.market import Market
 from fbtool.structure import chains
 from strategies import matrices
 
-MEETS = {
-    "observable": lambda sees: brute.graph_class(sees) != "unobservable",
-    "strongly-observable": lambda sees: all(
-        brute.level(sees, v) == "strong" for v in brute.nodes(sees)
-    ),
-    "strongly-revealing": brute.strongly_revealing,
-    "full-information": lambda sees: all(map(all, sees)),
-}
 RING = "a b\nb c\nc a\n"
 
 
@@ -75,15 +68,17 @@ def assert_true_to_its_edges(plan, sees, prices, *game):
 def assert_goals_match_brute_force(sees, costs):
     prices = costs or unit_prices(sees)
     found, options = fbtool.improve(sees, costs=costs), purchases(sees, prices)
-    assert [plan.goal for plan in found.plans] == [g for g in MEETS if not MEETS[g](sees)]
+    assert [plan.goal for plan in found.plans] == [
+        g for g in brute.GOALS if not brute.GOALS[g](sees)
+    ]
     for plan in found.plans:
-        meeting = [(cost, graph) for cost, graph in options if MEETS[plan.goal](graph)]
+        meeting = [(cost, graph) for cost, graph in options if brute.GOALS[plan.goal](graph)]
         if not meeting:
             assert plan.cost is plan.add is None
             assert plan.blocked_by and all(node in plan.obstacle for node in plan.blocked_by)
             continue
         assert plan.optimal and plan.cost == min(meeting)[0]
-        assert MEETS[plan.goal](assert_true_to_its_edges(plan, sees, prices))
+        assert brute.GOALS[plan.goal](assert_true_to_its_edges(plan, sees, prices))
         ties = [graph for cost, graph in meeting if cost == plan.cost]
         assert plan.regret.upper == min(map(guarantee, ties))
 
@@ -135,7 +130,8 @@ def test_budgets_against_an_analysis_of_every_purchase(adversary):
 
 
 def scorer(sees, costs=None, adversary="oblivious", horizon=10**6):
-    market = Market.of(fbtool.FeedbackGraph.from_matrix(sees), costs)
+    graph = fbtool.FeedbackGraph.from_matrix(sees)
+    market = Market.of(graph, None if costs is None else price_list(graph, costs))
     return Scorer(Appraiser(market, Setting(horizon), Column(adversary)))
 
 
@@ -266,7 +262,7 @@ def test_the_methods_for_large_graphs_on_a_small_one(seed, monkeypatch):
     assert found.plan().cost <= 4 and found.plan().regret.upper >= exact.plan().regret.upper
     for plan in (plan for plan in found.plans if plan.add is not None):
         improved = assert_true_to_its_edges(plan, sees, costs)
-        assert plan.goal == "budget" or MEETS[plan.goal](improved)
+        assert plan.goal == "budget" or brute.GOALS[plan.goal](improved)
 
 
 def test_a_cancelled_search_says_so_and_keeps_the_goals():

@@ -8,7 +8,7 @@ from fbtool.io import read_prices
 
 
 def read(text, labels="ab"):
-    found = read_prices(BytesIO(text.encode()), FeedbackGraph.from_edges([], labels))
+    found = read_prices(BytesIO(text.encode()), FeedbackGraph.from_edges([], labels))[:3]
     return [column.tolist() for column in found]
 
 

@@ -7,7 +7,7 @@ from fbtool.budget import Budget
 from fbtool.improvement import Improvement, Plan, improve
 from fbtool.improvement.results import Point, Purchase
 from fbtool.render import improvement_words as said
-from fbtool.sparse import Ints
+from fbtool.sparse import Floats, Ints
 from fbtool.text import counted
 from fbtool.whatif import Regime
 from fbtool_tui.document import Terms
@@ -25,6 +25,7 @@ class Offer:
     details: list[str]
     cells: Ints | None
     """The edges as source × K + target, ascending; None if they cannot be listed."""
+    probabilities: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -80,4 +81,5 @@ def _offer(
         guarantee / (found.regret.upper or 1),
         [*details, f"add {said.edges_text(purchase)}"],
         cells,
+        purchase.probabilities,
     )

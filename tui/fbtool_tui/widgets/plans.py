@@ -71,7 +71,8 @@ class Plans(Vertical, View):
         if (cells := offer.cells) is None or not len(cells):
             self.post_message(Remark(f"{offer.name}: {offer.details[-1]}"))
             return
+        ends = divmod(cells, self.session.graph.node_count)
         try:
-            self.session.edit(lambda graph: graph.with_edges(*divmod(cells, graph.node_count)))
+            self.session.edit(lambda graph: graph.with_edges(*ends, offer.probabilities))
         except FbtoolError as error:
             self.post_message(Complaint(explained(error)))
