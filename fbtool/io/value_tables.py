@@ -175,7 +175,10 @@ def _last_of_several_headers(table: Table, labels: Sequence[str]) -> int:
 
 def _header_fault(names: tuple[str, ...], labels: Sequence[str]) -> str:
     if columns_called("action|arm", names) and columns_called("loss|reward", names):
-        return "belongs to a log, with one action a row; a loss table has a column for every action"
+        return (
+            "belongs to a log, with one action a row, and a loss table has a column for every "
+            "action; to learn from a log, use `fbtool evaluate GRAPH LOG`"
+        )
     missing = [label for label in labels if label not in names]
     fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
     return f"{fault}; name each node once, or remove it"

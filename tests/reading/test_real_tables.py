@@ -22,7 +22,7 @@ from fbtool.units import Units
 TABLES = Path(__file__).parent / "tables"
 ROWS = list(csv.DictReader((TABLES / "expected.tsv").read_text().splitlines(), delimiter="\t"))
 COMPLAINTS = {
-    "long-log.csv": "log.*one action a row",
+    "long-log.csv": "log.*one action a row.*fbtool evaluate",
     "total-under-dates.csv": "line 6 .* summary",
     "newest-first.csv": "line 3 .* out of order",
     "blank-round.tsv": "line 3, every loss is blank",
