@@ -38,7 +38,7 @@ class DrawnEdges(NamedTuple):
         first = self.starts[action]
         for place in range(len(seen)):
             chance = self.probabilities[first + place]
-            present = 1.0 if chance == 1.0 else float(self.stream.random() < chance)
+            present = 1.0 if chance == 1.0 or self.stream.random() < chance else 0.0
             self.sightings[place] += present * rounds
             sums[place] *= present
         return rounds, work + len(seen)
