@@ -1,8 +1,11 @@
 """The Graph tab: edit the matrix, and watch the regime change."""
 
+from decimal import ROUND_CEILING as CEILING
+
 import numpy as np
 
-from fbtool import FeedbackGraph, generate
+from fbtool import FeedbackGraph, analyze, generate
+from fbtool.text import amount
 
 BANDIT = "a>a b>b c>c"
 ROOMY = (160, 48)
@@ -33,6 +36,21 @@ async def test_nodes_are_marked_by_observability_without_colour(start):
         assert "b is weakly observable: it has no self-loop, and c does not" in user.reads("#node")
         await user.press("s")
         assert "● b" in user.reads("Matrix")
+
+
+async def test_a_key_sets_a_probability_and_the_bounds_follow(start):
+    async with start("a>a b>b", ROOMY) as user:
+        await user.press("w", "2", "enter")
+        assert "from 0 to 1" in user.reads()
+        await user.press("backspace", *"0.25", "enter")
+        assert ".25" in user.reads("Matrix") and "probability 0.25" in user.reads("Hint")
+        guarantees = [
+            amount(analyze([[chance, 0], [0, 1]]).bounds.best("oblivious", "upper").value, CEILING)
+            for chance in (0.25, 1)
+        ]
+        assert [text in user.reads() for text in guarantees] == [True, False]
+        await user.press("u")
+        assert [text in user.reads() for text in guarantees] == [False, True]
 
 
 async def test_the_mouse_toggles_cells_and_changes_tabs(start):

@@ -21,6 +21,7 @@ def commands(workspace: Workspace) -> Iterator[SystemCommand]:
         ("Undo", "u", "step(-1)", history.can_step(-1)),
         ("Redo", "U", "step(1)", history.can_step(1)),
         ("Find a node", "/", "find_node", True),
+        ("Set the edge's probability", "w: the one under the cursor", "set_probability", True),
         ("Add a node", "a", "add_node", True),
         ("Rename the node", "r: the one in the cursor's row", "rename_node", True),
         (

@@ -6,7 +6,9 @@ from itertools import count
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import clean_label
+from fbtool.io.amounts import amount
 from fbtool.text import printable, shown
+from fbtool.whatif import edge_text
 from fbtool_tui.document import Origin
 from fbtool_tui.failures import explained
 from fbtool_tui.messages import Complaint, GraphWanted
@@ -31,6 +33,22 @@ class Editing(SessionScreen):
     def action_toggle_loop(self) -> None:
         node = self.session.cursor[0]
         self._edit(lambda graph: graph.toggled(node, node))
+
+    def action_set_probability(self) -> None:
+        graph, (source, target) = self.session.graph, self.session.cursor
+        present = graph.probability(source, target)
+
+        def parse(text: str) -> float:
+            if not 0 <= (chance := amount(text.strip())) <= 1:
+                raise FbtoolError("give a number from 0 to 1, such as 0.25 or 25%")
+            return chance
+
+        def answered(chance: float | None) -> None:
+            if chance is not None and chance != present:
+                self._edit(lambda old: old.with_probability(source, target, chance))
+
+        title = f"Probability of {edge_text(*graph.labels_of([source, target]))}"
+        self.app.push_screen(Prompt(title, f"{present:.15g}", parse), answered)
 
     def action_loop_all(self) -> None:
         self._edit(FeedbackGraph.with_self_loops)

@@ -42,6 +42,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         Binding("end", f"move({_FAR}, {_FAR})", show=False),
         Binding("space,enter", "screen.toggle_edge", "Toggle"),
         Binding("s", "screen.toggle_loop", "Loop", show=False),
+        Binding("w", "screen.set_probability", show=False),
         Binding("a", "screen.add_node", "Add"),
         Binding("r", "screen.rename_node", "Rename", show=False),
         Binding("x,delete", "screen.remove_node", "Remove", show=False),
@@ -171,6 +172,8 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
             text, style = edge if target in seen else blank, ""
             if source == target and target in seen:
                 text = grid.cell(looks.SELF_LOOP)
+            if target in seen and (chance := version.graph.probability(source, target)) < 1:
+                text = grid.cell(grid.probability_text(chance))
             effects = version.effect_columns.get(target)
             if effects is not None and (effect := effects[source]) != UNCHANGED:
                 mark = looks.regime_letter(REGIMES[effect]) if self.lettered else "*"

@@ -52,7 +52,12 @@ class Grid:
         return self.cell(letters[place] if place >= 0 else "")
 
     def cell(self, text: str) -> str:
-        return self._padded(text, (self.cell_width - 1) // 2)
+        return self._padded(text, min((self.cell_width - 1) // 2, self.cell_width - len(text)))
+
+    def probability_text(self, chance: float) -> str:
+        """Its first two decimals, or in a narrow cell its first one. A mark may follow it."""
+        decimals = f"{min(chance, 0.99):.6f}"[2:]
+        return decimals[0] if self.cell_width < 4 else f".{decimals[:2]}"
 
     def _padded(self, text: str, left: int) -> str:
         return " " * left + text + " " * (self.cell_width - left - cell_len(text))

@@ -138,6 +138,8 @@ class Hint(View):
         # The labels give way to the effect, which is the news.
         graph, width = version.graph, self.size.width
         adds = not graph.joins(source, target)
+        if 0 < (chance := graph.probability(source, target)) < 1:
+            effect = Content(f"(probability {chance:.6g}; w sets it) ") + effect
         toggles = [
             Toggle(looks.cut(graph.label(source), room), looks.cut(graph.label(target), room), adds)
             for room in (width, 24, 12, 8, 5)
