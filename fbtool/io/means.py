@@ -8,9 +8,10 @@ import numpy as np
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.labels import clean_label, comma_separated
+from fbtool.io.loss_arrays import each_once
 from fbtool.io.value_tables import column_nodes
 from fbtool.sparse import Floats
-from fbtool.text import counted, label_set, shown
+from fbtool.text import counted, shown
 from fbtool.units import Units
 
 Means: TypeAlias = str | Iterable[float] | Mapping[Any, float]
@@ -59,14 +60,3 @@ def _number(value: Any) -> float:
         return float(value)
     except (TypeError, ValueError):
         raise FbtoolError(f"a mean is a number, not {shown(str(value))}") from None
-
-
-def each_once(labels: Iterable[Hashable], graph: FeedbackGraph, what: str) -> Any:
-    """The nodes with these labels, which must name every node once."""
-    nodes = graph.indices(labels)
-    counts = np.bincount(nodes, minlength=graph.node_count)
-    for wrong, fault in ((counts > 1, "more than one"), (counts == 0, "no")):
-        if wrong.any():
-            named = label_set(graph.labels_of(np.flatnonzero(wrong)))
-            raise FbtoolError(f"there is {fault} {what} for {named}")
-    return nodes

@@ -16,6 +16,7 @@ from fbtool.bounds.setting import COLUMNS_USING, Column, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.io.means import read_means
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
 from fbtool.learners.problem import Problem, checked_delay, for_unit_losses, problem_for
@@ -35,7 +36,6 @@ from fbtool.sim.environments.instances import (
     steady_means,
 )
 from fbtool.sim.environments.noisy import Gaussian
-from fbtool.sim.environments.own_losses import Units, around_means
 from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sim.environments.sharing import can_share
@@ -43,6 +43,7 @@ from fbtool.sim.execution.provenance import digest
 from fbtool.sim.options import GameOptions
 from fbtool.sim.results import Value
 from fbtool.sparse import Floats
+from fbtool.units import Units
 
 _ABOUT_LOSSES = ("losses", "means", "noise", "candidates", "resample", "rewards", "value_range")
 _MOST_WORLDS = 100
@@ -192,7 +193,9 @@ def _losses(
     if (means := options.get("means")) is not None:
         for name in {"losses", "candidates", "resample"}.intersection(given):
             raise FbtoolError("give ", Argument("means"), " or ", Argument(name), ", not both")
-        return around_means(means, options.get("noise"), problem.analysis.graph, units)
+        centres = read_means(means, problem.analysis.graph, units)
+        deviation = Noise.of(options.get("noise"), units.width).deviation
+        return Bernoulli(centres) if deviation is None else Gaussian(centres, deviation)
     if "noise" in given:
         raise FbtoolError(Argument("noise"), " needs ", Argument("means"))
     losses = built_in()

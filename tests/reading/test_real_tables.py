@@ -16,7 +16,7 @@ from fbtool.cli.main import cli
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import read_losses, read_prices
-from fbtool.sim.environments.own_losses import table_from
+from fbtool.io.loss_arrays import table_from
 from fbtool.units import Units
 
 TABLES = Path(__file__).parent / "tables"

@@ -17,11 +17,11 @@ from fbtool.sim.environments.instances import (
     Tailored,
 )
 from fbtool.sim.environments.noisy import Gaussian
-from fbtool.sim.environments.own_losses import Units
 from fbtool.sim.environments.reacting import Reacting
 from fbtool.sim.environments.resampling import Resampled
 from fbtool.sparse import Floats
 from fbtool.text import amount, counted, label_set, shown
+from fbtool.units import Units
 
 
 def description(

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fbtool.errors import FbtoolError
+from fbtool.io.loss_arrays import table_from
 from fbtool.sim.environments.hardest import hardest
 from fbtool.sim.environments.instances import (
     Alternating,
@@ -22,7 +23,6 @@ from fbtool.sim.environments.instances import (
     Tailored,
     Tied,
 )
-from fbtool.sim.environments.own_losses import table_from
 from fbtool.sparse import Ints
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
