@@ -80,7 +80,7 @@ def _faintly_joined_sets(graph: FeedbackGraph) -> Iterator[Ints]:
     hardest = likeliest_in_edges(graph).argsort(kind="stable")
     yield from (hardest[: 1 << power] for power in range(graph.node_count.bit_length()))
     most = 2 if graph.edge_count > 100_000 else 5
-    for _, loop in bands(graph.loop_probabilities, most):
+    for _, loop in [(0, 0), *bands(graph.loop_probabilities[graph.looped], most)]:
         eligible = np.flatnonzero(is_eligible := graph.loop_probabilities <= loop)
         yield eligible
         numbers = is_eligible.cumsum() - 1
@@ -128,23 +128,25 @@ def _drafts(
 def _adjusted(
     draft: UncertainWorlds, graph: FeedbackGraph, game: CertifiedGame, own: float
 ) -> Scored[UncertainWorlds]:
-    """The draft with all its gaps scaled by one factor, and its μ and ν by another."""
+    """The draft with its gaps and prices scaled, and the safe node's place and weight moved."""
     view, first = draft.view(graph, game), draft.stages[0]
 
-    def scaled(stage: Stage, gap: float, price: float) -> Stage:
-        low, high, safe = (
-            stage.base + gap * (mean - stage.base)
-            for mean in (stage.low, stage.high, stage.safe_loss)
-        )
-        safe = 1.0 if draft.safe is None else safe
-        mu, nu = stage.mu * gap * price, stage.nu * gap * price
-        return Stage(stage.end, low, stage.base, high, mu, nu, safe)
-
-    def build(log_gap: float, log_price: float) -> UncertainWorlds:
-        factors = math.exp(log_gap), math.exp(log_price)
-        return replace(draft, stages=tuple(scaled(stage, *factors) for stage in draft.stages))
+    def build(
+        log_gap: float, log_price: float, tilt: float, shift: float = 0, log_weight: float = 0
+    ) -> UncertainWorlds:
+        stages = []
+        for end, low, base, high, mu, nu, safe_loss in draft.stages:
+            gap = math.exp(log_gap)
+            price = gap * math.exp(log_price) * ((high - low) / (first.high - first.low)) ** tilt
+            means = (low, high, safe_loss + shift * (high - low))
+            low, high, safe_loss = (base + gap * (mean - base) for mean in means)
+            safe_loss = 1.0 if draft.safe is None else safe_loss
+            stages.append(Stage(end, low, base, high, mu * price, nu * price, safe_loss))
+        weight = draft.safe_weight * math.exp(log_weight)
+        return replace(draft, stages=tuple(stages), safe_weight=weight)
 
     # What the candidates see for free may call for narrower gaps than the draft has.
     widest = math.sqrt(view.size / (own * game.horizon))
-    start = [min(math.log(widest / (first.high - first.low)), 0.0), 0.0]
-    return climb(build, lambda worlds: worlds.value(view, game), start, [0.2, 0.3], 2)
+    steps = [0.4, 0.4, 0.4] + [0.1, 0.2] * (draft.safe is not None)
+    start = [min(math.log(widest / (first.high - first.low)), 0.0)] + [0.0] * (len(steps) - 1)
+    return climb(build, lambda worlds: worlds.value(view, game), start, steps, 2)
