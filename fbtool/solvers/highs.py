@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from fbtool.budget import Budget
+from fbtool.concurrency import POLL_SECONDS, result_of
 from fbtool.solvers.solution import Report, Solution
 from fbtool.sparse import Csr, Floats, Ints
 
@@ -25,7 +26,6 @@ MAX_ENTRIES = 500_000
 _SIMPLEX_SIZE = 1000
 _SURELY_QUICK_ENTRIES = 10_000
 _ROOT_SECONDS = 2.0
-_POLL_SECONDS = 0.02
 _TOLERANCE = 1e-5
 
 
@@ -70,12 +70,11 @@ def solve_integer(
     *,
     packing: bool,
     report: Report | None = None,
-    rival: Callable[[], Ints] | None = None,
 ) -> Solution:
     """Improve on `start`, the variables that are 1 in a feasible solution, and bound the optimum.
 
-    `report` is called from the calling thread. `rival` gives the best solution that others have
-    found meanwhile. This returns early if the model is too large for HiGHS to be stopped in time.
+    `report` is called from the calling thread. This returns early if the model is too large for
+    HiGHS to be stopped in time.
     """
     size = constraints.column_count
     sign = -1 if packing else 1
@@ -113,12 +112,6 @@ def solve_integer(
             report(current.lower, current.upper)
         reported = current
 
-    def offer_rival(event: Any) -> None:
-        nonlocal members
-        if rival and sign * len(theirs := rival()) < sign * len(members):
-            members = theirs
-            event.data_in.setSolution(_indicator(theirs, size))
-
     if len(constraints.indices) > _SURELY_QUICK_ENTRIES:
         # Branch and cut cannot be cancelled inside a linear program, so try one that can.
         root = _model(constraints, sign, integer=False)
@@ -136,7 +129,6 @@ def solve_integer(
     highs.setSolution(size, np.arange(size, dtype=np.int32), _indicator(start, size))
     # Its inner linear programs take their limit from here, and see no later change.
     highs.setOptionValue("time_limit", budget.remaining)
-    highs.cbMipUserSolution += offer_rival
     highs.cbMipInterrupt += lambda event: note_bound(event.data_out.mip_dual_bound)
     highs.cbMipImprovingSolution += lambda event: note_values(event.data_out.mip_solution)
     status = _run(highs, budget, report_progress)
@@ -259,12 +251,12 @@ def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None)
     with ThreadPoolExecutor(1) as pool:
         try:
             running = pool.submit(highs.run)
-            while not wait([running], _POLL_SECONDS).done and not stop.expired:
+            while not wait([running], POLL_SECONDS).done and not stop.expired:
                 on_poll()
         finally:
             stop.cancel()
             # Presolve and the simplex method watch the time limit, and need no callback.
             highs.setOptionValue("time_limit", 0.0)
-    running.result()
+        result_of(running)
     highs.setOptionValue("time_limit", math.inf)
     return str(highs.getModelStatus().name)

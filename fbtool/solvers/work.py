@@ -12,7 +12,7 @@ from fbtool.kernels import is_loaded, quickest
 from fbtool.sparse import Csr
 
 SLICE = 2_000_000
-"""The work between two looks at the budget."""
+"""The work between two checks of the budget."""
 
 _INTERPRETED_SLICE = 20_000
 

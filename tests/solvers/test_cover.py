@@ -110,12 +110,12 @@ def test_known_domination_numbers(matrix, domination_number):
     assert np.array_equal(minimum_cover(as_sets(matrix), Budget()).members, found.members)
 
 
-@pytest.mark.parametrize("second_thread", ["tree", "highs", "highs alone"])
+@pytest.mark.parametrize("second_thread", ["idle", "highs", "highs alone"])
 def test_two_threads_agree_with_highs(monkeypatch, second_thread):
     monkeypatch.setattr(portfolio, "_OPENING_SLICES", 0)
     monkeypatch.setattr(portfolio, "narrow_ordering", lambda *_: None)
     monkeypatch.setattr(portfolio, "_LOCAL_WORK", 1)
-    monkeypatch.setattr(portfolio, "_DENSE", 0 if second_thread == "tree" else 1)
+    monkeypatch.setattr(portfolio, "_DENSE", 0 if second_thread == "idle" else 1)
     monkeypatch.setattr(portfolio, "_FIRST_ORDER_ENTRIES", 0)
     monkeypatch.setattr(branching, "fits", lambda *_: second_thread != "highs alone")
     matrix = random_matrix(80, 70, 0.02, 1, holders=3)

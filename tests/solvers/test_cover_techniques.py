@@ -46,12 +46,6 @@ def test_reductions_keep_both_optima_and_reach_a_fixed_point(either_way, matrix)
         assert contains.sum() == len(side)
 
 
-@given(set_matrices())
-def test_guessing_ends_in_a_cover(either_way, matrix):
-    guessed = reductions.reduce(as_sets(matrix), Budget(), guessing=True)
-    assert is_cover(matrix, guessed.taken_rows)
-
-
 def test_reductions_stopped_midway_lose_nothing(monkeypatch, either_way):
     matrix = random_matrix(14, 14, 0.05, 0, holders=2)
     monkeypatch.setattr("fbtool.solvers.work.SLICE", 1)
@@ -130,38 +124,28 @@ def test_a_wide_instance_has_no_ordering():
     assert narrow_ordering(incidence_of(as_sets(grid(20))), Budget()) is None
 
 
-def branched(matrix, upper, *, giving=False, with_cuts=None, ending=False):
-    """The best size found from `upper` down. Short slices let subproblems be given away."""
+def branched(matrix, upper, *, with_cuts=None, ending=False):
+    """The best size found from `upper` down, in slices so short that the search often pauses."""
     graph, demands = with_cuts or (incidence_of(as_sets(matrix)), 1)
-    search = branching.Branching(graph, upper, ending)
-    spare = [branching.whole_problem(graph, demands)]
-    subproblems = 0
-    while spare:
-        search.begin(spare.pop())
-        subproblems += 1
-        while not search.idle:
-            if (cover := search.run(upper, Budget(), work=20_000)) is not None:
-                assert is_cover(matrix, cover)
-                upper = len(cover)
-            if giving and (given := search.give_away()):
-                spare.append(given)
-    return upper, subproblems
+    search = branching.Branching(graph, upper, demands, ending)
+    while not search.finished:
+        if (cover := search.run(upper, Budget(), work=20_000)) is not None:
+            assert is_cover(matrix, cover)
+            upper = len(cover)
+    return upper
 
 
 @pytest.mark.parametrize("ending", [False, True])
 @given(set_matrices())
 def test_branching(ending, matrix):
-    assert branched(matrix, len(matrix) + 1, ending=ending)[0] == least_cover(matrix)
+    assert branched(matrix, len(matrix) + 1, ending=ending) == least_cover(matrix)
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_branching_finds_the_optimum_from_just_above_it_and_when_shared(seed):
+def test_branching_finds_the_optimum_from_just_above_it_and_from_far_above(seed):
     matrix = random_matrix(60, 70, 0.03, seed, holders=3)
     optimum = by_highs(matrix)
-    assert branched(matrix, optimum + 1)[0] == optimum
-    found, subproblems = branched(matrix, 61, giving=True)
-    assert found == optimum
-    assert subproblems > 1
+    assert branched(matrix, optimum + 1) == branched(matrix, 61) == optimum
 
 
 @given(set_matrices())
@@ -183,15 +167,14 @@ def test_cuts_raise_the_bound_and_keep_the_optimum(seed):
     matrix = np.hstack((triangles, links.T))
     optimum = by_highs(matrix)
     graph, demands = cut = cuts.with_cuts(as_sets(matrix), optimum + 1, Budget())
-    root = branching.whole_problem(graph, demands)
-    assert 75 < branching.Branching(graph, 121).solve_root(root, Budget()).sum() < optimum + 0.01
-    assert branched(matrix, 121, giving=True, with_cuts=cut)[0] == optimum
+    assert 75 < branching.Branching(graph, 121, demands).solve_root(Budget()).sum() < optimum + 0.01
+    assert branched(matrix, 121, with_cuts=cut) == optimum
 
 
 @given(set_matrices())
 def test_endgame_decides_whether_a_smaller_cover_exists(matrix):
     graph, optimum = incidence_of(as_sets(matrix)), least_cover(matrix)
-    game, status = endgame.endgame_of(graph), branching.whole_problem(graph).status
+    game, status = endgame.endgame_of(graph), np.ones(graph.vertex_count, np.int32)
     best = np.zeros(len(matrix), dtype=bool)
     for upper in optimum, optimum + 1:
         near = interpreted(endgame.is_near_end)(game, status, upper, 10**9)

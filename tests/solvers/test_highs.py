@@ -110,14 +110,6 @@ def test_an_interrupt_while_waiting_stops_it():
         cover(cube(8), Budget(), report=interrupt)
 
 
-def test_a_rivals_solution_is_taken_up():
-    matrix = grid(6)
-    best = cover(matrix, Budget()).members
-    mirrored = np.sort(35 - best)
-    assert not np.array_equal(best, mirrored)
-    assert np.array_equal(cover(matrix, Budget(), rival=lambda: mirrored).members, mirrored)
-
-
 def test_two_threads_at_once():
     with ThreadPoolExecutor(2) as pool:
         found = pool.map(lambda side: cover(grid(side), Budget()).lower, [5, 6, 4, 5])

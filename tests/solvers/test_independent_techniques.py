@@ -1,7 +1,7 @@
 """Each technique on its own, against brute force. Kernels called directly run interpreted."""
 
 import itertools
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from types import SimpleNamespace
 
 import networkx as nx
@@ -26,8 +26,8 @@ from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.lists import new_lists
 from fbtool.solvers.independent.regions import Regions
-from fbtool.solvers.independent.shared_search import SharedSearch
 from fbtool.solvers.independent.trail import new_trail, reduce, toggle_edges
+from fbtool.solvers.independent.tree import SearchTree
 from fbtool.solvers.independent.unconfined import is_unconfined, new_confinement
 from solvers.independent_oracles import (
     alpha,
@@ -140,43 +140,22 @@ def test_propagation_proves_what_cliques_cannot():
 @pytest.mark.parametrize("sparse", [False, True])
 @thorough
 @given(simple_graphs(28))
-def test_a_search_that_is_split_at_every_step_misses_nothing(sparse, graph):
+def test_a_search_that_pauses_at_every_step_misses_nothing(sparse, graph):
     expected = alpha(graph)
     for known in (0, expected - 1):
-        pending, best = [search.new_search(pack_rows(graph), sparse=sparse)], known
-        while pending:
-            part = pending.pop()
-            part.counts[search.BEST] = best
-            if not interpreted(search.explore)(part, 1):
-                pending += filter(None, [search.split(part), part])
-            if part.counts[search.BEST] > best:
-                best = part.counts[search.BEST]
-                assert is_independent(graph, part.chosen) and part.chosen.sum() == best
-        assert best == expected
-
-
-@pytest.mark.parametrize("degree", [5, 12])
-def test_two_cores_search_the_tree_once_and_agree_with_one(degree):
-    graph = from_networkx(nx.random_regular_graph(degree, 110, seed=0))
-
-    def run(best, helper):
-        tree = SharedSearch(graph, Budget())
-        while not tree.finished:
-            best = tree.advance(best, 20_000, Budget(), helper)
-        return best, tree.visits
-
-    with ThreadPoolExecutor(1) as helper:
-        best, _ = run(NOTHING, None)
-        shared, _ = run(NOTHING, helper)
-        assert is_independent(graph, shared) and len(shared) == len(best)
-        assert run(best, helper)[1] == run(best, None)[1]
+        state = search.new_search(pack_rows(graph), sparse=sparse)
+        state.counts[search.BEST] = known
+        while not interpreted(search.explore)(state, 1):
+            pass
+        assert is_independent(graph, state.chosen)
+        assert state.chosen.sum() == state.counts[search.BEST] == expected
 
 
 @given(simple_graphs(16))
 def test_local_search_reaches_the_optimum_of_a_small_graph(graph):
-    walk = local_search.new_walk(graph, NOTHING)
+    walk = local_search.new_swap_search(graph, NOTHING)
     walk.counts[local_search.TARGET] = alpha(graph)
-    assert local_search.wander(walk, 100_000)
+    assert local_search.swap_nodes(walk, 100_000)
     assert is_independent(graph, walk.best) and walk.best.sum() == alpha(graph)
 
 
@@ -203,7 +182,7 @@ def test_a_wait_for_the_cliques_code_costs_no_time_and_can_be_cancelled(monkeypa
         budget.cancel() if cancelled else order.set_result(None)
         return wait(*arguments)
 
-    monkeypatch.setattr("fbtool.solvers.independent.cliques.order_ahead", lambda *_, haste: order)
+    monkeypatch.setattr("fbtool.solvers.independent.cliques.order_ahead", lambda *_: order)
     monkeypatch.setattr("fbtool.solvers.independent.cliques.wait", compile_slowly)
     triangle = from_matrix(~np.eye(3, dtype=bool))
     assert (edge_cliques(triangle, budget) is None) == cancelled
@@ -248,7 +227,7 @@ def test_moving_a_border_closes_the_gap():
 
 @given(simple_graphs())
 def test_probes_descend_to_alpha_and_no_further(graph):
-    tree, upper = SharedSearch(graph, Budget()), graph.row_count
+    tree, upper = SearchTree(graph, Budget()), graph.row_count
     for _ in range(graph.row_count + 1):
         upper = tree.probe(0, upper, 10**6, Budget())
     assert upper == alpha(graph)

@@ -33,11 +33,6 @@ class _Tree(NamedTuple):
     costs: Floats
 
 
-class Subproblem(NamedTuple):
-    status: NDArray[np.int32]
-    bound: float
-
-
 def fits(graph: Incidence, upper: int) -> bool:
     """Whether the tableaus for covers smaller than `upper` fit in a fixed amount of memory."""
     return graph.row_count * (graph.vertex_count - graph.row_count) * (upper + 1) <= MAX_CELLS
@@ -48,71 +43,52 @@ def is_ready() -> bool:
     return is_loaded(_search)
 
 
-def whole_problem(graph: Incidence, demands: Ints | int = 1) -> Subproblem:
-    status = np.full(graph.vertex_count, FREE, np.int32)
-    status[graph.row_count :] = demands
-    return Subproblem(status, 0.0)
-
-
 class Branching:
-    """One thread's search. It can be resumed, and can hand an open subproblem to another."""
+    """A search for covers smaller than `upper`, which can be resumed.
 
-    def __init__(self, graph: Incidence, upper: int, endgame: bool = False) -> None:
+    A column must be held `demands` times; only a cut has a demand above 1.
+    """
+
+    def __init__(
+        self, graph: Incidence, upper: int, demands: Ints | int = 1, endgame: bool = False
+    ) -> None:
         rows, levels = graph.row_count, upper + 1
         self._graph = graph
         # Given None, the compiler leaves the endgame out, and is done a third sooner.
         self._endgame = endgame_of(graph) if endgame else None
         self._stack = tableau.empty_tableaus(graph, levels)
         self._tree = _Tree(
-            np.array([-1, upper, 0, 0, -1]),
+            np.array([0, upper, 0, 0, -1]),
             np.zeros(rows, bool),
             np.zeros(levels),
             np.zeros(rows),
         )
+        self._stack.status[0, :rows], self._stack.status[0, rows:] = FREE, demands
+        tableau.start(graph, self._stack)
 
     @property
-    def idle(self) -> bool:
+    def finished(self) -> bool:
         return bool(self._tree.counters[_LEVEL] < 0)
-
-    @property
-    def nodes(self) -> int:
-        return int(self._tree.counters[_NODES])
 
     @property
     def bound(self) -> float:
         """No better cover in what this search has still to visit is smaller than this."""
         return float(self._tree.bounds[: self._tree.counters[_LEVEL] + 1].min(initial=np.inf))
 
-    def begin(self, subproblem: Subproblem) -> None:
-        self._stack.status[0], self._tree.bounds[0] = subproblem
-        self._tree.counters[[_LEVEL, _PIVOTS]] = 0
-        tableau.start(self._graph, self._stack)
-
-    def solve_root(self, subproblem: Subproblem, budget: Budget) -> Floats | None:
+    def solve_root(self, budget: Budget) -> Floats | None:
         """The rows' weights in the relaxation, or None if there is no need or time to branch.
 
         This is for a new search, which is of no further use.
         """
         counters, stack = self._tree.counters, self._stack
         counters[_LAST_NODE] = 1
-        self.begin(subproblem)
-        while not self.nodes and not self.idle and not budget.expired:
+        while not counters[_NODES] and not self.finished and not budget.expired:
             self.run(counters[_UPPER], budget)
         if counters[_LEVEL] < 1:
             return None
         values, lines = np.zeros(self._graph.vertex_count), slice(1, stack.shape[0, LINES])
         values[stack.basic[0, lines]] = stack.cells[0, lines, 0]
         return values[: self._graph.row_count]
-
-    def give_away(self) -> Subproblem | None:
-        """The open subproblem nearest the root, which this search then leaves out."""
-        tree = self._tree
-        for level in range(tree.counters[_LEVEL]):
-            if tree.bounds[level] < np.inf:
-                given = Subproblem(self._stack.status[level].copy(), tree.bounds[level])
-                tree.bounds[level] = np.inf
-                return given
-        return None
 
     def order_code(self, budget: Budget) -> None:
         order_ahead(_search, budget, self._graph, self._stack, self._tree, self._endgame, SLICE)

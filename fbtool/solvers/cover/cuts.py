@@ -8,7 +8,7 @@ A cut is one more column, which a row holds as many times as its coefficient.
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.solvers.cover.branching import Branching, whole_problem
+from fbtool.solvers.cover.branching import Branching
 from fbtool.solvers.cover.incidence import Incidence
 from fbtool.sparse import Csr, Floats, Ints
 
@@ -35,7 +35,7 @@ def with_cuts(sets: Csr, upper: int, budget: Budget) -> tuple[Incidence, Ints] |
     gaps: list[float] = []
     while True:
         graph, demands = _as_graph(system)
-        weights = Branching(graph, upper).solve_root(whole_problem(graph, demands), budget)
+        weights = Branching(graph, upper, demands).solve_root(budget)
         if weights is None:
             return graph, demands
         slacks = system @ np.append(weights, -1).astype(np.float32)

@@ -20,7 +20,7 @@ _SLICE = 1_000_000
 _CHOSEN, _UNCOVERED, _CHANGED, _STEP, _RANDOM, _BEST, _LAST = range(7)
 
 
-class _State(NamedTuple):
+class _Weighting(NamedTuple):
     counters: NDArray[np.int64]
     # The chosen rows and the uncovered columns, each a list whose length is in `counters`.
     lists: NDArray[np.int64]
@@ -43,7 +43,7 @@ class LocalSearch:
     def __init__(self, graph: Incidence, start: Ints) -> None:
         rows, size = graph.row_count, graph.vertex_count
         self._graph = graph
-        self._state = state = _State(
+        self._state = state = _Weighting(
             counters=np.zeros(7, int),
             lists=np.zeros((2, size), int),
             place=np.zeros(size, int),
@@ -74,7 +74,7 @@ class LocalSearch:
 
 
 @lean_kernel
-def _search(graph: Incidence, state: _State, start: Ints, work: int, lower: int) -> None:
+def _search(graph: Incidence, state: _Weighting, start: Ints, work: int, lower: int) -> None:
     counters = state.counters
     while work > 0 and counters[_BEST] > lower:
         if counters[_STEP] < len(start):
@@ -95,7 +95,7 @@ def _search(graph: Incidence, state: _State, start: Ints, work: int, lower: int)
 
 
 @lean_kernel
-def _save(state: _State) -> None:
+def _save(state: _Weighting) -> None:
     for row in state.changed[: state.counters[_CHANGED]]:
         state.best[row] = state.load[row] > 0
         state.is_changed[row] = False
@@ -104,7 +104,7 @@ def _save(state: _State) -> None:
 
 
 @lean_kernel
-def _row_to_drop(state: _State) -> int:
+def _row_to_drop(state: _Weighting) -> int:
     """The cheapest, then oldest, of the chosen rows or a sample; not the one just taken."""
     size, weight, trace = state.counters[_CHOSEN], state.weight, state.trace
     best = last = state.counters[_LAST]
@@ -119,7 +119,7 @@ def _row_to_drop(state: _State) -> int:
 
 
 @lean_kernel
-def _row_to_take(graph: Incidence, state: _State, column: int) -> int:
+def _row_to_take(graph: Incidence, state: _Weighting, column: int) -> int:
     """The most gainful, then oldest, holder; not the one just dropped."""
     weight, trace = state.weight, state.trace
     best = last = state.counters[_LAST]
@@ -132,7 +132,7 @@ def _row_to_take(graph: Incidence, state: _State, column: int) -> int:
 
 
 @lean_kernel
-def _flip(graph: Incidence, state: _State, row: int) -> int:
+def _flip(graph: Incidence, state: _Weighting, row: int) -> int:
     """Take or drop a row. Returns the steps taken."""
     counters, weight, load, trace = state.counters, state.weight, state.load, state.trace
     taking = not load[row]
@@ -160,7 +160,7 @@ def _flip(graph: Incidence, state: _State, row: int) -> int:
 
 
 @lean_kernel
-def _credit_holders(graph: Incidence, state: _State, column: int, amount: int) -> int:
+def _credit_holders(graph: Incidence, state: _Weighting, column: int, amount: int) -> int:
     holders = neighbours(graph, column)
     for row in holders:
         state.weight[row] += amount
@@ -168,7 +168,7 @@ def _credit_holders(graph: Incidence, state: _State, column: int, amount: int) -
 
 
 @lean_kernel
-def _move(state: _State, which: int, vertex: int, joining: bool) -> None:
+def _move(state: _Weighting, which: int, vertex: int, joining: bool) -> None:
     """Add a vertex to one of the two lists, or remove it."""
     members, size = state.lists[which], state.counters[which]
     if joining:

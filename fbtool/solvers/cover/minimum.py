@@ -5,16 +5,12 @@ import numpy as np
 from fbtool.budget import Budget
 from fbtool.solvers.cover.estimates import quick_cover, round_up
 from fbtool.solvers.cover.parts import Parts, split
-from fbtool.solvers.cover.portfolio import is_dense, solve_part
-from fbtool.solvers.cover.progress import Progress
+from fbtool.solvers.cover.portfolio import solve_part
+from fbtool.solvers.cover.progress import CoverProgress
 from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.cover.word_search import solve_small_parts
 from fbtool.solvers.solution import Report, Solution
 from fbtool.sparse import Csr, Ints
-
-# Outside this range, local search alone reaches a good cover sooner than guessing does.
-_GUESS_FROM_ROWS = 400
-_GUESS_TO_ENTRIES = 4_000_000
 
 
 def minimum_cover(sets: Csr, budget: Budget, report: Report | None = None) -> Solution:
@@ -63,9 +59,6 @@ def _solve_parts(parts: Parts, budget: Budget, report: Report) -> tuple[int, Int
     solved, cover = solve_small_parts(parts, budget)
     adopt(cover)
     lowers[solved] = uppers[solved]
-    large = row_counts[lowers < uppers].sum() >= _GUESS_FROM_ROWS
-    if large and len(sets.indices) <= _GUESS_TO_ENTRIES and not is_dense(sets):
-        adopt(reduce(sets, budget.share(0.5), guessing=True).quick_cover())
     totals = [int(lowers.sum()), int(uppers.sum())]
     report(*totals)
 
@@ -78,7 +71,7 @@ def _solve_parts(parts: Parts, budget: Budget, report: Report) -> tuple[int, Int
 
         own = chosen[parts.row_starts[part] : parts.row_starts[part + 1]]
         known = Solution(int(lowers[part]), int(uppers[part]), np.flatnonzero(own))
-        progress = Progress(known, share, narrowed)
+        progress = CoverProgress(known, share, narrowed)
         solve_part(parts[part], progress)
         own[:] = False
         own[progress.solution.members] = True

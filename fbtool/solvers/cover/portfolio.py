@@ -18,8 +18,7 @@ from fbtool.solvers.cover.first_order import approximations
 from fbtool.solvers.cover.incidence import incidence_of
 from fbtool.solvers.cover.local_search import LocalSearch
 from fbtool.solvers.cover.ordering import narrow_ordering
-from fbtool.solvers.cover.progress import Progress
-from fbtool.solvers.cover.shared_tree import SharedTree
+from fbtool.solvers.cover.progress import CoverProgress
 from fbtool.sparse import Csr
 
 _CHEAP_TABLE_SIZE = 1 << 18
@@ -30,14 +29,10 @@ _LOCAL_WORK = 200_000
 _OPENING_CELLS = 150_000
 _FIRST_ORDER_ENTRIES = 20_000
 _DENSE = 0.03
+"""From this share of filled cells on, HiGHS's cutting planes are unlikely to help."""
 
 
-def is_dense(sets: Csr) -> bool:
-    """Whether cutting planes and reductions are unlikely to help."""
-    return len(sets.indices) >= _DENSE * sets.row_count * sets.column_count
-
-
-def solve_part(sets: Csr, progress: Progress) -> None:
+def solve_part(sets: Csr, progress: CoverProgress) -> None:
     """Narrow `progress` until it is exact or its budget ends."""
     part = _Part(sets, progress)
     cells = sets.row_count * sets.column_count
@@ -73,10 +68,7 @@ def solve_part(sets: Csr, progress: Progress) -> None:
             part.search(1)
 
     def second(budget: Budget) -> None:
-        if part.tree and is_dense(sets):
-            while not budget.expired:
-                part.tree.work(1)
-        else:
+        if not part.tree or len(sets.indices) < _DENSE * cells:
             _use_highs(sets, progress)
 
     if not progress.budget.expired:
@@ -86,12 +78,12 @@ def solve_part(sets: Csr, progress: Progress) -> None:
 class _Part:
     """The methods of the leading thread. Each does nothing once the budget has ended."""
 
-    def __init__(self, sets: Csr, progress: Progress) -> None:
+    def __init__(self, sets: Csr, progress: CoverProgress) -> None:
         self._sets, self._progress, self._budget = sets, progress, progress.budget
         self._graph = incidence_of(sets)
         self._ordering = narrow_ordering(self._graph, self._budget)
         self.table_size = self._ordering.table_size if self._ordering else MAX_TABLE_SIZE + 1
-        self.tree: SharedTree | None = None
+        self.tree: branching.Branching | None = None
 
     def eliminate(self) -> None:
         if self._ordering and not self._budget.expired:
@@ -101,7 +93,8 @@ class _Part:
     def order_tree_code(self) -> None:
         """The tree takes longest to compile, so that begins before the local search does."""
         if not branching.is_ready():
-            branching.Branching(self._graph, 0, endgame_pays(self._sets)).order_code(self._budget)
+            tree = branching.Branching(self._graph, 0, endgame=endgame_pays(self._sets))
+            tree.order_code(self._budget)
 
     def order_local_code(self) -> None:
         """If the tree is needed, so is more local search, which can be compiled beside it."""
@@ -110,8 +103,9 @@ class _Part:
 
     def plant_tree(self) -> None:
         self._search_locally(_LOCAL_WORK)
-        if branching.fits(self._graph, self._progress.solution.upper):
-            self.tree = SharedTree(self._graph, self._progress, endgame=endgame_pays(self._sets))
+        upper = self._progress.solution.upper
+        if not self._budget.expired and branching.fits(self._graph, upper):
+            self.tree = branching.Branching(self._graph, upper, endgame=endgame_pays(self._sets))
 
     def bound_linearly(self) -> None:
         """The bound of the tree's root, without waiting for the tree's code. No cover changes."""
@@ -123,8 +117,9 @@ class _Part:
         """Begin the tree again with cuts, if they help."""
         if self.tree and not self._budget.expired:
             self._search_locally(5 * _LOCAL_WORK)
-            if cut := with_cuts(self._sets, self._progress.solution.upper, self._budget):
-                self.tree = SharedTree(cut[0], self._progress, demands=cut[1])
+            upper = self._progress.solution.upper
+            if cut := with_cuts(self._sets, upper, self._budget):
+                self.tree = branching.Branching(cut[0], upper, demands=cut[1])
 
     def search(self, slices: int) -> None:
         """Take turns at the tree and at local search, which gets all the time if there is none."""
@@ -132,7 +127,9 @@ class _Part:
             if self._budget.expired:
                 return
             if self.tree:
-                self.tree.work(0)
+                progress = self._progress
+                progress.add(cover=self.tree.run(progress.solution.upper, self._budget))
+                progress.add(int(round_up(min(self.tree.bound, progress.solution.upper))))
             self._search_locally(_LOCAL_WORK if self.tree else 10 * _LOCAL_WORK)
 
     @cached_property
@@ -144,7 +141,7 @@ class _Part:
         self._progress.add(cover=self._local.run(work + self._sets.row_count, lower, self._budget))
 
 
-def _use_highs(sets: Csr, progress: Progress) -> None:
+def _use_highs(sets: Csr, progress: CoverProgress) -> None:
     """Run HiGHS. On a large part, first-order bounds come before it, and go on if it declines."""
     budget = progress.budget
     rounds = approximations(sets, budget)
@@ -164,7 +161,6 @@ def _use_highs(sets: Csr, progress: Progress) -> None:
             budget,
             packing=False,
             report=lambda lower, _: progress.add(lower),
-            rival=lambda: progress.solution.members,
         )
         progress.add(found.lower, found.members)
     bound(None)

@@ -7,7 +7,7 @@ from fbtool.solvers.solution import Report, Solution
 from fbtool.sparse import Ints
 
 
-class Progress:
+class CoverProgress:
     """The best cover and the best lower bound. `budget` ends when they meet. Any thread may add."""
 
     def __init__(self, known: Solution, budget: Budget, report: Report) -> None:

@@ -12,14 +12,11 @@ from numpy.typing import NDArray
 
 from fbtool.budget import Budget
 from fbtool.kernels import lean_kernel
-from fbtool.solvers.cover.estimates import quick_cover
 from fbtool.solvers.cover.incidence import Incidence, incidence_of, neighbours
 from fbtool.solvers.work import run_to_end
 from fbtool.sparse import Csr, Ints, Mask
 
 _LONG = 64
-# The next row to consider guessing, and the degree that it needs; 0 forbids guessing.
-_NEXT_ROW, _BAR = range(2)
 # Comparisons allowed for one vertex, so that hubs and near-cliques cost no more than their size.
 _PATIENCE, _PATIENCE_PER_ENTRY = 20_000, 32
 
@@ -34,38 +31,30 @@ class Reduced:
     taken_rows: Ints
     packed_columns: Ints
 
-    def quick_cover(self) -> Ints:
-        """A cover of the original instance."""
-        return np.concatenate((self.taken_rows, self.rows[quick_cover(self.sets)[0]]))
 
-
-class _State(NamedTuple):
+class _Reduction(NamedTuple):
     alive: Mask
     settled: Mask
     degree: NDArray[np.int64]
     # Each neighbour sets one bit, so most vertices that cannot contain another show it at once.
     signature: NDArray[np.int64]
     queued: Mask
-    # Two rings of vertices to look at. Hubs wait in the second, so they are seldom rescanned.
+    # Two rings of vertices to examine. Hubs wait in the second, so they are seldom rescanned.
     rings: NDArray[np.int32]
     heads: NDArray[np.int64]
     tails: NDArray[np.int64]
     members: NDArray[np.int32]
-    guess: NDArray[np.int64]
 
 
-def reduce(sets: Csr, budget: Budget, *, guessing: bool = False) -> Reduced:
-    """Shrink an instance. Stopped early, the result is as valid, only larger.
-
-    `guessing` takes a largest row whenever no rule fits. That ends in a good cover, but no proof.
-    """
+def reduce(sets: Csr, budget: Budget) -> Reduced:
+    """Shrink an instance. Stopped early, the result is as valid, only larger."""
     if budget.expired:
         rows, columns = np.flatnonzero(sets.lengths()), np.arange(sets.column_count)
         starts = np.append(sets.starts[rows], len(sets.indices))
         return Reduced(Csr(starts, sets.indices, len(columns)), rows, columns, rows[:0], rows[:0])
     graph = incidence_of(sets)
     count = graph.vertex_count
-    state = _State(
+    state = _Reduction(
         alive=np.ones(count, dtype=bool),
         settled=np.zeros(count, dtype=bool),
         degree=np.diff(graph.starts),
@@ -75,7 +64,6 @@ def reduce(sets: Csr, budget: Budget, *, guessing: bool = False) -> Reduced:
         heads=np.zeros(2, dtype=np.int64),
         tails=np.array([count, 0]),
         members=np.empty(count, dtype=np.int32),
-        guess=np.array([0, sets.lengths().max(initial=0) if guessing else 0]),
     )
     # Rare columns come first: they settle the most for the least work.
     rarity = np.minimum(state.degree, 255).astype(np.uint8)
@@ -94,16 +82,13 @@ def reduce(sets: Csr, budget: Budget, *, guessing: bool = False) -> Reduced:
 
 
 @lean_kernel
-def _apply_rules(graph: Incidence, state: _State, work: int) -> bool:
+def _apply_rules(graph: Incidence, state: _Reduction, work: int) -> bool:
     """Do about `work` steps, and say whether the fixed point is reached."""
     heads, tails = state.heads, state.tails
     while work > 0:
         ring = 0 if heads[0] != tails[0] else 1
         if heads[ring] == tails[ring]:
-            if not state.guess[_BAR]:
-                return True
-            work -= _guess(graph, state)
-            continue
+            return True
         vertex = state.rings[ring, heads[ring]]
         heads[ring] = heads[ring] + 1 if heads[ring] < graph.vertex_count else 0
         state.queued[vertex] = False
@@ -113,7 +98,7 @@ def _apply_rules(graph: Incidence, state: _State, work: int) -> bool:
 
 
 @lean_kernel
-def _examine(graph: Incidence, state: _State, vertex: int) -> int:
+def _examine(graph: Incidence, state: _Reduction, vertex: int) -> int:
     """Apply the rules in which this vertex is the smaller one. Returns the steps taken."""
     alive, degree, members = state.alive, state.degree, state.members
     size = signature = 0
@@ -170,19 +155,7 @@ def _count_found(wanted: NDArray[np.int32], among: NDArray[np.int32]) -> int:
 
 
 @lean_kernel
-def _guess(graph: Incidence, state: _State) -> int:
-    """Take the next row that is about the largest, or lower the bar and start a new pass."""
-    first, bar = state.guess[_NEXT_ROW], state.guess[_BAR]
-    for row in range(first, graph.row_count):
-        if state.alive[row] and state.degree[row] >= bar:
-            state.guess[_NEXT_ROW] = row
-            return row - first + _take(graph, state, row)
-    state.guess[_NEXT_ROW], state.guess[_BAR] = 0, bar - 1 - bar // 16
-    return graph.row_count - first
-
-
-@lean_kernel
-def _take(graph: Incidence, state: _State, row: int) -> int:
+def _take(graph: Incidence, state: _Reduction, row: int) -> int:
     state.settled[row], state.alive[row] = True, False
     steps = 0
     for column in neighbours(graph, row):
@@ -192,7 +165,7 @@ def _take(graph: Incidence, state: _State, row: int) -> int:
 
 
 @lean_kernel
-def _remove(graph: Incidence, state: _State, vertex: int) -> int:
+def _remove(graph: Incidence, state: _Reduction, vertex: int) -> int:
     state.alive[vertex] = False
     for other in neighbours(graph, vertex):
         state.degree[other] -= 1

@@ -51,13 +51,13 @@ def empty_tableaus(graph: Incidence, count: int) -> Tableau:
 
 
 def start(graph: Incidence, stack: Tableau) -> None:
-    """Make the first tableau the one in which every free row has weight 0."""
+    """Make the first tableau the one in which every row has weight 0."""
     cells, status, rows = stack.cells[0], stack.status[0], graph.row_count
     holders, width = np.diff(graph.starts[rows:]), cells.shape[1]
     entries = np.repeat(np.arange(1, len(cells)) * width, holders)
     entries += graph.indices[graph.starts[rows] :] + 1
     cells[:] = np.bincount(entries, minlength=cells.size).reshape(cells.shape)
-    cells[0, 0], cells[1:, 0] = np.count_nonzero(status[:rows] == IN), -status[rows:]
+    cells[1:, 0] = -status[rows:]
     # Slightly uneven costs break the ties that would stall the method.
     cells[0, 1 : rows + 1] = 1 - 2e-4 * (np.arange(rows) * 0.6180339887 % 1)
     stack.nonbasic[0, 1 : rows + 1] = np.arange(rows)

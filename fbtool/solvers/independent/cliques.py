@@ -6,16 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.budget import Budget
+from fbtool.concurrency import POLL_SECONDS
 from fbtool.kernels import COMPILING_NOTICE, inlined_kernel, lean_kernel, order_ahead
 from fbtool.solvers.highs import MAX_ENTRIES
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.solvers.work import SLICE, run_to_end
 from fbtool.sparse import Csr, Mask
 
-_NODE, _ENTRY, _USED, _CLIQUES, _FORESIGHT = range(5)
-
-_FORESIGHT_WORK = 5_000_000
-_POLL_SECONDS = 0.02
+_NODE, _ENTRY, _USED, _CLIQUES = range(4)
 
 
 class _Growth(NamedTuple):
@@ -31,21 +29,11 @@ class _Growth(NamedTuple):
 
 @inlined_kernel
 def _next_member(growth: _Growth, last: int, size: int) -> int:
-    """The candidate that covers the most new edges, or -1.
-
-    The third member mostly settles which clique this is, so it should also leave many candidates.
-    """
-    starts, indices, touches, counts = growth.starts, growth.indices, growth.touches, growth.counts
+    """The candidate that covers the most new edges, or -1."""
     best = top = -1
-    for node in indices[starts[last] : starts[last + 1]]:
-        score = growth.fresh[node]
-        if touches[node] == size and score >= 0:
-            if size == 2 and counts[_FORESIGHT] > 0:
-                counts[_FORESIGHT] -= starts[node + 1] - starts[node]
-                for other in indices[starts[node] : starts[node + 1]]:
-                    score += touches[other] == size
-            if score > top:
-                best, top = node, score
+    for node in growth.indices[growth.starts[last] : growth.starts[last + 1]]:
+        if growth.touches[node] == size and growth.fresh[node] > top:
+            best, top = node, growth.fresh[node]
     return best
 
 
@@ -95,8 +83,7 @@ def _cover_edges(growth: _Growth, work: int) -> bool:
 def edge_cliques(graph: Csr, budget: Budget) -> Csr | None:
     """A row a clique; None if there are more than HiGHS takes, or the budget runs out."""
     size = graph.row_count
-    counts = counters(5)
-    counts[_FORESIGHT] = _FORESIGHT_WORK
+    counts = counters(4)
     members, clique_of = np.empty((2, MAX_ENTRIES + size), dtype=np.int32)
     touches, fresh = integers(2, size)
     covered = flags(len(graph.indices))
@@ -107,7 +94,7 @@ def edge_cliques(graph: Csr, budget: Budget) -> Csr | None:
     with budget.paused():
         if order := order_ahead(_cover_edges, budget, growth, SLICE):
             budget.announce(COMPILING_NOTICE)
-        while order and not budget.expired and not wait([order], _POLL_SECONDS).done:
+        while order and not budget.expired and not wait([order], POLL_SECONDS).done:
             pass
     if not run_to_end(_cover_edges, budget, growth) or counts[_USED] > MAX_ENTRIES:
         return None

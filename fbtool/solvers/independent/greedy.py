@@ -72,7 +72,10 @@ def _spread(starts: Counts, indices: Nodes, queue: Nodes, seen: Mask, blocked: M
 
 
 def breadth_first_set(graph: Csr, budget: Budget) -> Mask:
-    """The greedy independent set in breadth-first order: a whole side of a bipartite component."""
+    """The greedy independent set in breadth-first order: a whole side of a bipartite component.
+
+    Local search does not find that side in a large grid or hypercube whose nodes are shuffled.
+    """
     size = graph.row_count
     blocked = flags(size)
     spread = quickest(_spread, extent(graph), budget)

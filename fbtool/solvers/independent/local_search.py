@@ -20,7 +20,7 @@ _REST = 2
 """The number of swaps for which a node that has left the set stays out."""
 
 
-class Walk(NamedTuple):
+class SwapSearch(NamedTuple):
     """`free` and `offers` list nodes with no and with one neighbour in the set, and stale ones."""
 
     starts: Counts
@@ -36,13 +36,13 @@ class Walk(NamedTuple):
     counts: Counts
 
 
-def new_walk(graph: Csr, start: Ints) -> Walk:
+def new_swap_search(graph: Csr, start: Ints) -> SwapSearch:
     """A walk that begins by taking `start`, and then whatever else is free."""
     size = graph.row_count
     free = np.concatenate((np.arange(size), start), dtype=np.int32)
     counts = counters(8)
     counts[TARGET], counts[_FREE], counts[_RANDOM] = size, len(free), 1
-    return Walk(
+    return SwapSearch(
         graph.starts,
         graph.indices,
         chosen=flags(size),
@@ -58,7 +58,7 @@ def new_walk(graph: Csr, start: Ints) -> Walk:
 
 
 @lean_kernel
-def _flip(walk: Walk, node: int) -> int:
+def _flip(walk: SwapSearch, node: int) -> int:
     """Move a node into the set or out of it. Returns the work done."""
     counts, blockers, blocker_xor = walk.counts, walk.blockers, walk.blocker_xor
     walk.chosen[node] = not walk.chosen[node]
@@ -81,7 +81,7 @@ def _flip(walk: Walk, node: int) -> int:
 
 
 @inlined_kernel
-def _keep_if_best(walk: Walk) -> None:
+def _keep_if_best(walk: SwapSearch) -> None:
     if walk.counts[_SIZE] > walk.counts[BEST]:
         walk.counts[BEST] = walk.counts[_SIZE]
         for node in range(len(walk.best)):
@@ -89,7 +89,7 @@ def _keep_if_best(walk: Walk) -> None:
 
 
 @inlined_kernel
-def _force_random_node(walk: Walk) -> int:
+def _force_random_node(walk: SwapSearch) -> int:
     """Of two random nodes, the one that pushes fewer out goes in. Returns the work done."""
     node = random_below(walk.counts, _RANDOM, len(walk.chosen))
     rival = random_below(walk.counts, _RANDOM, len(walk.chosen))
@@ -108,7 +108,7 @@ def _force_random_node(walk: Walk) -> int:
 
 
 @lean_kernel
-def wander(walk: Walk, work: int) -> bool:
+def swap_nodes(walk: SwapSearch, work: int) -> bool:
     """Walk until the set reaches `counts[TARGET]`. The largest so far is left in `best`."""
     counts = walk.counts
     while work > 0 and counts[_SIZE] < counts[TARGET]:

@@ -1,7 +1,7 @@
 """A maximum independent set: reduce the graph, split it, and solve the parts that stay open."""
 
 from fbtool.budget import Budget
-from fbtool.solvers.independent.parts import Parts
+from fbtool.solvers.independent.parts import Components
 from fbtool.solvers.independent.undirected import undirected
 from fbtool.solvers.solution import Narrowing, Report, Solution
 from fbtool.sparse import Csr
@@ -13,7 +13,7 @@ def maximum_independent_set(edges: Csr, budget: Budget, report: Report | None = 
     If the budget runs out first, the result is a true interval, with a set that attains its lower
     end. `report` is called from the calling thread.
     """
-    parts = Parts(undirected(edges, budget), budget)
+    parts = Components(undirected(edges, budget), budget)
     known = Narrowing(parts.lower, parts.upper, report)
     if not known.exact:
         parts.solve(budget, known.narrow)

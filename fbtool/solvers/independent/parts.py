@@ -22,7 +22,7 @@ _QUICK_WORK = 900_000
 _REGION_WORK = 3_000_000
 
 
-class Parts:
+class Components:
     """A graph's core, in components. `lower` and `upper` bound α of the whole graph."""
 
     def __init__(self, graph: Csr, budget: Budget) -> None:
@@ -110,6 +110,6 @@ def _may_shrink(graph: Csr) -> bool:
 
 
 def _solve_region(graph: Csr, budget: Budget) -> Incumbent:
-    parts = Parts(graph, budget)
+    parts = Components(graph, budget)
     parts.solve_easy(_REGION_WORK, budget, lambda lower, upper: None)
     return Incumbent(parts.members(budget), parts.upper)

@@ -1,10 +1,9 @@
-"""Branch and bound over bitsets, on an explicit stack, so that it can pause and be split.
+"""Branch and bound over bitsets, on an explicit stack, so that it can pause.
 
 On a dense graph it branches on just the nodes that the bound cannot absorb. On a sparse one it
 removes funnels at every level, and branches on a node of the highest degree: in, then out.
 """
 
-import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from fbtool.solvers.independent.trail import Trail, new_trail, reduce, strike, t
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.sparse import Mask
 
-BEST, VISITS, _DEPTH, _STEPS = range(4)
+BEST, _DEPTH, _STEPS = range(3)
 
 _DENSE_PATIENCE = 4
 _SPARSE_PATIENCE = 2
@@ -46,25 +45,8 @@ def new_search(adjacency: Words, *, sparse: bool) -> Search:
     candidates[0, -1] >>= np.uint64(-size % 64)
     step_count, bounded_at = integers(2, size + 1)
     bounded_at[0] = _STALE
-    shared = new_trail(adjacency), new_clauses(size), sparse, flags(size), counters(4)
+    shared = new_trail(adjacency), new_clauses(size), sparse, flags(size), counters(3)
     return Search(*shared, candidates, branches, step_count, bounded_at)
-
-
-def split(search: Search) -> Search | None:
-    """Move the open branches nearest the root to a new search, if there are any."""
-    depth = max(search.counts[_DEPTH], 0)
-    stale = (search.bounded_at[:depth] == _STALE) & search.candidates[:depth].any(axis=1)
-    levels = np.flatnonzero(stale | search.branches[:depth].any(axis=1))
-    if not len(levels):
-        return None
-    level = levels[0]
-    search.candidates[:level] = 0
-    other = copy.deepcopy(search)
-    other.counts[_DEPTH] = level
-    other.counts[VISITS] = 0
-    search.candidates[level] = search.branches[level] = 0
-    search.bounded_at[level] = search.counts[BEST]
-    return other
 
 
 @inlined_kernel
@@ -83,7 +65,6 @@ def _visit(search: Search, depth: int) -> None:
     """Reduce and bound the level, and choose its branches."""
     trail, clauses, counts = search.trail, search.clauses, search.counts
     nodes, branches = search.candidates[depth], search.branches[depth]
-    counts[VISITS] += 1
     clauses.work[0] += 20
     count, top, patience = int(search.step_count[depth]), -1, _DENSE_PATIENCE
     if search.sparse:

@@ -1,17 +1,11 @@
-"""The search of one graph, on one core or two.
-
-Two searches advance in step, by equal work, and meet between steps to share their best set and
-to split the tree again. So the result does not depend on which thread runs faster.
-"""
-
-from concurrent.futures import Executor
+"""The branch-and-bound search of one graph, which is advanced a slice at a time."""
 
 import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.kernels import lean_kernel, quickest
 from fbtool.solvers.bits import Words, bit
-from fbtool.solvers.independent.search import BEST, VISITS, Search, explore, new_search, split
+from fbtool.solvers.independent.search import BEST, Search, explore, new_search
 from fbtool.solvers.kernel_arrays import Counts, Nodes, integers
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Ints
@@ -48,8 +42,8 @@ def _arrange(starts: Counts, indices: Nodes, degree: Counts, rank: Nodes, adjace
             adjacency[rank[node], rank[other] >> 6] |= bit(rank[other])
 
 
-class SharedSearch:
-    """The open parts of one search tree."""
+class SearchTree:
+    """A graph as bitsets, with the search for α and the probes that narrow its interval."""
 
     def __init__(self, graph: Csr, budget: Budget) -> None:
         size = graph.row_count
@@ -59,34 +53,18 @@ class SharedSearch:
         arrange(graph.starts, graph.indices, graph.lengths(), self._rank, adjacency)
         sparse = size > 64 and len(graph.indices) <= _MAX_SPARSE_DEGREE * size
         self._start = lambda: new_search(adjacency.copy(), sparse=sparse)
-        self._searches = [self._start()]
+        self._search = self._start()
         self._probe: Search | None = None
-        self.visits = 0
-        """The size of the tree so far."""
+        self.finished = False
 
-    @property
-    def finished(self) -> bool:
-        return not self._searches
-
-    def advance(self, best: Ints, work: int, budget: Budget, helper: Executor | None) -> Ints:
-        """Do `work` here, and as much on `helper`. Returns `best`, or a larger set."""
-        if helper and len(self._searches) == 1 and (other := split(self._searches[0])):
-            self._searches.append(other)
-        running = self._searches[: 2 if helper else 1]
-        for search in running:
-            search.counts[BEST] = len(best)
-            search.counts[VISITS] = 0
-        step = quickest(explore, work, budget)
-        away = [helper.submit(step, search, work) for search in running[1:] if helper]
-        ended = [step(running[0], work), *(job.result() for job in away)]
-        for search in running:
-            self.visits += int(search.counts[VISITS])
-            if search.counts[BEST] > len(best):
-                best = np.flatnonzero(search.chosen[self._rank])
-        self._searches[: len(running)] = [
-            search for search, done in zip(running, ended, strict=True) if not done
-        ]
-        return best
+    def advance(self, best: Ints, work: int, budget: Budget) -> Ints:
+        """Search for about `work`. Returns `best`, or a larger set."""
+        search = self._search
+        search.counts[BEST] = len(best)
+        self.finished = quickest(explore, work, budget)(search, work)
+        return (
+            np.flatnonzero(search.chosen[self._rank]) if search.counts[BEST] > len(best) else best
+        )
 
     def probe(self, lower: int, upper: int, work: int, budget: Budget) -> int:
         """Work on a bound a little under `upper`, and return the least that is proved.
