@@ -15,7 +15,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.guarded.mixture import empty_mixture
 from fbtool.learners.algorithms.guarded.policy import new_policy
-from fbtool.learners.algorithms.guarded.tallies import empty_tallies
+from fbtool.learners.algorithms.guarded.tallies import Persistence, empty_tallies
 from fbtool.learners.game import Game, Plan
 from fbtool.learners.records import CHANCE, PROBABILITY, notes_length
 from sim import reference
@@ -244,15 +244,37 @@ def test_gaps_survive_changes_of_leader_and_shared_noise_does_not_hide_them():
     rng, graph = np.random.default_rng(0), fbtool.generate("full-information", 4)
     policy, mixture = new_policy(graph), empty_mixture(graph, np.arange(4))
     table = 0.8 * rng.random((400, 1)) + 0.1 * rng.random((400, 4)) + [0.003, 0.002, 0.001, 0]
+    for tallies in (policy.losses, policy.differences):
+        tallies.changes[:] = 0  # With no ageing, the means are the plain ones.
     leaders = set()
     for rounds, row in enumerate(table, 1):
         policy.hear(np.arange(4), row, 1.0)
+        policy.persistence.sums[:] = 0
         policy.advise(mixture)
         means = table[:rounds].mean(axis=0)
         assert np.allclose(policy.gaps, means - means.min())
         leaders.add(policy.leader[0])
     assert len(leaders) > 1
     assert np.delete(policy.gap_errors, policy.leader[0]).max() < table.var() / 400 / 10
+
+
+@pytest.mark.parametrize(("run", "least", "most"), [(1, 0, 0.05), (100, 0.8, 1)])
+def test_persistence_tells_independent_rounds_from_slow_losses(run, least, most):
+    persistence = Persistence(np.zeros(3))
+    for distance in np.random.default_rng(0).uniform(-0.3, 0.3, 4000 // run).repeat(run):
+        persistence.track(distance)
+    assert least <= persistence.autocorrelation() < most
+
+
+@pytest.mark.slow
+def test_an_untypical_first_day_does_not_fix_the_order_size_when_feedback_is_a_day_late():
+    """Demand has a daily wave, and is low on the first two days. An order sees the smaller ones."""
+    rounds, orders = np.arange(6000)[:, None], np.linspace(0.1, 1, 10)
+    demand = np.where(rounds < 96, 0.25, 0.6) + 0.15 * np.sin(rounds * 2 * np.pi / 48)
+    table = 0.5 + 0.3 * orders - 0.8 * np.minimum(orders, demand)
+    game = {"losses": table.clip(0, 1), "delay": 48, "runs": 8}
+    guarded, centred = (sim.simulate(np.tri(10), name, **game) for name in ("guarded", "centred"))
+    assert guarded.regret.mean < centred.regret.mean / 4
 
 
 @pytest.mark.parametrize("adversary", ["oblivious", "switching", "memory-1"])

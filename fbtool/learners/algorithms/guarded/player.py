@@ -35,6 +35,7 @@ _JUMPS = 2.0
 _CALM = 1.5
 """Noise should use up the room for X_i with a chance of about exp(−2 times this)."""
 _LOW_ROOM = 4.0
+"""With this little room, nothing that is wished is played; with twice as much, all of it is."""
 _MOST_WEIGHT = 2.0
 """If exploration would outweigh what it is added to, `centred` spreads its play better."""
 _NODES_PER_ROUND = 64
@@ -211,7 +212,7 @@ def prepare(game: Game, plan: Plan) -> Callable[[Generator], Guarded]:
     spacing = 1 + (count + graph.edge_count // 8) // _NODES_PER_ROUND
     terms = float(given["eta"]), float(given["allowance"]), float(given["reserve"])
     return lambda rng: Guarded(
-        new_policy(graph),
+        new_policy(graph, is_late=game.delay > 0),
         new_account(count, *terms),
         new_fallback(rng),
         empty_mixture(graph, rarest_first),

@@ -11,7 +11,12 @@ import numpy as np
 
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms.guarded.mixture import Mixture
-from fbtool.learners.algorithms.guarded.tallies import PRIOR_SCATTER, Tallies, empty_tallies
+from fbtool.learners.algorithms.guarded.tallies import (
+    PRIOR_SCATTER,
+    Persistence,
+    Tallies,
+    empty_tallies,
+)
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter, inlined
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats, Ints
@@ -21,6 +26,11 @@ _PRIOR_PAIRED_SCATTER = 0.05
 _PATIENCE = 0.7
 _PATIENCE_GROWTH = 0.25
 """What a look may gain is valued more as play goes on, since more play is then likely to come."""
+_AGEING = 5.0
+"""Times the losses' autocorrelation, the power of t by which later rounds weigh more.
+
+When losses move slowly, many looks in a row tell little more than one.
+"""
 _UNSEEN = 1e-3
 """Added to a count, so that a node that was never seen has a large but finite error."""
 _MOST_LEADER_CHANGES = 2
@@ -46,11 +56,17 @@ class LeaderPolicy(NamedTuple):
     in_starts: Counts
     in_nodes: Nodes
     in_probabilities: Floats
+    is_late: bool
+    """Whether decisions are made while others await their losses."""
     losses: Tallies
     differences: Tallies
     """Each node's loss less the leader's, from the rounds that showed both."""
+    persistence: Persistence
+    """Of the leader's losses."""
     leader: Counts
     rounds: Counts
+    advised: Counts
+    """How many rounds it had heard when it last gave advice."""
     means: Floats
     variances: Floats
     """Of one loss."""
@@ -73,10 +89,13 @@ class LeaderPolicy(NamedTuple):
             difference = scale * (sums[place] - leaders_sum)
             if not math.isnan(difference):
                 self.differences.record(nodes[place], difference)
+        if self.advised[0] > 4 and not math.isnan(leaders_sum):  # By now the leader has a mean.
+            self.persistence.track(scale * leaders_sum - self.means[self.leader[0]])
         self.rounds[0] += 1
 
     def advise(self, mixture: Mixture) -> None:
         """Set `mixture` to the distribution to play."""
+        self.age_tallies()
         typical_variance = self.estimate_means()
         for changes in range(_MOST_LEADER_CHANGES + 1):
             best = self.estimate_gaps(typical_variance)
@@ -100,9 +119,21 @@ class LeaderPolicy(NamedTuple):
         for node in range(len(gaps)):  # So far these are shares of play, and not of sightings.
             wanted[node] *= mixture.chance_along(self.observers[node], node)
         mixture.clear()
-        mixture.add_weight(leader, 1.0)
-        mixture.cover(wanted, self.observers)
+        if self.is_late and self.rounds[0] == 0:
+            # Many decisions may come before the first answer. They should not all be the same.
+            for node in range(len(gaps)):
+                mixture.add_weight(node, 1.0)
+        else:
+            mixture.add_weight(leader, 1.0)
+            mixture.cover(wanted, self.observers)
         mixture.normalise()
+
+    def age_tallies(self) -> None:
+        share = (self.rounds[0] - self.advised[0]) / (self.rounds[0] + 100)
+        power, self.advised[0] = _AGEING * self.persistence.autocorrelation(), self.rounds[0]
+        for node in range(len(self.means)):
+            self.losses.age_by(node, share, power)
+            self.differences.age_by(node, share, power)
 
     def estimate_means(self) -> float:
         """From each node's own losses. Return the variance of a loss, pooled over the nodes."""
@@ -133,7 +164,8 @@ class LeaderPolicy(NamedTuple):
                 doubt = self.differences.test_for_change(node)
                 count, mean, scatter = self.differences.pooled(node)
                 if count:
-                    scatter += _PRIOR_PAIRED_SCATTER + typical_variance
+                    # A steady cost often hides a rare gain, as when more stock is seldom sold.
+                    scatter += _PRIOR_PAIRED_SCATTER + typical_variance + 2.0 * mean * mean
                     if scatter / count**2 + doubt < error:
                         gap, error = mean, scatter / count**2 + doubt
                 self.gaps[node], self.gap_errors[node] = max(gap, 0.0), error
@@ -169,17 +201,20 @@ class LeaderPolicy(NamedTuple):
                     self.observers[node], least = action, cost
 
 
-def new_policy(graph: FeedbackGraph) -> LeaderPolicy:
+def new_policy(graph: FeedbackGraph, is_late: bool = False) -> LeaderPolicy:
     """Its first leader is the action that sees the most."""
     count = graph.node_count
     return LeaderPolicy(
         graph.seen_by.starts,
         graph.seen_by.indices.view(np.uint32),
         kernel_probabilities(graph.seen_by_probabilities),
+        is_late,
         losses=empty_tallies(count),
         differences=empty_tallies(count),
+        persistence=Persistence(np.zeros(3)),
         leader=counter(int(graph.sees.lengths().argmax())),
         rounds=counter(),
+        advised=counter(),
         means=np.zeros(count),
         variances=np.zeros(count),
         gaps=np.zeros(count),
@@ -203,4 +238,5 @@ def inherit(new: LeaderPolicy, old: LeaderPolicy, places: Ints) -> None:
         arrays += zip(new.differences, old.differences, strict=True)
     for ours, theirs in arrays:
         np.asarray(ours)[kept] = np.asarray(theirs)[places[kept]]
-    new.rounds[0] = old.rounds[0]
+    new.rounds[0], new.advised[0] = old.rounds[0], old.advised[0]
+    np.asarray(new.persistence.sums)[:] = old.persistence.sums

@@ -14,9 +14,12 @@ _EXTRA_VARIANCE = 0.1
 """Added in the test for a change. Real losses come in bursts, which look like small changes."""
 _LEAST_CHANGE = 0.25
 """In standard deviations. Recent values that are nearer than this to the old mean fit it."""
-_ENOUGH_EVIDENCE = 4.0
+_ENOUGH_EVIDENCE = 5.0
+"""The log odds of a change at which the past is forgotten."""
 _KEPT = 5.0
 """After a change, the old values count as this many, and so do the recent ones."""
+_PRIOR_CHANGE = 0.02
+"""Every mean is expected to drift a little, as if it had once changed by this much."""
 
 
 @compilable
@@ -30,6 +33,8 @@ class Tallies(NamedTuple):
     recent_counts: Floats
     recent_sums: Floats
     recent_squares: Floats
+    changes: Floats
+    """The sum of the squares of the changes that were found."""
 
     def record(self, node: int, value: float) -> None:
         self.recent_counts[node] += 1.0
@@ -51,6 +56,15 @@ class Tallies(NamedTuple):
         self.counts[node], self.means[node], self.scatters[node] = self.pooled(node)
         self.recent_counts[node] = self.recent_sums[node] = self.recent_squares[node] = 0.0
 
+    def age_by(self, node: int, share: float, power: float) -> None:
+        """Trust the old values less, as this share of all rounds has passed since the last call.
+
+        The value of round t comes to weigh about t^power. Besides, a mean that has changed may
+        change again, so it is taken for a random walk with the variance that it has shown so far.
+        """
+        rate = power + self.counts[node] * self.changes[node]
+        self.discount(node, 1.0 / (1.0 + rate * share), 1.0)
+
     def test_for_change(self, node: int) -> float:
         """Merge the recent values if they fit the old ones, and forget if they clearly do not.
 
@@ -68,7 +82,9 @@ class Tallies(NamedTuple):
                 # The log odds of a change. After n values without one, its prior is 1/n.
                 evidence = change * change / (2 * variance * (1 / old + 1 / recent)) - math.log(old)
                 if evidence < _ENOUGH_EVIDENCE:
-                    return min(change, 0.0) ** 2 / (1.0 + 4.0 * math.exp(-evidence))
+                    doubt = 1.0 / (1.0 + 4.0 * math.exp(-evidence))  # A fifth at even odds.
+                    return doubt * min(change, 0.0) ** 2
+                self.changes[node] += change * change
                 self.discount(node, min(_KEPT / old, 1.0), min(_KEPT / recent, 1.0))
         self.merge_recent(node)
         return 0.0
@@ -82,4 +98,21 @@ class Tallies(NamedTuple):
 
 
 def empty_tallies(count: int) -> Tallies:
-    return Tallies(*(np.zeros(count) for _ in Tallies._fields))
+    return Tallies(*(np.zeros(count) for _ in range(6)), np.full(count, _PRIOR_CHANGE**2))
+
+
+@compilable
+class Persistence(NamedTuple):
+    """How far a loss's distance from its mean is foretold by the few losses before it."""
+
+    sums: Floats
+    """Of distance × recent distance, and of distance²; then the recent distance itself."""
+
+    def track(self, distance: float) -> None:
+        self.sums[0] += distance * self.sums[2]
+        self.sums[1] += distance * distance
+        self.sums[2] += (distance - self.sums[2]) / 8
+
+    def autocorrelation(self) -> float:
+        """Near 0 for independent rounds, and near 1 for losses that move slowly."""
+        return max(self.sums[0], 0.0) / (self.sums[1] + PRIOR_SCATTER / 2)
