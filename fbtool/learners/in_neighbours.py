@@ -49,10 +49,10 @@ class InNeighbours(NamedTuple):
         """The range of places in `seen` whose losses the learner uses."""
         if not self.ignores_edges:
             return 0, len(seen)
-        place = 0
-        while seen[place] != action:
-            place += 1
-        return place, place + 1
+        for place in range(len(seen)):
+            if seen[place] == action:
+                return place, place + 1
+        return 0, 0  # The decision was dropped.
 
     def set_weights(self, w: Floats, whole: float) -> None:
         """Call this before `weigh`, whenever the weights have changed."""

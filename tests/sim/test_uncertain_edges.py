@@ -110,6 +110,22 @@ def test_baselines_say_why_they_cannot_run_and_claim_no_theorem_for_sure_edges()
     assert "only sometimes" in fbtool.sim.why_not("exp3", np.eye(2) / 2)
 
 
+@pytest.mark.parametrize("name", ["tsallis-inf", "exp3-ix", "robust", "ts-n"])
+def test_a_decision_can_be_dropped(name):
+    agent = fbtool.learner(np.maximum(np.eye(3), 0.5), name, horizon=100)
+    agent.act()
+    agent.drop()
+    assert agent.act() in agent.graph.labels
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", ["batched-guarded", "exp3g", "robust", "ts-n"])
+def test_compiled_code_gives_the_interpreted_numbers(learner):
+    from test_compiled import compare_compiled
+
+    compare_compiled(learner, WEAK, "switching", "change:0.1")
+
+
 def random_matrices(count):
     rng = np.random.default_rng(0)
     for size in rng.integers(2, 7, count):
