@@ -57,9 +57,7 @@ def command(
 
     analysis, checked = loader.analyze(graph, setting), None
     note_reading(analysis)
-    # `improve` refuses uncertain edges, which matters only if the user asked for its plans.
-    is_left_out = not analysis.graph.is_sure and shopping.costs is None and shopping.budget is None
-    plans = None if only or is_left_out else shopping.plan(analysis, loader.time_limit)
+    plans = None if only else shopping.plan(analysis, loader.time_limit)
     if with_check:
         from fbtool.sim import check
 

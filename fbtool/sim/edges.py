@@ -16,6 +16,9 @@ from fbtool.learners.records import most_seen
 from fbtool.sim.loop import Opponent
 from fbtool.sparse import Floats, Mask
 
+_NAN_OR_ZERO = (math.nan, 0.0)
+"""Looked up and not branched on, since the processor cannot predict which edges are present."""
+
 
 @compilable
 class DrawnEdges(NamedTuple):
@@ -37,8 +40,8 @@ class DrawnEdges(NamedTuple):
         rounds, work = self.opponent.answer(action, t, most, seen, sums, rng)
         first = self.starts[action]
         for place in range(len(seen)):
-            chance = self.probabilities[first + place]
-            present = 1.0 if chance == 1.0 or self.stream.random() < chance else 0.0
+            # A sure edge takes a draw too, as a branch here would cost more.
+            present = int(self.stream.random() < self.probabilities[first + place])
             self.sightings[place] += present * rounds
             sums[place] *= present
         return rounds, work + len(seen)
@@ -64,8 +67,8 @@ class MeanOfSightings(NamedTuple):
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         for place in range(len(seen)):
             count, self.sightings[place] = self.sightings[place], 0.0
-            scale = rounds / max(count, 1.0)
-            sums[place] = sums[place] * scale if count else math.nan
+            sums[place] *= rounds / max(count, 1.0)
+            sums[place] += _NAN_OR_ZERO[int(count > 0)]
         self.player.observe(rounds, seen, sums, rng)
 
 

@@ -175,10 +175,9 @@ def test_a_certificate_proves_less_on_likelier_edges_and_allows_no_other_game():
             fbtool.check_certificate(matrix, bound.certificate | change)
 
 
-def test_questions_about_sure_edges_are_refused():
-    for ask in (fbtool.improve, lambda graph: check_subgraph(graph, [0])):
-        with pytest.raises(fbtool.FbtoolError, match="needs sure edges"):
-            ask(np.eye(2) / 2)
+def test_the_test_for_preserving_subgraphs_is_refused():
+    with pytest.raises(fbtool.FbtoolError, match="needs sure edges"):
+        check_subgraph(np.eye(2) / 2, [0])
 
 
 def test_a_report_draws_the_probabilities(tmp_path):
