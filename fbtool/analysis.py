@@ -19,7 +19,7 @@ from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.display import Displayable
 from fbtool.errors import Argument, FbtoolError
-from fbtool.families import FAMILIES, generate
+from fbtool.families import generate
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading, read_graph
 from fbtool.io.means import Means, read_means
@@ -279,7 +279,7 @@ def as_source(graph: GraphLike, weights: Weights | None = None) -> GraphLike:
 def read_source(source: Any, **options: Any) -> Reading:
     """As `read_graph`, but "bandit:20" is that family's graph, unless a file has the name."""
     named = isinstance(source, str) and re.fullmatch(r"([a-z-]+):([0-9]{1,18})", source)
-    if not named or named[1] not in FAMILIES or Path(source).exists():
+    if not named or Path(source).exists():
         return read_graph(source, **options)
     for name, value in options.items():
         if value:

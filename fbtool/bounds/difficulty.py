@@ -98,6 +98,8 @@ class _Program:
         """The x of least cost, given that n_best is this."""
 
         def needed(middle: Floats) -> Floats:
+            if self._budget.expired:
+                raise TimeoutError
             lacking = 1 - of_best * self._noise.divergence(self._least, middle)
             return lacking / np.maximum(self._noise.divergence(self._worse, middle), 1e-100)
 

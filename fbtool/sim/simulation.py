@@ -188,10 +188,16 @@ def _games(
     for place, point in enumerate(points):
         key = tuple(pair for pair in point.items() if pair[0] in FAMILY_NAMES)
         by_graph.setdefault(key, {})[place] = point
+    by_size: dict[int, Options] = {}
     for key, own in by_graph.items():
         there = member(analysis, dict(key), budget)
-        found = scenarios(there, options, list(own.values()), budget.announce)
+        size = there.graph.node_count
+        found = scenarios(there, by_size.get(size, options), list(own.values()), budget.announce)
         games.update(zip(own, found, strict=True))
+        # Built-in losses pick their actions by the graph, but all values of p should meet the same.
+        nodes = getattr(found[0].losses, "candidates", None)
+        if nodes is not None and found[0].name != "hardest" and not found[0].problem.reacts:
+            by_size.setdefault(size, {**options, "candidates": there.graph.labels_of(nodes)})
     return [games[place] for place in range(len(points))]
 
 

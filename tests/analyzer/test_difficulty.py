@@ -124,6 +124,7 @@ def test_units_scale_the_constant_and_not_the_plays():
         (np.eye(3), [0.1 + 0.2, 0.3, 0.5], "{0, 1} tie"),
         ([[1, 0], [1, 0]], [0.3, 0.5], "No action shows {1}"),
         ([[1, 0, 0], [0, 1, 1], [0, 0, 1]], [0.1, 0.2, 0.3], "time limit"),
+        ([[0, 1], [1, 0]], [0.1, 0.2], "time limit"),
     ],
 )
 def test_without_a_constant_there_is_a_reason(matrix, means, words):

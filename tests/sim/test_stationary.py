@@ -82,6 +82,27 @@ def test_a_sweep_of_sizes_plays_each_size_as_it_is_played_alone(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("family", "matrix"),
+    [
+        ("random", np.full((3, 3), 0.25)),
+        ("looped-random", 0.25 + 0.75 * np.eye(3)),
+        ("loopy-star", [[1, 0.25, 0.25], [0, 1, 0], [0, 0, 1]]),
+    ],
+)
+def test_p_is_the_chance_of_an_edge_in_each_round(family, matrix):
+    game = {"learner": "centred", "means": [0.3, 0.6, 0.5], **SHORT}
+    swept = simulate(f"{family}:3", sweep={"p": [1, 0.25]}, **game).simulations[1]
+    alone = simulate(matrix, **game).simulations[0]
+    assert (swept.regret, swept.bound) == (alone.regret, alone.bound)
+
+
+@pytest.mark.parametrize("losses", ["gap:0.2", "hidden:0.2", "alternate", "mrw"])
+def test_every_p_meets_the_same_losses(losses):
+    result = simulate("looped-random:5", "constant", losses=losses, sweep={"p": [0, 1]}, **SHORT)
+    assert result.simulations[0].regret == result.simulations[1].regret
+
+
+@pytest.mark.parametrize(
     ("graph", "sweep", "words"),
     [
         (np.eye(2), {"K": [2, 3]}, "name a family"),
