@@ -48,8 +48,7 @@ def write_report(
         raise FbtoolError("the plans were made for another graph than the analysis")
     if only is None:
         name = analysis.reading.name if analysis.reading else "a feedback graph"
-        plans = improvement or (improve(analysis) if analysis.graph.is_sure else None)
-        blocks = _whole(analysis, check, plans)
+        blocks = _whole(analysis, check, improvement or improve(analysis))
         document = Document(list(blocks), f"Learning on {name}")
     elif only not in PARTS:
         raise FbtoolError(f"a report's parts are {', '.join(PARTS)}, not {only!r}")
@@ -78,9 +77,7 @@ def check_table_path(path: Destination) -> None:
     output_suffix(path, DOCUMENT_SUFFIXES, "a table")
 
 
-def _whole(
-    analysis: Analysis, check: CheckResult | None, plans: Improvement | None
-) -> Iterator[Block]:
+def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) -> Iterator[Block]:
     yield from sections.verdict(analysis)
     yield sections.graph_figure(analysis)
     yield Heading("Regimes")
@@ -88,9 +85,8 @@ def _whole(
     if analysis.graph_class.is_learnable:
         yield Heading("The learner to use")
         yield from sections.learner_blocks(analysis)
-    if plans:
-        yield Heading("Observations worth buying")
-        yield from improvement_blocks(plans)
+    yield Heading("Observations worth buying")
+    yield from improvement_blocks(plans)
     yield Heading("Structure")
     yield sections.nodes_table(analysis)
     yield sections.numbers_table(analysis)

@@ -81,14 +81,11 @@ class LeaderPolicy(NamedTuple):
         """Learn one round's losses, which are `sums` times `scale`. NaN stands for none."""
         leaders_sum = math.nan
         for place in range(len(nodes)):
-            if not math.isnan(sums[place]):
-                self.losses.record(nodes[place], scale * sums[place])
-                if nodes[place] == self.leader[0]:
-                    leaders_sum = sums[place]
+            self.losses.record(nodes[place], scale * sums[place])
+            if nodes[place] == self.leader[0]:
+                leaders_sum = sums[place]
         for place in range(len(nodes)):
-            difference = scale * (sums[place] - leaders_sum)
-            if not math.isnan(difference):
-                self.differences.record(nodes[place], difference)
+            self.differences.record(nodes[place], scale * (sums[place] - leaders_sum))
         if self.advised[0] > 4 and not math.isnan(leaders_sum):  # By now the leader has a mean.
             self.persistence.track(scale * leaders_sum - self.means[self.leader[0]])
         self.rounds[0] += 1

@@ -37,7 +37,10 @@ class Tallies(NamedTuple):
     """The sum of the squares of the changes that were found."""
 
     def record(self, node: int, value: float) -> None:
-        self.recent_counts[node] += 1.0
+        """NaN stands for no value. A branch would be slow where values arrive at random."""
+        is_missing = math.isnan(value)
+        value = 0.0 if is_missing else value
+        self.recent_counts[node] += 1 - int(is_missing)
         self.recent_sums[node] += value
         self.recent_squares[node] += value * value
 
