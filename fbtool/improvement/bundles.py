@@ -21,7 +21,7 @@ from fbtool.improvement.appraisal import Candidate, guarantee, regret, time_to_s
 from fbtool.improvement.frontier import Frontier
 from fbtool.improvement.items import Item, raised
 from fbtool.improvement.market import money
-from fbtool.improvement.results import Goal, Plan, Point
+from fbtool.improvement.results import Goal, Plan, Point, Purchase
 from fbtool.sparse import Ints
 from fbtool.structure import chains
 from fbtool.structure.classes import classify
@@ -68,9 +68,9 @@ class ItemPlanner:
         return self._plan(goal, _purchase(frontier.points[-1]), proved, time)
 
     def budget_plan(
-        self, most: float, known: Sequence[Plan], time: Budget
+        self, most: float, known: Sequence[Purchase], time: Budget
     ) -> tuple[Plan, list[Point]]:
-        """`known` are the plans for the goals, from which the search starts."""
+        """The search starts from the `known` purchases, such as the plans for the goals."""
         search, frontier = time.share(1 - _SHARE_OF_ONE_ANALYSIS), Frontier(most)
 
         @functools.cache
@@ -80,7 +80,8 @@ class ItemPlanner:
 
         greedy = search.share(_SHARE_OF_GREEDY)
         for start in (0, *map(self._within, known), self._everything):
-            self._offer(frontier, start, score)
+            if not (start and search.expired):
+                self._offer(frontier, start, score)
         for point in reversed(frontier.points):
             self._add_greedily(frontier, _purchase(point), score, greedy)
         risky = self._may_raise_guarantee()
@@ -120,7 +121,7 @@ class ItemPlanner:
             frontier.add(Candidate(_places(bought), cost, score(bought)))
         return cost <= frontier.most
 
-    def _within(self, plan: Plan) -> int:
+    def _within(self, plan: Purchase) -> int:
         """The purchase that makes a plan, which may come from the planner for single edges."""
         sources, targets = plan.ends or ([], [])
         cells = np.array(sources, np.int64) * self._analysis.graph.node_count + targets

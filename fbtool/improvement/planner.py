@@ -5,6 +5,8 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from fbtool.analysis import (
     DEFAULT_TIME_LIMIT,
     Analysis,
@@ -17,6 +19,7 @@ from fbtool.analysis import (
 from fbtool.bounds.setting import Column, Setting, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
+from fbtool.graph import FeedbackGraph
 from fbtool.improvement import exact, goals, moves, ties
 from fbtool.improvement.appraisal import (
     Appraiser,
@@ -30,7 +33,7 @@ from fbtool.improvement.bundles import ItemPlanner
 from fbtool.improvement.frontier import Frontier
 from fbtool.improvement.items import Costs, items_of, price_list
 from fbtool.improvement.market import NO_CELLS, Market
-from fbtool.improvement.results import Goal, Improvement, Plan, Point
+from fbtool.improvement.results import Goal, Improvement, Plan, Point, Purchase
 from fbtool.structure.classes import GraphClass
 from fbtool.text import shown
 from fbtool.whatif import Regime
@@ -40,6 +43,7 @@ _SHARE_OF_SOLVING = 0.8
 
 _SHARE_OF_FIRST_ANALYSIS = 0.25
 _SHARE_OF_GOALS_BEFORE_A_BUDGET = 0.35
+_SHARE_OF_SURE_PART = 0.4
 _SHARE_OF_EXACT_SEARCH = 0.85
 
 
@@ -107,11 +111,27 @@ def improve(
         if isinstance(planner, _Planner) and not needs_items:
             plan, curve = planner.budget_plan(budget, time)
         else:
-            plan, curve = by_items.budget_plan(budget, plans, time)
+            starts: list[Purchase] = [*plans]
+            if is_plain:
+                # One edge alone often gains nothing, but that planner knows which groups do.
+                starts += improve(
+                    analyze(_sure_part(graph), **vars(setting), budget=time.share(0.1)),
+                    costs=costs,
+                    budget=budget,
+                    adversary=adversary,
+                    time_limit=None,
+                    clock=time.share(_SHARE_OF_SURE_PART),
+                ).curve
+            plan, curve = by_items.budget_plan(budget, starts, time)
         plans.append(plan)
     return Improvement(
         analysis, adversary, budget, planner.before, tuple(plans), tuple(curve), costs is not None
     )
+
+
+def _sure_part(graph: FeedbackGraph) -> FeedbackGraph:
+    kept = np.asarray(graph.probabilities) == 1
+    return FeedbackGraph(graph.labels, *(ends[kept] for ends in graph.edge_arrays()))
 
 
 class _Planner:

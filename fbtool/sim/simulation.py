@@ -183,7 +183,8 @@ def _games(
     analysis: Analysis, options: Options, points: Sequence[Mapping[str, Value]]
 ) -> list[Scenario]:
     """The game at each point. Each graph is analysed once, and its losses are read once."""
-    budget, games = options.get("budget") or Budget(), {}
+    budget = options.get("budget") or Budget()
+    games: dict[int, Scenario] = {}
     by_graph: dict[tuple[tuple[str, Value], ...], dict[int, Mapping[str, Value]]] = {}
     for place, point in enumerate(points):
         key = tuple(pair for pair in point.items() if pair[0] in FAMILY_NAMES)
@@ -196,7 +197,8 @@ def _games(
         games.update(zip(own, found, strict=True))
         # Built-in losses pick their actions by the graph, but all values of p should meet the same.
         nodes = getattr(found[0].losses, "candidates", None)
-        if nodes is not None and found[0].name != "hardest" and not found[0].problem.reacts:
+        takes_none = found[0].name == "hardest" or found[0].problem.reacts or size == 1
+        if nodes is not None and not takes_none:
             by_size.setdefault(size, {**options, "candidates": there.graph.labels_of(nodes)})
     return [games[place] for place in range(len(points))]
 

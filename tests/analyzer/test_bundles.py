@@ -103,6 +103,12 @@ def test_an_edge_that_is_there_can_be_made_sure(costs):
     assert plan.graph.edge_count == 4 and (plan.graph.probabilities == 1).sum() == 3
 
 
+@pytest.mark.slow
+def test_edges_that_only_help_together_are_found():
+    graph = fbtool.generate("full-information", 6, edge_probability=0.1)
+    assert fbtool.improve(graph, budget=8, time_limit=20).plan().guarantee_falls
+
+
 def test_a_plan_that_ran_out_of_time_still_meets_its_goal():
     costs = {f"pair {u}": (1, [(u, u), ((u + 1) % 12,) * 2]) for u in range(12)}
     plan = fbtool.improve("cycle:12", costs=costs, time_limit=0).plan()

@@ -68,7 +68,7 @@ def simulation_records(result: SimulationResult, rows: str) -> Iterator[Record]:
             "bound_is_vacuous": one.bound_is_vacuous,
         }
         if knows_means:
-            described["final_pseudo_regret"] = one.pseudo_regret and one.pseudo_regret.mean
+            described["final_pseudo_regret"] = one.pseudo_regret.mean if one.pseudo_regret else None
         described |= {f"sweep_{name}": one.sweep.get(name) for name in swept_names(result)}
         described |= {column: value for name, value in one.game if (column := GAME_NAMES.get(name))}
         for row in _ROWS[rows](one, horizon):
