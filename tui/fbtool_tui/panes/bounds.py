@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup, VerticalScroll
+from textual.containers import Container, HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Select
 
@@ -22,12 +22,12 @@ from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import PATIENCE, Change
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.field import choice, entry, parse_number
-from fbtool_tui.widgets.plot import Plot
+from fbtool_tui.widgets.plot import THICK, Plot
 from fbtool_tui.widgets.rows import Rows
 from fbtool_tui.widgets.table1 import Table1
 from fbtool_tui.widgets.theorems import Theorems, listing
 
-_VIEWS = {"table": "Table 1", "theorems": "Theorems", "plot": "Plot"}
+_NEXT_VIEW = {"-table": "-theorems", "-theorems": "-plot", "-plot": "-table"}
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "horizon": parse_count,
     "memory": parse_count,
@@ -37,11 +37,12 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 class BoundsPane(Pane, can_focus=True):
     home = "BoundsPane"
+    DEFAULT_CLASSES = "-table"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "turn('adversary', -1)", show=False, priority=True),
-        Binding("right", "turn('adversary', 1)", "Adversary", key_display="←→", priority=True),
-        Binding("v", "turn('view', 1)", "View"),
-        Binding("T", "edit_horizon", show=False),
+        Binding("left", "turn(-1)", show=False, priority=True),
+        Binding("right", "turn(1)", "Adversary", key_display="←→", priority=True),
+        Binding("v", "next_view", "Theorems/plot"),
+        Binding("T", "app.focus('horizon')", show=False),
         Binding("up,k", "step(-1)", show=False),
         Binding("down,j", "step(1)", show=False),
         Binding("home", "step(-999)", show=False),
@@ -51,20 +52,20 @@ class BoundsPane(Pane, can_focus=True):
     def compose(self) -> ComposeResult:
         setting = self.session.setting
         with HorizontalGroup(classes="controls"):
-            yield entry("T", "horizon", words.horizon_text(setting.horizon))
-            yield entry("m", "memory", setting.memory)
-            yield entry("c", "switching_cost", f"{setting.switching_cost:.12g}")
-            yield choice("against", "adversary", ((column.words, column) for column in Column))
-            yield choice("", "view", ((title, view) for view, title in _VIEWS.items()))
+            yield entry("rounds T", "horizon", words.horizon_text(setting.horizon))
+            yield entry("memory m", "memory", setting.memory)
+            yield entry("switch cost c", "switching_cost", f"{setting.switching_cost:.12g}")
+            yield choice("", "adversary", ((column.words, column) for column in Column))
         yield Passage(id="problem")
-        yield Table1()
-        with VerticalScroll(id="basis", can_focus=False):
-            yield Passage()
-        yield titled(Plot(), "Regret against T")
-        yield Theorems()
+        with Container(id="sheets"):
+            yield Table1()
+            with VerticalScroll(id="basis", can_focus=False):
+                yield Passage()
+            yield Theorems()
+            yield titled(Plot(), "Bounds on regret against the rounds T")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "turn" and parameters[0] == "view":
+        if action == "next_view":
             return not self.screen.has_class("-tall")
         return not (action == "turn" and isinstance(self.screen.focused, Input))
 
@@ -72,16 +73,13 @@ class BoundsPane(Pane, can_focus=True):
         if not change & (Change.GRAPH | Change.BOUNDS):
             return
         column = Column(str(self.query_one("#adversary", Select).value))
-        table, theorems, plot = (
-            self.query_one(Table1),
-            self.query_one(Theorems),
-            self.query_one(Plot),
-        )
+        table, plot = self.query_one(Table1), self.query_one(Plot)
+        theorems = self.query_one(Theorems)
         table.column = column
         table.show(change)
         rate = self.session.version.rates[column]
         analysis, jobs = self.session.evaluated, self.session.jobs
-        basis = Content.styled(f"{column.words} {rate}: {words.rate_basis(rate)}", looks.MUTED)
+        basis = Content.styled(f"Source of the rate {rate}: {words.rate_basis(rate)}.", looks.MUTED)
         lines = _in_words(analysis, column) if analysis else []
         self.query_one("#basis Passage", Passage).say(looks.lines(*lines, basis))
         jobs.drop("theorems", "chart")
@@ -127,20 +125,18 @@ class BoundsPane(Pane, can_focus=True):
 
     @on(Select.Changed)
     def _select(self) -> None:
-        for view in _VIEWS:
-            self.set_class(view == self.query_one("#view", Select).value, f"-{view}")
         self.update(Change.BOUNDS)
 
-    def action_turn(self, name: str, steps: int) -> None:
-        select = self.query_one(f"#{name}", Select)
-        values = list(Column if name == "adversary" else _VIEWS)
-        select.value = values[(values.index(str(select.value)) + steps) % len(values)]
+    def action_turn(self, steps: int) -> None:
+        select, columns = self.query_one(Select), list(Column)
+        select.value = columns[(columns.index(Column(str(select.value))) + steps) % len(columns)]
+
+    def action_next_view(self) -> None:
+        now = next(filter(self.has_class, _NEXT_VIEW))
+        self.toggle_class(now, _NEXT_VIEW[now])
 
     def action_step(self, steps: int) -> None:
         self.query_one(Rows).action_move(steps)
-
-    def action_edit_horizon(self) -> None:
-        self.query_one("#horizon").focus()
 
 
 def _in_words(analysis: Analysis, column: Column) -> list[Content]:
@@ -158,7 +154,7 @@ def _chart(analysis: Analysis, column: Column) -> Chart:
     chart = bounds_chart(analysis.bounds, [column])
     upper, lower, *_ = chart.series
     series = [
-        replace(upper, label="best upper bound, or T", colour=PALETTE[0], stroke="solid"),
-        replace(lower, label="best lower bound", colour=PALETTE[2], stroke="solid"),
+        replace(upper, label="best upper bound", colour=PALETTE[0], stroke="solid", weight=THICK),
+        replace(lower, label="best lower bound", colour=PALETTE[4], stroke="solid"),
     ]
     return replace(chart, series=[one for one in series if one.points])

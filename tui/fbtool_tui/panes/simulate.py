@@ -31,11 +31,12 @@ from fbtool_tui.widgets.learners import Learners, Roster, roster
 
 Result = SimulationResult | CheckResult
 
-_INVITATION = """Press r to run the ticked learners,
-or c to check the whole regime.
+_INVITATION = """Press r to run the ticked learners, or c to
+check the predicted rates by simulation.
 
-For your own problem, press m and type the
-actions' means, or f to choose a table."""
+For your own problem, press m and type each
+action's mean, or f to choose a file of losses.
+F1 explains every input."""
 _REDRAW_SECONDS = 0.3
 _BAR_WIDTH = 16
 
@@ -45,8 +46,8 @@ class SimulatePane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "Run"),
         Binding("c", "check", "Check"),
-        Binding("v", "turn", "Plot/list"),
-        Binding("m", "app.focus('means')", show=False),
+        Binding("v", "turn", "Details/plot"),
+        Binding("m", "app.focus('means')", "Means"),
         Binding("f", "choose_losses", "File", show=False),
     ]
 
@@ -77,14 +78,15 @@ class SimulatePane(Pane):
         self._show_progress()
 
     @on(Select.Changed, "#adversary")
-    @on(Input.Blurred, "#horizon")
+    @on(Input.Blurred, "#horizon, #delay")
     def _offer_learners(self) -> None:
         form, offer = self.query_one(GameForm), self.query_one(Learners).offer
         if (analysis := self.session.analysis) is None:
             return
-        with contextlib.suppress(FbtoolError):  # Running says what is wrong with T.
-            analysis = analysis.at(horizon=form.horizon)
-        work = partial(roster, analysis, form.adversary)
+        delay = 0
+        with contextlib.suppress(FbtoolError):  # Running says what is wrong with these inputs.
+            analysis, delay = analysis.at(horizon=form.count("horizon")), form.count("delay") or 0
+        work = partial(roster, analysis, form.adversary, delay)
         self.session.jobs.start("learners", lambda job: work(), offer, patience=PATIENCE / 3)
 
     def _show_progress(self) -> None:
@@ -96,7 +98,7 @@ class SimulatePane(Pane):
             bar = ("━" * filled, "$primary"), ("━" * (_BAR_WIDTH - filled), "$panel")
             state = Content.assemble(*bar, f" {self._fraction:.0%}")
         elif job or (played and not played.complete):
-            state = Content.styled("Stopped early: this is only part of it.", "$warning")
+            state = Content.styled("Stopped early, so the results are partial.", "$warning")
         else:
             state = Content.styled(
                 "Done." if isinstance(played, SimulationResult) else "", looks.MUTED
@@ -115,7 +117,7 @@ class SimulatePane(Pane):
 
     def action_choose_losses(self) -> None:
         use = partial(fill_with_path, self.query_one("#losses", Input))
-        self.post_message(FileWanted("Losses or rewards: a row a round", use))
+        self.post_message(FileWanted("Losses or rewards, with one row for each round", use))
 
     @on(Input.Submitted)
     @on(Button.Pressed, "#run")

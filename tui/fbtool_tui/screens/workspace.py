@@ -35,6 +35,8 @@ TABS = {
 """Each is a module of `panes`, with a class named for its title."""
 
 _WIDE, _TALL = 124, 42
+_WIDE_ENOUGH_FOR_BOTH = 180
+"""In fewer columns, the tabs that plot results hide the graph."""
 
 
 class Workspace(Editing):
@@ -102,12 +104,12 @@ class Workspace(Editing):
         )
 
     def _share_width(self) -> None:
-        """Two panes need all of a narrow screen. A class for this would restyle every widget."""
+        """Give results the room. A class for this would restyle every widget."""
         is_greedy = self.tab in ("bounds", "simulate")
-        shares = self.has_class("-wide") or not is_greedy
+        shares = self.app.size.width >= _WIDE_ENOUGH_FOR_BOTH or not is_greedy
         self.query_one(Advice).display = self.tab == "graph"
         self.query_one("#left").display = self.query_one(Hint).display = shares
-        self.query_one("#panes").styles.width = ("62%" if shares else "100%") if is_greedy else None
+        self.query_one("#panes").styles.width = ("75%" if shares else "100%") if is_greedy else None
 
     def show(self, change: Change) -> None:
         if not self.is_attached:

@@ -7,9 +7,11 @@ from typing import Any
 
 from textual.containers import HorizontalGroup
 from textual.content import Content
+from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
+from fbtool.bounds.setting import Setting
 from fbtool.errors import FbtoolError
 from fbtool.text import shown
 
@@ -19,9 +21,12 @@ def field(label: str, control: Widget) -> Widget:
     return HorizontalGroup(*labels, control, id=f"{control.id}-field", classes="field")
 
 
-def entry(label: str, id: str, value: object = "", blank: str = "") -> Widget:
-    """`blank` says what an empty box stands for."""
-    return field(label, Input(str(value), blank, id=id, compact=True))
+def entry(
+    label: str, id: str, value: object = "", blank: str = "", offers: Iterable[str] = ()
+) -> Widget:
+    """`blank` says what an empty box stands for. The → key completes one of the `offers`."""
+    suggester = SuggestFromList(offers)
+    return field(label, Input(str(value), blank, id=id, compact=True, suggester=suggester))
 
 
 def choice(label: str, id: str, options: Iterable[tuple[str, Any]]) -> Widget:
@@ -39,6 +44,10 @@ def fill_with_path(box: Input, path: Path) -> None:
 def typed_path(text: str) -> str | None:
     """With `~` as a shell reads it; None if nothing is typed."""
     return os.path.expanduser(text) or None  # noqa: PTH111 - Path's raises for an unknown user.
+
+
+def range_text(setting: Setting) -> str:
+    return ",".join(f"{end:.12g}" for end in setting.value_range)
 
 
 def parse_number(text: str) -> float:

@@ -15,6 +15,7 @@ from fbtool.render.simulation.charts import curves_chart, simulation_chart
 from fbtool.sim import Check, CheckResult, Simulation, SimulationResult
 from fbtool.text import amount, printable
 from fbtool_tui import looks
+from fbtool_tui.widgets.plot import THICK
 
 _VERDICTS = {"consistent": "✓", "inconsistent": "✗", "inconclusive": "?"}
 _COLOURS = {"solid": PALETTE[0], "dashed": GREY, "dotted": PALETTE[4]}
@@ -83,13 +84,17 @@ def _of_learner(result: SimulationResult, one: Simulation) -> tuple[Simulation, 
 
 
 def _chart(result: SimulationResult, one: Simulation) -> Chart:
-    """The command's chart, with the band of `one` alone; only its line, if there are many."""
+    """The command's chart, with `one` thick and in its band; only its line, if there are many."""
     if len({other.label for other in result.simulations}) > len(PALETTE):
         result = replace(result, simulations=_of_learner(result, one))
     chart = simulation_chart(result)
     if chart.rows:  # The list has the bars already.
-        return curves_chart(replace(result, simulations=(one,)))
-    series = [line if line.label == one.label else replace(line, band=()) for line in chart.series]
+        chart = curves_chart(replace(result, simulations=(one,)))
+    own = (one.label, f"{one.label}, {words.swept_text(one)}")
+    series = [
+        replace(line, weight=THICK) if line.label in own else replace(line, band=())
+        for line in chart.series
+    ]
     return replace(chart, series=series)
 
 
@@ -118,5 +123,6 @@ def of_check(one: Check, result: CheckResult) -> Finding:
     for part in chart.series:
         # A lower bound can be negative at a short horizon, and log axes have no place for that.
         if points := [(x, y) for x, y in part.points if y > 0 or not chart.logarithmic]:
-            series.append(Series(points, names[part.stroke], _COLOURS[part.stroke], part.stroke))
+            line = Series(points, names[part.stroke], _COLOURS[part.stroke], part.stroke)
+            series.append(replace(line, weight=THICK) if part.stroke == "solid" else line)
     return Finding(row, detail, lambda: replace(chart, series=series), "This claim has no curve.")

@@ -15,7 +15,7 @@ from fbtool_tui.widgets.finding import Finding, of_check, of_simulations
 from fbtool_tui.widgets.plot import Plot
 from fbtool_tui.widgets.rows import Rows
 
-_MOST_ROWS_UNDER_A_PLOT = 4
+_MOST_ROWS_UNDER_A_PLOT = 3
 """On a short screen."""
 
 

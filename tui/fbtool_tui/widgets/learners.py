@@ -1,6 +1,6 @@
 """The learners to play, ticked by the user. One that cannot run on the graph says why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from textual import on
 from textual.content import Content
@@ -72,7 +72,7 @@ class Learners(Rows):
         self.refresh()
 
 
-def roster(analysis: Analysis, adversary: str) -> Roster:
+def roster(analysis: Analysis, adversary: str, delay: int) -> Roster:
     """The recommended learner, then all at once, then the others that can run, then the rest."""
 
     def obstacle(name: str) -> str | None:
@@ -81,7 +81,7 @@ def roster(analysis: Analysis, adversary: str) -> Roster:
         except FbtoolError as error:  # Another package's learner may fail to load.
             return str(error)
 
-    problem = problem_for(analysis, adversary, None)
+    problem = replace(problem_for(analysis, adversary, None), delay=delay)
     best = default_learner(problem, analysis.setting.horizon).name
     found = {best: None, ALL: None} | {name: obstacle(name) for name in learner_names()}
     return Roster(dict(sorted(found.items(), key=lambda item: bool(item[1]))), best)

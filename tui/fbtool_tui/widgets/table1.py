@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from fbtool.bounds.rates import TABLE_1, Rate, power_of_t, table1_row
+from fbtool.bounds.rates import TABLE_1, Rate, table1_row
 from fbtool.bounds.setting import Column
+from fbtool.text import amount
 from fbtool_tui import looks
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View, titled
@@ -21,7 +22,7 @@ class Table1(View):
     """The adversary whose heading is lit."""
 
     def on_mount(self) -> None:
-        titled(self, "Table 1 of Feng and Loh, and the best known rates")
+        titled(self, "How regret grows with the rounds T (Table 1 of Feng and Loh)")
 
     def render(self) -> Content:
         session = self.session
@@ -44,8 +45,8 @@ class Table1(View):
             rows.append(Content.styled(row.plain, lit) if name == graph_class else row)
         if graph_class in TABLE_1:
             rows.append(Content())
-        best = list(map(words.marked_rate, session.version.rates.values()))
-        rows.append(self._row("  best known", map(Content, best)).stylize("bold"))
+        best = map(str, session.version.rates.values())
+        rows.append(self._row("  best known rate", map(Content, best)).stylize("bold"))
         evaluated, setting = session.evaluated, session.setting
         highs, lows = (
             [end(evaluated, column) if evaluated else "…" for column in Column]
@@ -53,12 +54,13 @@ class Table1(View):
         )
         rows.append(self._row("  regret at most", map(Content, highs)))
         rows.append(self._row("  regret at least", map(Content, lows)))
+        low, high = (amount(end, digits=12) for end in setting.value_range)
         game = (
-            f"  at T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
-            f"c = {setting.switching_cost:.12g}"
+            f"  for T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
+            f"c = {setting.switching_cost:.12g}, and "
+            f"{'rewards' if setting.rewards else 'losses'} from {low} to {high}"
         )
-        note = "; ".join(filter(None, [game, words.marks_note([*best, *highs, *lows])]))
-        return looks.lines(*rows, Content.styled(note, looks.MUTED))
+        return looks.lines(*rows, Content.styled(game, looks.MUTED))
 
     def _row(self, name: str, cells: Iterable[Content]) -> Content:
         width = min((self.size.width - _NAME_WIDTH) // len(Column), _WIDEST_CELL)
@@ -67,6 +69,7 @@ class Table1(View):
 
 
 def _exponents(rate: Rate) -> Content:
-    if not rate.upper:
-        return Content(power_of_t(rate.upper))
-    return Content.styled(f"Õ {rate.upper}  Ω {rate.lower}", "$warning" if rate.has_gap else "")
+    """One exponent, or both ends of the gap that the paper left between its bounds."""
+    if rate.has_gap:
+        return Content.styled(f"{rate.lower} to {rate.upper}", "$warning")
+    return Content(str(rate.upper))
