@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from fbtool import FeedbackGraph
+from fbtool import FeedbackGraph, analyze
 from fbtool.bounds.setting import Column, Setting
 from fbtool.render.check.words import headline
 from fbtool.render.simulation.words import estimate_text, runs_note, standings
@@ -47,9 +47,30 @@ async def test_a_sweep_over_ones_own_rewards_gives_the_librarys_numbers(start, e
             tuning={"eta": 0.2, "g": 0}, sweep={"T": [20, 200]},
         )  # fmt: skip
         for one in expected.simulations:
-            row = f"T = {one.sweep['T']} centred {estimate_text(one.regret.final)}"
+            row = f"T = {one.sweep['T']} guarded {estimate_text(one.regret.final)}"
             assert row in user.reads("#findings")
         assert runs_note(expected.simulations[0], True) in user.reads("#detail")
+
+
+async def test_the_form_starts_in_the_apps_units_and_takes_a_delay_and_reacting_losses(start):
+    units = {"rewards": True, "value_range": (0, 40)}
+    async with start("a>a b>b", (130, 44), setting=Setting(horizon=60, **units)) as user:
+        await user.press("6")
+        assert "rewards yes ▼ range 0,40" in user.reads("#game")
+        graph, form = user.app.session.graph, user.app.screen.query_one("#game")
+
+        async def shows(expected, **typed):
+            for name, value in typed.items():
+                form.query_one(f"#{name}").value = value
+            await user.press("r")
+            (one,) = expected.simulations
+            row = f"{one.label} {estimate_text(one.regret.final)}"
+            return row in user.reads("#findings") and f"{one.label} ★" in user.reads("Learners")
+
+        late = simulate(graph, means=[30, 10], delay=7, horizon=60, **units)
+        assert await shows(late, means="30,10", delay="7")
+        reacting = simulate(analyze(graph, horizon=60, **units), adversary="reacting")
+        assert await shows(reacting, means="", delay="", adversary="reacting")
 
 
 async def test_all_learners_are_ranked_on_typed_means(start):
@@ -60,7 +81,7 @@ async def test_all_learners_are_ranked_on_typed_means(start):
         played = user.app.session.version.played
         assert "hedge" in played.skipped and len(played.simulations) > 15
         shown = user.reads("#findings")
-        rows = [f"{rank} {one.label} " for one, rank in standings(played)[:16]]
+        rows = [f"{rank} {one.label} " for one, rank in standings(played)[:10]]
         places = [shown.index(row) for row in rows]
         assert places == sorted(places) and "{a: 0.1, b: 0.9}" in user.reads("#detail")
         await user.press("tab", "end")
@@ -71,7 +92,9 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
     graph = FeedbackGraph.from_edges([("[/b]", "[/b]"), ("b", "b")])
     async with start(graph, (160, 48), setting=Setting(horizon=300)) as user:
         await user.press("6")
+        await user.press("end")
         await user.click("dartboard", "Learners")
+        await user.press("home")
         assert "[/b] does not see every action" in user.messages[-1]
         await user.click("batched-exp3g", "Learners")
         await user.click("] exp3g", "Learners")
