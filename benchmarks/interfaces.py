@@ -24,6 +24,8 @@ from rich.console import Console
 import fbtool
 from fbtool.render import terminal
 from fbtool.render.as_json import analysis_document
+from fbtool.render.document import Document
+from fbtool.render.documents import as_terminal
 from fbtool.structure.classes import classify
 
 COMMAND = str(Path(sys.executable).with_name("fbtool"))
@@ -70,9 +72,9 @@ def sparse_graph(nodes, edges, seed=0):
 def step_seconds(path):
     analysis = fbtool.analyze(path)
 
-    def render(parts):
+    def render(blocks):
         console = Console(file=io.StringIO(), width=80)
-        for part in parts:
+        for part in as_terminal.write(Document(list(blocks))):
             console.print(part, crop=False)
 
     steps = {

@@ -1,8 +1,8 @@
 """Small helpers that put labels and numbers into sentences."""
 
 import decimal
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, islice
 from unicodedata import east_asian_width
 
 from fbtool.sentences import scientific
@@ -14,7 +14,7 @@ ASCII_STAND_INS = {
     **{"κ": "kappa", "τ": "tau", "Õ": "O~", "Ω": "Omega", "√": "sqrt ", "≤": "<=", "≥": ">="},
     **{"−": "-", "±": "+/-", "×": "x", "²": "^2", "³": "^3", "₂": "2", "⌊": "floor(", "⌋": ")"},
     **{"→": "->", "←": "<-", "…": "...", "†": "+", "‡": "++"},
-    **{"·": "*", "⌈": "ceil(", "⌉": ")", "█": "#", "▌": "", "–": "-"},
+    **{"·": "*", "⌈": "ceil(", "⌉": ")", "“": '"', "”": '"', "–": "-"},
 }
 
 
@@ -53,20 +53,30 @@ def shown(label: str, width: int | None = 40) -> str:
     return f'"{text}"' if not text or any(char in text for char in " ,{}") else text
 
 
-def label_set(labels: Sequence[str], most: int | None = 8, values: Sequence[str] = ()) -> str:
-    """Labels in braces, cut after `most` of them, each with its value if there are values.
+def label_set(labels: Sequence[str], most: int | None = 8, values: Iterable[str] = ()) -> str:
+    """Labels in braces, cut as by `cut_list`, each with its value if there are values.
 
-    >>> label_set("abcde", most=2), label_set("a", values=["1/2"])
-    ('{a, b, … 3 more}', '{a: 1/2}')
+    >>> label_set("abcdef", most=2), label_set("a", values=["1/2"])
+    ('{a, b, … 4 more}', '{a: 1/2}')
     """
     if most == 0:
         return "{" + counted(len(labels), "node") + "}"
-    parts = [shown(label, None if most is None else 40) for label in labels[:most]]
+    parts = (shown(label, None if most is None else 40) for label in labels)
     if values:
-        parts = [f"{part}: {value}" for part, value in zip(parts, values, strict=True)]
-    if len(parts) < len(labels):
-        parts.append(f"… {len(labels) - len(parts):,} more")
-    return "{" + ", ".join(parts) + "}"
+        parts = (f"{part}: {value}" for part, value in zip(parts, values, strict=True))
+    return "{" + ", ".join(parts if most is None else cut_list(parts, len(labels), most)) + "}"
+
+
+def cut_list(items: Iterable[str], count: int, most: int) -> list[str]:
+    """The first `most` of `count` items and how many more there are, or all if that is no longer.
+
+    >>> cut_list("abcdef", 6, 2), cut_list("abcde", 5, 2)
+    (['a', 'b', '… 4 more'], ['a', 'b', 'c', 'd', 'e'])
+    """
+    more = f"… {count - most:,} more"
+    first = list(islice(items, most + len(more)))
+    fits = count <= len(first) and len(", ".join(first[most:])) <= len(more)
+    return first if fits else [*first[:most], more]
 
 
 def counted(count: int, noun: str) -> str:

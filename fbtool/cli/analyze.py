@@ -13,8 +13,13 @@ from fbtool.whatif import what_if
 @click.argument("graph")
 @setting_options
 @means_options
-@click.option("-v", "--verbose", is_flag=True, help="Show every bound and witness.")
-@click.option("--what-if", "with_toggles", is_flag=True, help="List edges that change the regime.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every bound, with its source.")
+@click.option(
+    "--what-if",
+    "with_toggles",
+    is_flag=True,
+    help="List single edges that change the class or a rate.",
+)
 @json_option
 @graph_options
 def command(
@@ -46,8 +51,6 @@ def command(
         return
     from fbtool.render import terminal
 
-    show(terminal.summary(analysis))
-    if verbose:
-        show(terminal.details(analysis))
-    if toggles:
-        show(terminal.what_if(toggles))
+    details = terminal.details(analysis) if verbose else ()
+    changes = terminal.what_if(toggles) if toggles else ()
+    show([*terminal.summary(analysis), *details, *changes], marks=verbose)

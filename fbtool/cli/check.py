@@ -47,7 +47,7 @@ def command(
 ) -> None:
     """Test the predicted rates by simulation. Exits with 1 if one is refuted."""
     from fbtool.render.check.data import check_document
-    from fbtool.render.check.terminal import check_view
+    from fbtool.render.check.sections import check_blocks
 
     analysis = loader.analyze(graph)
     note_reading(analysis)
@@ -55,7 +55,7 @@ def command(
     if as_json:
         console.show_json(check_document(result))
     else:
-        console.show(check_view(result))
+        console.show(check_blocks(result))
     outputs.write(result)
     if result.refuted:
         context.exit(REFUTED)

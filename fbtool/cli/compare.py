@@ -58,4 +58,4 @@ def command(
     elif as_json:
         console.show_json(comparison.comparison_document(named))
     else:
-        console.show(comparison.terminal_table(named))
+        console.show(comparison.comparison_tables(named))

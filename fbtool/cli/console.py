@@ -13,19 +13,23 @@ from fbtool.concurrency import spare_thread
 from fbtool.text import printable
 
 if TYPE_CHECKING:
-    from rich.console import RenderableType
     from rich.progress import Progress
+
+    from fbtool.render.document import Block
 
 _QUIET_SECONDS = 0.7
 _LOG_EVERY_SECONDS = 10.0
 
 
-def show(renderables: Iterable["RenderableType"]) -> None:
-    """Print rich renderables. A plain string among them is text, never markup."""
+def show(blocks: Iterable["Block"], marks: bool = False) -> None:
+    """Print a document. With `marks`, each result that is not peer-reviewed has its sign."""
     from rich.console import Console
 
-    console = Console(markup=False, highlight=False, emoji=False)
-    for renderable in renderables:
+    from fbtool.render.document import Document
+    from fbtool.render.documents import as_terminal
+
+    console = Console()
+    for renderable in as_terminal.write(Document(list(blocks)), marks):
         console.print(renderable, crop=False)
 
 

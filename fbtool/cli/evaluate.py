@@ -35,7 +35,7 @@ def command(
     and chance or propensity.
     """
     from fbtool.evaluation import evaluate
-    from fbtool.render.evaluation import evaluation_json, evaluation_view
+    from fbtool.render.evaluation import evaluation_blocks, evaluation_json
 
     if graph == log == "-":
         raise FbtoolError("only one of GRAPH and LOG can come from standard input")
@@ -47,5 +47,5 @@ def command(
     if as_json:
         console.show_json(evaluation_json(result))
     else:
-        console.show(evaluation_view(result))
+        console.show(evaluation_blocks(result))
     outputs.write(result)

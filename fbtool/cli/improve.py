@@ -18,12 +18,11 @@ from fbtool.cli.options import (
     horizon_option,
     json_option,
 )
-from fbtool.cli.output_options import require_unshared
+from fbtool.cli.output_options import note_reading, require_unshared
 from fbtool.errors import FbtoolError
 from fbtool.improvement import Goal, Improvement, improve
 from fbtool.io import write_graph
 from fbtool.render.destination import require_writable
-from fbtool.render.flags import self_loop_hint
 from fbtool.text import counted
 
 
@@ -96,7 +95,7 @@ def command(
 ) -> None:
     """Find which observations are worth buying.
 
-    Shows the cheapest edges to add to GRAPH for each better regime, and what they do for regret.
+    Shows the cheapest edges to add to GRAPH for each easier class, and what they do for regret.
     """
     if output is not None:
         require_writable(output)
@@ -105,16 +104,15 @@ def command(
         raise FbtoolError("--goal chooses the plan that -o writes, so it needs -o FILE")
     reading = loader.read(graph)
     found = shopping.plan(reading, loader.time_limit, **game)
+    note_reading(found.analysis)
     if as_json:
         from fbtool.render.improvement_data import improvement_document
 
         show_json(improvement_document(found))
     else:
-        from fbtool.render.improvement_terminal import plans
+        from fbtool.render.improvement_sections import improvement_blocks
 
-        show(plans(found))
-    if hint := self_loop_hint(reading):
-        note(hint)
+        show(improvement_blocks(found))
     if output is not None:
         _write(found, goal, output)
 

@@ -106,7 +106,7 @@ def command(
 ) -> None:
     """Play learners against an adversary, and measure regret."""
     from fbtool.render.simulation.data import simulation_document
-    from fbtool.render.simulation.terminal import simulation_view
+    from fbtool.render.simulation.sections import simulation_blocks
     from fbtool.sim import simulate
     from fbtool.sim.sweeps import parse_sweep, parse_tuning
 
@@ -129,7 +129,7 @@ def command(
     if as_json:
         console.show_json(simulation_document(result))
     else:
-        console.show(simulation_view(result))
+        console.show(simulation_blocks(result))
     outputs.write(result, rows)
     if table is not None:
         write_table(result, table)

@@ -1,6 +1,8 @@
 """`fbtool subgraphs`."""
 
 from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 import click
 
@@ -77,30 +79,21 @@ def _check(
     if as_json:
         show_json(render.preservation_document(found, subgraph))
     else:
-        show(render.preservation_lines(found, subgraph))
+        show(render.preservation_blocks(found, subgraph))
 
 
 def _list(search: Iterator[Analysis], limit: int, as_json: bool) -> None:
-    documents, count, ending = [], 0, None
-    if not as_json:
-        show(render.listing_header())
+    entry = render.subgraph_document if as_json else render.listing_row
+    entries: list[Any] = []
     try:
-        while True:
-            with activity("Searching"):
-                subgraph = next(search, None)
-            if subgraph is None:
-                break
-            if count == limit:
-                ending = "There are more; raise --limit to see them."
-                break
-            count += 1
-            if as_json:
-                documents.append(render.subgraph_document(subgraph))
-            else:
-                show([render.listing_row(subgraph)])
+        with activity("Searching"):
+            entries.extend(map(entry, islice(search, limit)))
+            ending = next(search, None) and "There are more; raise --limit to see them."
     except OutOfTime:
         ending = "The time limit ended the search, so there may be more."
     if as_json:
-        show_json({"subgraphs": documents, "complete": ending is None})
-    if ending or not count:
-        note(ending or "There is none of these sizes.")
+        show_json({"subgraphs": entries, "complete": ending is None})
+    else:
+        show(render.listing_blocks(entries))
+    if ending or not entries:
+        note(ending or "No set of these sizes preserves observability.")

@@ -1,23 +1,23 @@
 """What a newcomer needs first, in plain words: how much regret, which learner, and why."""
 
 import decimal
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.render import words
-from fbtool.sentences import joined, say
+from fbtool.sentences import say
 from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, label_set, shown
 
 _AGAINST = {
     Column.SWITCHING: "a switching cost",
-    Column.MEMORY_1: "memory 1",
+    Column.MEMORY_1: "a memory of 1",
     Column.BOUNDED_MEMORY: "longer memory",
 }
 _MOST_SPELLED = 32
+_CODE_WIDTH = 76
 
 
 def expected_regret(analysis: Analysis) -> str:
@@ -26,29 +26,28 @@ def expected_regret(analysis: Analysis) -> str:
         return "With one action there is nothing to learn, and no regret."
     horizon, upper = analysis.setting.horizon, analysis.bounds.recommended(Column.OBLIVIOUS)
     rounds = words.horizon_text(horizon) + (" round" if horizon == 1 else " rounds")
-    whole = amount(analysis.setting.units.width, digits=12)
     if upper is None or upper.value is None or upper.value >= analysis.setting.worst_regret:
         lower = analysis.bounds.best(Column.OBLIVIOUS, "lower")
         each = amount(((lower and lower.value) or 0) / horizon, decimal.ROUND_FLOOR, digits=2)
         least = words.least_regret(analysis, Column.OBLIVIOUS)
-        return say(
-            "Regret in {} can be {} or more: {} a round, out of {}.", rounds, least, each, whole
-        )
+        return say("Regret in {} can be {} or more, which is {} a round.", rounds, least, each)
     each = amount(upper.value / horizon, decimal.ROUND_CEILING, digits=2)
     most = upper.status + words.STANDING_MARKS[upper.source.standing]
-    return say(
-        "Expect regret of at most {} in {}: {} a round, out of {}.", most, rounds, each, whole
-    )
+    return say("Expect regret of at most {} in {}, which is {} a round.", most, rounds, each)
 
 
 def meaning(analysis: Analysis) -> str:
     """What regret is, and how much of it no learner avoids."""
     if analysis.graph_class == GraphClass.TRIVIAL:
         return ""
-    regret = "loss beyond the best single action's"
+    regret, values = "the learner's total loss minus that of the best single action", "losses"
     if analysis.setting.rewards:
-        regret = "reward forgone against the best single action"
-    text = f"That is the mean {regret}, if losses do not react to the learner."
+        regret, values = "the best single action's total reward minus the learner's", "rewards"
+    low, high = (amount(end, digits=12) for end in analysis.setting.value_range)
+    text = (
+        f"Regret is {regret}. This is its mean over runs, for the worst {values} from {low} to "
+        f"{high} that do not react to the learner."
+    )
     upper = analysis.bounds.recommended(Column.OBLIVIOUS)
     if upper is None:
         return text
@@ -59,50 +58,46 @@ def meaning(analysis: Analysis) -> str:
 
 
 def recommendation(analysis: Analysis) -> str:
-    """Which learner to use against oblivious losses, and why, in terms of the user's actions."""
-    bound, unseen = (
-        analysis.bounds.recommended(Column.OBLIVIOUS),
-        analysis.classification.unseen_node,
-    )
-    if unseen is not None and analysis.graph_class != GraphClass.TRIVIAL:
-        return (
-            f"No learner helps: nothing shows the loss of {_name(analysis, unseen)}, so none can "
-            "tell if it is best. `fbtool improve` finds the edges to add."
-        )
-    if bound is None:
+    """Which learner to use against oblivious losses, in one line."""
+    if analysis.graph_class == GraphClass.UNOBSERVABLE:
+        return "No learner helps here."
+    bound = analysis.bounds.recommended(Column.OBLIVIOUS)
+    return f"Recommended learner: {bound.theorem.learner}." if bound else ""
+
+
+def how_it_learns(analysis: Analysis) -> str:
+    """What the recommended learner does, or why there is none, in terms of the user's actions."""
+    unseen = analysis.classification.unseen_node
+    if analysis.graph_class == GraphClass.TRIVIAL:
         return ""
-    what = "it plays what has done best so far, for as long as the guarantee allows"
-    return say("Use {}: {}. {}", bound.theorem.learner, what, _why(analysis))
+    if unseen is not None:
+        return (
+            f"Nothing shows the loss of {_name(analysis, unseen)}, so no learner can tell whether "
+            "it is the best action. `fbtool improve` finds the edges to add."
+        )
+    return (
+        "It plays the action that has done best so far, and falls back on exponential weights "
+        f"when that would put the bound above at risk. {_why(analysis)}"
+    )
 
 
 def _why(analysis: Analysis) -> str:
     """What a learner has to do to see the losses, in terms of the user's actions."""
     graph, found = analysis.graph, analysis.classification
     if not graph.is_sure:
-        return "It takes whichever losses arrive."
+        return "It learns from whichever losses arrive."
     if found.weak_pair:
         weak, blind = (_name(analysis, node) for node in found.weak_pair)
-        return f"Neither {weak} nor {blind} shows the loss of {weak}, so it must also explore."
+        return f"Neither {weak} nor {blind} shows the loss of {weak}, so it also has to explore."
     if analysis.graph_class == GraphClass.FULL_INFORMATION:
         return "Every action shows every loss, so there is no need to explore."
     if analysis.alpha.lower >= 2:
         apart = label_set(analysis.alpha.witness, 3)
-        return f"No action of {apart} shows another's loss, so it keeps trying each."
+        return f"No action of {apart} shows the loss of another, so it has to explore."
     if not graph.looped.all():
         loopless = _name(analysis, int(graph.looped.argmin()))
-        return f"{loopless} hides its own loss, but any other action shows it."
+        return f"Playing {loopless} does not show its own loss, so it also plays others."
     return "Of any two actions, one shows the other's loss, so it needs little exploration."
-
-
-def least_upper_bounds(analysis: Analysis) -> str:
-    """Which learner has each row's upper bound, which can be less than the recommended one's."""
-    rows: dict[str, list[str]] = defaultdict(list)
-    for column in Column:
-        bound = analysis.bounds.best(column, "upper")
-        if bound and bound.theorem.learner and not bound.vacuous:
-            rows[bound.theorem.learner].append(column.words)
-    parts = [f"{learner} ({', '.join(names)})" for learner, names in rows.items()]
-    return f"The upper bounds are those of {'; '.join(parts)}." if parts else ""
 
 
 def if_losses_react(analysis: Analysis) -> str:
@@ -110,44 +105,37 @@ def if_losses_react(analysis: Analysis) -> str:
     bound = analysis.bounds.reacting
     if bound is None or bound.likely_value is None or bound.vacuous:
         return ""
-    mark = words.STANDING_MARKS[bound.source.standing]
-    text = (
-        f"If losses react to your choices, or you play only once, use {bound.theorem.learner}: "
-        f"regret in hindsight is at most {bound.status}{mark} on average"
+    mark, name = words.STANDING_MARKS[bound.source.standing], str(bound.theorem.learner)
+    likely = ""
+    if bound.likely_value < analysis.setting.worst_regret:
+        likely = say(", and at most {}{} in 19 runs of 20", bound.rounded(bound.likely_value), mark)
+    return say(
+        "If losses react to your choices, or one bad run matters, use {}. On the losses that "
+        "occurred, its regret is at most {}{} on average{}.",
+        *(name, bound.status, mark, likely),
     )
-    if bound.likely_value >= analysis.setting.worst_regret:
-        return f"{text}."
-    return f"{text}, and {bound.rounded(bound.likely_value)}{mark} in 19 runs of 20."
 
 
-def other_learners(analysis: Analysis) -> str:
-    """The learners for the other adversaries, and any that has a better rate in the long run."""
-    columns: dict[str, list[Column]] = defaultdict(list)
-    uncovered: list[Column] = []
-    for column in _AGAINST:
-        if (bound := analysis.bounds.recommended(column)) and bound.theorem.learner:
-            (columns[bound.theorem.learner] if bound.applies else uncovered).append(column)
-    uses = [f"{learner} with {_against(own)}" for learner, own in columns.items()]
-    sentences = [f"Use {'; '.join(uses)}."] if uses else []
-    if uncovered:
-        sentences.append(say("$T$ is too short for a guarantee with {}.", _against(uncovered)))
-    return joined(" ", [*sentences, *_long_runs(analysis)])
+def learner_cells(analysis: Analysis, column: Column) -> list[str]:
+    """The learner that has the least upper bound against an adversary, and the recommended one."""
+    least, advised = analysis.bounds.best(column, "upper"), analysis.bounds.recommended(column)
+    return [
+        least.theorem.learner if least and least.theorem.learner and not least.vacuous else "none",
+        str(advised.theorem.learner) if advised and advised.applies else say("$T$ is too short"),
+    ]
 
 
-def _against(columns: list[Column]) -> str:
-    both = {Column.MEMORY_1, Column.BOUNDED_MEMORY} <= set(columns)
-    names = ("memory" if both and column.has_memory else _AGAINST[column] for column in columns)
-    return " or ".join(dict.fromkeys(names))
-
-
-def _long_runs(analysis: Analysis) -> Iterator[str]:
-    for column in Column:
-        if note := long_run(analysis, column):
-            yield say("{}, {}.", "With " + _AGAINST.get(column, "oblivious losses"), note)
+def long_runs(analysis: Analysis) -> list[str]:
+    """A sentence for each adversary against which another learner is better in the long run."""
+    return [
+        say("With {}, {}.", _AGAINST.get(column, "oblivious losses"), note)
+        for column in Column
+        if (note := long_run(analysis, column))
+    ]
 
 
 def long_run(analysis: Analysis, column: Column) -> str:
-    """Such as "exp3g (rate √T) promises less from about T = 2e9"; empty if none ever does."""
+    """Such as "exp3g (rate √T) guarantees less from T = 2e9 on"; empty if none ever does."""
     now, later = analysis.bounds.recommended(column), analysis.bounds.in_the_long_run(column)
     if not (now and later):
         return ""
@@ -155,7 +143,20 @@ def long_run(analysis: Analysis, column: Column) -> str:
         return ""  # The same learner is then tuned by that bound.
     theorem, start = later[0].theorem, amount(later[1], decimal.ROUND_CEILING, digits=2)
     rate = power_of_t(theorem.exponent)
-    return say("{} (rate {}) promises less from $T = {}$", theorem.learner, rate, start)
+    return say("{} (rate {}) guarantees less from $T = {}$ on", theorem.learner, rate, start)
+
+
+def python_line(analysis: Analysis) -> list[str]:
+    """The statement that makes the recommended learner, on several lines if it is long."""
+    given = dict(analysis.reading.arguments) if analysis.reading else {"source": "-"}
+    source, *options = given.values()
+    graph = '"graph.txt"' if source == "-" else ascii(source)
+    if options and source != "-":
+        graph = f"fbtool.read_graph({_keywords(given)})"
+    arguments = f"{graph}, {_game_arguments(analysis)}"
+    if len(line := f"agent = fbtool.learner({arguments})") <= _CODE_WIDTH:
+        return [line]
+    return ["agent = fbtool.learner(", f"    {graph},", f"    {_game_arguments(analysis)},", ")"]
 
 
 def python_lines(analysis: Analysis) -> list[str]:
@@ -181,8 +182,7 @@ def python_lines(analysis: Analysis) -> list[str]:
             "graph = fbtool.FeedbackGraph.from_edges(edges, nodes=sees)",
         ]
     elif reading:
-        arguments = ", ".join(f"{name}={value!a}" for name, value in reading.arguments.items())
-        lines = [f"graph = fbtool.read_graph({arguments}).graph"]
+        lines = [f"graph = fbtool.read_graph({_keywords(reading.arguments)}).graph"]
     seen = "agent.sees(action)" + ("" if graph.is_sure else " if arrived(t, node)")
     return [
         "import fbtool",
@@ -193,6 +193,10 @@ def python_lines(analysis: Analysis) -> list[str]:
         "    action = agent.act()",
         f"    agent.observe({{node: {noun}(t, node) for node in {seen}}})",
     ]
+
+
+def _keywords(arguments: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value!a}" for name, value in arguments.items())
 
 
 def _game_arguments(analysis: Analysis) -> str:

@@ -1,10 +1,7 @@
 """Several graphs in one table."""
 
 import json
-from collections.abc import Iterator, Sequence
-
-from rich.console import RenderableType
-from rich.text import Text
+from collections.abc import Sequence
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import RATE_COLUMNS
@@ -15,22 +12,26 @@ from fbtool.render.destination import COMPARISON_SUFFIXES, Destination, output_s
 from fbtool.render.document import Document, Field, Table
 from fbtool.render.report import write_document
 from fbtool.render.tables import csv_text, records
-from fbtool.render.terminal import plain_table
 from fbtool.sentences import Math, joined, say
-from fbtool.text import printable
 
 Named = Sequence[tuple[str, Analysis]]
 
-_COUNTS = (Math("K"), Math("α"), Math("δ"), Math("mas"))
+_COUNTS = (Math("K"), Math("α"), Math("δ"))
+_KEY = say(
+    "$K$ is the number of actions, $α$ the independence number and $δ$ the weak domination "
+    "number. The classes are those of Feng and Loh (2018); `fbtool analyze` explains a graph's. "
+    "The last three columns say how regret grows over $T$ rounds against each kind of adversary, "
+    "leaving out constants and logarithms."
+)
 
 
-def _tables(graphs: Named) -> list[Table]:
+def comparison_tables(graphs: Named) -> list[Table]:
     """The graphs' numbers and rates, then their regret at the horizon."""
     rates = [
         [
             name,
             one.graph_class.value,
-            *map(str, (f"{one.graph.node_count:,}", one.alpha, one.delta, one.mas)),
+            *map(str, (f"{one.graph.node_count:,}", one.alpha, one.delta)),
             *(words.marked_rate(one.best_known[column]) for column in RATE_COLUMNS.values()),
         ]
         for name, one in graphs
@@ -41,13 +42,13 @@ def _tables(graphs: Named) -> list[Table]:
     ]
     setting = graphs[0][1].setting
     titles = [words.column_title(column, setting) for column in RATE_COLUMNS.values()]
-    marks = words.marks_note(cell for row in rates + regrets for cell in row)
     notes = [
         say(
-            "Regret at $T = {}$, from the best lower to the best upper bound.",
+            "Regret in $T = {}$ rounds: no learner can guarantee less than the first number, and "
+            "some learner guarantees the second.",
             words.horizon_text(setting.horizon),
         ),
-        marks and f"{marks}.",
+        words.review_note(cell for row in rates + regrets for cell in row),
         sections.interval_note(one.structure for _, one in graphs),
     ]
     fields = [
@@ -55,19 +56,9 @@ def _tables(graphs: Named) -> list[Table]:
     ]
     proviso = words.sure_edges_note(one for _, one in graphs)
     return [
-        Table(fields, rates, f"Best known rates, up to logarithms. {proviso}".strip()),
+        Table(fields, rates, joined(" ", [_KEY, *words.adversary_lines(), proviso])),
         Table([Field(title) for title in ("graph", *titles)], regrets, joined(" ", notes)),
     ]
-
-
-def terminal_table(graphs: Named) -> Iterator[RenderableType]:
-    for place, table in enumerate(_tables(graphs)):
-        shown = plain_table(*(">" * field.numeric + str(field.title) for field in table.fields))
-        for name, *cells in table.rows:
-            shown.add_row(Text(printable(str(name)), "bold"), *(Text(str(cell)) for cell in cells))
-        yield from [""] * place
-        yield shown
-        yield Text(str(table.note), "dim")
 
 
 def write_comparison(graphs: Named, path: Destination, only_table: bool = False) -> None:
@@ -79,7 +70,7 @@ def write_comparison(graphs: Named, path: Destination, only_table: bool = False)
         write_bytes(json.dumps(comparison_document(graphs), indent=2).encode() + b"\n", path)
     else:
         title = "" if only_table else "Feedback graphs compared"
-        write_document(Document(_tables(graphs), title), path)
+        write_document(Document(comparison_tables(graphs), title), path)
 
 
 def comparison_csv(graphs: Named) -> str:

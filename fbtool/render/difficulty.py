@@ -16,17 +16,17 @@ def difficulty_sentences(found: Difficulty, horizon: int) -> list[str]:
     best = f"The best action is {shown(found.best[0])}."
     if not found.explore:
         return [
-            "For these means c* = 0: regret can grow more slowly than ln T.",
+            "For these means, regret can grow more slowly than ln T: its constant c* is 0.",
             f"{best} In the long run, no other action needs a number of plays that grows like "
             "ln T.",
         ]
-    plays = [amount(count) for count in list(found.explore.values())[:_MOST_LISTED]]
+    plays = map(amount, found.explore.values())
     return [
-        f"For these means c* = {amount(found.constant)}: in the long run, regret is c* ln T or "
-        "more.",
-        f"{best} Worth exploring, with the plays of each per unit of ln T: "
+        "For these means, regret in the long run is c* ln T or more, with c* = "
+        f"{amount(found.constant)}.",
+        f"{best} To reach that, a learner plays these other actions about so many times ln T: "
         f"{label_set(list(found.explore), _MOST_LISTED, plays)}.",
-        "This holds for any learner that is good on all means. It is a limit, so regret at "
-        f"T = {horizon_text(horizon)} may be above or below c* ln T = "
+        "The bound holds for every learner that does well on all means. It is a limit, so regret "
+        f"at T = {horizon_text(horizon)} may be above or below c* ln T = "
         f"{amount(found.constant * math.log(horizon))}.",
     ]

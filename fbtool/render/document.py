@@ -23,11 +23,15 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Field:
-    """A column of a table. Its cells wrap if it has a `share` of the page's width."""
+    """A column of a table. Its cells wrap if it has a `share` of the page's width.
+
+    The terminal leaves out an `optional` column if there is no room for it.
+    """
 
     title: Text
     numeric: bool = False
     share: float | None = None
+    optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,15 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """Pictures side by side. `name` tells it from the document's other figures."""
+    """Pictures side by side. `name` tells it from the document's other figures.
+
+    The terminal draws the `overview`, if there is one, in place of the pictures.
+    """
 
     name: str
     pictures: Sequence[Picture]
     caption: Text = ""
+    overview: Chart | None = None
 
 
 @dataclass(frozen=True)

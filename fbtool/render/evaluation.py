@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from rich.console import RenderableType
-
 from fbtool.display import Record
 from fbtool.evaluation import LogEvaluation
-from fbtool.render.document import Block, Document, Field, Figure, Paragraph, Table
-from fbtool.render.documents import as_terminal
+from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Muted, Strong, Text
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.text import counted, label_set, shown
@@ -32,10 +29,6 @@ def evaluation_blocks(result: LogEvaluation) -> Iterator[Block]:
     yield Table(fields, list(_rows(result)), note)
     yield Figure("evaluation", [evaluation_chart(result)])
     yield from (Paragraph(Muted(text)) for text in _explanations(result))
-
-
-def evaluation_view(result: LogEvaluation) -> Iterator[RenderableType]:
-    return as_terminal.write(Document(list(evaluation_blocks(result))))
 
 
 def evaluation_chart(result: LogEvaluation) -> Chart:
@@ -112,12 +105,14 @@ def _rows(result: LogEvaluation) -> Iterator[list[Text]]:
 def _explanations(result: LogEvaluation) -> Iterator[str]:
     noun = _noun(result)
     yield (
-        f"The mean weights each {noun} that was seen by 1/chance. The interval and the verdict "
-        "allow the means to change over time, so they say little about an action that had almost "
-        "no chance to be seen during part of the log."
+        f"The mean weights each {noun} that was seen by 1/chance, where chance is the probability "
+        "that it had of being seen. The interval and the verdict allow the means to change over "
+        "time, so they say little about an action that had almost no chance to be seen during "
+        "part of the log."
     )
     yield '"If steady" is a 95% interval that assumes the means never changed.'
     yield f'"Plain" is the sum of {noun}/chance, divided by the number of decisions.'
+    yield f'"Seen" counts the decisions that showed the action\'s {noun}.'
     if result.dropped:
         yield (
             f"No feedback came for {counted(result.dropped, 'decision')}. The first interval and "

@@ -1,35 +1,58 @@
-"""What documents and figures show of an improvement."""
+"""What the terminal, documents and figures show of an improvement."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
-from fbtool.improvement import Goal, Improvement
+from fbtool.improvement import Goal, Improvement, Plan
 from fbtool.render import improvement_words as said
 from fbtool.render import words
-from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.inline import Muted, Strong, Text, stacked
+from fbtool.render.document import Block, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.inline import Strong
 from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
-from fbtool.sentences import joined
+from fbtool.sentences import joined, say
+from fbtool.whatif import Regime
 
 
 def improvement_blocks(found: Improvement) -> Iterator[Block]:
     yield Paragraph(Strong(said.present_text(found)))
+    yield Paragraph(said.game_text(found))
     if not found.plans:
         yield Paragraph(said.NOTHING_TO_ADD)
-        return
-    rows: list[list[Text]] = [
-        [
-            said.goal_text(found, plan),
-            "" if plan.cost is None else said.price_text(plan.cost),
-            str(plan.regime or ""),
-            stacked([said.regret_text(found, plan), Muted(said.gain_text(plan))]),
-            plan.obstacle or said.edges_text(plan),
+    for _, same in groupby(found.plans, key=_outcome):
+        yield from _plan_blocks(found, list(same))
+    if found.curve:
+        yield Paragraph(Strong("The least guarantee that each cost buys"))
+        rows = [
+            [said.price_text(at.cost), f"{at.edge_count:,}", said.guarantee_text(at.guarantee)]
+            for at in found.curve
         ]
-        for plan in found.plans
-    ]
-    fields = [Field("goal"), Field("cost", numeric=True), Field("class"), Field("regret")]
-    yield Table([*fields, Field("edges to add", share=0.3)], rows, joined(" ", said.notes(found)))
+        fields = [Field(title, numeric=True) for title in ("cost", "edges", "regret at most")]
+        yield Table(fields, rows, said.search_text(found))
     if len(found.curve) > 1:
-        yield Figure("improvement", [improvement_chart(found)], said.search_text(found))
+        yield Figure("improvement", [improvement_chart(found)])
+    yield Heading("Notes", level=2)
+    yield Paragraph(joined(" ", said.notes(found)))
+
+
+def _outcome(plan: Plan) -> object:
+    """Goals that one purchase meets, or that one obstacle blocks, are shown together."""
+    edges = plan.ends and tuple(end.tobytes() for end in plan.ends)
+    return plan.goal == Goal.BUDGET, plan.obstacle, plan.cost, edges
+
+
+def _plan_blocks(found: Improvement, same: list[Plan]) -> Iterator[Block]:
+    plan, goals = same[-1], ", ".join(said.goal_text(found, one) for one in same)
+    title = f"Best use of {goals}" if plan.goal == Goal.BUDGET else f"Goal: {goals}"
+    if plan.cost is None or plan.regime is None:
+        yield Paragraph(Strong(f"{title} (out of reach)"))
+        yield Paragraph(f"With these prices, {plan.obstacle}.")
+        return
+    yield Paragraph(Strong(f"{title} (cost {said.price_text(plan.cost)})"))
+    yield Paragraph(f"Add {said.edges_text(plan)}.")
+    if plan.regime != (before := Regime.of(found.analysis.classification)):
+        yield Paragraph(words.change_text(before, plan.regime))
+    after = "With these edges, regret is {} ({})."
+    yield Paragraph(say(after, said.regret_text(found, plan), said.gain_text(plan)))
 
 
 def improvement_chart(found: Improvement) -> Chart:

@@ -8,10 +8,18 @@ from fbtool.improvement.items import Item
 from fbtool.improvement.results import Purchase
 from fbtool.render import words
 from fbtool.sentences import say
-from fbtool.text import amount, counted, shown
+from fbtool.text import amount, counted, cut_list, shown
 from fbtool.whatif import Regime, edge_text
 
 NOTHING_TO_ADD = "No edge that could be added would give a better class."
+_MOST_EDGES = 12
+_GOALS = {
+    Goal.OBSERVABLE: "Observable means that some action shows each loss.",
+    Goal.STRONGLY_OBSERVABLE: "Strongly observable means that each action's loss is shown by "
+    "itself or by all the others.",
+    Goal.STRONGLY_REVEALING: "Strongly revealing means that of any two actions, one shows both "
+    "losses; a cost for switching actions then leaves the rate of regret as it is.",
+}
 
 
 def price_text(price: float) -> str:
@@ -23,14 +31,26 @@ def guarantee_text(guarantee: float) -> str:
 
 
 def present_text(found: Improvement) -> str:
-    """The graph as it is, and the game in which regret is measured."""
+    """The graph as it is."""
     analysis = found.analysis
     return say(
-        "Now {}: regret {} ({}, $T = {}$)",
-        str(Regime.of(analysis.classification)),
+        "The graph is {}. Regret is {}.",
+        words.regime_text(Regime.of(analysis.classification)),
         words.regret_range(analysis, found.adversary),
-        words.column_title(found.adversary, analysis.setting),
-        words.horizon_text(analysis.setting.horizon),
+    )
+
+
+def game_text(found: Improvement) -> str:
+    """The game in which regret is measured, and what its two numbers mean."""
+    setting = found.analysis.setting
+    return say(
+        "No learner can guarantee less than the first number, and some learner guarantees the "
+        "second. Both are for mean regret in $T = {}$ rounds against this adversary: {} ({}).",
+        words.horizon_text(setting.horizon),
+        words.column_title(found.adversary, setting),
+        "a loss also depends on the learner's last m actions"
+        if found.adversary.has_memory
+        else words.ADVERSARIES[found.adversary].rstrip("."),
     )
 
 
@@ -64,20 +84,16 @@ def gain_text(plan: Plan) -> str:
 
 
 def edges_text(purchase: Purchase) -> str:
-    return ", ".join(edge_phrases(purchase))
-
-
-def edge_phrases(purchase: Purchase, most: int = 12) -> list[str]:
     """The first edges to add, and how many more there are."""
     count = purchase.edge_count or 0
     if purchase.ends is None:
-        return [counted(count, "edge"), "too many to list"]
+        return f"{counted(count, 'edge')}, too many to list"
     if items := purchase.items:
-        listed = [_item_text(purchase.original, item) for item in items[:most]]
-        return listed + [f"… {len(items) - most:,} more"] * (len(items) > most)
-    labels = (purchase.original.labels_of(end[:most]) for end in purchase.ends)
-    listed = [edge_text(*edge) for edge in zip(*labels, strict=True)]
-    return listed + [f"… {count - most:,} more"] * (count > most) or ["nothing"]
+        texts = (_item_text(purchase.original, item) for item in items)
+        return ", ".join(cut_list(texts, len(items), _MOST_EDGES))
+    label = purchase.original.label
+    edges = (edge_text(label(u), label(v)) for u, v in zip(*purchase.ends, strict=True))
+    return ", ".join(cut_list(edges, count, _MOST_EDGES)) or "nothing"
 
 
 def _item_text(graph: FeedbackGraph, item: Item) -> str:
@@ -93,21 +109,23 @@ def _item_text(graph: FeedbackGraph, item: Item) -> str:
 def search_text(found: Improvement) -> str:
     """How far the curve can be trusted."""
     if found.plan(Goal.BUDGET).optimal:
-        return "The curve is exact: nothing within the budget does better for the money."
-    return "The curve is the best found in the time limit; better purchases may exist."
+        return "This is exact: no other purchase gives a lower guarantee at the same cost."
+    return "This is the best found in the time limit; better purchases may exist."
 
 
 def notes(found: Improvement) -> list[str]:
     """What the reader needs to know to take the plans rightly."""
-    said = ["Each edge costs 1."] if found.plans and not found.priced else []
-    said.append("Each regret is a mean over runs, against the adversary that is named above.")
+    said = ["The edge u → v means that playing u shows the loss of v."]
+    if found.plans and not found.priced:
+        said.append("Each edge costs 1, as no prices were given.")
+    said += [_GOALS[plan.goal] for plan in found.plans if plan.goal in _GOALS]
     if found.budget is None and not found.analysis.graph.is_sure:
         said.append("Give a budget to see which probabilities are worth raising.")
     if unproved := [p.goal.words for p in found.plans if not p.optimal and p.goal != Goal.BUDGET]:
         said.append(f"Time ran out, so a cheaper plan may exist for: {', '.join(unproved)}.")
     gains = {(plan.provably_better, plan.guarantee_falls) for plan in found.plans}
     if (True, True) in gains:
-        said.append("Provably better: the new upper bound is under the old lower one.")
+        said.append("Provably better means that the new upper bound is below the old lower bound.")
     if (False, True) in gains:
         said.append("Where only the guarantee falls, the true regret may be unchanged.")
     if any(plan.regret and plan.regret.upper > found.regret.upper for plan in found.plans):
@@ -116,4 +134,4 @@ def notes(found: Improvement) -> list[str]:
     if not all(analysis.structure.proved for analysis in analyses):
         said.append("Some numbers of these graphs are unproved, so more time may tighten a bound.")
     ranges = [present_text(found), *(regret_text(found, plan) for plan in found.plans)]
-    return [*said, marks] if (marks := words.marks_note(ranges)) else said
+    return [*said, note] if (note := words.review_note(ranges, "`fbtool report`")) else said

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from fbtool.sentences import Span, spans
+
 
 @dataclass(frozen=True)
 class Strong:
@@ -25,6 +27,18 @@ class Break:
 
 
 Text = str | Strong | Muted | Break | tuple["Text", ...]
+
+
+class Mark(Span):
+    """The sign beside a result that is not peer-reviewed, or the note that explains such signs."""
+
+    stand_in = ""
+    """What is shown in its place where marks are left out."""
+
+
+def unmarked(text: str) -> str:
+    """The text without its marks, as the terminal shows it by default."""
+    return "".join(span.stand_in if isinstance(span, Mark) else span for span in spans(text))
 
 
 def stacked(lines: Iterable[Text]) -> Text:

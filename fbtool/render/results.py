@@ -1,6 +1,5 @@
 """What the views of a simulation and of a check share."""
 
-import string
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
@@ -16,11 +15,6 @@ Measured = tuple[float, float, float | None]
 """A round or a horizon, the mean regret there, and its standard error."""
 BAND = 2
 """A band reaches so many standard errors to either side of the mean."""
-_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
-
-
-def line_key(place: int) -> tuple[str, str]:
-    return string.ascii_lowercase[place % 26], _COLOURS[place % len(_COLOURS)]
 
 
 def measured_series(
@@ -79,12 +73,16 @@ def reuse_notes(provenance: Provenance) -> list[str]:
 
 def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     origin = result.provenance
-    named = [name for name in ("memory", "switching_cost", "effort") if name in origin.settings]
+    # A simulation names its one adversary elsewhere.
+    names = ("memory", "switching_cost", "effort") if isinstance(result, CheckResult) else ()
+    named = [name for name in names if name in origin.settings]
     settings = "".join(f"{name.replace('_', ' ')} {origin.settings[name]:g}, " for name in named)
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
     warning = "" if result.complete else "The run was stopped early, so this is only part of it. "
     reuse = "".join(f" {note}" for note in reuse_notes(origin))
-    line = Muted(f"{origin.graph}; {settings}seed {origin.seed}; {versions}.{reuse}")
+    line = Muted(
+        f"Graph: {origin.graph}. Played with {settings}seed {origin.seed}; {versions}.{reuse}"
+    )
     return Paragraph((Strong(warning), line) if warning else line)
 
 

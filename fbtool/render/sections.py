@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
-from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.table import BoundTable
 from fbtool.render import advice, words
@@ -18,27 +17,37 @@ from fbtool.render.pictures.marks import MOST_NODES_DRAWN, MarkedGraph
 from fbtool.render.uncertain import uncertain_sentences
 from fbtool.sentences import capitalised, joined, say
 from fbtool.structure import reasons
+from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import SYMBOLS, Structure
 from fbtool.text import label_set
 
 _MOST_LABELS = 12
+_HOW_TO_READ = "Each node is an action, which sees the losses of the nodes that it points to."
 
 
-def verdict(analysis: Analysis) -> Iterator[Block]:
-    yield Paragraph((Strong(advice.expected_regret(analysis)), " ", advice.meaning(analysis)))
-    if use := joined(" ", [advice.recommendation(analysis), advice.other_learners(analysis)]):
-        yield Paragraph(use)
-    if reacting := advice.if_losses_react(analysis):
-        yield Paragraph(reacting)
+def verdict(analysis: Analysis, with_code: bool = False) -> Iterator[Block]:
+    """The class, the regret to expect and the learner: each a line in bold, then explained."""
+    yield Paragraph(Strong(words.headline(analysis)))
+    yield Paragraph(joined(" ", [_HOW_TO_READ, *analysis.reasons]))
+    if hint := self_loop_hint(analysis.reading):
+        yield Paragraph(Strong(hint))
+    if analysis.graph_class == GraphClass.TRIVIAL:
+        return
+    yield Paragraph(Strong(advice.expected_regret(analysis)))
+    yield Paragraph(advice.meaning(analysis))
     if probabilities := uncertain_sentences(analysis):
         yield Paragraph(probabilities)
-    yield Paragraph(Strong(words.headline(analysis)))
-    yield Paragraph(joined(" ", words.verdict_reasons(analysis)))
     if analysis.instance:
-        yield Paragraph(" ".join(difficulty_sentences(analysis.instance, analysis.setting.horizon)))
-    if hint := self_loop_hint(analysis.reading):
-        yield Paragraph(hint)
+        answer, *rest = difficulty_sentences(analysis.instance, analysis.setting.horizon)
+        yield from (Paragraph(Strong(answer)), Paragraph(" ".join(rest)))
+    yield Paragraph(Strong(advice.recommendation(analysis)))
+    yield Paragraph(advice.how_it_learns(analysis))
+    if with_code and analysis.graph_class.is_learnable:
+        yield Code(advice.python_line(analysis))
+        yield Paragraph("In each round, call agent.act() and then agent.observe({node: value, …}).")
+    if reacting := advice.if_losses_react(analysis):
+        yield Paragraph(reacting)
 
 
 def learner_blocks(analysis: Analysis) -> Iterator[Block]:
@@ -48,6 +57,7 @@ def learner_blocks(analysis: Analysis) -> Iterator[Block]:
         for column in Column
     ]
     yield Table([Field("adversary", share=0.2), Field("learner and tuning", share=0.75)], rows)
+    yield from map(Paragraph, advice.long_runs(analysis))
     yield Paragraph(
         "This runs the first on your own losses, loss(t, node). For the others, give adversary= "
         "too, with switching_cost= or memory=."
@@ -78,7 +88,8 @@ def nodes_table(analysis: Analysis) -> Table:
         if len(nodes := found.nodes_that_are(level))
     ]
     counts = [Field(title, numeric=True) for title in ("count", "self-loops")]
-    return Table([Field("nodes"), *counts, Field("labels", share=0.55)], rows)
+    fields = [Field("nodes"), *counts, Field("labels", share=0.55)]
+    return Table(fields, rows, reasons.bandit_pair_reason(graph, found) or "")
 
 
 def _most_labels(analysis: Analysis) -> int:
@@ -105,42 +116,55 @@ def numbers_table(analysis: Analysis) -> Table:
 def interval_note(structures: Iterable[Structure]) -> str:
     if all(structure.proved for structure in structures):
         return ""
-    return "The time limit left some numbers as intervals, with both ends proved."
+    return (
+        "The time limit left some numbers as intervals. Their ends are proved, so the bounds hold."
+    )
 
 
 def rates_table(analysis: Analysis) -> Table:
-    source = "Table 1, " if analysis.graph_class.is_learnable else ""
-    titles = ("adversary", f"{source}upper", f"{source}lower", "best known")
+    """For each adversary, the paper's rates, the best known one, and the bounds at the horizon."""
     rows = [
         [
             words.column_title(column, analysis.setting),
-            power_of_t(printed.upper),
-            power_of_t(printed.lower) + (" (gap)" if printed.has_gap else ""),
+            str(printed),
             words.marked_rate(analysis.best_known[column]),
             words.regret_range(analysis, column),
         ]
         for column, printed in analysis.table1.items()
     ]
-    lead = "Rates leave out logarithms. " + ("Table 1 is Feng and Loh's (2018). " if source else "")
-    marks = words.marks_note(cell for row in rows for cell in row)
-    return Table(
-        [Field(title) for title in (*titles, _regret_title(analysis.setting))],
-        rows,
-        (lead + (marks and f"{marks}. ") + words.sure_edges_note([analysis])).strip(),
-    )
+    title, origin = "rate", ""
+    if analysis.graph_class.is_learnable:
+        title = "Table 1"
+        origin = (
+            "Table 1 is that of Feng and Loh (2018), “Online learning with graph-structured "
+            "feedback against adaptive adversaries”; where it leaves a gap, its lower and upper "
+            "rates are both shown."
+        )
+    notes = [
+        origin,
+        "“Best known” includes later results. Rates leave out constants and logarithms. In the "
+        "last column, no learner can guarantee less than the first number, and some learner "
+        "guarantees the second.",
+        words.review_note((cell for row in rows for cell in row), "--verbose"),
+        words.sure_edges_note([analysis]),
+    ]
+    titles = ("adversary", title, "best known", _regret_title(analysis.setting))
+    return Table(list(map(Field, titles)), rows, joined(" ", notes))
 
 
 def _regret_title(setting: Setting) -> str:
     return say("regret at $T = {}$", words.horizon_text(setting.horizon))
 
 
-def bound_sections(analysis: Analysis) -> Iterator[Block]:
+def bound_sections(analysis: Analysis, with_learners: bool = False) -> Iterator[Block]:
     proviso = "" if analysis.graph.is_sure else " if every edge were sure"
     for column, rate in analysis.best_known.items():
         title = capitalised(words.column_title(column, analysis.setting))
         yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)
         yield Paragraph(words.intervals_text(analysis, column))
         yield Paragraph(Muted(words.rate_basis(rate)))
+        if with_learners and (use := words.use_text(analysis, column)):
+            yield Paragraph(use)
         yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
 
 

@@ -3,54 +3,70 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rich.text import Text
-
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import RATE_COLUMNS, power_of_t
 from fbtool.bounds.setting import Column
 from fbtool.render import words
 from fbtool.render.as_json import Document, bound_document
+from fbtool.render.document import Block, Field, Paragraph, Table
+from fbtool.render.inline import Strong
+from fbtool.sentences import joined
 from fbtool.subgraphs import Preservation
 from fbtool.text import label_set, shown
 
-_CLASS_WIDTH, _RATE_WIDTH = 19, 11
+_MOST_LABELS = 20
+_MEANING = (
+    "A set of actions preserves observability if every action outside it has a stand-in inside "
+    "it, which shows all that it shows of the set. Learning on the whole graph is then at least as "
+    "hard as on the set alone (Feng and Loh 2018, Lemma 10)."
+)
 
 
-def preservation_lines(found: Preservation, subgraph: Analysis | None) -> Iterator[Text]:
-    yield Text(found.reason, "bold")
+def observer_lines(found: Preservation) -> Iterator[str]:
+    """Which member of a preserving set stands in for which outside nodes."""
     observed = defaultdict(list)
     for node, observer in (found.observers or {}).items():
         observed[observer].append(node)
     for observer, nodes in observed.items():
-        yield Text(f"  {shown(observer)} stands in for {label_set(nodes, 20)}")
+        yield f"  {shown(observer)} stands in for {label_set(nodes, _MOST_LABELS)}"
+
+
+def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Iterator[Block]:
+    yield Paragraph(Strong(found.reason))
+    yield from map(Paragraph, (*observer_lines(found), _MEANING))
     if subgraph:
-        horizon = words.horizon_text(subgraph.setting.horizon)
-        yield Text(
-            f"Its class is {subgraph.graph_class}. By Lemma 10, the whole graph's regret is:"
+        yield Paragraph(
+            Strong(f"The set's class is {subgraph.graph_class}, so on the whole graph:")
         )
-        for column in Column:
-            title, rate = words.column_title(column, subgraph.setting), subgraph.best_known[column]
-            yield Text(
-                f"  {title:18} order {power_of_t(rate.lower)} or more; "
-                f"at least {words.least_regret(subgraph, column)} at T = {horizon}"
-            )
-        if marks := words.marks_note(words.least_regret(subgraph, column) for column in Column):
-            yield Text(marks, "dim")
+        horizon = words.horizon_text(subgraph.setting.horizon)
+        titles = ("adversary", "regret grows at least as", f"and at T = {horizon} is at least")
+        rows = [
+            [
+                words.column_title(column, subgraph.setting),
+                power_of_t(rate.lower),
+                words.least_regret(subgraph, column),
+            ]
+            for column, rate in subgraph.best_known.items()
+        ]
+        notes = [*words.adversary_lines(), words.review_note(row[2] for row in rows)]
+        yield Table([Field(title) for title in titles], rows, joined(" ", notes))
 
 
-def listing_header() -> Iterator[Text]:
-    yield Text(
-        "Preserving subgraphs, and the lower bounds that each hands to the whole graph", "bold"
-    )
-    names = "".join(f"{name:{_RATE_WIDTH}}" for name in RATE_COLUMNS)
-    yield Text(f"{'class':{_CLASS_WIDTH}}{names}nodes", "underline")
-
-
-def listing_row(subgraph: Analysis) -> Text:
+def listing_row(subgraph: Analysis) -> list[str]:
     rates = (power_of_t(subgraph.best_known[column].lower) for column in RATE_COLUMNS.values())
-    cells = "".join(f"{rate:{_RATE_WIDTH}}" for rate in rates)
-    nodes = label_set(subgraph.graph.labels, 20)
-    return Text(f"{subgraph.graph_class:{_CLASS_WIDTH}}{cells}{nodes}")
+    return [subgraph.graph_class.value, *rates, label_set(subgraph.graph.labels, _MOST_LABELS)]
+
+
+def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
+    yield Paragraph(Strong("Sets of actions that preserve observability, smallest first"))
+    yield Paragraph(_MEANING)
+    if rows:
+        key = (
+            "Each row gives a set's class, and how fast regret on the whole graph must therefore "
+            "grow over T rounds, against each kind of adversary."
+        )
+        fields = [Field(title) for title in ("class", *RATE_COLUMNS, "actions")]
+        yield Table(fields, rows, joined(" ", [key, *words.adversary_lines()]))
 
 
 def preservation_document(found: Preservation, subgraph: Analysis | None) -> Document:

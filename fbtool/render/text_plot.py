@@ -1,80 +1,137 @@
-"""A log-log plot in text: braille dots for the lines, and a letter at each measured point."""
+"""A chart in text: braille dots for the lines, with a letter at the end of each."""
 
 import itertools
 import math
+import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
-import plotille
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-_WIDTH, _HEIGHT, _MARGIN = 70, 14, 6
+from fbtool.render.pictures.chart import GREY, Chart, Series
+from fbtool.sentences import scientific
+from fbtool.text import amount, printable
+
+_WIDTH, _HEIGHT, _MARGIN = 68, 12, 9
+_ROW_CELLS, _MOST_NAME_CELLS = 48, 30
 _BLANK = "\u2800"
+_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
+
+_Cells = dict[tuple[int, int], tuple[str, str]]
+"""The character and style of each cell that is not blank, by column and row."""
 
 
-@dataclass(frozen=True)
-class Line:
-    points: Sequence[tuple[float, float]]
-    mark: str
-    style: str
-    marks_every_point: bool = True
+def draw(chart: Chart) -> Iterator[Text]:
+    """The lines of the plot; none if it would show nothing. Bands and bounds are left out."""
+    series = [one for one in chart.series if one.points and (chart.rows or one.label)]
+    series = [one for one in series if one.stroke != "dotted"]
+    if len({x for one in series for x, _ in one.points}) > 1:
+        yield from (_rows if chart.rows else _lines)(chart, series)
 
 
-def log_log(lines: Sequence[Line], x_name: str, y_name: str) -> Iterator[Text]:
-    """The rows of the plot; none if it would show nothing. Points not above 0 are left out."""
-    logs = [[(math.log10(x), math.log10(y)) for x, y in line.points if y > 0] for line in lines]
-    xs, ys = ([point[axis] for points in logs for point in points] for axis in (0, 1))
-    if len(set(xs)) < 2:
-        return
-    x_axis, y_axis = _Axis(min(xs), max(xs), 2 * _WIDTH), _Axis(min(ys), max(ys), 4 * _HEIGHT)
-    paths = [[(x_axis.dot(x), y_axis.dot(y)) for x, y in points] for points in logs]
-    cells = _cells(lines, paths)
+def _rows(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
+    """Each series as a rule along its row, or as a dot if it has a marker."""
+    axis = _Axis.along(series, 0, _ROW_CELLS, chart.logarithmic)
+    cells = [[(" ", "")] * _ROW_CELLS for _ in chart.rows]
+    for one in series:
+        ends = [axis.dot(x) for x, _ in one.points]
+        mark = "–" if one.marker is None else "o", "dim" if one.colour == GREY else "cyan"
+        for column in range(min(ends), max(ends) + 1):
+            cells[round(-one.points[0][1])][column] = mark
+    names = [printable(str(name)) for name in chart.rows]
+    margin = min(max(map(cell_len, names)), _MOST_NAME_CELLS) + 2
+    for name, row in zip(names, cells, strict=True):
+        yield Text.assemble(set_cell_size(name, margin - 2), "  ", *row)
+    yield from _scale(axis.ticks(), _ROW_CELLS, margin, axis.title(chart.x_label))
+
+
+def _lines(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
+    # A braille character has 2 × 4 dots.
+    x_axis = _Axis.along(series, 0, 2 * _WIDTH, chart.logarithmic)
+    y_axis = _Axis.along(series, 1, 4 * _HEIGHT, chart.logarithmic and not chart.log_x_only)
+    paths = [[(x_axis.dot(x), y_axis.dot(y)) for x, y in one.points] for one in series]
+    keys = list(zip(itertools.cycle(string.ascii_lowercase), itertools.cycle(_COLOURS), paths))
+    cells: _Cells = {}
+    for _, colour, path in keys:
+        cells |= _traced(path, colour)
+    for letter, colour, path in keys:
+        column, row = path[-1][0] // 2, path[-1][1] // 4
+        while cells.get((column, row), " ")[0].isalpha():  # Lines may end in the same cell.
+            column -= 1
+        cells[column, row] = (letter, f"bold {colour}")
     y_ticks = {dot // 4: label for dot, label in y_axis.ticks()}
-    yield Text(y_name, "dim")
+    yield Text(y_axis.title(chart.y_label), "dim")
     for row in reversed(range(_HEIGHT)):
         edge = f"{y_ticks[row]:>{_MARGIN - 1}}┤" if row in y_ticks else f"{'│':>{_MARGIN}}"
         text = Text.assemble((edge, "dim"), *(cells.get((x, row), " ") for x in range(_WIDTH)))
         text.rstrip()
         yield text
-    x_ticks = {dot // 2: label for dot, label in x_axis.ticks()}
-    rule = "".join("┬" if column in x_ticks else "─" for column in range(_WIDTH))
-    yield Text(f"{'└':>{_MARGIN}}{rule} {x_name}", "dim")
+    x_ticks = [(dot // 2, label) for dot, label in x_axis.ticks()]
+    yield from _scale(x_ticks, _WIDTH, _MARGIN, x_axis.title(chart.x_label))
+    for (letter, colour, _), one in zip(keys, series, strict=True):
+        yield Text.assemble((letter, f"bold {colour}"), "  ", printable(str(one.label)))
+
+
+def _traced(path: Sequence[tuple[int, int]], colour: str) -> _Cells:
+    """A canvas for each line, as plotille's own colours are escape codes and not styles."""
+    import plotille
+
+    canvas = plotille.Canvas(_WIDTH, _HEIGHT, xmax=2 * _WIDTH, ymax=4 * _HEIGHT)
+    for start, end in itertools.pairwise(path):
+        canvas.line(*start, *end)
+    rows = enumerate(reversed(canvas.plot().splitlines()))
+    return {
+        (x, y): (dots, colour) for y, row in rows for x, dots in enumerate(row) if dots != _BLANK
+    }
+
+
+def _scale(ticks: list[tuple[int, str]], width: int, margin: int, title: str) -> Iterator[Text]:
+    """The horizontal axis, with the labels that fit under its ticks."""
+    rule = "".join("┬" if column in dict(ticks) else "─" for column in range(width))
     labels = ""
-    for column, label in x_ticks.items():
-        if (place := _MARGIN + column - 1) > len(labels):
+    for column, label in ticks:
+        if (place := margin + column - len(label) // 2) > len(labels):
             labels = labels.ljust(place) + label
-    yield Text(labels, "dim")
-
-
-def _cells(
-    lines: Sequence[Line], paths: list[list[tuple[int, int]]]
-) -> dict[tuple[int, int], tuple[str, str]]:
-    """The character and style of each cell that is not blank, by column and row."""
-    cells: dict[tuple[int, int], tuple[str, str]] = {}
-    for line, path in zip(lines, paths, strict=True):
-        # A canvas for each line, as plotille's own colours are escape codes and not styles.
-        canvas = plotille.Canvas(_WIDTH, _HEIGHT, xmax=2 * _WIDTH, ymax=4 * _HEIGHT)
-        for start, end in itertools.pairwise(path):
-            canvas.line(*start, *end)
-        for y, row in enumerate(reversed(canvas.plot().splitlines())):
-            cells |= {(x, y): (dots, line.style) for x, dots in enumerate(row) if dots != _BLANK}
-    for line, path in zip(lines, paths, strict=True):
-        for x, y in path if line.marks_every_point else path[-1:]:
-            cells[x // 2, y // 4] = (line.mark, f"bold {line.style}")
-    return cells
+    yield from (Text(line, "dim") for line in (" " * margin + rule, labels, " " * margin + title))
 
 
 @dataclass(frozen=True)
 class _Axis:
+    """Its ends are logarithms if it is logarithmic."""
+
     low: float
     high: float
     dots: int
+    logarithmic: bool
+
+    @classmethod
+    def along(cls, series: Sequence[Series], coordinate: int, dots: int, log: bool) -> "_Axis":
+        values = [point[coordinate] for one in series for point in one.points]
+        low, high = (math.log10(end) if log else end for end in (min(values), max(values)))
+        return cls(low, high if high > low else low + max(1, abs(low)), dots, log)
 
     def dot(self, value: float) -> int:
-        return round((value - self.low) / ((self.high - self.low) or 1) * (self.dots - 1))
+        place = math.log10(value) if self.logarithmic else value
+        return round((place - self.low) / (self.high - self.low) * (self.dots - 1))
+
+    def title(self, name: object) -> str:
+        return printable(str(name)) + " (log scale)" * self.logarithmic
 
     def ticks(self) -> list[tuple[int, str]]:
-        leading = (1,) if self.high - self.low >= 2 else (1, 2, 5)
-        powers = range(math.floor(self.low), math.ceil(self.high) + 1)
-        values = [(power + math.log10(n), f"{n}e{power}") for power in powers for n in leading]
-        return [(self.dot(at), label) for at, label in values if self.low <= at <= self.high]
+        span = self.high - self.low
+        if self.logarithmic:
+            powers = range(math.floor(self.low), math.ceil(self.high) + 1)
+            values = [
+                n * 10.0**power for power in powers for n in ((1,) if span >= 2 else (1, 2, 5))
+            ]
+        else:
+            unit = 10.0 ** math.floor(math.log10(span / 5))
+            step = next(n * unit for n in (1, 2, 5, 10) if 5 * n * unit >= span)
+            values = [n * step for n in range(int(self.low / step), int(self.high / step) + 1)]
+        labels = [
+            (self.dot(at), amount(at) if abs(at) < 1e6 else scientific(Decimal(f"{at:.3g}")))
+            for at in values
+        ]
+        return [(dot, label) for dot, label in labels if 0 <= dot < self.dots]

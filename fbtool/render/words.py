@@ -1,27 +1,24 @@
 """Sentences about an analysis that the terminal, the app and the documents all use."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
-from fbtool.bounds.rates import Rate, power_of_t
+from fbtool.bounds.rates import RATE_COLUMNS, Rate, power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.symbols import Side
 from fbtool.learners.algorithms import LEARNERS
-from fbtool.sentences import Math, Span, joined, say, scientific, spans
-from fbtool.structure import reasons
+from fbtool.render.inline import Mark
+from fbtool.sentences import Math, joined, say, scientific, spans
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import SYMBOLS
 from fbtool.text import amount, printable
-
-
-class Mark(Span):
-    """The sign beside a result that is not peer-reviewed."""
-
+from fbtool.whatif import Regime
 
 _MEANINGS = {Mark("†"): "preprint", Mark("‡"): "derived here, not peer-reviewed"}
 STANDING_MARKS = {
@@ -31,29 +28,57 @@ STANDING_MARKS = {
 }
 
 
+ADVERSARIES = {
+    Column.OBLIVIOUS: "the losses are fixed before the game starts.",
+    Column.SWITCHING: say("the losses are fixed, and each change of action costs $c$."),
+    Column.BOUNDED_MEMORY: say(
+        "a loss also depends on the learner's last $m$ actions. The learner is compared with "
+        "having played one action from the start (policy regret)."
+    ),
+}
+"""What each kind of adversary does. Memory 1 is the case m = 1 of the last."""
+
+
 def headline(analysis: Analysis) -> str:
-    """The answer in one line: the class and the best known rates."""
-    oblivious, switching, memory, _ = analysis.best_known.values()
-    costs = "switching costs" + STANDING_MARKS[switching.standing]
-    remembers = "memory" + STANDING_MARKS[memory.standing]
+    """The class in the field's words, and the rate of regret that follows from it."""
     if analysis.graph_class == GraphClass.TRIVIAL:
-        regime = "no regret"
-    elif analysis.graph_class == GraphClass.UNOBSERVABLE:
-        regime = say("regret grows as $T$, so learning is impossible")
-    elif oblivious.upper == memory.upper:
-        regime = say("regret {}, even with {} or bounded {}", oblivious, costs, remembers)
-    elif switching.upper == memory.upper:
-        regime = say("regret {}; {} with {} or bounded {}", oblivious, memory, costs, remembers)
-    else:
-        regime = say("regret {}, even with {}; {} with {}", oblivious, costs, memory, remembers)
-    proviso = "" if analysis.graph.is_sure else "If every edge were sure, "
-    return say("{}{}: {}", proviso, analysis.graph_class, regime)
+        return "This graph is trivial."
+    if analysis.graph_class == GraphClass.UNOBSERVABLE:
+        return say("This graph is not observable: over $T$ rounds, regret grows as $T$.")
+    kind = "weakly" if analysis.graph_class.is_weak else "strongly"
+    rate = analysis.best_known[Column.OBLIVIOUS]
+    if not analysis.graph.is_sure:
+        return f"This graph is {kind} observable, and some of its edges work only by chance."
+    return say("This graph is {} observable: over $T$ rounds, regret grows as {}.", kind, rate)
 
 
-def verdict_reasons(analysis: Analysis) -> list[str]:
-    """The reasons for the class, then Theorem 4's pair where there is one to speak of."""
-    pair = reasons.bandit_pair_reason(analysis.graph, analysis.classification)
-    return analysis.reasons + ([pair] if pair else [])
+def regime_text(regime: Regime) -> str:
+    """A class in the field's words, with the property that decides its rate under switching."""
+    if regime.graph_class == GraphClass.REVEALING and regime.strongly_revealing:
+        return "strongly observable and strongly revealing"
+    if regime.graph_class in (GraphClass.FULL_INFORMATION, GraphClass.BANDIT):
+        return f"strongly observable, with {regime.graph_class} feedback"
+    return regime.graph_class.words
+
+
+def change_text(before: Regime, after: Regime) -> str:
+    """What a graph becomes, and each rate of regret that changes with it."""
+    against: dict[str, list[str]] = defaultdict(list)
+    for name, column in RATE_COLUMNS.items():
+        if after.rates[column].upper != before.rates[column].upper:
+            against[str(after.rates[column])].append(name)
+    changes = [say("{} ({})", rate, ", ".join(names)) for rate, names in against.items()]
+    rates = say("The rate of regret becomes {}.", joined(" and ", changes))
+    return say(
+        "The graph becomes {}. {}", regime_text(after), rates if changes else "No rate changes."
+    )
+
+
+def adversary_lines() -> list[str]:
+    return [
+        say("{}: {}", "Memory" if column.has_memory else column.title(), meaning)
+        for column, meaning in ADVERSARIES.items()
+    ]
 
 
 def number_text(name: str, number: Number | FractionalNumber | None) -> str:
@@ -75,8 +100,8 @@ def reading_text(analysis: Analysis) -> str:
 def column_title(column: Column, setting: Setting) -> str:
     return {
         Column.SWITCHING: say("switching, $c = {}$", amount(setting.switching_cost, digits=12)),
-        Column.MEMORY_1: "memory 1",
-        Column.BOUNDED_MEMORY: say("memory $m = {:,}$", setting.memory),
+        Column.MEMORY_1: say("memory, $m = 1$"),
+        Column.BOUNDED_MEMORY: say("memory, $m = {:,}$", setting.memory),
     }.get(column, column.words)
 
 
@@ -167,13 +192,30 @@ def sure_edges_note(analyses: Iterable[Analysis]) -> str:
     """What a table of rates needs to add if a graph has uncertain edges; otherwise empty."""
     if all(analysis.graph.is_sure for analysis in analyses):
         return ""
-    return "The class, numbers and rates count every edge as sure; the regret does not."
+    return (
+        "The class, α, δ and the rates treat every edge as if it always worked. The bounds on "
+        "regret allow for the edges' probabilities."
+    )
 
 
 def marks_note(marked_texts: Iterable[str]) -> str:
     """What the marks in these rates and bounds mean; empty if there are none."""
     used = {span for text in marked_texts for span in spans(text) if isinstance(span, Mark)}
     return "; ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in used)
+
+
+def review_note(marked_texts: Iterable[str], option: str = "--json") -> str:
+    """`marks_note` as a sentence. Where marks are left out, it says that `option` has them."""
+    if not (legend := marks_note(marked_texts)):
+        return ""
+    kinds = {
+        "‡": "are derived here, in fbtool's manual, and are not peer-reviewed",
+        "†": "rest on a preprint",
+    }
+    found = "; some ".join(kind for mark, kind in kinds.items() if mark in legend)
+    note = Mark(f"{legend}.")
+    note.stand_in = f"Some of these results {found}. {option} says which."
+    return note
 
 
 def rescaled_text(bound: Bound) -> str:

@@ -55,24 +55,26 @@ def class_reasons(graph: FeedbackGraph, found: Classification) -> list[str]:
         return [node_reason(graph, found, found.unseen_node)]
     revealer = "No node sees every node."
     if found.revealing_action is not None:
-        revealer = f"{_name(graph.label(found.revealing_action))} sees every node, itself too."
+        name = _name(graph.label(found.revealing_action))
+        revealer = f"{name} is a revealing action: it sees every node, itself too."
     if found.weak_pair:
         return [node_reason(graph, found, found.weak_pair[0]), revealer]
     if found.graph_class == GraphClass.FULL_INFORMATION:
-        return ["Every node sees every node, itself too."]
+        return ["Every node sees every node, itself too, which is full information."]
     if found.graph_class == GraphClass.BANDIT:
-        return ["Every node sees itself and nothing else."]
-    strong = "Every node has a self-loop, or is seen by all the others."
+        return ["Every node sees itself and nothing else, which is bandit feedback."]
+    strong = "Every node is strongly observable: it has a self-loop, or all the others see it."
     if found.unrevealed_pair:
-        return [strong, f"No node sees both {_both(graph, found.unrevealed_pair)}."]
+        pair = _both(graph, found.unrevealed_pair)
+        return [strong, f"The graph is non-revealing: no node sees both {pair}."]
     if found.revealing_action is None:
-        revealer = "Every two nodes have a common in-neighbour."
+        revealer = "The graph is revealing: for any two nodes, some node sees both."
     return [strong, revealer, strong_revealing_reason(graph, found)]
 
 
 def strong_revealing_reason(graph: FeedbackGraph, found: Classification) -> str:
     if found.uncompared_pair is None:
-        return "It is strongly revealing: of any two nodes, one sees both."
+        return "It is strongly revealing: of any two nodes, one of them sees both."
     pair = _both(graph, found.uncompared_pair)
     return f"It is not strongly revealing: of {pair}, neither sees both."
 
@@ -90,14 +92,14 @@ def bandit_pair_reason(graph: FeedbackGraph, found: Classification) -> str | Non
 def number_reason(name: str, number: Number | FractionalNumber | None, most: int | None = 8) -> str:
     """What a number's witness shows, naming at `most` so many of its nodes."""
     if number is None:
-        return "since some node is unobservable"
+        return "some node is unobservable, so there is no such set"
     if number.upper == 0:
         return _WHEN_ZERO[name]
     if name == "alpha" and number.upper == 1:
         return "every two nodes are joined by an edge"
     if isinstance(number, Number):
         return _WITNESS_CLAIMS[name].format(label_set(number.witness, most))
-    weights = [f"{weight}" for weight in list(number.witness.values())[:most]]
+    weights = map(str, number.witness.values())
     return _WITNESS_CLAIMS[name].format(label_set(list(number.witness), most, values=weights))
 
 

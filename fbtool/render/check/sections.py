@@ -1,63 +1,109 @@
-"""What documents say about a check."""
+"""What the terminal and documents say about a check."""
 
 from collections.abc import Iterator, Sequence
 
-from fbtool.render.check.charts import check_charts
+from fbtool.render.check.charts import check_charts, check_overview
 from fbtool.render.check.words import (
-    NO_PROOF,
     VERDICT_WORDS,
+    bound_origin,
+    chosen_learner,
     headline,
     is_as_hoped,
     prediction,
-    slope_text,
 )
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Strong, Text
-from fbtool.render.results import (
-    BAND,
-    NOTHING,
-    origin_paragraph,
-)
-from fbtool.sentences import capitalised, joined, say
-from fbtool.sim.checking.verdict import CONFIDENCE, TOLERANCE
+from fbtool.render.results import BAND, NOTHING, origin_paragraph
+from fbtool.sentences import Math, capitalised, joined, say
+from fbtool.sim.checking.verdict import CONFIDENCE, STANDARD_ERRORS, TOLERANCE
 from fbtool.sim.results import Check, CheckResult
+from fbtool.text import amount
 
-_CLAIMS = {"table1": "Table 1", "best-known": "best known"}
+_QUESTIONS = {
+    "table1": "Does regret grow no faster than Table 1 of Feng and Loh (2018) says?",
+    "recommended": "Do the learners that fbtool recommends keep their guarantees?",
+    "best-known": "Does regret grow no faster than the best known rate?",
+    "control": "Can this check fail? This claim is false on purpose, and should be refuted.",
+    "sweep": "Does regret grow as fast as the lower bound says, however a learner is tuned?",
+    "forced": "Do the losses from a lower bound's proof cause the regret that it claims?",
+}
+_METHOD = say(
+    "Each learner played games of several lengths $T$, and the worst of the losses tried counts. "
+    "If its mean regret grows as {}, then its slope is $x$, given here with a {:.0%} interval. "
+    "Rates leave out logarithms, so a slope may miss its claim by {} and still pass. "
+    "“Of bound” is the largest share of its guarantee that the learner's regret reached. "
+    "“Not refuted” is no proof: other losses or longer games could refute a claim.",
+    *(Math("T^x", "T^x"), CONFIDENCE, TOLERANCE),
+)
 
 
 def check_blocks(result: CheckResult) -> Iterator[Block]:
     yield Paragraph(Strong(headline(result)))
-    notes = [
-        f"Rates hide logarithms, so a slope may miss its claim by {TOLERANCE} and still pass.",
-        NO_PROOF,
-    ]
-    if any(one.claim == "control" for one in result.checks):
-        notes.append("The control is false on purpose, and should be refuted.")
-    helped = {str(one.learner) for one in result.checks if one.feedback == "counterfactual"}
-    notes += [f"With memory, {name} has counterfactual feedback." for name in sorted(helped)]
-    yield _checks_table("upper bound", result.checks, notes)
-    if result.lower_bounds:
-        lead = "A lower bound is held against the best of many tunings of the learner."
-        yield _checks_table("lower bound", result.lower_bounds, [lead])
-    caption = f"Mean regret on the worst instance tried, ± {BAND} standard errors, and its slope."
-    yield Figure("regimes", check_charts(result), caption)
+    yield Paragraph(joined(" ", [_METHOD, _feedback_note(result)]))
+    claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
+    everything = result.checks + result.lower_bounds
+    for topic, question in _QUESTIONS.items():
+        if checks := [one for one in everything if _topic(one) == topic]:
+            yield Paragraph(Strong(question))
+            yield _checks_table(checks, claim)
+    caption = f"Mean regret on the worst losses tried, ± {BAND} standard errors, and its slope."
+    yield Figure("regimes", check_charts(result), caption, check_overview(result))
     yield origin_paragraph(result)
 
 
-def _checks_table(title: str, checks: Sequence[Check], notes: list[str]) -> Table:
+def _topic(one: Check) -> str:
+    return one.claim if one.kind == "upper" else one.kind
+
+
+def _feedback_note(result: CheckResult) -> str:
+    meanings = {
+        "counterfactual": "had always been played (counterfactual feedback, as Table 1 assumes)",
+        "one-step": "were played in this round alone (one-step feedback)",
+    }
+    used = {one.feedback for one in result.checks + result.lower_bounds}
+    kinds = ", or if it ".join(meaning for name, meaning in meanings.items() if name in used)
+    return kinds and f"Against memory, a learner sees what an action would lose if it {kinds}."
+
+
+def _checks_table(checks: Sequence[Check], claim: str) -> Table:
     """A verdict other than the hoped-for one is in bold, with its reason in a footnote."""
+    is_forced = checks[0].kind == "forced"
+    cells = [(_value_cells if is_forced else _slope_cells)(one) for one in checks]
     footnotes: dict[str, int] = {}
     rows = []
-    for one in checks:
+    for one, own in zip(checks, cells, strict=True):
         verdict: Text = VERDICT_WORDS[one.verdict]
         if not is_as_hoped(one):
-            number = footnotes.setdefault(one.reason, len(footnotes) + 1)
-            verdict = (Strong(VERDICT_WORDS[one.verdict]), f" ({number})")
-        claim = f"{_CLAIMS.get(one.claim, one.claim)}: slope {prediction(one)}"
-        if one.kind == "forced":
-            claim = one.bound_source or "an explicit bound"
-        rows.append([one.adversary, claim, one.learner or NOTHING, slope_text(one), verdict])
-    fields = [Field("adversary"), Field(title, share=0.23), Field("learner")]
-    fields += [Field(f"slope, {CONFIDENCE:.0%} interval"), Field("verdict")]
-    reasons = [say("({}) {}.", number, capitalised(text)) for text, number in footnotes.items()]
-    return Table(fields, rows, joined(" ", notes + reasons))
+            reason = one.reason
+            if "the prediction" in reason:
+                reason = reason.replace("the prediction", claim)
+            number = footnotes.setdefault(reason, len(footnotes) + 1)
+            verdict = (Strong(verdict), f" ({number})")
+        rows.append([one.adversary, *own.values(), verdict])
+    notes = [say("({}) {}.", number, capitalised(text)) for text, number in footnotes.items()]
+    if is_forced:
+        notes.append(
+            f"Regret is a mean ± one standard error. It passes if it is at most {STANDARD_ERRORS} "
+            "standard errors below the claim."
+        )
+    fields = [Field(title) for title in ("adversary", *cells[0], "verdict")]
+    return Table(fields, rows, joined(" ", notes))
+
+
+def _slope_cells(one: Check) -> dict[str, str]:
+    cells = {"learner": one.learner or NOTHING, "claim": prediction(one), "slope": NOTHING}
+    if one.slope is not None and one.interval is not None:
+        cells["slope"] = f"{one.slope:.3f}±{max(abs(end - one.slope) for end in one.interval):.3f}"
+    if one.kind == "upper":
+        shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
+        cells["of bound"] = f"{max(shares):.0%}" if shares else NOTHING
+    return cells
+
+
+def _value_cells(one: Check) -> dict[str, str]:
+    numbers = [NOTHING] * 3
+    if one.ladder and (top := one.ladder[-1]).bound is not None:
+        regret = f"{amount(top.mean, digits=3)}±{amount(top.stderr, digits=2)}"
+        numbers = [f"{top.horizon:,}", f"≥ {amount(top.bound, digits=3)}", regret]
+    titles = ("lower bound", "rounds", "claim", "regret")
+    return dict(zip(titles, (bound_origin(one), *numbers), strict=True))

@@ -11,7 +11,6 @@ VERDICT_WORDS = {
     "inconsistent": "refuted",
     "inconclusive": "undecided",
 }
-NO_PROOF = "“Not refuted” is no proof: other losses or longer games could refute a claim."
 
 
 def prediction(check: Check) -> str:
@@ -75,7 +74,7 @@ def _listed(parts: Sequence[str]) -> str:
 def bound_origin(check: Check) -> str:
     """Where a lower bound with an adversary of its own is from, without its place there."""
     if check.claim == "best-known":
-        return "computed for this graph"
+        return "for this graph"
     work = (check.bound_source or "a theorem").partition(", ")[0]
     return f"from {'the manual' if work == FBTOOL.name else work}"
 

@@ -1,94 +1,107 @@
 """A document as Rich renderables, for the terminal and the app."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 from rich import table as rich_table
 from rich import text as rich_text
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment, Segments
 
+from fbtool.render import text_plot
 from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
-from fbtool.render.inline import Break, Muted, Strong, Text
-from fbtool.render.pictures.chart import GREY, Chart
-from fbtool.text import amount, printable
+from fbtool.render.inline import Break, Muted, Strong, Text, unmarked
+from fbtool.render.pictures.chart import Chart
+from fbtool.text import printable
 
-_BAR_CELLS = 48
+_LONGEST_WRAPPED = 10_000
+"""Rich needs seconds to wrap a million labels, so the terminal wraps what is longer than this."""
 
 
-def write(document: Document) -> Iterator[RenderableType]:
-    """The blocks, with blank lines around tables and figures, and above headings.
+def write(document: Document, marks: bool = False) -> Iterator[RenderableType]:
+    """The blocks, with blank lines around tables and figures, and above lines in bold.
 
-    Of the figures, only charts with named rows and a linear axis are drawn.
+    Of the figures, only charts are drawn. With `marks`, each result that is not peer-reviewed has
+    its sign; without, one sentence says that there are such results.
     """
     if document.title:
-        yield _text(document.title, "bold underline")
+        yield _text(document.title, marks, "bold underline")
     above: Block | None = None
     for block in document.blocks:
-        if parts := list(_block(block)):
-            stands_apart = isinstance(block, Heading | Table | Figure)
-            if above and (stands_apart or isinstance(above, Table | Figure)):
+        if parts := list(_block(block, marks)):
+            if above and (_starts_a_part(block) or isinstance(above, Table | Figure)):
                 yield rich_text.Text()
             yield from parts
             above = block
 
 
-def _block(block: Block) -> Iterator[RenderableType]:
+def _starts_a_part(block: Block) -> bool:
+    is_bold = isinstance(block, Paragraph) and isinstance(block.text, Strong)
+    return is_bold or isinstance(block, Heading | Table | Figure)
+
+
+def _block(block: Block, marks: bool) -> Iterator[RenderableType]:
     match block:
         case Heading():
-            yield _text(block.text, "bold underline" if block.level == 1 else "bold")
+            yield _text(block.text, marks, "bold underline" if block.level == 1 else "bold")
         case Paragraph():
-            yield _text(block.text)
+            text = _text(block.text, marks)
+            yield text if len(text) <= _LONGEST_WRAPPED else _unwrapped(text.plain)
         case Code():
-            yield from map(_text, block.lines)
+            yield from (_unwrapped(f"    {printable(line)}") for line in block.lines)
         case Figure():
-            for picture in block.pictures:
-                if isinstance(picture, Chart) and picture.rows and not picture.logarithmic:
-                    yield _row_chart(picture)
+            for picture in [block.overview] if block.overview else block.pictures:
+                if isinstance(picture, Chart):
+                    yield from text_plot.draw(picture)
         case Table():
-            table = rich_table.Table(
-                box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline"
-            )
-            for field in block.fields:
-                table.add_column(
-                    _text(field.title),
-                    justify="right" if field.numeric else "left",
-                    overflow="fold",
-                )
-            for cells in block.rows:
-                table.add_row(*map(_text, cells))
-            yield table
+            yield _FittedTable(block, marks)
             if block.note:
-                yield _text(block.note, "dim")
+                yield _text(block.note, marks, "dim")
 
 
-def _row_chart(chart: Chart) -> rich_table.Table:
-    """Each series as a rule along its row, or as a dot if it has a marker."""
-    xs = [x for series in chart.series for x, _ in series.points]
-    low, high = min(xs), max(xs)
-    cells = [[(" ", "")] * _BAR_CELLS for _ in chart.rows]
-    for series in (series for series in chart.series if series.points):
-        ends = [round((x - low) / (high - low or 1) * (_BAR_CELLS - 1)) for x, _ in series.points]
-        mark = "–" if series.marker is None else "o", "dim" if series.colour == GREY else "cyan"
-        for column in range(min(ends), max(ends) + 1):
-            cells[round(-series.points[0][1])][column] = mark
-    grid = rich_table.Table.grid(padding=(0, 2))
-    for name, row in zip(chart.rows, cells, strict=True):
-        grid.add_row(_text(name), rich_text.Text.assemble(*row))
-    left, right = amount(low, digits=3), amount(high, digits=3)
-    grid.add_row("", _text(left + right.rjust(_BAR_CELLS - len(left)), "dim"))
-    grid.add_row("", _text(chart.x_label, "dim"))
-    return grid
+@dataclass(frozen=True)
+class _FittedTable:
+    """A table that gives up its optional columns, from the right, until it fits the terminal."""
+
+    table: Table
+    marks: bool
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        fields = self.table.fields
+        kept = list(range(len(fields)))
+        unlimited = options.update_width(_LONGEST_WRAPPED)
+        for place in [place for place in kept[::-1] if fields[place].optional]:
+            if console.measure(self._of(kept), options=unlimited).maximum > options.max_width:
+                kept.remove(place)
+        yield self._of(kept)
+
+    def _of(self, places: list[int]) -> rich_table.Table:
+        table = rich_table.Table(
+            box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline"
+        )
+        for field in (self.table.fields[place] for place in places):
+            justify: Literal["right", "left"] = "right" if field.numeric else "left"
+            table.add_column(_text(field.title, self.marks), justify=justify, overflow="fold")
+        for cells in self.table.rows:
+            table.add_row(*(_text(cells[place], self.marks) for place in places))
+        return table
 
 
-def _text(text: Text, style: str = "") -> rich_text.Text:
+def _unwrapped(line: str) -> RenderableType:
+    return Segments([Segment(line + "\n")])
+
+
+def _text(text: Text, marks: bool, style: str = "") -> rich_text.Text:
     match text:
         case str():
-            return rich_text.Text(printable(text), style)
+            return rich_text.Text(printable(text if marks else unmarked(text)), style)
         case Strong():
-            parts = [_text(text.text, "bold")]
+            parts = [_text(text.text, marks, "bold")]
         case Muted():
-            parts = [_text(text.text, "dim")]
+            parts = [_text(text.text, marks, "dim")]
         case Break():
             parts = [rich_text.Text("\n")]
         case _:
-            parts = [_text(part) for part in text]
+            parts = [_text(part, marks) for part in text]
     return rich_text.Text.assemble(*parts, style=style)

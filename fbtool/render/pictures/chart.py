@@ -1,9 +1,8 @@
 """A line chart as data."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 from fbtool.render.inline import Text
 
@@ -46,11 +45,3 @@ class Chart:
     """Names for y = 0, −1, −2, …, in place of a scale."""
     x_ticks: Sequence[tuple[float, str]] = ()
     """Places with their names, in place of the usual ones."""
-
-
-_Row = TypeVar("_Row", bound=Sequence[Any])
-
-
-def positive_end(curve: Sequence[_Row]) -> list[_Row]:
-    """The last run of points above 0. On log axes, earlier scraps would pass for it all."""
-    return list(itertools.takewhile(lambda point: point[1] > 0, curve[::-1]))[::-1]

@@ -129,7 +129,8 @@ def _ranked_chart(result: SimulationResult) -> Chart:
         Series(label=words.SPREAD, colour=PALETTE[5], weight=0.7),
     ]
     names = [_name(one) for one, _ in rows]
-    return Chart(_title(result), result.measure, "", _with_key(series), logarithmic, True, names)
+    axis = f"{result.measure}: mean, and {words.SPREAD}"
+    return Chart(_title(result), axis, "", _with_key(series), logarithmic, True, names)
 
 
 def _name(one: Simulation, on_axis: str = "") -> str:

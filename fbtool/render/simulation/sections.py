@@ -1,57 +1,76 @@
-"""What documents say about a simulation."""
+"""What the terminal and documents say about a simulation."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from fbtool.render.document import Block, Field, Figure, Table
-from fbtool.render.inline import Strong, Text
+from fbtool.render.document import Block, Field, Figure, Paragraph, Table
+from fbtool.render.inline import Muted, Strong, Text
 from fbtool.render.results import NOTHING, origin_paragraph
 from fbtool.render.simulation import words
 from fbtool.render.simulation.charts import simulation_chart
-from fbtool.sentences import capitalised, joined
+from fbtool.sentences import joined, say
 from fbtool.sim.results import Simulation, SimulationResult
 
-_MEASURES: dict[str, Callable[[Simulation], str]] = {
-    words.SPREAD: lambda one: words.spread_text(one.regret.final),
-    "switches": lambda one: words.estimate_text(one.switches.final),
-    "bound": words.bound_text,
-}
+_MOST_DESCRIBED = 4
 
 
 def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
-    yield results_table(result)
+    yield Paragraph(Strong(_game(result)))
+    yield Paragraph(joined(" ", [result.description, words.trial_text(result)]))
+    yield _table(result)
+    yield from map(Paragraph, _notes(result))
     yield Figure("regret", [simulation_chart(result)])
+    if len(result.simulations) <= _MOST_DESCRIBED:
+        for one in result.simulations:
+            notes = [words.runs_note(one, words.has_own_losses(result)), words.tuning_note(one)]
+            if any(notes):
+                name = joined(", ", [one.label, words.swept_text(one)])
+                yield Paragraph(Muted(say("{}: {}.", name, joined("; ", notes))))
     yield origin_paragraph(result)
 
 
 def results_table(result: SimulationResult) -> Table:
+    """The table to paste into a paper, with all that a reader needs in its note."""
+    sources = {one.label: one.bound_source for one in result.simulations if one.bound_source}
+    notes = [_game(result), result.description, words.trial_text(result), *_notes(result)]
+    notes += [f"The bound of {label}: {source}." for label, source in sources.items()]
+    return replace(_table(result), note=joined(" ", notes))
+
+
+def _game(result: SimulationResult) -> str:
+    return f"Adversary: {words.adversary_text(result)}."
+
+
+def _notes(result: SimulationResult) -> list[str]:
+    ranks = [rank for _, rank in words.standings(result)]
+    remarks = joined(" ", words.remarks(result, ranks))
+    return [*words.slope_lines(result), remarks, *words.skipped_text(result)]
+
+
+def _table(result: SimulationResult) -> Table:
     """A regret that no other clearly beats is in bold."""
     standings, swept = words.standings(result), words.swept_names(result)
-    measures = dict(_MEASURES)
+    measures: dict[str, Callable[[Simulation], str]] = {"upper bound": words.bound_text}
     if words.has_pseudo_regret(result):
-        measures = {"pseudo-regret": lambda one: words.estimate_text(one.pseudo_regret), **measures}
-    ranks = [rank for _, rank in standings]
+        measures["pseudo-regret"] = lambda one: words.estimate_text(one.pseudo_regret)
+    if result.column == "oblivious" and words.has_own_losses(result):
+        measures["most played"] = lambda one: words.plays_text(one, 1)
+    measures["switches"] = lambda one: words.estimate_text(one.switches.final)
+    measures[words.SPREAD] = lambda one: words.spread_text(one.regret.final)
+    has_ranks = any(rank for _, rank in standings)
     rows: list[list[Text]] = []
     for one, rank in standings:
         regret = words.estimate_text(one.regret.final)
         rows.append(
             [
                 *(words.value_text(one.sweep.get(name, NOTHING)) for name in swept),
-                *[str(rank or NOTHING)] * any(ranks),
+                *[str(rank or NOTHING)] * has_ranks,
                 one.label,
                 Strong(regret) if rank and rank.best == 1 else regret,
                 *(measure(one) for measure in measures.values()),
             ]
         )
-    fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * any(ranks))]
-    fields += [Field("learner"), *(Field(t, numeric=True) for t in (result.measure, *measures))]
-    sources = {one.label: one.bound_source for one in result.simulations if one.bound_source}
-    notes = [
-        f"Adversary: {words.adversary_text(result)}.",
-        result.description,
-        capitalised(words.trial_text(result)),
-        *words.slope_lines(result),
-        *words.remarks(result, ranks),
-        *(f"The bound of {label}: {source}." for label, source in sources.items()),
-        *words.skipped_text(result),
-    ]
-    return Table(fields, rows, joined(" ", filter(None, notes)))
+    fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * has_ranks)]
+    fields += [Field("learner"), Field(result.measure, numeric=True)]
+    fields += [Field(title, numeric=True, optional=title != "upper bound") for title in measures]
+    return Table(fields, rows)

@@ -9,7 +9,7 @@ from fbtool.bounds.sources import Standing
 from fbtool.bounds.tuning import LETTERS
 from fbtool.learners.problem import REACTING
 from fbtool.render.results import NOTHING
-from fbtool.render.words import STANDING_MARKS, marks_note
+from fbtool.render.words import STANDING_MARKS, review_note
 from fbtool.sentences import joined, say
 from fbtool.sim.ranking import CONFIDENCE, Rank
 from fbtool.sim.results import Estimate, Simulation, SimulationResult, Value
@@ -87,10 +87,11 @@ def runs_note(one: Simulation, with_plays: bool) -> str:
 
 
 def tuning_note(one: Simulation) -> str:
-    source = one.bound_source and f"bound: {one.bound_source}"
+    source = one.bound_source and f"its bound is from {one.bound_source}"
     likely = one.likely_bound and amount(one.likely_bound, decimal.ROUND_CEILING)
-    likely_text = f"at most {likely} in 19 runs of 20" if likely else None
-    return "; ".join(filter(None, (tuning_text(one.tuning), source, likely_text)))
+    likely_text = f"regret is proved to be at most {likely} in 19 runs of 20" if likely else None
+    tuning = one.tuning and f"its parameters were {tuning_text(one.tuning)}"
+    return "; ".join(filter(None, (tuning, source, likely_text)))
 
 
 def swept_text(one: Simulation, but: str = "") -> str:
@@ -123,9 +124,11 @@ def standings(result: SimulationResult) -> list[tuple[Simulation, Rank | None]]:
 
 def adversary_text(result: SimulationResult) -> str:
     settings, swept = result.provenance.settings, swept_names(result)
-    parts = [result.adversary]
+    parts = [
+        result.adversary + " (the losses are fixed in advance)" * (result.adversary == "oblivious")
+    ]
     if result.column == "switching" and "switching-cost" not in swept:
-        parts.append(f"cost {amount(settings['switching_cost'])}")
+        parts.append(f"each change of action costs {amount(settings['switching_cost'])}")
     if result.column == "bounded-memory" and "memory" not in swept:
         parts.append(f"memory {settings['memory']:,}")
     if (feedback := result.simulations[0].feedback) != "oblivious":
@@ -151,11 +154,11 @@ def trial_text(result: SimulationResult) -> str:
     """How long and how often the games were played."""
     several = len({one.game for one in result.simulations}) < len(result.simulations)
     same = several and all(one.same_draws for one in result.simulations)
-    rounds = "" if "T" in swept_names(result) else f"{counted(result.horizon, 'round')}, "
+    rounds = "" if "T" in swept_names(result) else f" of {counted(result.horizon, 'round')}"
     runs = counted(min(one.runs for one in result.simulations), "run")
     return (
-        f"{rounds}{runs}{' on the same draws' * same}, seed {result.provenance.seed}; "
-        "means ± one standard error."
+        f"Each learner played {runs}{rounds}{', on the same losses' * same}. "
+        "Numbers are means over the runs, ± one standard error."
     )
 
 
@@ -170,8 +173,8 @@ def reference_text(result: SimulationResult) -> list[str]:
     if len(constants) > 1 or not (constant := constants.pop()):
         return []
     return [
-        f"{REFERENCE}, with c* = {amount(constant)}, is the least regret in the long run of a "
-        "learner that is good on all means. It is no bound at a given T."
+        f"In the long run, a learner that does well on all means has regret of {REFERENCE} or "
+        f"more on these, with c* = {amount(constant)}. At a given T, regret can be below that."
     ]
 
 
@@ -192,11 +195,28 @@ def slope_lines(result: SimulationResult) -> list[str]:
     return lines
 
 
+def _regret_meaning(result: SimulationResult) -> str:
+    measure = result.measure.capitalize()
+    if result.provenance.settings.get("rewards"):
+        return f"{measure} is the reward that the learner lost against the best single action."
+    rival = "that of playing the best single action throughout"
+    if result.adversary == REACTING:
+        rival = "that of the best single action, on the losses that occurred"
+    costs = ", switching costs included," * (result.column == "switching")
+    return f"{measure} is the learner's total loss{costs} minus {rival}."
+
+
 def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     """What a reader needs to make sense of the table."""
-    found, simulations = reference_text(result), result.simulations
+    found, simulations = [_regret_meaning(result)], result.simulations
+    if has_pseudo_regret(result):
+        found.append("Pseudo-regret is computed from the means in place of the drawn values.")
+    found += reference_text(result)
     if any(rank and rank.best != rank.worst for rank in ranks):
-        found.append(f"A range of ranks is a tie: a paired t-test at {CONFIDENCE:.0%} cannot tell.")
+        found.append(
+            f"A range of ranks means that a paired t-test at {CONFIDENCE:.0%} cannot tell those "
+            "learners apart."
+        )
     own_adversary = result.losses == result.adversary
     if (
         any(ranks)
@@ -205,23 +225,22 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         and not all(one.same_draws for one in simulations)
     ):
         found.append(
-            "A game this long is drawn only as it is seen, so each learner's draws differ."
+            "To save time in a game this long, a loss is drawn only when a learner sees it, so "
+            "the learners met different draws."
         )
     if any(ranks) and result.losses == "table":
         found.append("Runs differ only by the learners' own draws; resample to vary the data too.")
     low, high = result.provenance.settings.get("range", (0, 1))
-    if result.provenance.settings.get("rewards"):
-        found.append("Regret is the reward forgone against the best single action, in your units.")
-    elif (low, high) != (0, 1):
+    if (low, high) != (0, 1):
         found.append("Regret and bounds are in your units.")
     if any(one.bound is not None for one in simulations):
-        found.append("An upper bound limits the mean regret; one run can be above it.")
+        found.append("The upper bound is proved for the mean regret, so one run can exceed it.")
     if result.adversary == REACTING and any(one.bound is None for one in simulations):
         found.append("A bound is shown only if it is proved for losses that react.")
     if any(one.bound_is_vacuous for one in simulations):
-        found.append("A vacuous bound is no better than keeping to any one action.")
-    if marks := marks_note(map(bound_text, simulations)):
-        found.append(marks + ".")
+        found.append("A vacuous bound says nothing: playing any one action would meet it.")
+    if note := review_note(map(bound_text, simulations)):
+        found.append(note)
     return found
 
 

@@ -10,7 +10,7 @@ from textual.content import Content
 from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.rates import power_of_t
 from fbtool.render import words
-from fbtool.render.subgraphs import preservation_lines
+from fbtool.render.subgraphs import observer_lines
 from fbtool.subgraphs import OutOfTime, Preservation, check_subgraph, preserving_subgraphs
 from fbtool.text import label_set
 from fbtool_tui import looks
@@ -135,7 +135,7 @@ def _row(subgraph: Analysis) -> Content:
 
 
 def _verdict(found: Preservation, inside: Analysis | None) -> Content:
-    reason, *observers = (line.plain for line in preservation_lines(found, None))
+    reason, observers = found.reason, observer_lines(found)
     sign, colour = ("✓", "$success") if found.preserves else ("✗", "$error")
     parts: list[Content | str] = [Content.styled(f"{sign} {reason}", colour), *observers]
     if inside:

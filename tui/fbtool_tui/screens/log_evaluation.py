@@ -35,7 +35,9 @@ async def evaluate_flow(app: App[Any], files: Files, session: Session) -> None:
 
     def work(job: Job) -> Group:
         result = load("fbtool.evaluation").evaluate(graph, path, value_range=value_range)
-        return Group(*load("fbtool.render.evaluation").evaluation_view(result))
+        blocks = load("fbtool.render.evaluation").evaluation_blocks(result)
+        document = load("fbtool.render.document").Document(list(blocks))
+        return Group(*load("fbtool.render.documents.as_terminal").write(document))
 
     view = await session.jobs.result("log", work, "Evaluating")
     await app.push_screen(LogDialog(path.name, view))

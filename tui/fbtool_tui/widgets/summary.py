@@ -111,12 +111,15 @@ class Advice(Passage, View):
             self.say(Content.styled("Working out the regret to expect…", looks.MUTED))
             return
         from fbtool.render import advice
+        from fbtool.render.inline import unmarked
 
-        answer = Content.styled(advice.expected_regret(analysis), "bold")
-        use = Content.styled(advice.recommendation(analysis), "$primary")
-        use += Content.styled(f" {advice.if_losses_react(analysis)}", looks.MUTED)
+        answer = Content.styled(unmarked(advice.expected_regret(analysis)), "bold")
+        use = Content.styled(
+            f"{advice.recommendation(analysis)} {advice.how_it_learns(analysis)}", "$primary"
+        )
+        use += Content.styled(f" {unmarked(advice.if_losses_react(analysis))}", looks.MUTED)
         gap = "\n" if self.screen.has_class("-wide") else " "
-        self.say(looks.lines(answer + gap + advice.meaning(analysis), use))
+        self.say(looks.lines(answer + gap + unmarked(advice.meaning(analysis)), use))
 
 
 class Hint(View):
