@@ -19,9 +19,9 @@ def test_the_guarantee_is_called_a_mean_for_losses_that_do_not_react():
 def test_the_opening_describes_the_default_learner_and_gives_its_guarantee(family, horizon):
     analysis = fbtool.analyze(fbtool.generate(family, 100), horizon=horizon)
     agent, least = fbtool.learner(analysis), analysis.bounds.best("oblivious", "upper")
-    assert agent.name == "guarded" and advice.recommendation(analysis).startswith("Use guarded")
+    assert agent.name == "guarded" and advice.recommendation(analysis).endswith("guarded.")
     assert f"at most {least.rounded(agent.guarantee)}" in advice.expected_regret(analysis)
-    assert f"{least.theorem.learner} (oblivious" in advice.least_upper_bounds(analysis)
+    assert advice.learner_cells(analysis, "oblivious") == [least.theorem.learner, "guarded"]
 
 
 def test_a_few_runs_are_described_by_their_least_and_greatest_regret():

@@ -8,9 +8,11 @@ import pytest
 from click.testing import CliRunner
 from rich.cells import cell_len
 
+import fbtool
 from fbtool.cli.main import cli
 from fbtool.examples import example_paths
 from fbtool.families import FAMILIES
+from fbtool.structure.classes import classify
 
 STAR = "0 0\n0 1\n0 2\n0 3\n0 4\n"
 
@@ -41,47 +43,66 @@ def test_the_fixed_json_keys():
     assert {"adversary", "side", "expression", "value", "source"} <= found["bounds"][0].keys()
 
 
-@pytest.mark.parametrize("horizon", [1, 100, 1234567890, 10**18])
+@pytest.mark.parametrize("horizon", [1, 1234567890, 10**18])
 @pytest.mark.parametrize("path", example_paths(), ids=lambda path: path.stem)
-def test_the_summary_fits_one_screen_and_leads_with_the_regret(path, horizon):
-    lines = run("analyze", path, "-T", horizon).stdout.splitlines()
-    assert "regret" in lines[0].lower()
-    assert any(line.startswith(run_json("analyze", path)["class"] + ":") for line in lines)
-    assert len(lines) <= 23 and max(map(cell_len, lines)) <= 80
+def test_the_summary_keeps_to_80_columns_and_leads_with_the_class(path, horizon, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    lines = run("analyze", path.name, "-T", horizon).stdout.splitlines()
+    kind = {
+        "trivial": "trivial",
+        "unobservable": "not observable",
+        "revealing-action": "weakly observable",
+        "weakly-observable": "weakly observable",
+    }.get(classify(fbtool.read_graph(path).graph).graph_class, "strongly observable")
+    assert lines[0].startswith(f"This graph is {kind}")
+    assert max(map(cell_len, lines)) <= 80
 
 
 def test_the_summary_gives_reasons_gaps_and_learners():
     text = " ".join(run("analyze", "-", edges=STAR).stdout.split())
     assert "1 is weakly observable: it has no self-loop, and 2 does not see it." in text
-    assert "memory 1 T^(3/4) T^(2/3) gap T^(2/3)‡" in text
-    assert "Use probing-hedge with a switching cost or memory." in text
+    assert "memory, m = 1 T^(2/3) to T^(3/4) T^(2/3)" in text and "Feng and Loh (2018)" in text
+    assert "oblivious centred guarded" in text
+    assert text.count("derived here") == 1 and "‡" not in text
+
+
+@pytest.mark.parametrize("options", [(), ("--self-loops", "--rewards", "--range", "0,5")])
+def test_the_line_of_python_makes_the_learner_whose_guarantee_is_shown(options, tmp_path):
+    (path := tmp_path / "it's.txt").write_text(STAR)
+    text = run("analyze", path, "-T", 500, *options).stdout
+    names = {"fbtool": fbtool}
+    exec("\n".join(line[4:] for line in text.splitlines() if line.startswith("    ")), names)
+    shown = float(re.search(r"at most ([\d.,]+) in 500 rounds", text)[1].replace(",", ""))
+    assert shown == pytest.approx(names["agent"].guarantee, rel=1e-3)
 
 
 def test_the_summary_opens_with_the_regret_the_learner_and_why():
     found = run_json("analyze", "-", edges=STAR)
     (upper,) = (b for b in found["bounds"] if b["learner"] == "guarded")
     text = " ".join(run("analyze", "-", edges=STAR).stdout.split())
-    total, each = re.match(
-        r"Expect regret of at most ([\d,]+)‡ in 1e6 rounds: (\S+) a", text
+    total, each = re.search(
+        r"Expect regret of at most ([\d,]+) in 1e6 rounds, which is (\S+) a", text
     ).groups()
     assert upper["value"] <= float(total.replace(",", "")) < 1.001 * upper["value"]
     assert upper["value"] <= float(each) * 1e6 < 1.1 * upper["value"]
-    assert "Use guarded" in text and "Neither 1 nor 2 shows the loss of 1" in text
+    assert "Recommended learner: guarded" in text and "Neither 1 nor 2 shows the loss of 1" in text
     assert not any(symbol in text for symbol in ("β", "δ*", "η"))
     verbose = run("analyze", "-", "-v", edges=STAR).stdout
-    assert all(symbol in verbose for symbol in ("β", "δ*", "η", "From published results alone"))
+    assert all(
+        symbol in verbose for symbol in ("β", "δ*", "η", "‡", "From published results alone")
+    )
 
 
 def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():
     text = " ".join(run("analyze", "-", "-T", 12, edges=STAR).stdout.split())
-    assert "probing-hedge with memory 1. T is too short for a guarantee with longer memory." in text
+    assert re.search(r"m = 1 \S+ probing-hedge memory, m = 2 none T is too short", text)
     text = " ".join(run("analyze", "-", "-T", 2, edges=STAR).stdout.split())
     assert "No guarantee covers so few rounds." in text
 
 
 def test_the_summary_says_from_when_a_better_rate_wins():
     text = run("analyze", "-", "-T", 100, "--switching-cost", 100, edges="a a\na b\n").stdout
-    assert "comparison-probing (rate √T) promises less from T =" in " ".join(text.split())
+    assert "comparison-probing (rate √T) guarantees less from T =" in " ".join(text.split())
 
 
 def test_verbose_has_every_bound_and_witness():

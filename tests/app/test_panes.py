@@ -9,6 +9,7 @@ from fbtool import FeedbackGraph, analyze, generate, improve
 from fbtool.bounds.setting import Column
 from fbtool.render import advice, words
 from fbtool.render.improvement_words import regret_text
+from fbtool.render.inline import unmarked
 from fbtool_tui.jobs import Jobs
 
 ASK = "ask>ask ask>cat ask>dog"
@@ -23,7 +24,7 @@ async def test_selecting_a_number_lights_its_witness(start):
     async with start(ASK, ROOMY) as user:
         await user.press("2")
         shown = user.reads("StructurePane")
-        assert "ask sees every node, itself too." in shown
+        assert "it sees every node, itself too." in shown
         assert "α = 2 independence number no edge joins two of {cat, dog}" in shown
         assert all(text in shown for text in ("δ = 1", "γ = 1", "β = 1", "δ* = 1"))
         assert lit(user) == ["ask"]
@@ -56,8 +57,8 @@ async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(st
         for now in (graph, graph.toggled(0, 0)):
             found = analyze(now)
             said = (advice.expected_regret, advice.meaning, advice.recommendation)
-            said += (advice.if_losses_react,)
-            assert user.reads("Advice") == " ".join(sentence(found) for sentence in said)
+            said += (advice.how_it_learns, advice.if_losses_react)
+            assert user.reads("Advice") == " ".join(unmarked(line(found)) for line in said)
             assert f"δ = {found.delta} mas = {found.mas}" in user.reads("Verdict")
             await user.press("space")
         await user.press("4", "right")

@@ -53,7 +53,7 @@ def test_report_gives_the_plans_for_the_prices_and_the_budget():
     options = ("--costs", "prices.txt", "--budget", "50")
     assert run("report", "-", "-o", "r.md", *options, edges="a a\nb b\n").exit_code == 0
     section = Path("r.md").read_text().partition("## Observations worth buying")[2]
-    assert "| full information | 42 |" in section and "| budget 50 | 42 |" in section
+    assert "full information (cost 42)" in section and "budget 50 (cost 42)" in section
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,7 @@ def test_compare_agrees_with_analyze_in_every_format():
     for name in ("c.csv", "c.md"):
         run("compare", *names, "-o", name)
     assert Path("c.csv").read_text("utf-8") == printed
-    assert r"| bandit.csv | bandit | 2 | 2 | 0 | 2 | $\sqrt{T}$ |" in Path("c.md").read_text(
-        "utf-8"
-    )
+    assert r"| bandit.csv | bandit | 2 | 2 | 0 | $\sqrt{T}$ |" in Path("c.md").read_text("utf-8")
     line = run("compare", *names).stdout.splitlines()[1]
     assert line.split() == ["bandit.csv", "bandit", "2", "2", "0", "2", "√T", "T^(2/3)", "T^(2/3)"]
 

@@ -74,7 +74,7 @@ def test_the_page_stands_alone_and_has_every_part(awkward, checked, tmp_path):
         assert bound.status in text and bound.source.work.name in text
     assert all(reason in text for reason in awkward.reasons)
     assert "may miss its claim by 0.04" in text
-    assert "0.700 [0.690, 0.710]" in text and "No learner is known." in text
+    assert "0.700±0.010" in text and "No learner is known." in text
     assert [path.name for path in tmp_path.iterdir()] == ["r.html"]
 
 
@@ -204,7 +204,7 @@ def test_a_sanitised_notebook_cell_still_tells_the_truth():
     visible = re.sub(r"<span [^>]* hidden>.*?</span>", "", cell, flags=re.DOTALL)
     page = Page(visible)
     assert not {"math", "svg"} & page.tags
-    assert "oblivious √T √T √T 398.9" in " ".join(page.texts)
+    assert "oblivious √T √T 398.9" in " ".join(page.texts)
 
 
 @pytest.mark.parametrize("label", ["ask", "```\n'\\end{verbatim} é"])

@@ -5,6 +5,30 @@ from rich.console import Console, Group
 from fbtool.render.document import Document, Field, Figure, Heading, Paragraph, Table
 from fbtool.render.documents import as_terminal
 from fbtool.render.inline import Muted, Strong, stacked
+from fbtool.render.pictures.chart import Chart, Series
+
+
+def lines_of(blocks, width=40):
+    console = Console(width=width)
+    with console.capture() as capture:
+        console.print(Group(*as_terminal.write(Document(blocks))))
+    return [line.rstrip() for line in capture.get().splitlines()]
+
+
+def test_an_optional_column_is_left_out_only_where_it_does_not_fit():
+    fields = [Field("a"), Field("b", optional=True), Field("c", optional=True)]
+    table = Table(fields, [["x" * 9] * 3])
+    titles = [lines_of([table], width)[0].split() for width in (31, 30, 19)]
+    assert titles == [["a", "b", "c"], ["a", "b"], ["a"]]
+
+
+def test_a_point_is_drawn_where_the_axes_say():
+    series = [Series([(0, -10), (40, 10)], "rising"), Series([(20, 0)], "middle")]
+    chart = Chart("", "x", "y", series, logarithmic=False)
+    *plot, _, labels, _, first, second = lines_of([Figure("f", [chart])], 80)
+    (row,) = (line for line in plot if line.lstrip().startswith("0┤"))
+    assert row.index("b") == labels.index("20") + 1
+    assert (first, second) == ("a  rising", "b  middle")
 
 
 def test_blocks_are_laid_out_and_labels_stay_text():
@@ -14,10 +38,7 @@ def test_blocks_are_laid_out_and_labels_stay_text():
         "A note.",
     )
     blocks = [Paragraph(("[red]x", Muted(" y"))), table, Figure("f", []), Heading("Next")]
-    console = Console(width=40)
-    with console.capture() as capture:
-        console.print(Group(*as_terminal.write(Document(blocks))))
-    assert [line.rstrip() for line in capture.get().splitlines()] == [
+    assert lines_of(blocks) == [
         "[red]x y",
         "",
         "[b]name   n",

@@ -47,9 +47,9 @@ def test_a_check_reads_well_and_its_control_does_not_fail_it():
     assert result.exit_code == 0
     assert lines[0] == "Of 5 predictions, none was refuted."
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
-    assert re.match(r"c switching +exp3g +≤ 1/2 .* – refuted", lines[control + 2])
+    assert re.match(r"switching +exp3g +≤ 1/2 .* – +refuted", lines[control + 3])
     assert any("┤" in line for line in lines)
-    assert any(re.search(r"computed for this graph .* ≥ [\d.]+ +[\d.]+ ±", line) for line in lines)
+    assert any(re.search(r"for this graph .* ≥ [\d.]+ +[\d.]+±", line) for line in lines)
     assert max(map(len, lines + result.stderr.splitlines())) <= 80
 
 
@@ -69,7 +69,7 @@ def test_simulate_compares_learners():
     assert document["regret"] == hedge["regret"]
     assert set(document["switches"]) == {"mean", "stderr", "values", "quantiles"}
     assert dartboard["switches"]["mean"] < hedge["switches"]["mean"]
-    assert "a  1–2 dartboard" in run(command, FULL).stdout
+    assert "1–2  dartboard" in run(command, FULL).stdout
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".npy"])
@@ -86,7 +86,7 @@ def test_many_learners_get_ranked_bars_in_80_columns():
     lines = run("simulate --learner all --means 0.1,0.9,... -T 60 --runs 4", BANDIT).stdout.split(
         "\n"
     )
-    bars = [line.count("█") for line in lines if "%)" in line]
+    bars = [found.start(1) for line in lines if (found := re.search(r" –*(o)–* *$", line))]
     assert len(bars) == sum(not sim.why_not(name, np.eye(5)) for name in sim.learner_names())
     assert bars == sorted(bars) and bars[0] < bars[-1]
     assert not any("┤" in line or len(line) > 80 for line in lines)
@@ -95,9 +95,9 @@ def test_many_learners_get_ranked_bars_in_80_columns():
 
 def test_a_bound_says_whether_it_is_derived_or_vacuous():
     text = run("simulate --learner centred --learner exp3g -T 100 --runs 2", BANDIT).stdout
-    centred, exp3g = (re.search(f" {name} .*", text)[0].strip() for name in ("centred", "exp3g"))
-    assert centred.endswith("‡") and exp3g.endswith("(vacuous)")
-    assert "‡ derived here" in text
+    centred, exp3g = (re.search(f"  {name}  .*", text)[0] for name in ("centred", "exp3g"))
+    assert "(vacuous)" in exp3g and "(vacuous)" not in centred
+    assert "are derived here" in " ".join(text.split())
 
 
 def test_a_sweep_writes_its_figure_table_and_runs(tmp_path):
@@ -264,4 +264,4 @@ def test_negative_regret_is_not_drawn_as_if_it_were_positive(tmp_path):
         "    def observe(self, losses): self.best = min(losses, key=losses.get)\n"
     )
     text = run(f"simulate --learner {plugin}:Follow --losses {losses} --runs 1", FULL).stdout
-    assert "-397" in text and "not drawn" in text and "┤" not in text
+    assert "-397" in text and "-300┤" in text

@@ -5,12 +5,12 @@ import inspect
 import numpy as np
 import pandas as pd
 import pytest
-from rich.console import Console
 
 import fbtool
 from fbtool import Budget, FbtoolError, sim
+from fbtool.cli.console import show
 from fbtool.render.simulation.charts import simulation_chart
-from fbtool.render.simulation.terminal import simulation_view
+from fbtool.render.simulation.sections import simulation_blocks
 from fbtool.sim.ranking import ranks
 from fbtool.sim.scenario import scenarios
 
@@ -214,9 +214,9 @@ def test_no_line_is_drawn_between_values_that_have_nothing_between_them(learner,
 
 def test_the_marks_that_the_terminal_explains_are_in_its_table(capsys):
     result = sim.simulate(NUMBERED, "exp3-ix", sweep={"T": [2, 3]}, runs=1)
-    Console().print(*simulation_view(result))
+    show(simulation_blocks(result), marks=True)
     table, _, remarks = capsys.readouterr().out.partition("A vacuous bound")
-    assert "‡" in remarks and "vacuous‡" in table
+    assert "‡" in remarks and "‡ (vacuous)" in table
 
 
 def test_all_runs_each_learner_or_says_why_not():

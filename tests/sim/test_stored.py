@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
-from rich.console import Console
 
+from fbtool.cli.console import show
 from fbtool.render.simulation.data import simulation_document
-from fbtool.render.simulation.terminal import simulation_view
+from fbtool.render.simulation.sections import simulation_blocks
 from fbtool.sim import load_results
 
 
@@ -45,14 +45,14 @@ def test_a_stored_sweep_keeps_its_units_runs_and_ranks(capsys):
     ]
     assert all(row["rank_best"] and row["switching_cost"] == 5 for row in rows)
     assert len(result.to_records("runs")) == 3 * len(rows)
-    Console().print(*simulation_view(result))
-    assert "reward forgone" in capsys.readouterr().out
+    show(simulation_blocks(result))
+    assert "the reward that the learner lost" in capsys.readouterr().out
 
 
 def test_a_simulation_without_quantiles_or_plays_still_shows(capsys):
     result = load_results(Path(__file__).parent / "stored" / "simulation-v1.json")
     first = result.simulations[0]
-    Console().print(*simulation_view(result))
+    show(simulation_blocks(result))
     assert first.learner in capsys.readouterr().out and first.learner in result._repr_html_()
     assert simulation_document(result)["regret"]["mean"] == first.regret.means[-1]
     assert result.to_records("final")[0]["regret_q50"] is None
