@@ -21,10 +21,10 @@ from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, count
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats, Ints
 
-_PRIOR_PAIRED_SCATTER = 0.05
+_PRIOR_PAIRED_SCATTER = 0.03
 """Less than for single losses, since losses that are seen together often nearly agree."""
 _PATIENCE = 0.7
-_PATIENCE_GROWTH = 0.25
+_PATIENCE_GROWTH = 0.1
 """What a look may gain is valued more as play goes on, since more play is then likely to come."""
 _AGEING = 5.0
 """Times the losses' autocorrelation, the power of t by which later rounds weigh more.
@@ -162,7 +162,7 @@ class LeaderPolicy(NamedTuple):
                 count, mean, scatter = self.differences.pooled(node)
                 if count:
                     # A steady cost often hides a rare gain, as when more stock is seldom sold.
-                    scatter += _PRIOR_PAIRED_SCATTER + typical_variance + 2.0 * mean * mean
+                    scatter += _PRIOR_PAIRED_SCATTER + typical_variance + 6.0 * mean * mean
                     if scatter / count**2 + doubt < error:
                         gap, error = mean, scatter / count**2 + doubt
                 self.gaps[node], self.gap_errors[node] = max(gap, 0.0), error
