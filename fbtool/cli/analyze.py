@@ -4,12 +4,13 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.options import Loader, graph_options, json_option, means_options, setting_options
 from fbtool.render.flags import self_loop_hint
 from fbtool.whatif import what_if
 
 
-@click.command("analyze")
+@click.command("analyze", cls=GroupedHelp)
 @click.argument("graph")
 @setting_options
 @means_options

@@ -9,6 +9,7 @@ from fbtool.budget import Budget
 from fbtool.cli import console, options
 from fbtool.cli.endings import REFUTED
 from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import Outputs, note_reading, output_options
 
 if TYPE_CHECKING:
@@ -16,11 +17,13 @@ if TYPE_CHECKING:
     from fbtool.sim.results import CheckResult
 
 
-@click.command("check")
+@click.command("check", cls=GroupedHelp)
 @click.argument("graph")
-@click.option("--adversary", metavar="COLUMN", help=f"{ADVERSARY_HELP}  [default: all four]")
+@click.option("--adversary", metavar="NAME", help=f"{ADVERSARY_HELP}  [default: all four]")
 @click.option(
-    "--learner", metavar="NAME", help=f"Hold this one against Table 1's rate: {LEARNER_HELP}"
+    "--learner",
+    metavar="NAME",
+    help=f"Test whether this learner has Table 1's rate: {LEARNER_HELP}",
 )
 @options.adversary_options
 @click.option(

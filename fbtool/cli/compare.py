@@ -6,12 +6,13 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli import console, options
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import note_reading, require_unshared
 from fbtool.errors import FbtoolError
 from fbtool.render.destination import COMPARISON_SUFFIXES, output_suffix
 
 
-@click.command("compare")
+@click.command("compare", cls=GroupedHelp)
 @click.argument("graphs", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", help="A .csv, .json, .html, .tex or .md file.")
 @click.option("--only", type=click.Choice(("table",)), help="With -o: the table alone, to paste.")

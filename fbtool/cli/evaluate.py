@@ -3,11 +3,12 @@
 import click
 
 from fbtool.cli import console, options
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import Outputs, output_options
 from fbtool.errors import FbtoolError
 
 
-@click.command("evaluate")
+@click.command("evaluate", cls=GroupedHelp)
 @click.argument("graph")
 @click.argument("log")
 @click.option("--rewards", is_flag=True, help="Higher is better. A column `reward` implies this.")

@@ -17,14 +17,11 @@ from fbtool.cli.options import Command, Count
 from fbtool.errors import FbtoolError
 from fbtool.text import printable
 
-LEARNER_HELP = (
-    "centred, batched-centred, exp3g, batched-exp3g, lazy-revealing, label-efficient, hedge, "
-    "dartboard, coupled-hedge, lazy-leader, lazy-exploration, comparison-probing, probing-hedge, "
-    "robust; the baselines exp3, exp3-set, exp3-ix, tsallis-inf, q-ftrl, ucb-n, ucb-maxn, ts-n, "
-    "ts-maxn, epsilon-greedy-lp, follow-the-leader, uniform and constant; or your own as "
-    "file.py:Name."
+LEARNER_HELP = "a name from the list below, or your own as file.py:Name."
+ADVERSARY_HELP = (
+    "oblivious (the losses are fixed in advance), switching (changing action has a cost), memory-1 "
+    "or bounded-memory (a loss depends on recent actions), or your own as file.py:Name."
 )
-ADVERSARY_HELP = "oblivious, switching, memory-1, bounded-memory, or your own as file.py:Name."
 
 _CONNECT_SECONDS = 10
 
@@ -103,10 +100,16 @@ def experiment_options(command: Command) -> Command:
     @click.option(
         "--feedback",
         type=click.Choice(("one-step", "counterfactual")),
-        help="What an adversary with memory shows.  [default: counterfactual]",
+        metavar="KIND",
+        help="With memory, what a learner sees of an action: its loss had it always been played "
+        "(counterfactual), or played in this round alone (one-step).  [default: counterfactual]",
     )
-    @click.option("--seed", type=Count(), default=0, show_default=True)
-    @click.option("--jobs", type=Count(), help="Cores to use; changes no number.  [default: all]")
+    @click.option("--seed", type=Count(), default=0, help="For the random draws.  [default: 0]")
+    @click.option(
+        "--jobs",
+        type=Count(),
+        help="Cores to use. The results do not depend on it.  [default: all]",
+    )
     @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     @click.option(
         "--results",

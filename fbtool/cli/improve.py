@@ -10,6 +10,7 @@ from fbtool.analysis import GraphLike
 from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.options import (
     Command,
     Loader,
@@ -70,7 +71,7 @@ def shopping_options(command: Command) -> Command:
     return with_shopping
 
 
-@click.command("improve")
+@click.command("improve", cls=GroupedHelp)
 @click.argument("graph")
 @shopping_options
 @horizon_option()

@@ -63,8 +63,8 @@ class Commands(click.Group):
 def cli() -> None:
     """How hard is online learning on this feedback graph, and why?
 
-    GRAPH is a file, or - for standard input. The line `u v` means that playing u shows the
-    loss of v.
+    GRAPH is a file, - for standard input, or a family with its size, such as bandit:5. In a
+    file, the line `u v` means that playing u shows the loss of v.
     """
 
 

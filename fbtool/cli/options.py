@@ -102,7 +102,9 @@ def graph_options(command: Command) -> Command:
         click.option(
             "--weights",
             type=click.Choice(WEIGHTS),
-            help="Read the edges' weights as probabilities, or count every edge as sure.",
+            metavar="KIND",
+            help="If edges have weights: `probabilities` reads each as the chance that the edge "
+            "works in a round, and `ignore` leaves them out.",
         ),
         click.option(
             "--time-limit",
@@ -110,7 +112,8 @@ def graph_options(command: Command) -> Command:
             default=DEFAULT_TIME_LIMIT,
             metavar="SECONDS",
             show_default=True,
-            help="For solving; what is unproved by then is an interval.",
+            help="For finding α, δ and the like. A number that is not proved by then is shown as an "
+            "interval.",
         ),
         click.option(
             "--format",

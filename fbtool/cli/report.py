@@ -7,12 +7,13 @@ from fbtool.cli import options
 from fbtool.cli.console import activity, note
 from fbtool.cli.endings import REFUTED
 from fbtool.cli.experiment_options import Launcher, experiment_options
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.improve import Shopping, shopping_options
 from fbtool.cli.output_options import note_reading, require_unshared
 from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix
 
 
-@click.command("report")
+@click.command("report", cls=GroupedHelp)
 @click.argument("graph")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .html, .tex or .md file.")
 @click.option(
@@ -22,7 +23,7 @@ from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output
 )
 @options.setting_options
 @shopping_options
-@click.option("--check", "with_check", is_flag=True, help="Measure the regimes, and plot them.")
+@click.option("--check", "with_check", is_flag=True, help="Add the results of `fbtool check`.")
 @click.option(
     "--effort", type=float, default=1.0, metavar="X", help="As for `fbtool check`.  [default: 1]"
 )

@@ -7,32 +7,45 @@ from click.core import ParameterSource
 
 from fbtool.cli import console, options
 from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import Outputs, note_reading, output_options, require_unshared
 from fbtool.errors import FbtoolError
 
+_LOSSES = """\b
+Built-in losses, which docs/simulator.md defines:
+  gap:SIZE     coin flips, with one action better by SIZE
+  change:SIZE  the same, but the best action changes after T/3 rounds
+  lure:SIZE    the same, but another action looks best for T/10 rounds
+  hidden:SIZE  coin flips, with one action better or worse by SIZE
+  alternate    two actions lose 1 and 0 in turn
+  tailored     the action that the learner played in a rehearsal loses 1
+  mrw          a multi-scale random walk, which is hard under switching costs
+  hardest      the losses from the best lower bound for this graph and T
+"""
 
-@click.command("simulate")
+
+@click.command("simulate", cls=GroupedHelp, epilog=_LOSSES)
 @click.argument("graph")
 @click.option(
     "--learner",
     "learners",
     multiple=True,
     metavar="NAME",
-    help=f"{LEARNER_HELP} Repeat it to compare several, or give all. NAME,eta=0.1 is a variant.  "
-    "[default: the recommended one]",
+    help=f"Who plays: {LEARNER_HELP} Repeat the option to compare several, or give `all`. "
+    "NAME,eta=0.1 sets a parameter of that learner alone.  [default: the recommended one]",
 )
 @click.option(
     "--adversary",
     default="oblivious",
     show_default=True,
-    metavar="COLUMN",
+    metavar="NAME",
     help=f"{ADVERSARY_HELP} Or reacting, to measure regret in hindsight on losses that react.",
 )
 @click.option(
     "--losses",
-    metavar="LOSSES",
-    help="gap:SIZE, change:SIZE, lure:SIZE, hidden:SIZE, alternate, tailored, mrw, hardest, "
-    "or a CSV or .npy file.  [default: gap:0.1]",
+    metavar="NAME|FILE",
+    help="A name from the list below, or a CSV or .npy file with a row for each round and a column "
+    "for each action.  [default: gap:0.1]",
 )
 @click.option("--resample", is_flag=True, help="Draw the file's rows with replacement, for any T.")
 @options.means_options
@@ -41,13 +54,14 @@ from fbtool.errors import FbtoolError
     "--range",
     "value_range",
     metavar="LO,HI",
-    help="Of the file or the means. Regret and the switching cost are in these units.  "
-    "[default: 0,1]",
+    help="The least and greatest value of the file or the means. Regret and the switching cost "
+    "are in these units.  [default: 0,1]",
 )
 @click.option(
     "--candidates",
     metavar="A,B,…",
-    help="Put the losses on these nodes, and 1 on the rest.  [default: from the witnesses]",
+    help="Put the built-in losses on these actions; the others always lose 1.  "
+    "[default: actions that are hard to tell apart]",
 )
 @options.horizon_option(
     default=None,
@@ -76,16 +90,22 @@ from fbtool.errors import FbtoolError
     "GRAPH is a family, as in looped-random:20, also of its size K, or of p, the chance that an "
     "edge is present in a round.",
 )
-@click.option("--batch", type=options.Count(), metavar="TAU", help="Override the batch size.")
-@click.option("--rate", type=float, metavar="ETA", help="Override the learning rate.")
-@click.option("--exploration", type=float, metavar="G", help="Override the exploration rate.")
-@click.option("--runs", type=options.Count(), default=16, show_default=True)
+@click.option(
+    "--batch", type=options.Count(), metavar="TAU", help="Keep each action for TAU rounds."
+)
+@click.option("--rate", type=float, metavar="ETA", help="Use this learning rate.")
+@click.option("--exploration", type=float, metavar="G", help="Explore in this share of the rounds.")
+@click.option(
+    "--runs", type=options.Count(), default=16, help="How often each game is played.  [default: 16]"
+)
 @experiment_options
 @output_options
 @click.option(
     "--rows",
     type=click.Choice(("curves", "final", "runs", "plays")),
-    help="A row of --csv is a recorded round, the end, a run or an action.  [default: curves]",
+    metavar="KIND",
+    help="What --csv has a row for: each recorded round (curves), each learner (final), each run "
+    "(runs) or each action (plays).  [default: curves]",
 )
 @click.option("--table", metavar="FILE", help="Write the table of results as .tex, .html or .md.")
 @options.graph_options

@@ -10,6 +10,7 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.help import GroupedHelp
 from fbtool.cli.options import (
     SETTING_NAMES,
     Loader,
@@ -26,11 +27,13 @@ from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
 _POSITIVE = click.IntRange(min=1)
 
 
-@click.command("subgraphs")
+@click.command("subgraphs", cls=GroupedHelp)
 @click.argument("graph")
 @click.option("--check", metavar="A,B,C", help='Test this set; quote a label with a comma: "x,y".')
-@click.option("--min-size", type=_POSITIVE, default=2, metavar="N", help="[default: 2]")
-@click.option("--max-size", type=_POSITIVE, metavar="N", help="[default: every size]")
+@click.option(
+    "--min-size", type=_POSITIVE, default=2, metavar="N", help="Fewest nodes.  [default: 2]"
+)
+@click.option("--max-size", type=_POSITIVE, metavar="N", help="Most nodes.  [default: no limit]")
 @click.option(
     "--limit", type=_POSITIVE, default=20, metavar="N", help="List at most N [default: 20]."
 )

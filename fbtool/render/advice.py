@@ -117,12 +117,13 @@ def if_losses_react(analysis: Analysis) -> str:
 
 
 def learner_cells(analysis: Analysis, column: Column) -> list[str]:
-    """The learner that has the least upper bound against an adversary, and the recommended one."""
+    """The learner with the least upper bound; then the recommended one, and its own bound."""
     least, advised = analysis.bounds.best(column, "upper"), analysis.bounds.recommended(column)
-    return [
-        least.theorem.learner if least and least.theorem.learner and not least.vacuous else "none",
-        str(advised.theorem.learner) if advised and advised.applies else say("$T$ is too short"),
-    ]
+    first = least.theorem.learner if least and not least.vacuous else None
+    if not (advised and advised.applies):
+        return [first or "none", say("$T$ is too short"), "none"]
+    own = advised.status + words.STANDING_MARKS[advised.source.standing]
+    return [first or "none", str(advised.theorem.learner), "none" if advised.vacuous else own]
 
 
 def long_runs(analysis: Analysis) -> list[str]:

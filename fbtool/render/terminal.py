@@ -47,14 +47,14 @@ def _adversaries(analysis: Analysis) -> Iterator[Block]:
     yield sections.rates_table(analysis)
     if not analysis.graph_class.is_learnable:
         return
-    titles = ("adversary", "learner with that guarantee", "recommended learner")
+    titles = ("adversary", "least guarantee by", "recommended", "its guarantee")
     rows = [
         [words.column_title(column, analysis.setting), *advice.learner_cells(analysis, column)]
         for column in Column
     ]
     note = (
-        "Where they differ, the recommended learner has a somewhat larger guarantee, and usually "
-        "much less regret on easy losses. docs/learners.md describes each learner."
+        "The first learner has the guarantee in the table above. Where another is recommended, "
+        "that one usually has much less regret on easy losses. docs/learners.md describes them."
     )
     yield Table([Field(title) for title in titles], rows, note)
     yield from map(Paragraph, advice.long_runs(analysis))

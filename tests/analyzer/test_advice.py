@@ -21,7 +21,7 @@ def test_the_opening_describes_the_default_learner_and_gives_its_guarantee(famil
     agent, least = fbtool.learner(analysis), analysis.bounds.best("oblivious", "upper")
     assert agent.name == "guarded" and advice.recommendation(analysis).endswith("guarded.")
     assert f"at most {least.rounded(agent.guarantee)}" in advice.expected_regret(analysis)
-    assert advice.learner_cells(analysis, "oblivious") == [least.theorem.learner, "guarded"]
+    assert advice.learner_cells(analysis, "oblivious")[:2] == [least.theorem.learner, "guarded"]
 
 
 def test_a_few_runs_are_described_by_their_least_and_greatest_regret():

@@ -95,7 +95,7 @@ def test_the_summary_opens_with_the_regret_the_learner_and_why():
 
 def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():
     text = " ".join(run("analyze", "-", "-T", 12, edges=STAR).stdout.split())
-    assert re.search(r"m = 1 \S+ probing-hedge memory, m = 2 none T is too short", text)
+    assert re.search(r"m = 1 \S+ probing-hedge \S+ memory, m = 2 none T is too short", text)
     text = " ".join(run("analyze", "-", "-T", 2, edges=STAR).stdout.split())
     assert "No guarantee covers so few rounds." in text
 

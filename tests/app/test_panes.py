@@ -91,7 +91,11 @@ async def test_plans_follow_a_price_file_and_a_budget_into_an_export(start, else
         await user.press("enter")
         assert "strongly observable 75" in user.reads("#offers")
         assert "full information out of reach" in user.reads("#offers")
-        for typed, problem in (("ten", "ten is not a number"), ("-1", "0 or more"), ("80", "Now")):
+        for typed, problem in (
+            ("ten", "ten is not a number"),
+            ("-1", "0 or more"),
+            ("80", "Regret is"),
+        ):
             await user.press("b")
             await user.type(typed)
             await user.press("enter")

@@ -10,7 +10,6 @@ import pytest
 from click.testing import CliRunner
 
 from fbtool import sim
-from fbtool.cli.experiment_options import LEARNER_HELP
 from fbtool.cli.main import cli
 
 BANDIT = "".join(f"{i} {i}\n" for i in range(5))
@@ -153,7 +152,10 @@ def test_a_cluster_needs_the_extra(monkeypatch):
 
 
 def test_the_help_names_every_learner():
-    assert all(name in LEARNER_HELP for name in sim.learner_names())
+    options, names = run("simulate --help", BANDIT).stdout.split("Names of learners")
+    assert all(f"\n  {name} " in names for name in sim.learner_names())
+    # An option that no heading claims would be listed here too.
+    assert re.search(r"\nOptions:\n  -h, --help .*\n\nLearners:\n  --learner", options)
 
 
 @pytest.mark.parametrize(
