@@ -112,8 +112,8 @@ def graph_options(command: Command) -> Command:
             default=DEFAULT_TIME_LIMIT,
             metavar="SECONDS",
             show_default=True,
-            help="For finding α, δ and the like. A number that is not proved by then is shown as an "
-            "interval.",
+            help="For finding α, δ and the like. A number that is not proved by then is shown as "
+            "an interval.",
         ),
         click.option(
             "--format",

@@ -1,7 +1,6 @@
 """What a newcomer needs first, in plain words: how much regret, which learner, and why."""
 
 import decimal
-from collections.abc import Mapping
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import power_of_t
@@ -149,11 +148,7 @@ def long_run(analysis: Analysis, column: Column) -> str:
 
 def python_line(analysis: Analysis) -> list[str]:
     """The statement that makes the recommended learner, on several lines if it is long."""
-    given = dict(analysis.reading.arguments) if analysis.reading else {"source": "-"}
-    source, *options = given.values()
-    graph = '"graph.txt"' if source == "-" else ascii(source)
-    if options and source != "-":
-        graph = f"fbtool.read_graph({_keywords(given)})"
+    graph = _graph_code(analysis)
     arguments = f"{graph}, {_game_arguments(analysis)}"
     if len(line := f"agent = fbtool.learner({arguments})") <= _CODE_WIDTH:
         return [line]
@@ -183,7 +178,7 @@ def python_lines(analysis: Analysis) -> list[str]:
             "graph = fbtool.FeedbackGraph.from_edges(edges, nodes=sees)",
         ]
     elif reading:
-        lines = [f"graph = fbtool.read_graph({_keywords(reading.arguments)}).graph"]
+        lines = [f"graph = {_graph_code(analysis)}"]
     seen = "agent.sees(action)" + ("" if graph.is_sure else " if arrived(t, node)")
     return [
         "import fbtool",
@@ -196,8 +191,18 @@ def python_lines(analysis: Analysis) -> list[str]:
     ]
 
 
-def _keywords(arguments: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={value!a}" for name, value in arguments.items())
+def _graph_code(analysis: Analysis) -> str:
+    """Python for the graph as it was given: a file's name, or a call that reads or makes it."""
+    reading = analysis.reading
+    if reading is None:
+        return "graph"
+    if reading.family:
+        return f"fbtool.generate({reading.family!a}, {analysis.graph.node_count})"
+    options = dict(reading.arguments)
+    source = options.pop("source", reading.name)
+    path = ascii("graph.txt" if source == "-" else source)
+    keywords = ", ".join(f"{name}={value!a}" for name, value in options.items())
+    return f"fbtool.read_graph({path}, {keywords})" if options else path
 
 
 def _game_arguments(analysis: Analysis) -> str:

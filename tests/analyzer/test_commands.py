@@ -66,10 +66,15 @@ def test_the_summary_gives_reasons_gaps_and_learners():
     assert text.count("derived here") == 1 and "‡" not in text
 
 
-@pytest.mark.parametrize("options", [(), ("--self-loops", "--rewards", "--range", "0,5")])
-def test_the_line_of_python_makes_the_learner_whose_guarantee_is_shown(options, tmp_path):
-    (path := tmp_path / "it's.txt").write_text(STAR)
-    text = run("analyze", path, "-T", 500, *options).stdout
+@pytest.mark.parametrize(
+    "options", ["it's.txt", "it's.txt --self-loops --rewards --range 0,5", "cycle:4"]
+)
+def test_the_line_of_python_makes_the_learner_whose_guarantee_is_shown(
+    options, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "it's.txt").write_text(STAR)
+    text = run("analyze", *options.split(), "-T", 500).stdout
     names = {"fbtool": fbtool}
     exec("\n".join(line[4:] for line in text.splitlines() if line.startswith("    ")), names)
     shown = float(re.search(r"at most ([\d.,]+) in 500 rounds", text)[1].replace(",", ""))
