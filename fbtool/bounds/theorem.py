@@ -149,6 +149,19 @@ class Theorem:
         return function
 
 
+def is_learnable(found: Structure) -> bool:
+    return found.graph_class.is_learnable
+
+
+def is_looped(found: Structure) -> bool:
+    """Whether the graph is learnable and every node has a self-loop."""
+    return is_learnable(found) and found.graph.self_loop_count == found.graph.node_count
+
+
+def has_loopless(found: Structure) -> bool:
+    return is_learnable(found) and not is_looped(found)
+
+
 def for_other_costs(theorems: Iterable[Theorem]) -> Iterator[Theorem]:
     """Each bound that is stated for c = 1, times c, for the costs that it does not cover."""
     for theorem in theorems:

@@ -24,7 +24,7 @@ from fbtool.io.table import (
     COLON_SPACES,
     MISSING,
     SPACES,
-    Table,
+    TextTable,
 )
 from fbtool.text import shown
 
@@ -134,7 +134,7 @@ def _list_or_edges(doubt: str) -> FbtoolError:
     return in_doubt(f"{doubt}; {advice}", format=["adjacency-list", "edges"])
 
 
-def further_columns(table: Table, layout: Layout) -> dict[int, set[str]]:
+def further_columns(table: TextTable, layout: Layout) -> dict[int, set[str]]:
     """The first cells of each column that is neither an end of the edge nor a row's number."""
     head = table.head[layout.first_row :]
     used = {
@@ -217,7 +217,7 @@ def _check_unnamed_cells(rows: EdgeRows) -> None:
         raise _list_or_edges(f"{wordy[0]} has more cells than an edge needs")
 
 
-def may_deny_edges(table: Table, layout: Layout) -> list[int]:
+def may_deny_edges(table: TextTable, layout: Layout) -> list[int]:
     """The further columns that start with nothing but 0, 1 and -1, or may hold an infinity."""
     further = further_columns(table, layout)
     infinite = further and any(w[1:] in table.data and w in table.data for w in (b"nf", b"NF"))
@@ -253,7 +253,7 @@ def _quote_it(doubt: str) -> FbtoolError:
     return in_doubt(f"{doubt}; if it is one label, put it in quotes or", delimiter=None)
 
 
-def check_spellings(table: Table, spelled: bytes, stated: bool, remarks: Remarks) -> None:
+def check_spellings(table: TextTable, spelled: bytes, stated: bool, remarks: Remarks) -> None:
     """Refuse unquoted labels that hold syntax, unless their columns are `stated`."""
     if not spelled.translate(None, b"\x000123456789"):
         return
@@ -354,7 +354,7 @@ def twins(labels: Sequence[str]) -> tuple[str, str] | None:
     return None
 
 
-def _place(table: Table, spelling: str) -> str:
+def _place(table: TextTable, spelling: str) -> str:
     cell = re.compile(rb"(?<!\w)" + re.escape(spelling.encode()) + rb"(?!\w)")
     found = cell.search(table.data, table.head[0].offset)
     return f"{shown(spelling)} on line {line_at(table.data, found.start() if found else 0)}"

@@ -9,7 +9,7 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.io.cells import numbers
 from fbtool.io.labels import cell_label, number
-from fbtool.io.table import SEMICOLONS, Table
+from fbtool.io.table import SEMICOLONS, TextTable
 from fbtool.sparse import Floats, Ints
 
 _UNIT = "[A-Z]{0,2}[$¢-¥₠-⃀]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD"
@@ -38,7 +38,9 @@ def amount(cell: str) -> float:
     return number(f"{digits}e-2" if unit == "%" else digits)
 
 
-def read_amounts(table: Table, first_row: int, columns: Ints, largest: float = math.inf) -> Floats:
+def read_amounts(
+    table: TextTable, first_row: int, columns: Ints, largest: float = math.inf
+) -> Floats:
     """The values in `columns`, from `first_row` on. None is expected to be above `largest`.
 
     A cell is NaN if it is blank, is no number, or has another unit than the first in its column.
@@ -63,7 +65,7 @@ def read_amounts(table: Table, first_row: int, columns: Ints, largest: float = m
     return np.concatenate(parts)
 
 
-def refuse_thousands(table: Table, first_row: int, columns: Ints) -> None:
+def refuse_thousands(table: TextTable, first_row: int, columns: Ints) -> None:
     """Refuse 1,200, and 1.200 among whole numbers, unless another value has that decimal mark."""
     doubts: dict[str, str] = {}
     decimal_marks: set[str] = set()

@@ -10,7 +10,7 @@ from fbtool.io.amounts import amount
 from fbtool.io.cells import numbers
 from fbtool.io.header import Layout, columns_called
 from fbtool.io.labels import cell_label
-from fbtool.io.table import Table
+from fbtool.io.table import TextTable
 from fbtool.probabilities import PROBABILITY_NAMES, Weights, listed_probabilities
 from fbtool.sparse import Floats
 from fbtool.text import shown
@@ -22,7 +22,7 @@ _WEIGHT_ENTRY = re.compile(_ENTRY % "weight")
 
 
 def read_probabilities(
-    table: Table, layout: Layout, weights: Weights | None
+    table: TextTable, layout: Layout, weights: Weights | None
 ) -> tuple[int | None, Floats | None]:
     """The column of probabilities and each row's, or two Nones. A faulty cell gives NaN."""
     further = further_columns(table, layout)
@@ -72,7 +72,11 @@ def _value(cell: str, blank: float, entry: re.Pattern[str] = _WEIGHT_ENTRY) -> f
 
 
 def _column(
-    table: Table, layout: Layout, column: int, blank: float, entry: re.Pattern[str] = _WEIGHT_ENTRY
+    table: TextTable,
+    layout: Layout,
+    column: int,
+    blank: float,
+    entry: re.Pattern[str] = _WEIGHT_ENTRY,
 ) -> Floats:
     parts = []
     for block in table.blocks(layout.first_row):

@@ -9,7 +9,7 @@ from fbtool.io.cells import Block, numbers
 from fbtool.io.header import Layout
 from fbtool.io.interning import Spellings
 from fbtool.io.labels import cell_label
-from fbtool.io.table import ARROWS, Table
+from fbtool.io.table import ARROWS, TextTable
 from fbtool.limits import MAX_EDGES, require_at_most
 from fbtool.sparse import Floats, Ints, Mask
 
@@ -21,7 +21,7 @@ class EdgeRows:
     place in `way_words` or -1. `values` has the `valued` columns' numbers, and NaN for other cells.
     """
 
-    def __init__(self, table: Table, layout: Layout, valued: Iterable[int] = ()) -> None:
+    def __init__(self, table: TextTable, layout: Layout, valued: Iterable[int] = ()) -> None:
         self.table, self.layout, self.head = table, layout, table.head[layout.first_row :]
         spellings, way_spellings, direction = Spellings(), Spellings(), layout.direction
         ends, lones, widths, ways, count = [], [], [], [np.empty(0, np.int32)], 0

@@ -14,7 +14,7 @@ from fbtool.io.header import WRITTEN_NAMES, Columns, find_layout, named_columns
 from fbtool.io.interning import Spellings
 from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
 from fbtool.io.source import line_at
-from fbtool.io.table import ARROWS, SPACES, Table, note_title, opening_comments
+from fbtool.io.table import ARROWS, SPACES, TextTable, note_title, opening_comments
 from fbtool.limits import MAX_EDGES, require_at_most
 from fbtool.probabilities import OR_IGNORE, are_probabilities
 from fbtool.sparse import Floats, Ints
@@ -22,7 +22,7 @@ from fbtool.text import counted, label_set, shown
 
 
 def read_edge_table(
-    table: Table, header: bool | None, columns: Columns, certain: bool, remarks: Remarks
+    table: TextTable, header: bool | None, columns: Columns, certain: bool, remarks: Remarks
 ) -> FeedbackGraph:
     """Read an edge table. If it is `certain` to be one, every row is an edge as it stands."""
     advice = ("name them source and target, or give ", Argument("columns"))
@@ -54,7 +54,7 @@ def read_edge_table(
     return assembled(labels, sources, targets, remarks, probabilities)
 
 
-def read_adjacency_list(table: Table, header: bool | None, remarks: Remarks) -> FeedbackGraph:
+def read_adjacency_list(table: TextTable, header: bool | None, remarks: Remarks) -> FeedbackGraph:
     """Read rows that give a node, and then every node that it sees."""
     spellings, codes, leads, count = Spellings(), [], [], 0
     for block in table.blocks(int(bool(header))):
@@ -120,7 +120,7 @@ def _describe(rows: EdgeRows, remarks: Remarks) -> None:
         remarks.ignored("extra columns", f"Ignored the columns {label_set(others, 4)}.")
 
 
-def _note_commented_row(table: Table, remarks: Remarks) -> None:
+def _note_commented_row(table: TextTable, remarks: Remarks) -> None:
     """Point out a line such as `#tag,b`, which a spreadsheet would have saved as a row."""
     data, separator = table.data, re.escape(bytes([table.separator.byte]))
     end = 0 if table.separator.runs else max(data.rfind(b"#"), data.rfind(b"%")) + 1000
@@ -129,7 +129,7 @@ def _note_commented_row(table: Table, remarks: Remarks) -> None:
         remarks.notes.append(f"Skipped line {line} as a comment; if it is an edge, quote it.")
 
 
-def _heed_snap_comments(table: Table, row_count: int, remarks: Remarks) -> None:
+def _heed_snap_comments(table: TextTable, row_count: int, remarks: Remarks) -> None:
     comments = "\n".join(opening_comments(table.data))
     declared = re.search(r"^# Nodes: \d+ Edges: (\d{1,18})$", comments, re.MULTILINE)
     said = set(re.findall(r"\b(?:un)?directed\b", comments.lower()))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fbtool.errors import Argument, FbtoolError
 from fbtool.io.cells import Row, counts_up
 from fbtool.io.labels import is_number, series
-from fbtool.io.table import ARROWS, TITLE_ROWS, Table, comment_cells, opening_comments
+from fbtool.io.table import ARROWS, TITLE_ROWS, TextTable, comment_cells, opening_comments
 from fbtool.probabilities import PROBABILITY_NAMES
 from fbtool.text import label_set
 
@@ -75,7 +75,7 @@ def named_columns(names: Sequence[str], wanted: Columns = ()) -> tuple[int, ...]
     return () if -1 in found else tuple(found)
 
 
-def named_header(table: Table, wanted: Columns = ()) -> int | None:
+def named_header(table: TextTable, wanted: Columns = ()) -> int | None:
     """The first row that holds the `wanted` names, or the usual ones."""
     for index, row in enumerate(table.head[:TITLE_ROWS]):
         rest = table.head[index + 1 :]
@@ -92,7 +92,9 @@ def named_header(table: Table, wanted: Columns = ()) -> int | None:
     return None
 
 
-def find_layout(table: Table, header: bool | None, advice: Advice, wanted: Columns = ()) -> Layout:
+def find_layout(
+    table: TextTable, header: bool | None, advice: Advice, wanted: Columns = ()
+) -> Layout:
     """The layout that the arguments or the columns' names give."""
     head, names = table.head, [name for name in wanted if isinstance(name, str)]
     if header is not False:
@@ -138,7 +140,7 @@ def _words_above_numbers(head: list[Row], layout: Layout) -> int:
     return count if titles and (numbered or valued) else 0
 
 
-def _has_default_names(table: Table) -> bool:
+def _has_default_names(table: TextTable) -> bool:
     first, *rest = table.head
     typed = table.separator is ARROWS or (table.separator.runs and first.spelled[0][0] != '"')
     if typed or not rest or first.cells[:2] not in [(f"{s}1", f"{s}2") for s in DEFAULT_STEMS]:
@@ -146,7 +148,7 @@ def _has_default_names(table: Table) -> bool:
     return series(first.cells[0]) not in {series(cell) for row in rest for cell in row.cells}
 
 
-def below(table: Table, index: int, advice: Advice, wanted: Columns = ()) -> Layout:
+def below(table: TextTable, index: int, advice: Advice, wanted: Columns = ()) -> Layout:
     """The layout of a table whose header is row `index`."""
     header, rest = table.head[index], table.head[index + 1 :]
     names, firsts = header.cells, [row.cells[0] for row in rest]

@@ -17,7 +17,7 @@ from fbtool.io.cells import Block, numbers
 from fbtool.io.interning import Spellings
 from fbtool.io.labels import cell_label, clean_label, number
 from fbtool.io.source import Source, blaming, is_frame, line_at, load
-from fbtool.io.table import COMMAS, MISSING, TITLE_ROWS, Table
+from fbtool.io.table import COMMAS, MISSING, TITLE_ROWS, TextTable
 from fbtool.io.value_tables import side_file_text
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import printable, shown
@@ -84,7 +84,7 @@ def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
             if data[end:].strip():
                 notes.append("Left out the last line: it has no line end, so it may be cut short.")
             data = data[:end]
-        table = Table(side_file_text(data))
+        table = TextTable(side_file_text(data))
         top, columns, rewards = _layout(table)
         # A table skips comments, but here `#ff0000,1,0.5` is a decision that must be counted.
         if comment := _COMMENT_WITH_CELLS.search(table.data, table.head[top].line_start):
@@ -144,7 +144,7 @@ def _is_header(cells: Iterable[str]) -> bool:
     return all(names.intersection(_HEADINGS[role]) for role in ("action", "value"))
 
 
-def _layout(table: Table) -> tuple[int, dict[str, int], bool]:
+def _layout(table: TextTable) -> tuple[int, dict[str, int], bool]:
     """The header's row, the column that plays each role, and whether the values are rewards."""
     if not table.head:
         raise FbtoolError("it is empty")

@@ -16,7 +16,7 @@ from fbtool.io.cells import Row, numbers
 from fbtool.io.header import columns_called, named_header
 from fbtool.io.labels import cell_label, is_number, number
 from fbtool.io.reading import Remarks, in_doubt
-from fbtool.io.table import Table, note_title
+from fbtool.io.table import TextTable, note_title
 from fbtool.limits import MAX_EDGES, require_at_most
 from fbtool.probabilities import PROBABILITY_NAMES, are_probabilities, matrix_probabilities
 from fbtool.sparse import Floats, Ints, Mask
@@ -26,7 +26,7 @@ _KIND = "adjacency matrix, a row sees its columns"
 
 
 def read_matrix(
-    table: Table, header: bool | None, certain: bool, remarks: Remarks
+    table: TextTable, header: bool | None, certain: bool, remarks: Remarks
 ) -> FeedbackGraph | None:
     """The graph, if the table is a matrix. Unless that is `certain`, the cells must show it."""
     if not certain and named_header(table) is not None:
@@ -78,7 +78,7 @@ def _either(row: Row) -> FbtoolError:
     return in_doubt(f"{row} may start a matrix or a list of edges;", format=["matrix", "edges"])
 
 
-def _size_by_labels(table: Table, top: int, certain: bool) -> int:
+def _size_by_labels(table: TextTable, top: int, certain: bool) -> int:
     """The size of a matrix whose header names its rows, or 0."""
     header, *rows = table.head[top:]
     labels, cells = {row.cells[0] for row in rows}, {c for row in rows for c in row.cells[1:]}
@@ -139,7 +139,7 @@ def _is_matrix(rows: list[Row], names: tuple[str, ...], values: Floats) -> bool:
 
 
 def _read(
-    table: Table, first_row: int, size: int, named: bool, labelled: bool, remarks: Remarks
+    table: TextTable, first_row: int, size: int, named: bool, labelled: bool, remarks: Remarks
 ) -> FeedbackGraph:
     # With labels on both sides, a spreadsheet's blank cell can only mean no edge.
     blanks_allowed = named and labelled and not table.separator.runs

@@ -15,7 +15,7 @@ from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
 from fbtool.io.labels import cell_label
 from fbtool.io.source import Source, blaming, load
-from fbtool.io.table import COMMAS, TITLE_ROWS, Table
+from fbtool.io.table import COMMAS, TITLE_ROWS, TextTable
 from fbtool.io.value_tables import made_up_names, side_file_text
 from fbtool.probabilities import PROBABILITY_NAMES
 from fbtool.sparse import Floats, Ints, Mask
@@ -59,7 +59,7 @@ def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
     (array([1], dtype=int32), array([0], dtype=int32), array([2.5]))
     """
     with blaming(path):
-        table = Table(side_file_text(load(path)))
+        table = TextTable(side_file_text(load(path)))
         nodes = {label: node for node, label in enumerate(graph.labels)}
         layout = _price_layout(table, nodes) if table.head else Layout()
         if layout.first_row >= len(table.head):
@@ -110,7 +110,7 @@ def _column_called(pattern: str, layout: Layout) -> int | None:
     return found[0] if found else None
 
 
-def _texts(table: Table, layout: Layout, column: int | None, count: int) -> NDArray[np.object_]:
+def _texts(table: TextTable, layout: Layout, column: int | None, count: int) -> NDArray[np.object_]:
     """The cells of a column, which are all blank if there is none."""
     texts, done = np.full(count, "", dtype=object), 0
     for block in table.blocks(layout.first_row) if column is not None else ():
@@ -120,7 +120,7 @@ def _texts(table: Table, layout: Layout, column: int | None, count: int) -> NDAr
     return texts
 
 
-def _probabilities(table: Table, layout: Layout, count: int) -> Floats:
+def _probabilities(table: TextTable, layout: Layout, count: int) -> Floats:
     """A blank cell is a sure edge."""
     if (column := _column_called(PROBABILITY_NAMES, layout)) is None:
         return np.ones(count)
@@ -129,7 +129,7 @@ def _probabilities(table: Table, layout: Layout, count: int) -> Floats:
     return np.array([amount(cell.removesuffix(unit) + unit) if cell else 1.0 for cell in cells])
 
 
-def _price_column(table: Table, layout: Layout) -> int:
+def _price_column(table: TextTable, layout: Layout) -> int:
     """The column that the header calls a price. A guess holds only if no other has amounts."""
 
     def called(pattern: str) -> list[int]:
@@ -152,7 +152,7 @@ def _price_column(table: Table, layout: Layout) -> int:
     return column
 
 
-def _price_layout(table: Table, nodes: dict[str, int]) -> Layout:
+def _price_layout(table: TextTable, nodes: dict[str, int]) -> Layout:
     """A header is known by its names. Without one, every row that could be an edge is one."""
     layout, head = find_layout(table, None, (_IF_HEADER,)), table.head[:TITLE_ROWS]
     if layout.header and (layout.stated or not layout.names[0]):
@@ -178,7 +178,7 @@ def _has_made_up_names(row: Row) -> bool:
     return row.width > 2 and made_up_names(row.cells, row.width)
 
 
-def _cut_prices(table: Table, layout: Layout, column: int) -> Mask:
+def _cut_prices(table: TextTable, layout: Layout, column: int) -> Mask:
     """The rows in which the price and the next cell may be one number, such as 1,200 or 2,5.
 
     They have a comma more than the header, or read as thousands where the next column has no

@@ -13,7 +13,7 @@ from fbtool.io.matrix import read_matrix, read_npy_graph
 from fbtool.io.reading import MUTUAL_HINT, Reading, Remarks
 from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load, name_of
 from fbtool.io.structured import STRUCTURED_FORMATS, read_structured
-from fbtool.io.table import COLON_COMMAS, COLON_SPACES, Table, opening_comments
+from fbtool.io.table import COLON_COMMAS, COLON_SPACES, TextTable, opening_comments
 from fbtool.probabilities import Weights, require_weights
 from fbtool.text import shown
 
@@ -163,7 +163,7 @@ def _read_table(
             format, delimiter = format or "edges", delimiter or marked
             header = headed if header is None else header
     remarks.speaks_of_self_loops = any("self-loop" in comment for comment in comments)
-    table = Table(data, delimiter)
+    table = TextTable(data, delimiter)
     if not table.head:
         raise FbtoolError("it has no nodes: every line is blank or a comment")
     later = (data.find(mark, table.head[0].offset) for mark in (b"#", b"%"))

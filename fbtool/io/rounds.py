@@ -12,7 +12,7 @@ from fbtool.io.amounts import amount
 from fbtool.io.cells import numbers
 from fbtool.io.labels import is_number
 from fbtool.io.source import line_at
-from fbtool.io.table import Table
+from fbtool.io.table import TextTable
 
 ROUND_NAMES = ("t", "round", "rounds", "step")
 _SUMMARY = r"(?i)\W*(?:grand )?(?:(?:sub)?totals?|sum|mean|median|average|avg|std|stdev|all)\b"
@@ -37,7 +37,7 @@ def is_date(cell: str) -> bool:
     return not np.isnan(_time(cell))
 
 
-def check_rounds(table: Table, first_row: int, column: int, name: str) -> None:
+def check_rounds(table: TextTable, first_row: int, column: int, name: str) -> None:
     """Refuse summaries and a wrong order, as a column of rounds or dates shows them."""
     head, parts = [row.cell(column) for row in table.head[first_row:]], []
     # A summary may be the first row.
@@ -68,7 +68,7 @@ def check_rounds(table: Table, first_row: int, column: int, name: str) -> None:
         )
 
 
-def refuse_blank_rounds(table: Table, first_row: int, width: int) -> None:
+def refuse_blank_rounds(table: TextTable, first_row: int, width: int) -> None:
     """Refuse a row of blank cells between two rounds, which is how pandas writes missing losses."""
     spaces = rb" {%d}" % max(width - 1, 1) if table.separator.runs else b"(?!)"
     pattern = rb'\n(?:%s| *+[,;|\t"][ ,;|\t"]*+)(?=\n)' % spaces

@@ -52,7 +52,7 @@ _RULED_LINE = re.compile(rb"(?m)^(?:[-=+:| \t]*?--[-=+:| \t]*+|```\w*+)$")
 _PREAMBLE = re.compile(rb"(?:[ \t]*+(?:[#%].*+)?\n){0,1000}+")
 
 
-class Table:
+class TextTable:
     """`head` holds the first rows, and `complete` says that there are no others."""
 
     def __init__(self, data: bytes, delimiter: str | None = None) -> None:
@@ -109,7 +109,7 @@ def opening_comments(data: bytes) -> list[str]:
 
 def comment_cells(comment: str) -> tuple[str, ...]:
     """A comment, cut up as the header that it may be."""
-    words = Table(comment.lstrip("#% \t").replace('"', "").encode())
+    words = TextTable(comment.lstrip("#% \t").replace('"', "").encode())
     return words.all_cells(words.head[0]) if words.head else ()
 
 

@@ -17,7 +17,7 @@ from fbtool.io.matrix import npy_array
 from fbtool.io.reading import Remarks
 from fbtool.io.rounds import ROUND_NAMES, check_rounds, is_date, refuse_blank_rounds
 from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load
-from fbtool.io.table import COMMAS, TITLE_ROWS, Table, comment_cells
+from fbtool.io.table import COMMAS, TITLE_ROWS, TextTable, comment_cells
 from fbtool.sparse import Floats, Ints
 from fbtool.text import counted, label_set, shown
 
@@ -76,9 +76,9 @@ def read_losses(
             if losses.shape[1] != len(labels):
                 raise FbtoolError(f"its shape is {losses.shape}, not (rounds, {len(labels)} nodes)")
         else:
-            table = Table(side_file_text(data, encoding), delimiter)
+            table = TextTable(side_file_text(data, encoding), delimiter)
             if len(labels) == 1 and all(number(row.text) <= 1 for row in table.head[1:]):
-                table = Table(table.data, delimiter or ";")  # Any commas are decimal ones.
+                table = TextTable(table.data, delimiter or ";")  # Any commas are decimal ones.
             if not table.head:
                 raise FbtoolError("it has no losses: every line is blank or a comment")
             first_row, columns, names, named = _loss_layout(table, labels, header, *value_range)
@@ -102,7 +102,7 @@ def read_losses(
     return losses
 
 
-def _check_rows(table: Table, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:
+def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:
     """Refuse a row that is too long or is no round, and rounds that are out of order."""
     width = len(names)
     fault = f"does not have {counted(width, 'value')}: a row is a round, a column a node"
@@ -121,7 +121,7 @@ def _check_rows(table: Table, first_row: int, columns: Ints, names: tuple[str, .
 
 
 def _loss_layout(
-    table: Table, labels: Sequence[str], header: bool | None, low: float, high: float
+    table: TextTable, labels: Sequence[str], header: bool | None, low: float, high: float
 ) -> tuple[int, Ints, tuple[str, ...], bool]:
     """The first row of losses, each label's column, all columns' names, and if these are nodes."""
     head, insisted = table.head, bool(header)
@@ -161,7 +161,7 @@ def _loss_layout(
     return first_row, np.arange(size) + indexed, names or ("",) * (size + indexed), False
 
 
-def _last_of_several_headers(table: Table, labels: Sequence[str]) -> int:
+def _last_of_several_headers(table: TextTable, labels: Sequence[str]) -> int:
     """The row that names the nodes in a pandas pivot table, or 0.
 
     Such a table starts with a blank cell, and the name of its index has a row below the headers.
@@ -196,7 +196,7 @@ def _holds_rounds(rows: list[Row]) -> bool:
     return 0 not in steps and (len(steps) < 2 or min(steps) > 0)
 
 
-def _commented_names(table: Table, rows: list[Row], labels: Sequence[str]) -> tuple[str, ...]:
+def _commented_names(table: TextTable, rows: list[Row], labels: Sequence[str]) -> tuple[str, ...]:
     """The header that stands in a comment above the losses, as NumPy's savetxt writes it."""
     above = table.data[: rows[0].line_start].decode()
     for comment in re.findall(r"(?m)^[ \t]*[#%]+(?: *\w+:)?(.*)", above)[:-TITLE_ROWS:-1]:
@@ -211,7 +211,7 @@ def _commented_names(table: Table, rows: list[Row], labels: Sequence[str]) -> tu
     return ()
 
 
-def _is_header(table: Table, top: int, labels: Sequence[str], low: float, high: float) -> bool:
+def _is_header(table: TextTable, top: int, labels: Sequence[str], low: float, high: float) -> bool:
     """Whether row `top` is a header. One that could also be the first round is refused."""
     row, rest = table.head[top], table.head[top + 1 :]
     names = table.all_cells(row)

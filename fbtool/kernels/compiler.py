@@ -20,13 +20,13 @@ from numba.extending import register_jitable
 from fbtool.kernels import cache
 from fbtool.kernels.borrowing import borrowed
 from fbtool.kernels.marks import LEAN, OPTIONS, SETUPS, Kernel
-from fbtool.kernels.variants import ArgumentType, Variant, name_of
+from fbtool.kernels.variants import ArgumentType, KernelVariant, name_of
 
 _lock = threading.Lock()
 _registered: set[Kernel] = set()
 
 
-def build(variant: Variant, code: bytes | None) -> tuple[Kernel, bytes | None]:
+def build(variant: KernelVariant, code: bytes | None) -> tuple[Kernel, bytes | None]:
     """Load `code`, or compile the variant and store it if `code` is missing or of no use.
 
     Returns a function that takes the arguments as one tuple, and the code if it can be had.
@@ -58,7 +58,7 @@ def _register_kernels() -> None:
         SETUPS.pop(0)()
 
 
-def _dispatcher(variant: Variant, cache_folder: str | None) -> Any:
+def _dispatcher(variant: KernelVariant, cache_folder: str | None) -> Any:
     kernel = variant.kernel
 
     def once(arguments: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from fbtool.concurrency import usable_cores
 from fbtool.kernels import cache
-from fbtool.kernels.variants import Variant, name_of
+from fbtool.kernels.variants import KernelVariant, name_of
 
 if TYPE_CHECKING:
     from fbtool.processes import Child
@@ -27,14 +27,14 @@ _MOST_CHILDREN = 4
 _IDLE_SECONDS = 10
 
 _lock = threading.RLock()
-_placed: dict[Variant, Order] = {}
-_children: dict["Child", set[Variant]] = {}
+_placed: dict[KernelVariant, Order] = {}
+_children: dict["Child", set[KernelVariant]] = {}
 
-under_way: dict[Variant, Callable[[str], None]] = {}
+under_way: dict[KernelVariant, Callable[[str], None]] = {}
 """What is being compiled, and how to tell the user who needs it. Reading this takes no lock."""
 
 
-def place(variant: Variant, announce: Callable[[str], None]) -> Order:
+def place(variant: KernelVariant, announce: Callable[[str], None]) -> Order:
     """Have another process compile the variant, unless that has been asked already."""
     from fbtool.processes import CannotSendError
 
@@ -68,7 +68,7 @@ def finish_compiling() -> None:
     wait(_placed.copy().values())
 
 
-def _compile(variant: Variant, name: str) -> bytes | None:
+def _compile(variant: KernelVariant, name: str) -> bytes | None:
     """Runs in a child, which takes one order at a time."""
     gc.set_threshold(1_000_000)  # Collecting garbage would take a tenth of the compiler's time.
     with _lock, cache.claim(name):

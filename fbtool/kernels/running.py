@@ -17,7 +17,7 @@ from fbtool.budget import Budget
 from fbtool.concurrency import result_of, shielded
 from fbtool.kernels import cache, orders
 from fbtool.kernels.marks import Function, Kernel
-from fbtool.kernels.variants import Variant, name_of, variant_for
+from fbtool.kernels.variants import KernelVariant, name_of, variant_for
 from fbtool.kernels.views import viewed
 
 _SECONDS_PER_WORK = 4e-7
@@ -34,11 +34,11 @@ class _Process:
     """What this process has loaded, and what it has spent on interpreting."""
 
     def __init__(self) -> None:
-        self.functions: dict[Variant, Kernel] = {}
+        self.functions: dict[KernelVariant, Kernel] = {}
         self.loaded_kernels: set[Kernel] = set()
-        self.announced: set[Variant] = set()
+        self.announced: set[KernelVariant] = set()
         self.interpreted_seconds = 0.0
-        self.timed_seconds: defaultdict[Variant, float] = defaultdict(float)
+        self.timed_seconds: defaultdict[KernelVariant, float] = defaultdict(float)
         self.wants_code = False
         self.may_compile = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
         self.lock = threading.Lock()
@@ -161,7 +161,7 @@ def _wants_code(seconds: float) -> bool:
     return _process.wants_code
 
 
-def _has_code(variant: Variant, seconds: float, budget: Budget) -> bool:
+def _has_code(variant: KernelVariant, seconds: float, budget: Budget) -> bool:
     """Whether the variant is loaded, after loading or ordering it if that will pay."""
     if variant not in _process.functions and _wants_code(seconds):
         waits = seconds > _LONGEST_CALL_SECONDS
@@ -174,7 +174,7 @@ def _has_code(variant: Variant, seconds: float, budget: Budget) -> bool:
     return variant in _process.functions
 
 
-def _fetched_if_it_pays(variant: Variant, seconds: float, budget: Budget) -> bool:
+def _fetched_if_it_pays(variant: KernelVariant, seconds: float, budget: Budget) -> bool:
     """Loading pays sooner than compiling does. `seconds` is the interpreter's time in all."""
     pays = seconds > _LONGEST_CALL_SECONDS or (
         seconds > _IMPORT_SECONDS and shielded(lambda: cache.read(name_of(variant)))
@@ -182,7 +182,7 @@ def _fetched_if_it_pays(variant: Variant, seconds: float, budget: Budget) -> boo
     return bool(pays) and _has_code(variant, _LONGEST_CALL_SECONDS, budget)
 
 
-def _fetch(variant: Variant, waits: bool, budget: Budget) -> None:
+def _fetch(variant: KernelVariant, waits: bool, budget: Budget) -> None:
     """Load the variant's code from the cache or from a finished order, or else order it."""
     if not (code := cache.read(name_of(variant))):
         order = orders.place(variant, budget.announce)
@@ -210,7 +210,7 @@ def _fetch(variant: Variant, waits: bool, budget: Budget) -> None:
             _process.loaded_kernels.add(variant.kernel)
 
 
-def _announce_once(variant: Variant, budget: Budget) -> None:
+def _announce_once(variant: KernelVariant, budget: Budget) -> None:
     if variant not in _process.announced:
         _process.announced.add(variant)
         budget.announce(orders.COMPILING_NOTICE)

@@ -26,7 +26,7 @@ Plain tuples, because they are built for every call.
 """
 
 
-class Variant(NamedTuple):
+class KernelVariant(NamedTuple):
     kernel: Kernel
     types: tuple[ArgumentType, ...]
     repeats: bool
@@ -37,8 +37,10 @@ class Variant(NamedTuple):
         return any(_holds(kind, cls) for kind in self.types)
 
 
-def variant_for(kernel: Kernel, arguments: tuple[Any, ...], *, repeats: bool = False) -> Variant:
-    return Variant(kernel, tuple(map(_type_of, arguments)), repeats)
+def variant_for(
+    kernel: Kernel, arguments: tuple[Any, ...], *, repeats: bool = False
+) -> KernelVariant:
+    return KernelVariant(kernel, tuple(map(_type_of, arguments)), repeats)
 
 
 def _type_of(value: Any) -> ArgumentType:
@@ -53,7 +55,7 @@ def _holds(kind: ArgumentType, cls: type) -> bool:
 
 
 @functools.cache
-def name_of(variant: Variant) -> str:
+def name_of(variant: KernelVariant) -> str:
     """A file name that changes whenever the variant's machine code might."""
     facts = [_compiler_facts(), *_facts(variant, set())]
     digest = hashlib.sha256("\n".join(facts).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Random streams, and exact draws for holds."""
+"""Random streams, and exact draws from a few distributions."""
 
 import functools
 import hashlib
@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
 
-from fbtool.learners.compilable import Nodes, inlined, outlined
+from fbtool.learners.compilable import inlined, outlined
 from fbtool.learners.weights import Weights, weights_from
 from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats
@@ -52,20 +52,6 @@ def binomial(trials: int, chance: float, rng: Generator) -> int:
         trials -= zeros
         chance = 2.0 * chance - digit
     return successes
-
-
-@inlined
-def toss(chances: Floats, coins: Nodes, outcomes: Floats, rng: Generator) -> None:
-    """Toss each coin once. Ten bits nearly always decide, so one random number serves five."""
-    bits = left = 0
-    for place in range(len(coins)):
-        if left == 0:
-            bits, left = int(rng.random() * 2**50), 5
-        margin = chances[coins[place]] * 1024 - (bits & 1023)
-        bits, left = bits >> 10, left - 1
-        if abs(margin - 0.5) < 0.5:
-            margin -= rng.random()
-        outcomes[place] = margin > 0
 
 
 @functools.lru_cache(maxsize=256)

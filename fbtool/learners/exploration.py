@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.graph import FeedbackGraph
+from fbtool.kernels.arrays import first_above
 from fbtool.learners.compilable import Nodes, compilable
 from fbtool.learners.game import Plan
 from fbtool.sparse import Floats
@@ -23,14 +24,7 @@ class Exploration(NamedTuple):
 
     def pick(self, point: float) -> int:
         """The node at a point that is uniform from 0 to `rate`."""
-        low, high = 0, len(self.nodes) - 1
-        while low < high:
-            middle = (low + high) >> 1
-            if point < self.ends[middle]:
-                high = middle
-            else:
-                low = middle + 1
-        return int(self.nodes[low])
+        return int(self.nodes[first_above(self.ends, point, 0, len(self.nodes) - 1)])
 
     def mixed_into(self, shares: Floats) -> Floats:
         """The distribution of play, if the other rounds follow `shares`."""
@@ -45,8 +39,8 @@ def exploration_for(graph: FeedbackGraph, plan: Plan, rate: float) -> Exploratio
     chances = rate * (np.full(len(nodes), 1 / (len(nodes) or 1)) if weights is None else weights)
     played = np.bincount(nodes, chances, graph.node_count).astype(float)
     if graph.probabilities is None:
-        sights = graph.sees.take_rows(nodes)
-        targets, by_edge = sights.indices, chances.repeat(sights.lengths())
+        rows = graph.sees.take_rows(nodes)
+        targets, by_edge = rows.indices, chances.repeat(rows.lengths())
     else:
         targets = graph.sees.indices
         by_edge = played.repeat(graph.sees.lengths()) * graph.probabilities

@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels import kernel_with
-from fbtool.kernels.marks import LEAN
 from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
 from fbtool.sparse import Floats
 
-_BLOCK = 8
 _PARTS, _ROUNDER = 2.0**50, 2.0**52
 _ALL_SURE = np.empty(0)
 """One array for all runs, so that it does not count as a learner's state."""
@@ -29,21 +27,21 @@ def edge_chance(probabilities: Floats, edge: int) -> float:
 
 @compilable
 class InNeighbours(NamedTuple):
-    """Sums weights over a node's in-neighbours: from padded lists, or on dense graphs a matrix.
+    """Sums weights over a node's in-neighbours: from lists, or on a dense graph from a matrix.
 
-    Padding to blocks of eight costs less than mispredicting where each list ends.
+    The matrix is summed on vector units, which makes a round nearly three times as fast at K = 200.
     """
 
     ignores_edges: bool
     """Whether the learner takes the graph for a bandit's, and uses only its own loss."""
     seen_by_all: NDArray[np.bool_]
     starts: Counts
-    blocks: Nodes
+    sources: Nodes
     matrix: NDArray[np.uint8]
     parts: Floats
     """For the matrix: the weights in whole parts of their total, which sum alike in any order."""
     probabilities: Floats
-    """If some edges are uncertain: that of each entry of `blocks`, which then has no padding."""
+    """If some edges are uncertain: that of each entry of `sources`."""
 
     def used(self, seen: Nodes, action: int) -> tuple[int, int]:
         """The range of places in `seen` whose losses the learner uses."""
@@ -61,27 +59,20 @@ class InNeighbours(NamedTuple):
             self.parts[node] = (w[node] * scale + 0.75 + _ROUNDER) - _ROUNDER
 
     def weigh(self, node: int, w: Floats, whole: float) -> float:
-        """`w` sums to `whole`, and ends in a spare 0."""
+        """Σ w(u) × P(u sees the node), where `w` sums to `whole`."""
         if self.ignores_edges:
             return w[node]
-        if len(self.probabilities):
-            total = 0.0
-            for edge in range(self.starts[node], self.starts[node + 1]):
-                total += w[self.blocks[edge]] * self.probabilities[edge]
-            return total
         if self.seen_by_all[node]:
             return whole
         if len(self.matrix):
             return _masked_sum(self.matrix[node], self.parts) * (whole / _PARTS)
         total = 0.0
-        for block in range(self.starts[node], self.starts[node + 1]):
-            b = self.blocks[_BLOCK * block : _BLOCK * (block + 1)]
-            low = (w[b[0]] + w[b[1]]) + (w[b[2]] + w[b[3]])
-            total += low + ((w[b[4]] + w[b[5]]) + (w[b[6]] + w[b[7]]))
+        for edge in range(self.starts[node], self.starts[node + 1]):
+            total += w[self.sources[edge]] * edge_chance(self.probabilities, edge)
         return total
 
 
-@kernel_with(fastmath={"reassoc", "nsz"}, **LEAN)
+@kernel_with(fastmath={"reassoc", "nsz"})
 def _masked_sum(mask: NDArray[np.uint8], values: Floats) -> float:
     total = 0.0
     for place in range(len(mask)):
@@ -92,18 +83,11 @@ def _masked_sum(mask: NDArray[np.uint8], values: Floats) -> float:
 
 def in_neighbours(graph: FeedbackGraph, ignores_edges: bool = False) -> InNeighbours:
     count, lists = graph.node_count, graph.seen_by
-    seen_by_all = lists.lengths() == count
-    starts, blocks = lists.starts, np.empty(0, np.uint32)
+    seen_by_all = (lists.lengths() == count) & graph.is_sure
     matrix, parts = np.empty((0, count), np.uint8), np.zeros(0)
-    if not graph.is_sure:
-        blocks = lists.indices.view(np.uint32)
-    elif count >= 64 and graph.edge_count > count**2 / 5 and not ignores_edges:
+    if graph.is_sure and count >= 64 and graph.edge_count > count**2 / 5 and not ignores_edges:
         matrix = lists.to_dense().view(np.uint8)
         parts = np.zeros(0 if seen_by_all.all() else count)
-    else:
-        starts = np.concatenate(([0], np.cumsum(-(-lists.lengths() // _BLOCK))))
-        blocks = np.full(starts[-1] * _BLOCK, count, dtype=np.uint32)
-        shifts = np.repeat(_BLOCK * starts[:-1] - lists.starts[:-1], lists.lengths())
-        blocks[np.arange(graph.edge_count) + shifts] = lists.indices
+    rows = lists.starts, lists.indices.view(np.uint32)
     probabilities = kernel_probabilities(graph.seen_by_probabilities)
-    return InNeighbours(ignores_edges, seen_by_all, starts, blocks, matrix, parts, probabilities)
+    return InNeighbours(ignores_edges, seen_by_all, *rows, matrix, parts, probabilities)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.learners.compilable import Nodes, compilable, inlined, outlined
+from fbtool.kernels.arrays import least_of
+from fbtool.learners.compilable import Nodes, compilable, outlined
 from fbtool.sparse import Floats
 
 _GUIDES_PER_NODE = 4
@@ -23,7 +24,7 @@ class Weights(NamedTuple):
 
     exponents: Floats
     values: Floats
-    """Ends in a spare 0, for padded lists of nodes to point at."""
+    """Ends in an unused 0, which saved learners have too."""
     total: Floats
     marks: Floats
     """Where each node's stretch began at the last rebuild; then the total at that time."""
@@ -33,7 +34,7 @@ class Weights(NamedTuple):
     def lower(self, node: int, amount: float) -> None:
         """Multiply a weight by exp(−amount). Call `tidy` before the next draw."""
         self.exponents[node] += amount
-        lost = self.values[node] * decay(amount)
+        lost = self.values[node] * -math.expm1(-amount)
         self.values[node] -= lost
         self.total[0] -= lost
 
@@ -69,23 +70,10 @@ def weights_from(exponents: Floats) -> Weights:
     return weights
 
 
-@inlined
-def decay(x: float) -> float:
-    """1 − exp(−x). Below 1/256 the series is exact to the last digit, and much faster."""
-    if x < 1 / 256:
-        square = x * x
-        return x + square * (
-            (x * (1 / 6) - 1 / 2) + square * (x * (1 / 120) - 1 / 24 - square * (1 / 720))
-        )
-    return -math.expm1(-x)
-
-
 @outlined
 def _rebuild(exponents: Floats, values: Floats, total: Floats, marks: Floats, guide: Nodes) -> None:
     count = len(exponents)
-    least = math.inf
-    for node in range(count):
-        least = min(least, exponents[node])
+    least = least_of(exponents)
     for node in range(count):
         exponents[node] -= least
         values[node] = math.exp(-exponents[node])

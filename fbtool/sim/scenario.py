@@ -30,8 +30,8 @@ from fbtool.sim.environments.instances import (
     Bernoulli,
     Gap,
     Instance,
+    LossTable,
     RandomWalk,
-    Table,
     Tailored,
     steady_means,
 )
@@ -80,7 +80,7 @@ class Scenario:
             return True
         if isinstance(self.losses, Gaussian):
             return self.losses.deviation > 0
-        return isinstance(self.losses, PlugIn | RandomWalk | Table)
+        return isinstance(self.losses, PlugIn | RandomWalk | LossTable)
 
     def stationary_means(self) -> list[Floats]:
         """The mean losses of each world a run may meet, if rounds are independent and alike."""
@@ -113,7 +113,7 @@ class Scenario:
         ends = [units.low, units.high]
         if isinstance(losses, PlugIn):
             return {}
-        if isinstance(losses, Table):
+        if isinstance(losses, LossTable):
             arrays: tuple[Any, ...] = (losses.losses,)
         elif isinstance(losses, Resampled):
             arrays = (losses.distinct, losses.kinds)
@@ -167,7 +167,7 @@ def scenarios(
     for point in points:
         setting: list[Any] = [point.get(name) for name in ("T", "memory", "switching-cost")]
         there, own = analysis.at(*setting), losses
-        if isinstance(losses, Table):
+        if isinstance(losses, LossTable):
             there = _within(there, losses, "T" in point or options.get("horizon") is not None)
         if "gap" in point and isinstance(losses, Gap):
             own = replace(losses, gap=checked_gap(point["gap"]))
@@ -199,7 +199,7 @@ def _losses(
     if "noise" in given:
         raise FbtoolError(Argument("noise"), " needs ", Argument("means"))
     losses = built_in()
-    if isinstance(losses, Table):
+    if isinstance(losses, LossTable):
         return Resampled.of(losses.losses) if "resample" in given else losses
     if "resample" in given:
         raise FbtoolError(Argument("resample"), " needs a table as ", Argument("losses"))
@@ -221,7 +221,7 @@ def _require_effect(
     require_effect([problem.column], bool(problem.opponent), **given)
 
 
-def _within(analysis: Analysis, table: Table, is_given: bool) -> Analysis:
+def _within(analysis: Analysis, table: LossTable, is_given: bool) -> Analysis:
     horizon, rows = analysis.setting.horizon, len(table.losses)
     if is_given and horizon > rows:
         raise FbtoolError(

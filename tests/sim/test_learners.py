@@ -10,7 +10,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.game import Game, Plan
 from fbtool.learners.problem import problem_for
-from fbtool.learners.weights import decay, equal_weights
+from fbtool.learners.weights import equal_weights
 from fbtool.sim import loop, reduced
 from fbtool.sim.delay import with_feedback
 from fbtool.sim.environments import sources
@@ -183,11 +183,6 @@ def test_exp3g_updates_its_weights_exactly_as_algorithm_3(size, density):
         q = q * np.exp(-eta * row * matrix[action] / (p @ matrix))
         q /= q.sum()
     assert learner.weights.values[:-1] / learner.weights.total == pytest.approx(q, rel=1e-10)
-
-
-def test_decay_is_exact():
-    for x in np.geomspace(1e-12, 50, 200):
-        assert decay(x) == pytest.approx(-np.expm1(-x), rel=1e-15, abs=0)
 
 
 def test_draws_follow_the_weights_between_rebuilds():

@@ -20,7 +20,7 @@ from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.bounds.symbols import T
-from fbtool.bounds.theorem import Adversary, Theorem
+from fbtool.bounds.theorem import Adversary, Theorem, has_loopless, is_learnable, is_looped
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.survey import Structure
 
@@ -75,14 +75,6 @@ def _is_weak(found: Structure) -> bool:
     return found.graph_class.is_weak
 
 
-def _is_learnable(found: Structure) -> bool:
-    return found.graph_class.is_learnable
-
-
-def _is_looped(found: Structure) -> bool:
-    return found.graph.self_loop_count == found.graph.node_count
-
-
 _THEOREMS = (
     _theorem("coins", "oblivious", HALF, lambda found: found.graph.node_count >= 2),
     _theorem("worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
@@ -91,16 +83,14 @@ _THEOREMS = (
     _theorem("worlds", "oblivious", Fraction(1), _is_unobservable),
     _theorem("uncertain-worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
     _theorem("uncertain-worlds", "oblivious", TWO_THIRDS, _is_weak),
-    _theorem("coins", "switching", HALF, _is_learnable),
+    _theorem("coins", "switching", HALF, is_learnable),
     _theorem("worlds", "switching", HALF, lambda found: found.graph_class.is_strong),
     _theorem("worlds", "switching", TWO_THIRDS, _is_weak),
-    _theorem("walk", "switching", TWO_THIRDS, _is_learnable),
-    _theorem("coins", "memory", HALF, _is_learnable),
-    _theorem("worlds", "memory", HALF, lambda one: _is_learnable(one) and _is_looped(one)),
-    _theorem(
-        "worlds", "memory", TWO_THIRDS, lambda one: _is_learnable(one) and not _is_looped(one)
-    ),
-    _theorem("walk", "memory", TWO_THIRDS, _is_learnable),
+    _theorem("walk", "switching", TWO_THIRDS, is_learnable),
+    _theorem("coins", "memory", HALF, is_learnable),
+    _theorem("worlds", "memory", HALF, is_looped),
+    _theorem("worlds", "memory", TWO_THIRDS, has_loopless),
+    _theorem("walk", "memory", TWO_THIRDS, is_learnable),
 )
 
 

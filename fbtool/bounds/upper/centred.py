@@ -27,21 +27,13 @@ from fbtool.bounds.symbols import (
     split,
     tau,
 )
-from fbtool.bounds.theorem import Theorem
+from fbtool.bounds.theorem import Theorem, has_loopless, is_looped
 from fbtool.bounds.upper.late import with_late_feedback
 from fbtool.sentences import say
 from fbtool.structure.survey import Structure
 
 _HALF, _THIRD = Rational(1, 2), Rational(1, 3)
 _SOURCE = Source(sources.FBTOOL, "centred exponential weights")
-
-
-def is_looped(found: Structure) -> bool:
-    return found.graph_class.is_learnable and found.graph.self_loop_count == found.graph.node_count
-
-
-def has_loopless(found: Structure) -> bool:
-    return found.graph_class.is_learnable and not is_looped(found)
 
 
 def _unexplored(

@@ -10,7 +10,7 @@ from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import F, K, T, c, epsilon, eta, gamma, kappa, m, sticky, tau, wrap, x
 from fbtool.bounds.symbols import queries as q
-from fbtool.bounds.theorem import LUCK_OF_THE_DRAWS, Theorem
+from fbtool.bounds.theorem import LUCK_OF_THE_DRAWS, Theorem, is_learnable
 from fbtool.sentences import power, say
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.survey import Structure
@@ -18,20 +18,16 @@ from fbtool.structure.survey import Structure
 _HALF, _THIRD, _TWO_THIRDS = Rational(1, 2), Rational(1, 3), Rational(2, 3)
 
 
-def _is_learnable(found: Structure) -> bool:
-    return found.graph_class.is_learnable
-
-
 def _is_full(found: Structure) -> bool:
     return found.graph_class == GraphClass.FULL_INFORMATION
 
 
 def _is_strongly_revealing(found: Structure) -> bool:
-    return _is_learnable(found) and found.classification.strongly_revealing
+    return is_learnable(found) and found.classification.strongly_revealing
 
 
 def _has_revealing_action(found: Structure) -> bool:
-    return _is_learnable(found) and found.classification.revealing_action is not None
+    return is_learnable(found) and found.classification.revealing_action is not None
 
 
 def _label_efficient(queries: Expr) -> dict[Symbol, Expr]:
@@ -126,7 +122,7 @@ with sympy.evaluate(False):
             "lazy-exploration",
             "switching",
             "upper",
-            _is_learnable,
+            is_learnable,
             sympy.Pow(3, Rational(4, 3)) * (gamma * log(K)) ** _THIRD * T**_TWO_THIRDS,
             TWO_THIRDS,
             Source(sources.CHARACTERIZATION, "Theorem 3"),
@@ -152,7 +148,7 @@ with sympy.evaluate(False):
             "chain-probing",
             "switching",
             "upper",
-            lambda found: _is_learnable(found) and found.is_chain,
+            lambda found: is_learnable(found) and found.is_chain,
             2 * sqrt((2 * c + 1) * (K + -1) * T),
             HALF,
             Source(sources.FBTOOL, "comparison probing on a chain"),
@@ -175,7 +171,7 @@ with sympy.evaluate(False):
             "dominating-probes",
             "switching",
             "upper",
-            _is_learnable,
+            is_learnable,
             _HEDGE_AND_PROBES + c * (gamma + 1 + x + eta) * T / tau + tau,
             TWO_THIRDS,
             Source(sources.FBTOOL, "probing Hedge on a dominating set"),
@@ -189,7 +185,7 @@ with sympy.evaluate(False):
             "probing-hedge",
             "memory",
             "upper",
-            _is_learnable,
+            is_learnable,
             _HEDGE_AND_PROBES + m * T / tau + tau,
             TWO_THIRDS,
             Source(sources.FBTOOL, "probing Hedge"),
@@ -218,7 +214,7 @@ with sympy.evaluate(False):
             "label-efficient",
             "oblivious",
             "upper",
-            _is_learnable,
+            is_learnable,
             T * sqrt(2 * log(K) / q),
             TWO_THIRDS,
             Source(sources.FENG_LOH, "Lemma 1"),

@@ -12,8 +12,7 @@ from fbtool.bounds import sources
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import A, K, T, V, delta_star, eta, g, mas, split
-from fbtool.bounds.theorem import LUCK_OF_THE_DRAWS, RUNS, Theorem
-from fbtool.bounds.upper.centred import has_loopless, is_looped
+from fbtool.bounds.theorem import LUCK_OF_THE_DRAWS, RUNS, Theorem, has_loopless, is_looped
 from fbtool.bounds.upper.directed import following_alpha
 from fbtool.structure.survey import Structure
 

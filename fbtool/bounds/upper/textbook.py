@@ -10,12 +10,8 @@ from fbtool.bounds import sources
 from fbtool.bounds.rates import HALF
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import K, T, V, alpha, eta, mas, q
-from fbtool.bounds.theorem import Theorem
+from fbtool.bounds.theorem import Theorem, is_looped
 from fbtool.structure.survey import Structure
-
-
-def _is_looped(found: Structure) -> bool:
-    return found.graph_class.is_learnable and found.graph.self_loop_count == found.graph.node_count
 
 
 def _is_undirected(found: Structure) -> bool:
@@ -28,7 +24,7 @@ def _looped(
 ) -> Theorem:
     key = f"{learner}-{variant}" if variant else learner
     theorem = Theorem(
-        key, "oblivious", "upper", _is_looped, formula, HALF, source, tuning, learner=learner
+        key, "oblivious", "upper", is_looped, formula, HALF, source, tuning, learner=learner
     )
     uses_own_loss_only = learner in ("exp3", "tsallis-inf")
     return replace(theorem, edges="sure self-loops") if uses_own_loss_only else theorem
@@ -63,7 +59,7 @@ with sympy.evaluate(False):
         _looped(
             "tsallis-inf", 2 * sqrt(K * T) + 14 * K * log(T) + 16, _TSALLIS, {eta: sympy.Integer(4)}
         ),
-        _q_ftrl(alpha, lambda found: _is_looped(found) and _is_undirected(found)),
+        _q_ftrl(alpha, lambda found: is_looped(found) and _is_undirected(found)),
     )
 
     # These guarantee their learners, and the table of bounds does without them.
@@ -76,5 +72,5 @@ with sympy.evaluate(False):
             Source(sources.KOCAK, "Theorem 1, with mas for each round's Q", adapted=True),
             {eta: sqrt(log(K) / K)},
         ),
-        _q_ftrl(mas, lambda found: _is_looped(found) and not _is_undirected(found), "directed"),
+        _q_ftrl(mas, lambda found: is_looped(found) and not _is_undirected(found), "directed"),
     )

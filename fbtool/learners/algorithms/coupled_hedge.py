@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
+from fbtool.kernels.arrays import least_of
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
@@ -48,9 +49,7 @@ class CoupledHedge(NamedTuple):
     def couple_to_new_weights(self) -> None:
         exponents, distribution, transition = self.exponents, self.distribution, self.transition
         held, count = self.held[0], len(exponents)
-        least, total, gained = math.inf, 0.0, 0.0
-        for node in range(count):
-            least = min(least, exponents[node])
+        least, total, gained = least_of(exponents), 0.0, 0.0
         for node in range(count):
             exponents[node] -= least
             transition[node] = math.exp(-exponents[node])

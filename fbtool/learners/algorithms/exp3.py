@@ -9,6 +9,7 @@ from numpy.random import Generator
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.kernels import lean_kernel
+from fbtool.kernels.arrays import least_of, sum_of
 from fbtool.learners import needs
 from fbtool.learners.algorithms import exp3g
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
@@ -17,7 +18,6 @@ from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE, switch
-from fbtool.learners.sums import least_of, sum_of
 from fbtool.sparse import Floats
 
 _UNDERFLOW = 600.0
@@ -34,7 +34,7 @@ class FallingRate(NamedTuple):
     total: Floats
     variance: Floats
     """K, plus each round's Q = Σ p/(P + γ)."""
-    watched: Scratch[Floats]
+    seen_weight: Scratch[Floats]
     action: Counts
 
     def current_rate(self) -> float:
@@ -46,20 +46,20 @@ class FallingRate(NamedTuple):
         return action, 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        weights, total, watched = self.weights, self.total[0], self.watched
+        weights, total, seen_weight = self.weights, self.total[0], self.seen_weight
         if self.watchers.ignores_edges:
-            watched[self.action[0]] = weights[self.action[0]]
-            self.variance[0] += len(watched)
+            seen_weight[self.action[0]] = weights[self.action[0]]
+            self.variance[0] += len(seen_weight)
         else:
             self.watchers.set_weights(weights, total)
             implicit, variance = self.current_rate() * total, 0.0
-            for node in range(len(watched)):
-                watched[node] = self.watchers.weigh(node, weights, total) + implicit
-                variance += weights[node] / watched[node]
+            for node in range(len(seen_weight)):
+                seen_weight[node] = self.watchers.weigh(node, weights, total) + implicit
+                variance += weights[node] / seen_weight[node]
             self.variance[0] += variance
         first, end = self.watchers.used(seen, self.action[0])
         for place in range(first, end):
-            self.estimates[seen[place]] += sums[place] * total / watched[seen[place]]
+            self.estimates[seen[place]] += sums[place] * total / seen_weight[seen[place]]
 
     def chances(self, action: int, elapsed: int) -> Floats:
         return np.asarray(self.weights)[:-1] / self.total[0]
@@ -67,7 +67,11 @@ class FallingRate(NamedTuple):
 
 @lean_kernel
 def _exponentiate(estimates: Floats, rate: float, weights: Floats) -> float:
-    """Set the weights and return their sum. Unlike `exp`, a series runs on vector units."""
+    """Set each weight to exp(−rate × (estimate − least estimate)), and return their sum.
+
+    exp(y) is computed as exp(y/1024)^1024, with a Taylor series for the base. Unlike `exp`, that
+    runs on vector units, which makes a round 1.5 times as fast at K = 100.
+    """
     least = least_of(estimates)
     for node in range(len(estimates)):
         exponent = rate * (estimates[node] - least)
@@ -92,7 +96,7 @@ def _falling(game: Game, plan: Plan, ignores_edges: bool = False) -> Starter:
         weights=np.zeros(count + 1),
         total=np.zeros(1),
         variance=np.array([float(count)]),
-        watched=np.zeros(count),
+        seen_weight=np.zeros(count),
         action=counter(),
     )
 

@@ -9,6 +9,7 @@
 | lazy exploration | with chance κ | a member of a dominating set | may keep it |
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE, exploration_rate
-from fbtool.learners.weights import Weights, decay, equal_weights
+from fbtool.learners.weights import Weights, equal_weights
 from fbtool.sparse import Floats
 
 _NEXT, _LATEST = range(2)
@@ -67,7 +68,7 @@ class Forecaster(NamedTuple):
             self.weights.lower(node, amount)
             own += amount * int(node == held)
         self.weights.tidy()
-        self.redraw[_NEXT] = decay(own) if self.sticky else 1.0
+        self.redraw[_NEXT] = -math.expm1(-own) if self.sticky else 1.0
 
     def chances(self, action: int, elapsed: int) -> Floats:
         redraw = 0.0 if elapsed else self.redraw[_LATEST]

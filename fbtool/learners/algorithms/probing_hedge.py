@@ -1,5 +1,6 @@
 """Probing Hedge: holds one action a block, and once in each block reads every action's loss."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from fbtool.learners.draws import FOREVER, uniform_below
 from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, RATE, Parameter
-from fbtool.learners.weights import Weights, decay, equal_weights
+from fbtool.learners.weights import Weights, equal_weights
 from fbtool.sparse import Floats, Ints
 
 
@@ -78,7 +79,7 @@ class ProbingHedge(NamedTuple):
             if self.read_by[node] == self.probe[0]:
                 self.weights.lower(node, amount)
                 if self.sticky and node == self.held[0]:
-                    self.redraw[0] = decay(amount)
+                    self.redraw[0] = -math.expm1(-amount)
 
 
 def probing_rounds(game: Game) -> int:

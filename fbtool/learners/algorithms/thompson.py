@@ -20,7 +20,7 @@ from fbtool.learners.game import Game, Plan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.sparse import Floats
 
-_SIGHTS_PER_REFRESH = 1024
+_LOSSES_PER_REFRESH = 1024
 
 
 @compilable
@@ -60,7 +60,7 @@ class Thompson(NamedTuple):
             self.means.note_loss(node, loss)
             self.wins[node] += won
             wins, count = self.wins[node], self.means.counts[node]
-            if int(count) % _SIGHTS_PER_REFRESH:
+            if int(count) % _LOSSES_PER_REFRESH:
                 grown = won * wins + (1.0 - won) * (count - wins)
                 self.log_norms[node] += math.log(grown / (count + 1.0))
             else:

@@ -11,9 +11,9 @@ from fbtool.sim.environments.instances import (
     ChangingGap,
     HiddenGap,
     Instance,
+    LossTable,
     Lure,
     RandomWalk,
-    Table,
     Tailored,
 )
 from fbtool.sim.environments.noisy import Gaussian
@@ -46,7 +46,7 @@ def description(
             f"{plural} are normal, with standard deviation {losses.deviation * units.width:.6g} "
             f"and {given}, and then clipped to the range from {low} to {high}.{moved}"
         )
-    if isinstance(losses, Table):
+    if isinstance(losses, LossTable):
         rows, means_by_node = (
             counted(len(losses.losses), "row"),
             losses.losses[:horizon].mean(axis=0),

@@ -17,9 +17,9 @@ from fbtool.sim.environments.instances import (
     Gap,
     HiddenGap,
     Instance,
+    LossTable,
     Lure,
     RandomWalk,
-    Table,
     Tailored,
     Tied,
 )
@@ -138,7 +138,7 @@ def instance_from(
     if candidates is not None:
         table = table.copy()
         table[:, np.setdiff1d(np.arange(table.shape[1]), candidates)] = 1.0
-    return Table(table)
+    return LossTable(table)
 
 
 def checked_gap(given: str | float) -> float:

@@ -162,7 +162,7 @@ class Tied:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class LossTable:
     """The user's own losses, a row a round."""
 
     losses: Floats
@@ -188,7 +188,7 @@ class Bernoulli:
 
 
 Instance = (
-    Gap | Alternating | RandomWalk | Tied | Table | Resampled | Bernoulli | Gaussian | Reacting
+    Gap | Alternating | RandomWalk | Tied | LossTable | Resampled | Bernoulli | Gaussian | Reacting
 )
 
 

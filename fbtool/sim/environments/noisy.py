@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.bounds.noise import Noise
+from fbtool.kernels.arrays import least_of
 from fbtool.learners.compilable import Nodes, compilable
 from fbtool.sparse import Floats
 
@@ -44,10 +45,7 @@ class ClippedNormals(NamedTuple):
         return rounds, (1 + 5 * drawn) * len(centres)
 
     def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
-        least = self.totals[0]
-        for total in self.totals:
-            least = min(least, total)
-        return self.paid[0], self.paid[0], least
+        return self.paid[0], self.paid[0], least_of(self.totals)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from fbtool.kernels.arrays import least_of
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined
 from fbtool.learners.draws import binomial
 from fbtool.sim.environments.shared_coins import random_word
@@ -60,10 +61,7 @@ class DrawnRows(NamedTuple):
                 for node in range(len(totals)):
                     totals[node] += self.uncounted[kind] * self.distinct[kind, node]
                 self.uncounted[kind] = 0
-        least = totals[0]
-        for total in totals:
-            least = min(least, total)
-        return self.paid[0], self.paid[0], least
+        return self.paid[0], self.paid[0], least_of(totals)
 
 
 @inlined

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from fbtool.learners.draws import FOREVER
 from fbtool.sim.environments.resampling import DrawnRows
 from fbtool.sim.environments.shared_coins import Stages, shared_coins
-from fbtool.sim.environments.sources import Coins, Source, StagedCoins, TiedCoins
+from fbtool.sim.environments.sources import Coins, OpposedCoins, Source, StagedCoins
 
 # Each is a few tenths of a second for one run, at most.
 MOST_SHARED_COINS = 10**9
@@ -22,7 +22,7 @@ def can_share(source: Source, rounds: int) -> bool:
     """It depends on the game alone, so a learner's numbers do not depend on its company."""
     if stages := _independent_coins(source):
         return rounds * max(len(stages.uncertain()), 1) <= MOST_SHARED_COINS
-    if isinstance(source, StagedCoins | TiedCoins):
+    if isinstance(source, StagedCoins | OpposedCoins):
         tied = source.exclusive if isinstance(source, StagedCoins) else source.totals
         return rounds * len(tied) <= MOST_SHARED_TIED_COINS
     return not isinstance(source, DrawnRows) or rounds <= MOST_SHARED_ROWS
@@ -32,7 +32,7 @@ def shared(source: Source, rng: Generator) -> Source:
     """A source of the same law that uses `rng` in one way, whatever is played and seen."""
     if stages := _independent_coins(source):
         return shared_coins(stages, rng)
-    if isinstance(source, StagedCoins | TiedCoins):
+    if isinstance(source, StagedCoins | OpposedCoins):
         return source._replace(longest=1)
     if isinstance(source, DrawnRows):
         return source._replace(by_counts_from=FOREVER)

@@ -16,8 +16,9 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.bounds.computed.coins import GROUP
+from fbtool.kernels.arrays import least_of
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter, outlined
-from fbtool.learners.draws import FOREVER, binomial, binomial_law, toss
+from fbtool.learners.draws import FOREVER, binomial, binomial_law
 from fbtool.learners.weights import Weights
 from fbtool.sim.environments.noisy import ClippedNormals
 from fbtool.sim.environments.reacting import Ambush
@@ -36,7 +37,7 @@ _PLAIN, _SHIFTED, _OUTSIDE = range(3)
 class Coins(NamedTuple):
     """Independent losses of 0 or 1, whose means change to `later_means` at round `change`.
 
-    Whatever nobody has looked at is drawn in `settle`, as one binomial: exact in distribution.
+    Whatever nobody has observed is drawn in `settle`, as one binomial: exact in distribution.
     """
 
     means: Floats
@@ -62,13 +63,14 @@ class Coins(NamedTuple):
                 self.means[node] = self.later_means[node]
         rounds = min(most, self.change - start) if start < self.change else most
         paid, unseen = 0, rounds
-        if rounds == 1:
-            toss(self.means, nodes, sums, rng)
-        else:
-            for place in range(len(nodes)):
-                chance = self.means[nodes[place]]
-                usual = rounds + 1 == len(self.law.exponents) and chance == self.law_mean
-                sums[place] = self.law.draw(rng) if usual else binomial(rounds, chance, rng)
+        for place in range(len(nodes)):
+            chance = self.means[nodes[place]]
+            if rounds == 1:
+                sums[place] = rng.random() < chance
+            elif rounds + 1 == len(self.law.exponents) and chance == self.law_mean:
+                sums[place] = self.law.draw(rng)
+            else:
+                sums[place] = binomial(rounds, chance, rng)
         for place in range(len(nodes)):
             seen, loss = nodes[place], int(sums[place])
             self.tallies[seen, _SUM] += loss
@@ -97,7 +99,10 @@ def coins(means: Floats, later_means: Floats | None = None, change: int = -1) ->
 
 
 def with_usual_hold(source: Coins, rounds: int) -> Coins:
-    """The same coins, but quicker at holds of this length on the one that is not fair."""
+    """The same coins, with a table for the sum of so many tosses of the one that is not fair.
+
+    A round of a batched learner then takes 1.4 to 2.4 times less time.
+    """
     biased = source.means[(source.means > 0) & (source.means < 1) & (source.means != 0.5)]
     mean = float(biased[0]) if len(biased) else 0.5
     return source._replace(law=binomial_law(rounds, mean), law_mean=mean)
@@ -197,7 +202,7 @@ class Rows(NamedTuple):
         return rounds, rounds * len(self.totals)
 
     def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
-        return self.paid[0], self.paid[0], _least(self.totals)
+        return self.paid[0], self.paid[0], least_of(self.totals)
 
 
 def rows(table: Floats) -> Rows:
@@ -263,7 +268,7 @@ def staged_coins(ends: Ints, levels: Floats, roles: Ints, exclusive: Ints) -> St
 
 
 @compilable
-class TiedCoins(NamedTuple):
+class OpposedCoins(NamedTuple):
     """Fair coins. Nodes 2i and 2i + 1 are opposed, and in each four so are the pairs' leaders."""
 
     totals: Floats
@@ -285,11 +290,11 @@ class TiedCoins(NamedTuple):
         return rounds, 2 * rounds * len(totals)
 
     def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
-        return self.paid[0], end / 2, _least(self.totals)
+        return self.paid[0], end / 2, least_of(self.totals)
 
 
-def tied_coins(node_count: int) -> TiedCoins:
-    return TiedCoins(np.zeros(node_count), np.zeros(node_count), np.zeros(1))
+def tied_coins(node_count: int) -> OpposedCoins:
+    return OpposedCoins(np.zeros(node_count), np.zeros(node_count), np.zeros(1))
 
 
 @outlined
@@ -311,14 +316,6 @@ def _oppose(totals: Floats, rounds: int, rng: Generator) -> None:
                 totals[first + 1 - behind] += 1 - loss
 
 
-@outlined
-def _least(totals: Floats) -> float:
-    least = totals[0]
-    for node in range(len(totals)):
-        least = min(least, totals[node])
-    return least
-
-
 Source = (
     Coins
     | SharedCoins
@@ -327,7 +324,7 @@ Source = (
     | Rows
     | DrawnRows
     | StagedCoins
-    | TiedCoins
+    | OpposedCoins
     | Scripted
     | Ambush
 )

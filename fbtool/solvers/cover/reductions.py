@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fbtool.budget import Budget
 from fbtool.kernels import lean_kernel
+from fbtool.kernels.arrays import first_above
 from fbtool.solvers.cover.incidence import Incidence, incidence_of, neighbours
 from fbtool.solvers.work import run_to_end
 from fbtool.sparse import Csr, Ints, Mask
@@ -142,13 +143,7 @@ def _count_found(wanted: NDArray[np.int32], among: NDArray[np.int32]) -> int:
     """How many of `wanted` are found before the first that is not. Both ascend."""
     low = 0
     for found in range(len(wanted)):
-        high = len(among)
-        while low < high:
-            middle = (low + high) >> 1
-            if among[middle] < wanted[found]:
-                low = middle + 1
-            else:
-                high = middle
+        low = first_above(among, wanted[found] - 1, low, len(among))
         if low == len(among) or among[low] != wanted[found]:
             return found
     return len(wanted)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.graph import FeedbackGraph
+from fbtool.kernels.arrays import first_above
 from fbtool.learners.compilable import Counts, Nodes, compilable
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats
@@ -36,14 +37,10 @@ class Mixture(NamedTuple):
 
     def chance_along(self, action: int, node: int) -> float:
         """The probability of an edge that the graph has."""
-        low, high = self.starts[action], self.starts[action + 1] - 1
-        while low < high and len(self.probabilities):
-            middle = (low + high) >> 1
-            if node <= self.sees[middle]:
-                high = middle
-            else:
-                low = middle + 1
-        return edge_chance(self.probabilities, low)
+        if not len(self.probabilities):
+            return 1.0
+        after = first_above(self.sees, node, self.starts[action], self.starts[action + 1])
+        return self.probabilities[after - 1]
 
     def cover(self, wanted: Floats, observers: Counts) -> None:
         """Add weight to each node's observer until the node is shown as much as is wanted.
@@ -69,15 +66,8 @@ class Mixture(NamedTuple):
 
     def pick(self, point: float) -> int:
         """The action at a point that is uniform from 0 to 1."""
-        low, high = 0, len(self.ends) - 1
-        point *= self.ends[high]
-        while low < high:
-            middle = (low + high) >> 1
-            if point < self.ends[middle]:
-                high = middle
-            else:
-                low = middle + 1
-        return low
+        last = len(self.ends) - 1
+        return first_above(self.ends, point * self.ends[last], 0, last)
 
 
 def empty_mixture(graph: FeedbackGraph, rarest_first: Nodes) -> Mixture:
