@@ -1,5 +1,6 @@
 """Which uncertain edges matter at the user's T, and whether the class of all the edges misleads."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,6 +30,7 @@ class Reliance:
     """Whether regret is proved to exceed what the same edges would guarantee if they were sure."""
 
 
+@functools.lru_cache(maxsize=1)  # The app works it out in a job, and then shows it.
 def reliance(analysis: Analysis) -> Reliance | None:
     """None for a sure graph, and for one on which there is nothing to learn or no way to."""
     from fbtool.bounds.upper.uncertain import edges_relied_on  # It loads sympy.

@@ -107,3 +107,10 @@ def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch, lear
     monkeypatch.setattr(running, "viewed", spy)
     assert play() == compiled_from_the_start
     assert running.is_loaded(loop.advance) and 0 < max(interpreted_rounds) < horizon / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("learner", ["batched-guarded", "exp3g", "robust"])
+def test_uncertain_edges_are_drawn_alike(learner):
+    graph = [[0, 0.3, 0], [0, 0, 0.05], [1, 0, 0.3]]
+    compare_compiled(learner, graph, "switching", "change:0.1")

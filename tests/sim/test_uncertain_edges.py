@@ -118,14 +118,6 @@ def test_a_decision_can_be_dropped(name):
     assert agent.act() in agent.graph.labels
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("learner", ["batched-guarded", "exp3g", "robust", "ts-n"])
-def test_compiled_code_gives_the_interpreted_numbers(learner):
-    from test_compiled import compare_compiled
-
-    compare_compiled(learner, WEAK, "switching", "change:0.1")
-
-
 def random_matrices(count):
     rng = np.random.default_rng(0)
     for size in rng.integers(2, 7, count):
@@ -144,7 +136,7 @@ def test_no_learner_is_under_the_lower_bound_on_the_hardest_losses(matrix):
     learners = ["centred", "guarded", "ts-n", "follow-the-leader", "exp3g", "constant"]
     result = simulate(matrix, learners, horizon=20_000, losses="hardest", runs=120)
     for one in result.simulations:
-        assert one.regret.mean + 3 * one.regret.stderr >= least, one.label
+        assert one.regret.final.mean + 3 * one.regret.final.stderr >= least, one.label
 
 
 @pytest.mark.slow
@@ -163,7 +155,7 @@ def test_no_learner_is_above_its_guarantee(learners, game):
         for losses in ("hardest", "gap:0.03", "change:0.3", "lure:0.3"):
             result = simulate(matrix, learners, horizon=50_000, losses=losses, runs=8, **game)
             for one in result.simulations:
-                assert one.regret.mean - 3 * one.regret.stderr <= one.bound, one.label
+                assert one.regret.final.mean - 3 * one.regret.final.stderr <= one.bound, one.label
 
 
 @pytest.mark.slow

@@ -18,11 +18,13 @@ _A_GRAPH_OF_EACH_KIND = (
 def evaluated(analysis: Analysis) -> Analysis:
     """The analysis, with the values that the tables show worked out and cached."""
     from fbtool.render.advice import if_losses_react
+    from fbtool.render.uncertain import reliance
     from fbtool.render.words import regret_range
 
     for column in Column:
         regret_range(analysis, column)
     if_losses_react(analysis)
+    reliance(analysis)
     return analysis
 
 
