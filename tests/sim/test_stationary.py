@@ -62,6 +62,11 @@ def test_the_reference_line_is_for_the_noise_that_is_played(noise, tmp_path):
     assert load_results(tmp_path / "run.json") == result
 
 
+def test_a_reference_line_that_would_flatten_the_curves_is_left_out():
+    result = simulate("bandit:2", "uniform", means=[0.5, 0.5001], **SHORT)
+    assert result.simulations[0].instance_constant and "c* ln T" not in lines(result)
+
+
 def test_a_results_file_tells_one_noise_from_another(tmp_path):
     game = {"means": [0.3, 0.6], "results": tmp_path / "run.json", **SHORT}
     simulate("bandit:2", "uniform", noise="gaussian:0.1", **game)

@@ -15,6 +15,7 @@ _BOUND_KEY = Series(label="upper bound", stroke="dotted")
 _BAND_KEY = Series(label=words.SPREAD, colour="#DDDDDD", weight=5)
 _HIGHEST_BOUND = 1.5
 """On a linear axis, a bound more times the largest regret than this would flatten the curves."""
+_HIGHEST_REFERENCE = 20
 _LOG_SPAN = 20
 _GAME_AXES = {"T": HORIZON_AXIS, "switching-cost": "switching cost"}
 _FAMILY_AXES = {"K": "number of actions, K", "p": "edge probability, p"}
@@ -43,11 +44,11 @@ def curves_chart(result: SimulationResult) -> Chart:
         if (bound := _bound(one)) and bound <= _HIGHEST_BOUND * top:
             end = result.horizon_of(one)
             series.append(Series([(0.85 * end, bound), (end, bound)], "", colour, "dotted"))
-    series += _reference(reference_points(result))
+    series += _reference(_reference_points(result), top)
     return Chart(_title(result), "round", result.measure, _with_key(series), logarithmic=False)
 
 
-def reference_points(result: SimulationResult) -> list[Point]:
+def _reference_points(result: SimulationResult) -> list[Point]:
     """c* ln t along the game, if all simulations have one c* and it is above 0."""
     if not words.reference_text(result):
         return []
@@ -56,8 +57,10 @@ def reference_points(result: SimulationResult) -> list[Point]:
     return [(t, constant * math.log(t)) for t in rounds if t > 1]
 
 
-def _reference(points: Sequence[Point]) -> list[Series]:
-    return [Series(points, words.REFERENCE, GREY, "dashed")] if len(points) > 1 else []
+def _reference(points: Sequence[Point], top: float) -> list[Series]:
+    """With a tiny gap it lies far above `top`, the largest regret, and would flatten the curves."""
+    is_drawn = len(points) > 1 and max(y for _, y in points) <= _HIGHEST_REFERENCE * top
+    return [Series(points, words.REFERENCE, GREY, "dashed")] if is_drawn else []
 
 
 def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -> Chart:
@@ -97,7 +100,7 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
         if name in one.sweep and one.instance_constant and result.horizon_of(one) > 1
     }
     if len(dict(references)) == len(references):  # A second swept value may give several lines.
-        series += _reference(sorted(references))
+        series += _reference(sorted(references), math.inf if log_y else _top(finals))
     x_label = (_FAMILY_AXES if of_family else _GAME_AXES).get(name, name)
     # Within two decades, a log axis has too few round numbers to go by.
     is_narrow = log_x and max(values) < 100 * min(values)

@@ -185,7 +185,7 @@ def slope_lines(result: SimulationResult) -> list[str]:
         where = "".join(f", {name} = {value_text(value)}" for name, value in slope.sweep.items())
         fitted = "none, as a mean regret is not above 0"
         if slope.fitted is not None:
-            fitted = f"{slope.fitted:.2f}" + (f" ± {slope.stderr:.2g}" if slope.stderr else "")
+            fitted = f"{slope.fitted:.3f}" + (f" ± {slope.stderr:.3f}" if slope.stderr else "")
         lines.append(f"{slope.label}{where}: fitted slope {fitted}; predicted {slope.predicted}.")
     if lines:
         lines.append(

@@ -15,7 +15,6 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.sim.execution.jobs import Job
 from fbtool.sim.execution.runner import Finding, Study
-from fbtool.sim.loop import SMOOTHED_LOSS
 from fbtool.sparse import Floats
 
 _QUICK_SIZE = 200_000
@@ -59,12 +58,7 @@ class StoredRuns:
         size = len(jobs[0].plays) * jobs[0].game.horizon * jobs[0].game.actions
         sample = jobs[: max(1, _QUICK_SIZE // size)]
         for job, fresh in zip(sample, (yield sample), strict=True):
-            # As a run's smoothed loss, 0.2.0 may have stored another estimate with the same mean.
-            new, old = (
-                np.delete(job.by_run(records), SMOOTHED_LOSS, axis=-1)
-                for records in (fresh, self.records[job.key])
-            )
-            if not np.allclose(new, old, _ROUNDING, _ROUNDING, equal_nan=True):
+            if not np.allclose(fresh, self.records[job.key], _ROUNDING, _ROUNDING, equal_nan=True):
                 cause = (
                     "a plug-in has changed, or it uses randomness that is not from `rng`"
                     if job.has_plugin
