@@ -45,7 +45,7 @@ def _plan_blocks(found: Improvement, same: list[Plan]) -> Iterator[Block]:
     title = f"Best use of {goals}" if plan.goal == Goal.BUDGET else f"Goal: {goals}"
     if plan.cost is None or plan.regime is None:
         yield Paragraph(Strong(f"{title} (out of reach)"))
-        yield Paragraph(f"With these prices, {plan.obstacle}.")
+        yield Paragraph(f"The prices rule this out: {plan.obstacle}.")
         return
     yield Paragraph(Strong(f"{title} (cost {said.price_text(plan.cost)})"))
     yield Paragraph(f"Add {said.edges_text(plan)}.")
