@@ -64,9 +64,9 @@ def check_subgraph(graph: GraphLike, nodes: Iterable[Hashable]) -> Preservation:
     observers = dict.fromkeys(labels, inside[0])
     for label in inside:
         del observers[label]
-    for node, sight, observer in stand_ins(graph, members):
+    for node, observed, observer in stand_ins(graph, members):
         if observer is None:
-            return Preservation(inside, None, labels[node], graph.labels_of(sight))
+            return Preservation(inside, None, labels[node], graph.labels_of(observed))
         observers[labels[node]] = labels[observer]
     return Preservation(inside, observers)
 

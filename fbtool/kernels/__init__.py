@@ -4,7 +4,7 @@ Calling a `@kernel` function runs it as it stands. `compiled(function)` is the s
 machine code, which runs without the GIL. `quickest` picks the form that will finish sooner.
 """
 
-from fbtool.kernels.marks import inlined_kernel, kernel, kernel_with, lean_kernel, on_numba_load
+from fbtool.kernels.marks import inlined_kernel, kernel, kernel_with, on_numba_load
 from fbtool.kernels.orders import COMPILING_NOTICE, finish_compiling
 from fbtool.kernels.running import (
     compiled,
@@ -27,7 +27,6 @@ __all__ = [
     "is_loaded",
     "kernel",
     "kernel_with",
-    "lean_kernel",
     "on_numba_load",
     "order_ahead",
     "quickest",

@@ -19,7 +19,7 @@ from numba.extending import register_jitable
 
 from fbtool.kernels import cache
 from fbtool.kernels.borrowing import borrowed
-from fbtool.kernels.marks import LEAN, OPTIONS, SETUPS, Kernel
+from fbtool.kernels.marks import BASE_OPTIONS, OPTIONS, SETUPS, Kernel
 from fbtool.kernels.variants import ArgumentType, KernelVariant, name_of
 
 _lock = threading.Lock()
@@ -71,7 +71,7 @@ def _dispatcher(variant: KernelVariant, cache_folder: str | None) -> Any:
 
     entry = repeatedly if variant.repeats else once
     entry.__qualname__ = name_of(variant)  # The names of machine code must differ in a process.
-    jit = numba.njit(nogil=not variant.repeats, cache=bool(cache_folder), **LEAN)
+    jit = numba.njit(nogil=not variant.repeats, cache=bool(cache_folder), **BASE_OPTIONS)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder
     try:
         return jit(entry)

@@ -15,7 +15,11 @@ OPTIONS: dict[Kernel, dict[str, Any]] = {}
 
 SETUPS: list[Callable[[], Any]] = []
 
-LEAN: dict[str, Any] = {"error_model": "numpy", "forceinline": False, "no_cfunc_wrapper": True}
+BASE_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "forceinline": False,
+    "no_cfunc_wrapper": True,
+}
 """The options of every kernel. Compiled code does not test for a division by zero."""
 
 
@@ -23,7 +27,7 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """`kernel` with more of numba's options, such as `fastmath=True`."""
 
     def mark(function: Function) -> Function:
-        OPTIONS[function] = LEAN | options
+        OPTIONS[function] = BASE_OPTIONS | options
         return function
 
     return mark
@@ -34,8 +38,9 @@ def kernel(function: Function) -> Function:
     return kernel_with()(function)
 
 
-INLINED = LEAN | {"forceinline": True}
-lean_kernel, inlined_kernel = kernel, kernel_with(**INLINED)
+INLINED = BASE_OPTIONS | {"forceinline": True}
+inlined_kernel = kernel_with(**INLINED)
+"""As `kernel`, but the compiler copies the function into each kernel that calls it."""
 
 
 def on_numba_load(setup: Function) -> Function:

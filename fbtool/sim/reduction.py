@@ -116,11 +116,11 @@ class Follower(NamedTuple):
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         for place in range(len(seen)):
             self.lifted[self.members[seen[place]]] = sums[place]
-        sight = self.sees[self.starts[self.choice[0]] : self.starts[self.choice[0] + 1]]
-        for place in range(len(sight)):
-            loss = self.lifted[sight[place]]
+        shown = self.sees[self.starts[self.choice[0]] : self.starts[self.choice[0] + 1]]
+        for place in range(len(shown)):
+            loss = self.lifted[shown[place]]
             self.sums[place] = rounds if loss < 0 else loss
-        self.leader.observe(rounds, sight, self.sums, rng)
+        self.leader.observe(rounds, shown, self.sums, rng)
 
 
 def _prepare(

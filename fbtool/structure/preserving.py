@@ -21,16 +21,16 @@ def stand_ins(
 ) -> Iterator[tuple[int, list[int], int | None]]:
     """For each outside node that sees a member: the members it sees, and its observer or None."""
     inside = set(members)
-    sights: dict[int, list[int]] = defaultdict(list)
+    members_seen: dict[int, list[int]] = defaultdict(list)
     observers: dict[int, set[int]] = {}
     for member in sorted(inside):
         seers = graph.seen_by.row(member).tolist()
         observers[member] = inside.intersection(seers)
         for seer in seers:
-            sights[seer].append(member)
-    for node in sorted(sights.keys() - inside):
-        able = set.intersection(*(observers[member] for member in sights[node]))
-        yield node, sights[node], min(able, default=None)
+            members_seen[seer].append(member)
+    for node in sorted(members_seen.keys() - inside):
+        able = set.intersection(*(observers[member] for member in members_seen[node]))
+        yield node, members_seen[node], min(able, default=None)
 
 
 def preserving_sets(
@@ -90,10 +90,10 @@ def _repairs(
     while True:
         if budget.expired:
             raise OutOfTime
-        sight = next((seen for _, seen, by in stand_ins(graph, members) if by is None), None)
-        if sight is None:
+        shown = next((seen for _, seen, by in stand_ins(graph, members) if by is None), None)
+        if shown is None:
             return None
-        able = set.intersection(*(set(graph.seen_by.row(member).tolist()) for member in sight))
+        able = set.intersection(*(set(graph.seen_by.row(member).tolist()) for member in shown))
         choices = sorted(able - barred)
         if len(choices) != 1:
             return choices

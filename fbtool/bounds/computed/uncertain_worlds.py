@@ -1,7 +1,7 @@
 """The worlds of `worlds`, on a graph whose edges have probabilities.
 
-A round of action j tells w(j, i) times what one sighting of candidate i does. So any nodes may be
-candidates, and the checker counts what they see of each other.
+A round of action j tells w(j, i) times what one observation of candidate i does. So any nodes may
+be candidates, and the checker counts what they see of each other.
 """
 
 import math
@@ -19,7 +19,7 @@ MOST_FORWARD = 4
 """The forward form looks at each world apart, so it takes few candidates."""
 
 
-class Sight(NamedTuple):
+class Coverage(NamedTuple):
     """What one action sees of the candidates."""
 
     total: float
@@ -28,11 +28,11 @@ class Sight(NamedTuple):
     """Numbers of candidates, each with the chance to see one. A candidate itself comes first."""
 
 
-class Sights(NamedTuple):
+class UncertainVisibility(NamedTuple):
     size: int
-    candidates: list[Sight]
-    safe: list[Sight]
-    other: Sight
+    candidates: list[Coverage]
+    safe: list[Coverage]
+    other: Coverage
     """It tells at least as much as any node that always loses 1."""
 
 
@@ -50,8 +50,10 @@ class UncertainWorlds(Worlds):
         if self.form != "forward":  # Only the mean divergence over the worlds counts.
             totals = total_chances(graph, among)
             own, other = (float(totals[nodes].max(initial=0)) for nodes in (among, others))
-            candidate = Sight(own, [(1, own / count), (count - 1, own / count)])
-            return Sights(count, [candidate], [], Sight(other, [(count, other / count)]))
+            candidate = Coverage(own, [(1, own / count), (count - 1, own / count)])
+            return UncertainVisibility(
+                count, [candidate], [], Coverage(other, [(count, other / count)])
+            )
         require(count <= MOST_FORWARD, f"the forward form has at most {MOST_FORWARD} candidates")
         nodes = np.arange(graph.node_count)
         chances = np.array([total_chances(graph, nodes == one) for one in self.candidates]).T
@@ -59,27 +61,29 @@ class UncertainWorlds(Worlds):
         # The bound is symmetric, convex and rising in a row, so one row with the greatest partial
         # sums stands for all the others.
         partial_sums = (-np.sort(-chances[others])).cumsum(axis=1).max(axis=0, initial=0)
-        other_sight = _sight(np.diff(partial_sums, prepend=0))
-        return Sights(count, [*map(_sight, own_first)], [*map(_sight, chances[safe])], other_sight)
+        other_coverage = _coverage(np.diff(partial_sums, prepend=0))
+        return UncertainVisibility(
+            count, [*map(_coverage, own_first)], [*map(_coverage, chances[safe])], other_coverage
+        )
 
     def actions(self, stage: Stage, view: Any, game: CertifiedGame) -> list[Action]:
         low, high, safe = stage.low, stage.high, stage.safe_loss
         if_best, if_not = self._divergence(stage, 1, 0), self._divergence(stage, 0, 1)
-        require(math.isfinite(if_best + if_not), "one sighting cannot settle the world")
+        require(math.isfinite(if_best + if_not), "one observation cannot settle the world")
         weight, margin = (1 - self.safe_weight) / view.size, 1 + 1000 * MARGIN
 
-        def cases(sight: Sight, first_loss: float, loss: float) -> Action:
+        def cases(coverage: Coverage, first_loss: float, loss: float) -> Action:
             """The action loses `first_loss` in the first group's worlds, and otherwise `loss`."""
-            found = [Case(self.safe_weight, loss - safe, margin * sight.total * if_not)]
-            for place, (count, chance) in enumerate(sight.groups):
-                told = chance * if_best + (sight.total * margin - chance) * if_not
+            found = [Case(self.safe_weight, loss - safe, margin * coverage.total * if_not)]
+            for place, (count, chance) in enumerate(coverage.groups):
+                told = chance * if_best + (coverage.total * margin - chance) * if_not
                 gap = (loss if place else first_loss) - low
                 found.append(Case(weight * count, gap, margin * told))
             return [case for case in found if case.weight]
 
         return [
-            *(cases(sight, low, high) for sight in view.candidates),
-            *(cases(sight, safe, safe) for sight in view.safe),
+            *(cases(coverage, low, high) for coverage in view.candidates),
+            *(cases(coverage, safe, safe) for coverage in view.safe),
             cases(view.other, 1.0, 1.0),
         ]
 
@@ -91,5 +95,5 @@ def total_chances(graph: FeedbackGraph, among: Mask) -> Floats:
     return np.bincount(sources, graph.edge_probabilities()[edges], graph.node_count).astype(float)
 
 
-def _sight(chances: Floats) -> Sight:
-    return Sight(float(chances.sum()), [(1, chance) for chance in chances.tolist()])
+def _coverage(chances: Floats) -> Coverage:
+    return Coverage(float(chances.sum()), [(1, chance) for chance in chances.tolist()])

@@ -1,4 +1,4 @@
-"""Bounds for Hedge, and for the learners that hold an action and look around now and then."""
+"""Bounds for Hedge, and for the learners that keep playing one action and rarely explore."""
 
 from fractions import Fraction
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.kernels import lean_kernel
+from fbtool.kernels import kernel
 from fbtool.kernels.arrays import least_of, sum_of
 from fbtool.learners import needs
 from fbtool.learners.algorithms import exp3g
@@ -65,7 +65,7 @@ class FallingRate(NamedTuple):
         return np.asarray(self.weights)[:-1] / self.total[0]
 
 
-@lean_kernel
+@kernel
 def _exponentiate(estimates: Floats, rate: float, weights: Floats) -> float:
     """Set each weight to exp(−rate × (estimate − least estimate)), and return their sum.
 

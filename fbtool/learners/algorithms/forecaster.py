@@ -1,6 +1,6 @@
-"""Exponential weights that hold an action, and look at the losses now and then.
+"""Exponential weights that keep playing one action, and learn from the losses now and then.
 
-| learner | looks | by playing | then |
+| learner | learns | by playing | then |
 |---|---|---|---|
 | Hedge | every round | the held action | redraws |
 | Shrinking Dartboard | every round | the held action | may keep it |
@@ -34,7 +34,7 @@ _NEXT, _LATEST = range(2)
 class Forecaster(NamedTuple):
     hazard: float
     lookouts: Exploration
-    """The actions to look from; none, to look from the held one."""
+    """The actions to play in order to see losses; none, to play the held one."""
     rates: Floats
     """For each node, η over the chance that a round shows its loss."""
     sticky: bool

@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.kernels import lean_kernel
+from fbtool.kernels import kernel
 from fbtool.kernels.arrays import least_of, sum_of
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
@@ -77,7 +77,7 @@ class Tsallis(NamedTuple):
         return np.asarray(self.weights)[:-1] / self.total[0]
 
 
-@lean_kernel
+@kernel
 def _normalise(
     distances: Floats, weights: Floats, slopes: Floats, scale: float, power: float, afresh: bool
 ) -> float:
@@ -109,7 +109,7 @@ def _normalise(
     return total
 
 
-@lean_kernel
+@kernel
 def _move_by_series(
     distances: Floats, weights: Floats, slopes: Floats, power: float, move: float
 ) -> None:

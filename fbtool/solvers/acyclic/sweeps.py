@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.independent.greedy import greedy_bounds
 from fbtool.solvers.kernel_arrays import Counts, Nodes, integers
 from fbtool.solvers.work import extent
@@ -70,7 +70,7 @@ def _run(sweep: Callable[..., int], edges: Csr, budget: Budget, *rest: Any) -> i
     return quickest(sweep, extent(edges), budget)(edges.starts, edges.indices, *rest)
 
 
-@lean_kernel
+@kernel
 def _break_cycles(
     starts: Counts, indices: Nodes, states: Nodes, path: Nodes, cursors: Nodes, whole: bool
 ) -> int:
@@ -110,7 +110,7 @@ def _break_cycles(
     return count
 
 
-@lean_kernel
+@kernel
 def _tarjan(
     starts: Counts,
     indices: Nodes,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.budget import Budget
-from fbtool.kernels import compiled, is_loaded, lean_kernel, order_ahead
+from fbtool.kernels import compiled, is_loaded, kernel, order_ahead
 from fbtool.solvers.cover import tableau
 from fbtool.solvers.cover.endgame import Endgame, endgame_of, finish, is_near_end
 from fbtool.solvers.cover.incidence import Incidence, neighbours
@@ -100,7 +100,7 @@ class Branching:
         return np.flatnonzero(self._tree.best) if self._tree.counters[_UPPER] < upper else None
 
 
-@lean_kernel
+@kernel
 def _search(
     graph: Incidence, stack: Tableau, tree: _Tree, endgame: Endgame | None, work: int
 ) -> None:
@@ -138,7 +138,7 @@ def _search(
             _branch(graph, stack, tree, level, limit - bound)
 
 
-@lean_kernel
+@kernel
 def _bound(graph: Incidence, stack: Tableau, level: int, costs: Floats) -> float:
     """The bound that the tableau's prices prove. Leaves each row's reduced cost in `costs`."""
     status, rows = stack.status[level], graph.row_count
@@ -156,7 +156,7 @@ def _bound(graph: Incidence, stack: Tableau, level: int, costs: Floats) -> float
     return bound
 
 
-@lean_kernel
+@kernel
 def _branch(graph: Incidence, stack: Tableau, tree: _Tree, level: int, slack: float) -> None:
     """Forbid the rows that cost more than `slack`, then branch, or close the node."""
     status, upper = stack.status[level], tree.counters[_UPPER]
@@ -181,7 +181,7 @@ def _branch(graph: Incidence, stack: Tableau, tree: _Tree, level: int, slack: fl
     tree.bounds[level] = np.inf
 
 
-@lean_kernel
+@kernel
 def _useful_row(graph: Incidence, status: NDArray[np.int32]) -> int:
     """A free row that holds an uncovered column, unless the node is `_COVERED` or `_STUCK`."""
     useful = _COVERED
@@ -197,7 +197,7 @@ def _useful_row(graph: Incidence, status: NDArray[np.int32]) -> int:
     return useful
 
 
-@lean_kernel
+@kernel
 def _branching_row(stack: Tableau, level: int, rows: int, fallback: int) -> int:
     """A heavy fractional row with a short line, so that moving it either way costs the most."""
     best, top = fallback, 0.0

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.bits import lowest_bit
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 from fbtool.solvers.cover.ordering import MAX_ROWS, MAX_WIDTH, Ordering
@@ -68,7 +68,7 @@ def cover_by_elimination(graph: Incidence, ordering: Ordering, budget: Budget) -
     return np.flatnonzero(chosen)
 
 
-@lean_kernel
+@kernel
 def _advance(
     graph: Incidence, tables: _Tables, chosen: Ints, step: int, done: int
 ) -> tuple[int, int]:
@@ -100,7 +100,7 @@ def _advance(
     return step, done
 
 
-@lean_kernel
+@kernel
 def _sum_block(graph: Incidence, tables: _Tables, step: int, first: int, size: int) -> None:
     """The cost of `size` choices from `first` on, without the step's row and with it."""
     row, width, bits = tables.rows[step], tables.widths[step], tables.bits

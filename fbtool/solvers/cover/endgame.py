@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import lean_kernel
+from fbtool.kernels import kernel
 from fbtool.solvers.bits import Words, bit, lowest_bit, pack_rows, popcount
 from fbtool.solvers.cover.incidence import Incidence
 from fbtool.solvers.cover.tableau import FREE, IN
@@ -52,7 +52,7 @@ def endgame_of(graph: Incidence) -> Endgame:
     )
 
 
-@lean_kernel
+@kernel
 def is_near_end(game: Endgame, status: NDArray[np.int32], upper: int, cells: int) -> bool:
     """Whether `finish` promises to be cheaper than going on with a tableau of `cells` cells."""
     rows = len(game.columns_of)
@@ -70,7 +70,7 @@ def is_near_end(game: Endgame, status: NDArray[np.int32], upper: int, cells: int
     return holders >= 0 and work <= min(_WORK_PER_CELL * cells, _MAX_WORK // 2)
 
 
-@lean_kernel
+@kernel
 def finish(game: Endgame, status: NDArray[np.int32], upper: int, best: Mask) -> tuple[int, int]:
     """After `is_near_end`, look for a cover smaller than `upper`, and mark it in `best`.
 
@@ -107,7 +107,7 @@ def finish(game: Endgame, status: NDArray[np.int32], upper: int, best: Mask) -> 
     return upper, work
 
 
-@lean_kernel
+@kernel
 def _choose_branches(game: Endgame, depth: int) -> int:
     """Mark the holders of the rarest uncovered column.
 
@@ -131,7 +131,7 @@ def _choose_branches(game: Endgame, depth: int) -> int:
     return total // columns if columns else -1
 
 
-@lean_kernel
+@kernel
 def _common_holders(game: Endgame, depth: int) -> int:
     """Mark the rows that hold every uncovered column. Returns -1 if all are covered, else 0."""
     outcome = -1
@@ -149,7 +149,7 @@ def _common_holders(game: Endgame, depth: int) -> int:
     return outcome
 
 
-@lean_kernel
+@kernel
 def _pop(sets: Words, depth: int) -> int:
     for word in range(sets.shape[1]):
         if sets[depth, word]:
@@ -159,7 +159,7 @@ def _pop(sets: Words, depth: int) -> int:
     return -1
 
 
-@lean_kernel
+@kernel
 def _set_bits(words: Words, values: NDArray[np.int32], wanted: int) -> None:
     for word in range(len(words)):
         words[word] = 0

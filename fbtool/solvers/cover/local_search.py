@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, order_ahead, quickest
+from fbtool.kernels import kernel, order_ahead, quickest
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 from fbtool.solvers.random_numbers import random_below
 from fbtool.sparse import Ints, Mask
@@ -73,7 +73,7 @@ class LocalSearch:
         return np.flatnonzero(self._state.best)
 
 
-@lean_kernel
+@kernel
 def _search(graph: Incidence, state: _Weighting, start: Ints, work: int, lower: int) -> None:
     counters = state.counters
     while work > 0 and counters[_BEST] > lower:
@@ -94,7 +94,7 @@ def _search(graph: Incidence, state: _Weighting, start: Ints, work: int, lower: 
                 work -= _credit_holders(graph, state, column, 1)
 
 
-@lean_kernel
+@kernel
 def _save(state: _Weighting) -> None:
     for row in state.changed[: state.counters[_CHANGED]]:
         state.best[row] = state.load[row] > 0
@@ -103,7 +103,7 @@ def _save(state: _Weighting) -> None:
     state.counters[_BEST] = state.counters[_CHOSEN]
 
 
-@lean_kernel
+@kernel
 def _row_to_drop(state: _Weighting) -> int:
     """The cheapest, then oldest, of the chosen rows or a sample; not the one just taken."""
     size, weight, trace = state.counters[_CHOSEN], state.weight, state.trace
@@ -118,7 +118,7 @@ def _row_to_drop(state: _Weighting) -> int:
     return best
 
 
-@lean_kernel
+@kernel
 def _row_to_take(graph: Incidence, state: _Weighting, column: int) -> int:
     """The most gainful, then oldest, holder; not the one just dropped."""
     weight, trace = state.weight, state.trace
@@ -131,7 +131,7 @@ def _row_to_take(graph: Incidence, state: _Weighting, column: int) -> int:
     return best
 
 
-@lean_kernel
+@kernel
 def _flip(graph: Incidence, state: _Weighting, row: int) -> int:
     """Take or drop a row. Returns the steps taken."""
     counters, weight, load, trace = state.counters, state.weight, state.load, state.trace
@@ -159,7 +159,7 @@ def _flip(graph: Incidence, state: _Weighting, row: int) -> int:
     return steps
 
 
-@lean_kernel
+@kernel
 def _credit_holders(graph: Incidence, state: _Weighting, column: int, amount: int) -> int:
     holders = neighbours(graph, column)
     for row in holders:
@@ -167,7 +167,7 @@ def _credit_holders(graph: Incidence, state: _Weighting, column: int, amount: in
     return len(holders)
 
 
-@lean_kernel
+@kernel
 def _move(state: _Weighting, which: int, vertex: int, joining: bool) -> None:
     """Add a vertex to one of the two lists, or remove it."""
     members, size = state.lists[which], state.counters[which]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.bits import Words, bit, lowest_bit, popcount
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 
@@ -48,7 +48,7 @@ def narrow_ordering(graph: Incidence, budget: Budget) -> Ordering | None:
     return Ordering(rows, widths, scopes)
 
 
-@lean_kernel
+@kernel
 def _eliminate(
     graph: Incidence,
     ties: Words,
@@ -88,7 +88,7 @@ def _eliminate(
     return True
 
 
-@lean_kernel
+@kernel
 def _tie(ties: Words, costs: NDArray[np.int64], one: int, two: int) -> None:
     for word in range(ties.shape[1]):
         common = ties[one, word] & ties[two, word]
@@ -99,7 +99,7 @@ def _tie(ties: Words, costs: NDArray[np.int64], one: int, two: int) -> None:
     ties[two, one >> 6] |= bit(one)
 
 
-@lean_kernel
+@kernel
 def _cost(ties: Words, row: int, scope: NDArray[np.int64]) -> int:
     """The ties that eliminating the row would add, and to a lesser degree those that it has."""
     width = _list_bits(ties[row], scope)
@@ -112,7 +112,7 @@ def _cost(ties: Words, row: int, scope: NDArray[np.int64]) -> int:
     return missing // 2 * MAX_WIDTH + width
 
 
-@lean_kernel
+@kernel
 def _list_bits(words: Words, positions: NDArray[np.int64]) -> int:
     """List the set bits and count them, but stop at the first for which there is no room."""
     count = 0

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel
+from fbtool.kernels import kernel
 from fbtool.kernels.arrays import first_above
 from fbtool.solvers.cover.incidence import Incidence, incidence_of, neighbours
 from fbtool.solvers.work import run_to_end
@@ -82,7 +82,7 @@ def reduce(sets: Csr, budget: Budget) -> Reduced:
     )
 
 
-@lean_kernel
+@kernel
 def _apply_rules(graph: Incidence, state: _Reduction, work: int) -> bool:
     """Do about `work` steps, and say whether the fixed point is reached."""
     heads, tails = state.heads, state.tails
@@ -98,7 +98,7 @@ def _apply_rules(graph: Incidence, state: _Reduction, work: int) -> bool:
     return False
 
 
-@lean_kernel
+@kernel
 def _examine(graph: Incidence, state: _Reduction, vertex: int) -> int:
     """Apply the rules in which this vertex is the smaller one. Returns the steps taken."""
     alive, degree, members = state.alive, state.degree, state.members
@@ -138,7 +138,7 @@ def _examine(graph: Incidence, state: _Reduction, vertex: int) -> int:
     return steps
 
 
-@lean_kernel
+@kernel
 def _count_found(wanted: NDArray[np.int32], among: NDArray[np.int32]) -> int:
     """How many of `wanted` are found before the first that is not. Both ascend."""
     low = 0
@@ -149,7 +149,7 @@ def _count_found(wanted: NDArray[np.int32], among: NDArray[np.int32]) -> int:
     return len(wanted)
 
 
-@lean_kernel
+@kernel
 def _take(graph: Incidence, state: _Reduction, row: int) -> int:
     state.settled[row], state.alive[row] = True, False
     steps = 0
@@ -159,7 +159,7 @@ def _take(graph: Incidence, state: _Reduction, row: int) -> int:
     return steps
 
 
-@lean_kernel
+@kernel
 def _remove(graph: Incidence, state: _Reduction, vertex: int) -> int:
     state.alive[vertex] = False
     for other in neighbours(graph, vertex):

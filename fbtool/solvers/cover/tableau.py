@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import kernel_with, lean_kernel
+from fbtool.kernels import kernel, kernel_with
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 
 vector_kernel = kernel_with(fastmath=True, forceinline=True)
@@ -65,7 +65,7 @@ def start(graph: Incidence, stack: Tableau) -> None:
     stack.shape[0] = len(cells), rows + 1
 
 
-@lean_kernel
+@kernel
 def copy_down(stack: Tableau, level: int) -> None:
     lines, places = stack.shape[level, LINES], stack.shape[level, PLACES]
     stack.shape[level + 1, LINES], stack.shape[level + 1, PLACES] = lines, places
@@ -79,7 +79,7 @@ def copy_down(stack: Tableau, level: int) -> None:
         stack.status[level + 1, vertex] = stack.status[level, vertex]
 
 
-@lean_kernel
+@kernel
 def shrink(stack: Tableau, level: int, rows: int) -> None:
     """Drop the lines of satisfied columns, and the places of fixed rows."""
     cells, basic, status = stack.cells[level], stack.basic[level], stack.status[level]
@@ -96,7 +96,7 @@ def shrink(stack: Tableau, level: int, rows: int) -> None:
             _drop_place(stack, level, place)
 
 
-@lean_kernel
+@kernel
 def _drop_place(stack: Tableau, level: int, place: int) -> None:
     cells, last = stack.cells[level], stack.shape[level, PLACES] - 1
     for line in range(stack.shape[level, LINES]):
@@ -106,7 +106,7 @@ def _drop_place(stack: Tableau, level: int, place: int) -> None:
     stack.shape[level, PLACES] = last
 
 
-@lean_kernel
+@kernel
 def take(graph: Incidence, stack: Tableau, level: int, row: int) -> None:
     """Fix a row at 1. From now on its variable stands for its weight less 1."""
     cells, status = stack.cells[level], stack.status[level]
@@ -122,7 +122,7 @@ def take(graph: Incidence, stack: Tableau, level: int, row: int) -> None:
                 cells[line, 0] += cells[line, place]
 
 
-@lean_kernel
+@kernel
 def improve(stack: Tableau, level: int, rows: int) -> int:
     """Pivot once, which raises the objective. Returns the work done, or 0 if no pivot helps."""
     cells, basic, status = stack.cells[level], stack.basic[level], stack.status[level]
@@ -160,7 +160,7 @@ def improve(stack: Tableau, level: int, rows: int) -> int:
     return work
 
 
-@lean_kernel
+@kernel
 def _entering(costs: Singles, line: Singles, places: int) -> int:
     """The place whose cost first reaches 0 as the line's constant moves to 0, or 0 if none."""
     sign = np.float32(1 if line[0] < 0 else -1)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel
+from fbtool.kernels import kernel
 from fbtool.solvers.bits import lowest_bit, popcount
 from fbtool.solvers.cover.parts import Parts
 from fbtool.solvers.work import run_to_end
@@ -51,7 +51,7 @@ def solve_small_parts(parts: Parts, budget: Budget) -> tuple[Ints, Ints]:
     return np.flatnonzero(covers), np.flatnonzero(covers[part_of_row] & row_bits)
 
 
-@lean_kernel
+@kernel
 def _search_parts(words: _Words, work: int) -> bool:
     """Search whole parts until the work is used up. Returns whether none is left."""
     while work > 0 and words.next_part[0] < len(words.covers):
@@ -60,7 +60,7 @@ def _search_parts(words: _Words, work: int) -> bool:
     return bool(words.next_part[0] == len(words.covers))
 
 
-@lean_kernel
+@kernel
 def _search(words: _Words, part: int) -> int:
     """Store a least cover of the part, unless that takes too many nodes. Returns their number."""
     columns_of = words.columns_of[words.row_starts[part] : words.row_starts[part + 1]]
@@ -93,7 +93,7 @@ def _search(words: _Words, part: int) -> int:
     return NODE_LIMIT
 
 
-@lean_kernel
+@kernel
 def _branches(
     columns_of: Any, holders_of: Any, by_gain: Any, uncovered: Any, allowed: Any, room: int
 ) -> int:
@@ -131,7 +131,7 @@ def _branches(
     return 0 if cost > room + 1e-9 else rarest
 
 
-@lean_kernel
+@kernel
 def _best_row(columns_of: Any, uncovered: Any, rows: Any) -> tuple[int, int]:
     """The row that covers the most, and the rows that cover nothing beyond it."""
     best = most = spent = 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.bits import ONE, Words, bit, lowest_bit
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, integers
 
@@ -160,7 +160,7 @@ def _waive(clauses: Clauses, count: int, first: int) -> int:
     return end
 
 
-@lean_kernel
+@kernel
 def find_excess(
     clauses: Clauses, adjacency: Words, nodes: Words, limit: int, excess: Words, patience: int
 ) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.concurrency import POLL_SECONDS
-from fbtool.kernels import COMPILING_NOTICE, inlined_kernel, lean_kernel, order_ahead
+from fbtool.kernels import COMPILING_NOTICE, inlined_kernel, kernel, order_ahead
 from fbtool.solvers.highs import MAX_ENTRIES
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.solvers.work import SLICE, run_to_end
@@ -64,7 +64,7 @@ def _grow(growth: _Growth, node: int, second: int) -> int:
     return work
 
 
-@lean_kernel
+@kernel
 def _cover_edges(growth: _Growth, work: int) -> bool:
     starts, counts = growth.starts, growth.counts
     while counts[_ENTRY] < len(growth.indices) and counts[_USED] <= MAX_ENTRIES:

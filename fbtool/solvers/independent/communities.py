@@ -3,7 +3,7 @@
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Ints
@@ -12,7 +12,7 @@ _MAX_SWEEPS = 6
 _SIZE, _VOLUME, _LINKS = range(3)
 
 
-@lean_kernel
+@kernel
 def _move_nodes(
     starts: Counts, indices: Nodes, label: Counts, own: Counts, sums: Counts, max_size: int
 ) -> bool:

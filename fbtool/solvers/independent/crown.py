@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel
+from fbtool.kernels import kernel
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, integers
 from fbtool.solvers.work import run_to_end
 from fbtool.sparse import Csr, Mask
@@ -30,7 +30,7 @@ class _Matching(NamedTuple):
     counts: Counts
 
 
-@lean_kernel
+@kernel
 def _augment(matching: _Matching, work: int) -> bool:
     """Depth-first searches from all free left nodes, in phases, until a phase adds no pair."""
     starts, indices, owner, partner, reached_in, path, tried, unowned_from, counts = matching

@@ -8,7 +8,7 @@ neighbours: α falls by exactly 1. At degree 2 this is folding. With no rim, the
 
 from typing import NamedTuple
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.kernel_arrays import Nodes, integers
 from fbtool.sparse import Mask
 
@@ -60,7 +60,7 @@ def is_thrifty(rim_size: int, spout_degree: int) -> bool:
     return (rim_size - 1) * spout_degree <= _MAX_GROWTH
 
 
-@lean_kernel
+@kernel
 def unfold(steps: Steps, count: int, chosen: Mask) -> None:
     """Extend an independent set of what the first `count` steps left, by one node a step."""
     for step in range(count - 1, -1, -1):

@@ -3,13 +3,13 @@
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.kernel_arrays import Counts, Nodes, flags, integers
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Mask
 
 
-@lean_kernel
+@kernel
 def _sweep(
     starts: Counts,
     indices: Nodes,
@@ -54,7 +54,7 @@ def greedy_bounds(graph: Csr, budget: Budget) -> tuple[Mask, Mask]:
     return chosen, leads
 
 
-@lean_kernel
+@kernel
 def _spread(starts: Counts, indices: Nodes, queue: Nodes, seen: Mask, blocked: Mask) -> None:
     head = tail = 0
     for root in range(len(seen)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import inlined_kernel, lean_kernel, quickest
+from fbtool.kernels import inlined_kernel, kernel, quickest
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, integers
 from fbtool.sparse import Csr, Mask
 
@@ -38,7 +38,7 @@ def new_lists(graph: Csr) -> Lists:
     return Lists(pool, graph.starts[:-1].copy(), ends.copy(), ends.copy(), degree, alive, counts)
 
 
-@lean_kernel
+@kernel
 def _copy_out(lists: Lists, number: Nodes, places: Counts, indices: Nodes) -> None:
     # Writing the transpose, which is the same graph, leaves every row sorted.
     for node in range(len(number)):
@@ -60,7 +60,7 @@ def remaining_graph(lists: Lists, budget: Budget) -> Csr:
     return Csr(starts, indices, len(starts) - 1)
 
 
-@lean_kernel
+@kernel
 def span(lists: Lists, node: int) -> slice:
     """Where the node's living neighbours stand in the pool."""
     begin, end = lists.begin[node], lists.end[node]
@@ -74,7 +74,7 @@ def span(lists: Lists, node: int) -> slice:
     return slice(begin, end)
 
 
-@lean_kernel
+@kernel
 def adjacent(lists: Lists, node: int, other: int) -> bool:
     if lists.end[node] - lists.begin[node] > lists.end[other] - lists.begin[other]:
         node, other = other, node
@@ -92,7 +92,7 @@ def has_room(lists: Lists, growth: int) -> bool:
     return bool(lists.counts[_USED] + 4 * growth <= len(lists.pool))
 
 
-@lean_kernel
+@kernel
 def append(lists: Lists, node: int, other: int) -> None:
     """Add one direction of an edge."""
     if lists.end[node] == lists.limit[node]:

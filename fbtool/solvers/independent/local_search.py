@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.solvers.random_numbers import random_below
 from fbtool.sparse import Csr, Ints, Mask
@@ -57,7 +57,7 @@ def new_swap_search(graph: Csr, start: Ints) -> SwapSearch:
     )
 
 
-@lean_kernel
+@kernel
 def _flip(walk: SwapSearch, node: int) -> int:
     """Move a node into the set or out of it. Returns the work done."""
     counts, blockers, blocker_xor = walk.counts, walk.blockers, walk.blocker_xor
@@ -107,7 +107,7 @@ def _force_random_node(walk: SwapSearch) -> int:
     return work
 
 
-@lean_kernel
+@kernel
 def swap_nodes(walk: SwapSearch, work: int) -> bool:
     """Walk until the set reaches `counts[TARGET]`. The largest so far is left in `best`."""
     counts = walk.counts

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.independent.funnel import (
     MAX_DEGREE,
     Steps,
@@ -50,7 +50,7 @@ def new_reducer(graph: Csr) -> Reducer:
     return Reducer(*parts, integers(size), flags(size), counters(6))
 
 
-@lean_kernel
+@kernel
 def _remove(reducer: Reducer, node: int) -> None:
     lists, counts = reducer.lists, reducer.counts
     lists.alive[node] = False
@@ -135,7 +135,7 @@ def _try_funnel(reducer: Reducer, node: int) -> bool:
     return True
 
 
-@lean_kernel
+@kernel
 def reduce_graph(reducer: Reducer, work: int) -> bool:
     """Cheap tests remove the most: the first sweep takes leaves, and the second funnels too."""
     lists, counts = reducer.lists, reducer.counts

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.bits import ONE, Words, bit, lowest_bit
 from fbtool.solvers.independent.bound import Clauses, find_excess, new_clauses
 from fbtool.solvers.independent.funnel import unfold
@@ -85,7 +85,7 @@ def _visit(search: Search, depth: int) -> None:
         branches[top >> 6] = bit(top)
 
 
-@lean_kernel
+@kernel
 def explore(search: Search, work: int) -> bool:
     """Look for a set larger than `counts[BEST]`, until the tree or the work is used up."""
     trail, counts = search.trail, search.counts

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.bits import ONE, Words, bit, lowest_bit, popcount
 from fbtool.solvers.independent.funnel import (
     MAX_DEGREE,
@@ -36,7 +36,7 @@ def strike(adjacency: Words, node: int, nodes: Words) -> None:
         nodes[word] &= ~adjacency[node, word]
 
 
-@lean_kernel
+@kernel
 def toggle_edges(trail: Trail, step: int) -> None:
     """Add the edges of a step, or take them out again."""
     for place in range(trail.steps.rim_size[step]):
@@ -87,7 +87,7 @@ def _try_funnel(trail: Trail, step: int, node: int, nodes: Words) -> bool:
     return True
 
 
-@lean_kernel
+@kernel
 def reduce(trail: Trail, count: int, nodes: Words) -> tuple[int, int]:
     """Remove funnels from `nodes`, as steps from `count` on, until none is left.
 

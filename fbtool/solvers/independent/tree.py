@@ -3,7 +3,7 @@
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.bits import Words, bit
 from fbtool.solvers.independent.search import BEST, Search, explore, new_search
 from fbtool.solvers.kernel_arrays import Counts, Nodes, integers
@@ -24,7 +24,7 @@ def is_searchable(graph: Csr) -> bool:
     return size <= _MAX_NODES or (size <= _MAX_DENSE_NODES and size**2 <= 8 * len(graph.indices))
 
 
-@lean_kernel
+@kernel
 def _arrange(starts: Counts, indices: Nodes, degree: Counts, rank: Nodes, adjacency: Words) -> None:
     """Give the last free place to a node of the highest remaining degree, again and again."""
     size = len(rank)

@@ -8,7 +8,7 @@ domination rule.
 
 from typing import NamedTuple
 
-from fbtool.kernels import inlined_kernel, lean_kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.independent.lists import WORK, Lists, span
 from fbtool.solvers.kernel_arrays import Nodes, integers
 
@@ -51,7 +51,7 @@ def _outside_neighbour(lists: Lists, touches: Nodes, node: int) -> int:
     return found
 
 
-@lean_kernel
+@kernel
 def is_unconfined(lists: Lists, space: Confinement, node: int) -> bool:
     closed, touches = space
     size, member = 0, node

@@ -3,13 +3,13 @@
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import lean_kernel, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr
 
 
-@lean_kernel
+@kernel
 def _transpose(starts: Counts, indices: Nodes, ends: Counts, sources: Nodes) -> None:
     """List the sources of each node's edges. Node v's list ends at `ends[v + 1]`."""
     for target in indices:
@@ -22,7 +22,7 @@ def _transpose(starts: Counts, indices: Nodes, ends: Counts, sources: Nodes) -> 
             ends[target + 1] += 1
 
 
-@lean_kernel
+@kernel
 def _merge(
     starts: Counts, indices: Nodes, ends: Counts, sources: Nodes, new_starts: Counts, both: Nodes
 ) -> None:
