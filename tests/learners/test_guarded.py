@@ -309,7 +309,7 @@ def test_the_guarantee_is_near_the_least_bound_of_any_learner(family):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("delay", [0, 20])
-@pytest.mark.parametrize("losses", ["change:0.3", "hardest"])
+@pytest.mark.parametrize("losses", ["alternate", "tailored", "lure", "change:0.3", "hardest"])
 @pytest.mark.parametrize("family", ["bandit", "full-information", "revealing-action"])
 def test_mean_regret_is_under_the_guarantee_on_hostile_losses(family, losses, delay):
     graph = fbtool.generate(family, 3)
@@ -317,6 +317,29 @@ def test_mean_regret_is_under_the_guarantee_on_hostile_losses(family, losses, de
     assert result.regret.mean < result.simulations[0].bound < 20_000 / 8
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("max_pending", [1, 8])
+@pytest.mark.parametrize("family", ["bandit", "revealing-action"])
+def test_mean_regret_is_under_the_guarantee_when_the_worst_action_is_always_proposed(
+    family, max_pending
+):
+    analysis, losses, regrets = fbtool.analyze(fbtool.generate(family, 3)), [1, 0.6, 0.1], []
+    for seed in range(8):
+        agent = fbtool.learner(
+            analysis, "guarded", horizon=5000, max_pending=max_pending, seed=seed
+        )
+        waiting, regret = [], 0.0
+        for _ in range(5000):
+            waiting.append(agent.decide(proposal="0"))
+            regret += losses[int(waiting[-1].action)] - min(losses)
+            if len(waiting) == max_pending:
+                oldest = waiting.pop(0)
+                agent.observe({node: losses[int(node)] for node in oldest.sees}, decision=oldest.id)
+        regrets.append(regret)
+    assert agent.guarantee / 4 < np.mean(regrets) < agent.guarantee + 3 * np.std(regrets) / 8**0.5
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("before", "after"), [((0, 1), (1, 0)), ((0.2, 0.8), (0.8, 0.2))])
 def test_a_change_of_best_action_rarely_costs_three_times_the_guarantee(before, after):
     means = np.where(np.arange(10**4)[:, None] < 3000, before, after)

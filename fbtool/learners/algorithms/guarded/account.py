@@ -21,7 +21,7 @@ _TINY = 1e-280
 
 @compilable
 class Account(NamedTuple):
-    """Between calls of `open_plan`, X_i = `excess[i]` + common − age · `bases[i]`.
+    """During a plan, X_i = `excess[i]` + common − age · `bases[i]`.
 
     So a round changes the common part, the age, and the entries of the nodes that it sees.
     A plan splits the room of each X_i in two. Its entry of `excess` stays under a ceiling, and
@@ -84,6 +84,7 @@ class Account(NamedTuple):
         if not surge + 1.0 < least_room:
             return False
         totals[_SURGE], totals[_MEAN_BASE], totals[_LEAST_BASE] = surge, 0.0, 1.0
+        # The margin covers one round, and a quarter of the room that is left lets the plan last.
         totals[_MARGIN] = surge + 1.0 + (least_room - surge - 1.0) / 4
         for node in range(len(rooms)):
             own_room = rooms[node] - totals[_MARGIN]
@@ -158,4 +159,5 @@ def _exp(x: float) -> float:
 
 def new_account(count: int, rate: float, allowance: float, reserve: float) -> Account:
     excess = np.full(count, -reserve - math.log(count) / rate)
-    return Account(rate, allowance, excess, *(np.zeros(count) for _ in range(3)), np.zeros(6))
+    bases, ceilings, lent = (np.zeros(count) for _ in range(3))
+    return Account(rate, allowance, excess, bases, ceilings, lent, totals=np.zeros(6))

@@ -101,7 +101,9 @@ class Tallies(NamedTuple):
 
 
 def empty_tallies(count: int) -> Tallies:
-    return Tallies(*(np.zeros(count) for _ in range(6)), np.full(count, _PRIOR_CHANGE**2))
+    tallies = Tallies(*(np.zeros(count) for _ in Tallies._fields))
+    tallies.changes[:] = _PRIOR_CHANGE**2
+    return tallies
 
 
 @compilable
