@@ -4,6 +4,7 @@ import ast
 import graphlib
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -114,6 +115,17 @@ def test_imports_flow_one_way(imports):
         for other in others
         if part(other) != part(module) and DEPTH[part(other)] >= DEPTH[part(module)]
     }
+
+
+def test_no_two_classes_of_the_library_share_a_name():
+    names = Counter(
+        node.name
+        for path in (ROOT / "fbtool").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ClassDef)
+    )
+    assert len(names) > 100
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_top_level_loads_its_names_on_first_use():

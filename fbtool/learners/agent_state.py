@@ -19,7 +19,7 @@ from fbtool.learners.algorithms.guarded.player import HEARD, Guarded
 from fbtool.learners.algorithms.guarded.policy import inherit
 from fbtool.learners.compilable import state_arrays
 from fbtool.learners.draws import generator
-from fbtool.learners.game import Plan
+from fbtool.learners.game import LearnerPlan
 from fbtool.learners.holds import Hold
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
@@ -93,7 +93,7 @@ class Progress:
 
 
 class Snapshot(NamedTuple):
-    plan: Plan
+    plan: LearnerPlan
     progress: Progress
     arrays: Mapping[str, Any]
     generator: Mapping[str, Any]
@@ -102,7 +102,7 @@ class Snapshot(NamedTuple):
 class Run(NamedTuple):
     """A started learner."""
 
-    plan: Plan
+    plan: LearnerPlan
     player: Any
     """As the interpreter reads it quickly. `started` is the same player with NumPy's arrays."""
     started: Any
@@ -131,7 +131,7 @@ class AgentState:
         self.run, self.can_restore = self._run_of(plan, horizon), plan.compilable
         self.progress = Progress(horizon, horizon, plan.guarantee)
 
-    def tuned(self, length: int) -> Plan:
+    def tuned(self, length: int) -> LearnerPlan:
         return self.learner.tuned(self.problem, length, **self.overrides)
 
     def labels_for(self, action: int) -> tuple[str, tuple[str, ...]]:
@@ -309,7 +309,7 @@ class AgentState:
         else:
             progress.guarantee = None
 
-    def _run_of(self, plan: Plan, length: int) -> Run:
+    def _run_of(self, plan: LearnerPlan, length: int) -> Run:
         game = self.problem.game(length)
         starter = plan.prepare(game, plan)
         player = starter(self.rng)

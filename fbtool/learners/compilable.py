@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import inlined_kernel, kernel, on_numba_load
+from fbtool.kernels import on_numba_load
 from fbtool.kernels.marks import INLINED
 
 Class = TypeVar("Class", bound=type)
@@ -22,8 +22,6 @@ Nodes = NDArray[np.uint32]
 Array = TypeVar("Array")
 Scratch = Annotated[Array, "scratch"]
 """The type of a field that carries nothing from one call to the next, and so is not saved."""
-
-inlined, outlined = inlined_kernel, kernel
 
 _registered: set[str] = set()
 _classes: set[type] = set()

@@ -7,7 +7,7 @@ import math
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
 
-from fbtool.learners.compilable import inlined, outlined
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.learners.weights import Weights, weights_from
 from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats
@@ -33,7 +33,7 @@ def certain(action: int, count: int) -> Floats:
     return (np.arange(count) == action).astype(float)
 
 
-@outlined
+@kernel
 def binomial(trials: int, chance: float, rng: Generator) -> int:
     """The number of successes. Up to a few hundred trials, counting bits beats numpy's method."""
     if chance >= 1.0:
@@ -68,7 +68,7 @@ def hazard_of(chance: float) -> float:
     return math.inf if chance >= 1 else max(-math.log1p(-chance), 1e-300)
 
 
-@inlined
+@inlined_kernel
 def failures(hazard: float, rng: Generator) -> int:
     """How many trials fail before the first success."""
     if hazard == math.inf:
@@ -76,12 +76,12 @@ def failures(hazard: float, rng: Generator) -> int:
     return int(min(-math.log(1.0 - rng.random()) / hazard, float(FOREVER)))
 
 
-@inlined
+@inlined_kernel
 def uniform_below(count: int, rng: Generator) -> int:
     return min(int(rng.random() * count), count - 1)
 
 
-@inlined
+@inlined_kernel
 def proportional(weights: Floats, total: float, rng: Generator) -> int:
     """A place drawn by its weight. For weights that all change in every round."""
     while True:  # Again only if rounding leaves the point past the end.

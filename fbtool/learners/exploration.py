@@ -7,7 +7,7 @@ import numpy as np
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels.arrays import first_above
 from fbtool.learners.compilable import Nodes, compilable
-from fbtool.learners.game import Plan
+from fbtool.learners.game import LearnerPlan
 from fbtool.sparse import Floats
 
 
@@ -31,7 +31,7 @@ class Exploration(NamedTuple):
         return (1 - self.rate) * shares + self.played
 
 
-def exploration_for(graph: FeedbackGraph, plan: Plan, rate: float) -> Exploration:
+def exploration_for(graph: FeedbackGraph, plan: LearnerPlan, rate: float) -> Exploration:
     """On the plan's nodes or, if it names none, on all of them."""
     nodes, weights = plan.exploration, plan.exploration_weights
     if rate and not len(nodes):

@@ -76,10 +76,10 @@ Starter = Callable[[Generator], Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class LearnerPlan:
     """A learner with its parameters set. `prepare` does the work that all its runs share."""
 
-    prepare: Callable[[Game, Plan], Starter]
+    prepare: Callable[[Game, LearnerPlan], Starter]
     parameters: Mapping[str, float] = field(default_factory=dict)
     exploration: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     exploration_weights: Floats | None = None
@@ -92,11 +92,11 @@ class Plan:
     guarantee_source: str | None = None
     guarantee_standing: Standing | None = None
 
-    def with_parameters(self, **changes: float) -> Plan:
+    def with_parameters(self, **changes: float) -> LearnerPlan:
         if changes.items() <= self.parameters.items():
             return self
         return replace(self, parameters={**self.parameters, **changes}).without_guarantee()
 
-    def without_guarantee(self) -> Plan:
+    def without_guarantee(self) -> LearnerPlan:
         unsourced = replace(self, guarantee_source=None, guarantee_standing=None)
         return replace(unsourced, guarantee=None, likely_guarantee=None)

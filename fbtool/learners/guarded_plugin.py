@@ -13,7 +13,7 @@ from numpy.random import Generator
 from fbtool.kernels.views import viewed
 from fbtool.learners.algorithms.guarded import BATCHED_GUARDED, GUARDED, guard_in, guarded_for
 from fbtool.learners.compilable import Nodes
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.plugin_learner import PlugInLearner
 from fbtool.learners.problem import Problem
@@ -38,7 +38,7 @@ class GuardedPlugIn(Learner):
     def takes(self, name: str) -> bool:
         return self.proposer.takes(name)
 
-    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> Plan:
+    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> LearnerPlan:
         own = self.proposer.tuned(problem, horizon, **overrides)
         plan = guarded_for(problem.column).tuned(problem, horizon)
         prepare = functools.partial(_prepare, own, plan)
@@ -58,7 +58,7 @@ def behind_guard(proposer: PlugInLearner) -> GuardedPlugIn:
     )
 
 
-def _prepare(own: Plan, guarded: Plan, game: Game, plan: Plan) -> Starter:
+def _prepare(own: LearnerPlan, guarded: LearnerPlan, game: Game, plan: LearnerPlan) -> Starter:
     new_proposer, new_player = own.prepare(game, own), guarded.prepare(game, guarded)
     return lambda rng: ProposalFollower(new_proposer(rng), new_player(rng), game, rng)
 

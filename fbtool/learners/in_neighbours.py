@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.graph import FeedbackGraph
-from fbtool.kernels import kernel_with
-from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
+from fbtool.kernels import inlined_kernel, kernel_with
+from fbtool.learners.compilable import Counts, Nodes, compilable
 from fbtool.sparse import Floats
 
 _PARTS, _ROUNDER = 2.0**50, 2.0**52
@@ -20,7 +20,7 @@ def kernel_probabilities(probabilities: Floats | None) -> Floats:
     return _ALL_SURE if probabilities is None else probabilities
 
 
-@inlined
+@inlined_kernel
 def edge_chance(probabilities: Floats, edge: int) -> float:
     return probabilities[edge] if len(probabilities) else 1.0
 

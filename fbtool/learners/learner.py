@@ -13,7 +13,7 @@ from fbtool.bounds.sources import Source
 from fbtool.bounds.stationary import PseudoRegret, hindsight_excess
 from fbtool.errors import FbtoolError
 from fbtool.learners import needs
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.parameters import ACTION, BATCH, Parameter
 from fbtool.learners.problem import Problem
 from fbtool.sparse import Floats
@@ -30,7 +30,7 @@ class Learner:
 
     name: str
     title: str
-    prepare: Callable[[Game, Plan], Starter]
+    prepare: Callable[[Game, LearnerPlan], Starter]
     parameters: tuple[Parameter, ...] = ()
     need: Callable[[Structure], str | None] = needs.nothing
     defaults: Callable[[Problem, int], Mapping[str, float]] | None = None
@@ -72,7 +72,7 @@ class Learner:
         """The name of its "learning rate", "exploration rate" or "batch size", if it has one."""
         return next((one.name for one in self.parameters if one.meaning == meaning), None)
 
-    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> Plan:
+    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> LearnerPlan:
         """Its plan for a game.
 
         A batch size retunes the rates, and a switch picks its theorem. Any other change voids the
@@ -88,7 +88,7 @@ class Learner:
             key = f"{self.name}-{switch}" if defaults[switch] else self.name
         game = problem.structure, problem.column, problem.setting(horizon), problem.feedback
         bound, is_guarantee = learner_bound(self.name, *game, key, problem.delay)
-        plan = Plan(self.prepare, defaults)
+        plan = LearnerPlan(self.prepare, defaults)
         if bound:
             plan = self._by_theorem(plan, bound, given.get(BATCH.name))
             if (
@@ -107,7 +107,7 @@ class Learner:
                 "chooses the next action"
             )
 
-    def tuning_of(self, plan: Plan, problem: Problem) -> dict[str, Any]:
+    def tuning_of(self, plan: LearnerPlan, problem: Problem) -> dict[str, Any]:
         """The plan's parameters as `tuned` takes them, so with an action's label."""
         found: dict[str, Any] = dict(plan.parameters)
         if ACTION in self.parameters:
@@ -150,7 +150,7 @@ class Learner:
         own = ", ".join(parameter.name for parameter in self.parameters) or "none"
         raise FbtoolError(f"{self.name} has no parameter {shown(name)}; it has {own}")
 
-    def _by_theorem(self, plan: Plan, bound: Bound, batch: float | None) -> Plan:
+    def _by_theorem(self, plan: LearnerPlan, bound: Bound, batch: float | None) -> LearnerPlan:
         horizon = bound.setting.horizon
         if batch is None and bound.theorem.least_batch is not None and not bound.applies:
             raise FbtoolError(f"T = {horizon:,} is too short for one batch of {self.name}")
@@ -165,7 +165,7 @@ class Learner:
         )
 
 
-def _guaranteed(plan: Plan, bound: Bound, problem: Problem) -> Plan:
+def _guaranteed(plan: LearnerPlan, bound: Bound, problem: Problem) -> LearnerPlan:
     assert bound.value is not None
     source = str(bound.source)
     if problem.loss_range != 1:

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from fbtool.errors import FbtoolError
 from fbtool.learners.compilable import Nodes
 from fbtool.learners.draws import FOREVER
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.plugins import FAILURES, PlugIn
 from fbtool.learners.problem import Problem
@@ -37,12 +37,12 @@ class PlugInLearner(Learner):
             return False
         return True
 
-    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> Plan:
+    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> LearnerPlan:
         self.require_delay_allowed(problem.delay)
         for name in overrides:
             if not self.takes(name):
                 raise FbtoolError(f"{self.name} takes no argument {shown(name)}")
-        return Plan(self.prepare, overrides, compilable=False)
+        return LearnerPlan(self.prepare, overrides, compilable=False)
 
 
 def plugin_learner(plugin: PlugIn) -> PlugInLearner:
@@ -59,7 +59,7 @@ def plugin_learner(plugin: PlugIn) -> PlugInLearner:
     )
 
 
-def _prepare(plugin: PlugIn, game: Game, plan: Plan) -> Starter:
+def _prepare(plugin: PlugIn, game: Game, plan: LearnerPlan) -> Starter:
     return functools.partial(PlainLearner, plugin, game, plan)
 
 
@@ -69,7 +69,7 @@ class PlainLearner:
     Its callers pass memoryviews, not arrays, so the class gets plain ints and floats.
     """
 
-    def __init__(self, plugin: PlugIn, game: Game, plan: Plan, rng: Generator) -> None:
+    def __init__(self, plugin: PlugIn, game: Game, plan: LearnerPlan, rng: Generator) -> None:
         self._plugin, self._actions = plugin, game.actions
         with plugin.blamed():
             self._learner = plugin.load()(game, rng, **plan.parameters)

@@ -29,7 +29,7 @@ from fbtool.learners.agent_state import (
     spare_generator,
 )
 from fbtool.learners.algorithms import LEARNERS
-from fbtool.learners.game import Plan
+from fbtool.learners.game import LearnerPlan
 from fbtool.learners.holds import Hold
 from fbtool.learners.problem import Problem
 from fbtool.structure.stored import numbers_of, structure_from
@@ -95,7 +95,9 @@ def state_in(document: Document) -> tuple[AgentState, Units]:
         return state, Units()
     nodes, weights = document["exploration"]["nodes"], document["exploration"]["weights"]
     weights = None if weights is None else np.array(weights, dtype=float)
-    plan = Plan(learner.prepare, document["tuning"], np.array(nodes, dtype=np.int64), weights)
+    plan = LearnerPlan(
+        learner.prepare, document["tuning"], np.array(nodes, dtype=np.int64), weights
+    )
     stored = document["progress"]
     progress = replace(
         Progress(**stored),

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from fbtool.kernels import kernel
 from fbtool.kernels.arrays import least_of
-from fbtool.learners.compilable import Nodes, compilable, outlined
+from fbtool.learners.compilable import Nodes, compilable
 from fbtool.sparse import Floats
 
 _GUIDES_PER_NODE = 4
@@ -70,7 +71,7 @@ def weights_from(exponents: Floats) -> Weights:
     return weights
 
 
-@outlined
+@kernel
 def _rebuild(exponents: Floats, values: Floats, total: Floats, marks: Floats, guide: Nodes) -> None:
     count = len(exponents)
     least = least_of(exponents)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fbtool.bounds.sources import Standing
 from fbtool.errors import FbtoolError
-from fbtool.learners.game import Plan
+from fbtool.learners.game import LearnerPlan
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import ACTION
 from fbtool.limits import MAX_SWEEP_RUNS, MAX_SWEEP_STEPS
@@ -40,7 +40,7 @@ _CLUSTER_FACTOR = 1000
 class Entry:
     entrant: Entrant
     scenario: Scenario
-    plan: Plan
+    plan: LearnerPlan
     point: Mapping[str, Value]
     """The swept values that it has."""
 
@@ -130,7 +130,7 @@ class Entry:
         return dict(zip(labels, (summed / runs).tolist(), strict=True))
 
 
-def plan_for(learner: Learner, scenario: Scenario, tuning: Mapping[str, Any]) -> Plan:
+def plan_for(learner: Learner, scenario: Scenario, tuning: Mapping[str, Any]) -> LearnerPlan:
     """Its plan, with a guarantee for stationary losses if that is what they are."""
     game = scenario.problem, scenario.horizon
     plan = learner.tuned(*game, **tuning)

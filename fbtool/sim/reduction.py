@@ -15,7 +15,7 @@ from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.choosing import LearnerLike, runnable
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
 from fbtool.sim.delay import with_feedback
@@ -86,7 +86,7 @@ class _Reduced(Learner):
     def takes(self, name: str) -> bool:
         return self.inner.takes(name)
 
-    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> Plan:
+    def tuned(self, problem: Problem, horizon: int, /, **overrides: float) -> LearnerPlan:
         self.require_delay_allowed(problem.delay)
         analysis = replace(self.whole, setting=problem.analysis.setting)
         outer = replace(problem, analysis=analysis)
@@ -124,7 +124,7 @@ class Follower(NamedTuple):
 
 
 def _prepare(
-    prepare: Any, whole: Game, members: Ints, stand_ins: Ints, game: Game, plan: Plan
+    prepare: Any, whole: Game, members: Ints, stand_ins: Ints, game: Game, plan: LearnerPlan
 ) -> Starter:
     start, sees = prepare(whole, plan), whole.graph.sees
     return lambda rng: Follower(

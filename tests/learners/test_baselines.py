@@ -13,7 +13,7 @@ from fbtool.kernels import interpreted
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.means import _least_cover
 from fbtool.learners.choosing import learner_from
-from fbtool.learners.game import Game, Plan
+from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.problem import problem_for
 from fbtool.solvers.cover.fractional import fractional_cover
 from learners import papers
@@ -103,7 +103,7 @@ def test_extreme_rates_still_give_a_distribution(name, settings, eta):
 def test_thompson_picks_the_largest_of_independent_beta_draws(wins, failures):
     rng, wins, failures = np.random.default_rng(0), np.array(wins), np.array(failures)
     prepare = LEARNERS["ts-n"].prepare
-    player = prepare(Game(fbtool.generate("bandit", 4), 1), Plan(prepare))(rng)
+    player = prepare(Game(fbtool.generate("bandit", 4), 1), LearnerPlan(prepare))(rng)
     for node in range(4):
         losses = rng.permutation([0.0] * wins[node] + [1.0] * failures[node])
         player.observe(1, [node] * len(losses), losses, rng)

@@ -16,7 +16,7 @@ from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.guarded.mixture import empty_mixture
 from fbtool.learners.algorithms.guarded.policy import new_policy
 from fbtool.learners.algorithms.guarded.tallies import Persistence, empty_tallies
-from fbtool.learners.game import Game, Plan
+from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.records import CHANCE, PROBABILITY, notes_length
 from sim import reference
 from strategies import matrices
@@ -29,7 +29,7 @@ def started(matrix, eta, reserve, allowance, delay=0):
     graph, learner = FeedbackGraph.from_matrix(matrix), LEARNERS["guarded"]
     parameters = {"eta": eta, "g": EXPLORING, "reserve": reserve, "allowance": allowance}
     game = Game(graph, 1000, delay=delay)
-    return learner.prepare(game, Plan(learner.prepare, parameters))(None)
+    return learner.prepare(game, LearnerPlan(learner.prepare, parameters))(None)
 
 
 def decide(player, matrix, rng, proposal=None):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import fbtool
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms import LEARNERS
-from fbtool.learners.game import Game, Plan
+from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.problem import problem_for
 from fbtool.learners.weights import equal_weights
 from fbtool.sim import loop, reduced
@@ -35,7 +35,9 @@ LOSSES = np.random.default_rng(0).random((T, 3)) * 0.4 + 0.6 * (
 def started(learner, matrix, parameters, exploration=(), memory=0, horizon=T):
     graph = FeedbackGraph.from_matrix(matrix)
     game = Game(graph, horizon, memory, dominating_set=tuple(exploration))
-    start = learner.prepare(game, Plan(learner.prepare, parameters, np.array(exploration, int)))
+    start = learner.prepare(
+        game, LearnerPlan(learner.prepare, parameters, np.array(exploration, int))
+    )
     return lambda rng: with_feedback(start(rng), game)
 
 

@@ -18,11 +18,12 @@ from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.kernels import inlined_kernel
 from fbtool.learners import needs
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined
+from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, FAINT, RATE, SPLIT, Parameter, exploration_rate
@@ -38,7 +39,7 @@ _UNDERFLOW = 600.0
 """A weight below exp(−this) is played as 0, which spares slow arithmetic on denormals."""
 
 
-@inlined
+@inlined_kernel
 def base(y: float) -> float:
     """b(y) = ln(y / (1 − exp(−y))) / y, which falls from 1/2 to 0."""
     if y < 0.25:
@@ -219,7 +220,7 @@ class OwnLoss(NamedTuple):
         return self.learner.chances(action, elapsed + self.settled[0])
 
 
-def prepare(game: Game, plan: Plan) -> Callable[[Generator], Centred]:
+def prepare(game: Game, plan: LearnerPlan) -> Callable[[Generator], Centred]:
     graph, count, given = game.graph, game.actions, plan.parameters
     rate, shifts = float(given["eta"]), "split" in given
     slack = given.get("slack", 0.0) if not shifts and _local_rounds_pay(graph) else 0.0
@@ -254,7 +255,7 @@ def prepare(game: Game, plan: Plan) -> Callable[[Generator], Centred]:
 
 
 def prepare_batched(
-    game: Game, plan: Plan, inner: Callable[[Game, Plan], Starter] = prepare
+    game: Game, plan: LearnerPlan, inner: Callable[[Game, LearnerPlan], Starter] = prepare
 ) -> Starter:
     """`inner` on batches. Against memory on a looped graph, it sees only its own loss."""
     graph, batch = game.graph, int(plan.parameters["tau"])

@@ -13,7 +13,7 @@ from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable
 from fbtool.learners.draws import failures, hazard_of
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import exploration_rate
 from fbtool.sparse import Floats, Ints
@@ -93,7 +93,7 @@ class ComparisonProbing(NamedTuple):
         return np.bincount(self.chain[: ahead + 1], by_place, len(self.chain)).astype(float)
 
 
-def prepare(game: Game, plan: Plan) -> Starter:
+def prepare(game: Game, plan: LearnerPlan) -> Starter:
     hazard, count = hazard_of(plan.parameters["epsilon"]), game.actions
     chain = chain_order(game.graph)
     assert chain is not None

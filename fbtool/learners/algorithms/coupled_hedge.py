@@ -16,7 +16,7 @@ from fbtool.kernels.arrays import least_of
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE
 from fbtool.sparse import Floats
@@ -71,7 +71,7 @@ class CoupledHedge(NamedTuple):
         return np.array(self.transition)
 
 
-def _prepare(game: Game, plan: Plan) -> Starter:
+def _prepare(game: Game, plan: LearnerPlan) -> Starter:
     count, rate = game.actions, float(plan.parameters["eta"])
     return lambda rng: CoupledHedge(
         rate, np.zeros(count), certain(0, count), np.zeros(count), counter()

@@ -14,7 +14,7 @@ from fbtool.learners import needs
 from fbtool.learners.algorithms import exp3g
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import proportional
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE, switch
@@ -87,7 +87,7 @@ def _exponentiate(estimates: Floats, rate: float, weights: Floats) -> float:
     return sum_of(weights)
 
 
-def _falling(game: Game, plan: Plan, ignores_edges: bool = False) -> Starter:
+def _falling(game: Game, plan: LearnerPlan, ignores_edges: bool = False) -> Starter:
     count, watchers = game.actions, in_neighbours(game.graph, ignores_edges)
     return lambda rng: FallingRate(
         float(plan.parameters["eta"]),
@@ -101,7 +101,7 @@ def _falling(game: Game, plan: Plan, ignores_edges: bool = False) -> Starter:
     )
 
 
-def _exp3(game: Game, plan: Plan) -> Starter:
+def _exp3(game: Game, plan: LearnerPlan) -> Starter:
     prepare = _falling if plan.parameters["anytime"] else exp3g.prepare
     return prepare(game, plan, ignores_edges=True)
 

@@ -13,7 +13,7 @@ from fbtool.bounds.sources import Source
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, RATE, exploration_rate
@@ -90,7 +90,7 @@ class Exp3G(NamedTuple):
         return self.exploration.mixed_into(self.weights.shares())
 
 
-def prepare(game: Game, plan: Plan, ignores_edges: bool = False) -> Starter:
+def prepare(game: Game, plan: LearnerPlan, ignores_edges: bool = False) -> Starter:
     count, batch = game.actions, int(plan.parameters.get("tau", 1))
     graph = game.graph.held_for(batch)
     exploration = exploration_for(graph, plan, plan.parameters.get("g", 0.0))

@@ -15,7 +15,7 @@ from fbtool.learners.algorithms.means import Means, no_means
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import Parameter, exploration_rate
 from fbtool.sparse import Floats, Mask
@@ -60,7 +60,7 @@ class FollowTheLeader(NamedTuple):
         return self.exploration.mixed_into(certain(leader, count))
 
 
-def _prepare(game: Game, plan: Plan) -> Starter:
+def _prepare(game: Game, plan: LearnerPlan) -> Starter:
     dominating = np.sort(game.dominating_set)
     exploration = exploration_for(
         game.graph, replace(plan, exploration=dominating), plan.parameters["g"]

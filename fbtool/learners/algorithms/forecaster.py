@@ -21,7 +21,7 @@ from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain, failures, hazard_of
 from fbtool.learners.exploration import Exploration, exploration_for
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE, exploration_rate
 from fbtool.learners.weights import Weights, equal_weights
@@ -76,21 +76,21 @@ class Forecaster(NamedTuple):
         return self.lookouts.mixed_into(redraw * self.weights.shares() + (1 - redraw) * kept)
 
 
-def _redrawing(game: Game, plan: Plan) -> Starter:
+def _redrawing(game: Game, plan: LearnerPlan) -> Starter:
     return _forecasters(game, plan, plan.parameters.get("epsilon", 1.0), sticky=False)
 
 
-def _dartboard(game: Game, plan: Plan) -> Starter:
+def _dartboard(game: Game, plan: LearnerPlan) -> Starter:
     return _forecasters(game, plan, 1.0, sticky=True)
 
 
-def _lazy_exploration(game: Game, plan: Plan) -> Starter:
+def _lazy_exploration(game: Game, plan: LearnerPlan) -> Starter:
     kappa = plan.parameters["kappa"]
     # Past 1/2 the horizon is too short to learn in, and its theorem holds one action throughout.
     return _forecasters(game, plan, kappa if kappa <= 0.5 else 0.0, sticky=True)
 
 
-def _forecasters(game: Game, plan: Plan, chance: float, sticky: bool) -> Starter:
+def _forecasters(game: Game, plan: LearnerPlan, chance: float, sticky: bool) -> Starter:
     count, looks_away = game.actions, len(plan.exploration) > 0
     lookouts = exploration_for(game.graph, plan, chance if looks_away else 0.0)
     shown = lookouts.shown if looks_away else np.full(count, chance)

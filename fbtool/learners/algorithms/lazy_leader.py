@@ -10,7 +10,7 @@ from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.learners import needs
 from fbtool.learners.compilable import Nodes, compilable
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import exploration_rate
 from fbtool.sparse import Floats
@@ -40,7 +40,7 @@ class LazyLeader(NamedTuple):
                 self.rounded[node] += self.width * math.ceil(excess / self.width)
 
 
-def prepare(game: Game, plan: Plan) -> Starter:
+def prepare(game: Game, plan: LearnerPlan) -> Starter:
     width = 1 / plan.parameters["epsilon"]
     return lambda rng: LazyLeader(width, np.zeros(game.actions), width * rng.random(game.actions))
 

@@ -15,7 +15,7 @@ from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import Parameter
 from fbtool.sparse import Floats, Ints
@@ -97,7 +97,7 @@ class LeastIndex(NamedTuple):
 
 
 def _starter(
-    game: Game, plan: Plan, optimism: float, curiosity: float, takes_neighbour: bool
+    game: Game, plan: LearnerPlan, optimism: float, curiosity: float, takes_neighbour: bool
 ) -> Starter:
     exploration = exploration_for(game.graph, plan, float(curiosity > 0))
     return lambda rng: LeastIndex(
@@ -121,7 +121,7 @@ def _least_cover(graph: FeedbackGraph) -> tuple[Ints, Floats]:
     return np.array(nodes), np.array([float(cover[node]) for node in nodes])
 
 
-def _epsilon_greedy(game: Game, plan: Plan) -> Starter:
+def _epsilon_greedy(game: Game, plan: LearnerPlan) -> Starter:
     nodes, z = _least_cover(game.graph)
     plan = replace(plan, exploration=nodes, exploration_weights=z / z.sum())
     curiosity = float(plan.parameters["c"] * z.sum() / plan.parameters["d"] ** 2)

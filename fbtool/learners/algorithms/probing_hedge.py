@@ -12,7 +12,7 @@ from fbtool.errors import FbtoolError
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import FOREVER, uniform_below
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, RATE, Parameter
 from fbtool.learners.weights import Weights, equal_weights
@@ -87,7 +87,7 @@ def probing_rounds(game: Game) -> int:
     return game.actions * (game.memory + 1) if game.memory else len(game.dominating_set)
 
 
-def prepare(game: Game, plan: Plan) -> Starter:
+def prepare(game: Game, plan: LearnerPlan) -> Starter:
     block, probing = int(plan.parameters["tau"]), probing_rounds(game)
     if block < probing:
         raise FbtoolError(

@@ -14,10 +14,11 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
+from fbtool.kernels import inlined_kernel
 from fbtool.learners import needs
-from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, inlined
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable
 from fbtool.learners.exploration import Exploration, exploration_for
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import FAINT, RATE, SPLIT, exploration_rate
@@ -28,13 +29,13 @@ _NODE_WORK = 15
 """For each node, whose weight and bonus take an exponential and a root."""
 
 
-@inlined
+@inlined_kernel
 def bonus(rate: float, chance: float) -> float:
     """h/2, in a form that subtracts no nearly equal numbers."""
     return 0.5 * rate * rate / (math.sqrt(4.0 * chance * chance + rate * rate) + 2.0 * chance)
 
 
-@inlined
+@inlined_kernel
 def divisor(rate: float, chance: float, loss: float) -> float:
     """1 + (η(ℓ − 1/2) + h/2)/P, as the sum of two terms that are never negative."""
     at_zero = 2.0 * chance / (math.sqrt(4.0 * chance * chance + rate * rate) + rate)
@@ -113,7 +114,7 @@ class Robust(NamedTuple):
         return self.exploration.mixed_into(np.asarray(self.weights))
 
 
-def _prepare(game: Game, plan: Plan) -> Starter:
+def _prepare(game: Game, plan: LearnerPlan) -> Starter:
     graph, given = game.graph, plan.parameters
     is_loopless = graph.loop_probabilities <= given.get("faint", 0)
     shared = (

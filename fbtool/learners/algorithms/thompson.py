@@ -13,10 +13,11 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.learners import needs
 from fbtool.learners.algorithms.means import Means, no_means
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined, outlined
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.compilable import Counts, Nodes, compilable, counter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.sparse import Floats
 
@@ -68,17 +69,17 @@ class Thompson(NamedTuple):
                 self.log_norms[node] = both - math.lgamma(count + 2.0)
 
 
-@inlined
+@inlined_kernel
 def _terms(x: float) -> tuple[float, float, float, float]:
     return math.log(x), math.log(1.0 - x), 1.0 / x, 1.0 / (1.0 - x)
 
 
-@outlined
+@kernel
 def _drawn(wins: float, failures: float, rng: Generator) -> float:
     return min(max(rng.beta(wins + 1.0, failures + 1.0), 1e-100), 1.0 - 1e-16)
 
 
-@outlined
+@kernel
 def _drawn_above(
     x: float,
     wins: float,
@@ -106,7 +107,7 @@ def _drawn_above(
     return y if rng.random() < math.exp(excess) else x
 
 
-def _prepare(game: Game, plan: Plan, takes_neighbour: bool) -> Starter:
+def _prepare(game: Game, plan: LearnerPlan, takes_neighbour: bool) -> Starter:
     count = game.actions
     return lambda rng: Thompson(
         no_means(game, takes_neighbour), np.zeros(count), np.zeros(count), counter()

@@ -17,7 +17,7 @@ from fbtool.kernels.arrays import least_of, sum_of
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import proportional
-from fbtool.learners.game import Game, Plan, Starter
+from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE, Parameter, switch
@@ -149,12 +149,12 @@ def _starter(game: Game, scale: float, power: float, is_inf: bool, reduces: bool
     )
 
 
-def _tsallis_inf(game: Game, plan: Plan) -> Starter:
+def _tsallis_inf(game: Game, plan: LearnerPlan) -> Starter:
     given = plan.parameters
     return _starter(game, given["eta"] / 2, 2.0, is_inf=True, reduces=not given["plain"])
 
 
-def _q_ftrl(game: Game, plan: Plan) -> Starter:
+def _q_ftrl(game: Game, plan: LearnerPlan) -> Starter:
     rate, q = plan.parameters["eta"], plan.parameters["q"]
     return _starter(game, rate * (1 - q) / q, 1 / (1 - q), is_inf=False, reduces=False)
 

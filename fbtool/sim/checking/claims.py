@@ -17,7 +17,7 @@ from fbtool.errors import FbtoolError
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.probing_hedge import probing_rounds
 from fbtool.learners.choosing import default_learner
-from fbtool.learners.game import Plan
+from fbtool.learners.game import LearnerPlan
 from fbtool.learners.learner import Learner
 from fbtool.learners.plugins import PlugIn
 from fbtool.learners.problem import Problem
@@ -67,7 +67,7 @@ class Claim:
         family: list[Instance | PlugIn] = [*stationary_family(structure, horizon), *changing]
         return family if self.only is None else [family[self.only]]
 
-    def plans(self, horizon: int) -> list[Plan]:
+    def plans(self, horizon: int) -> list[LearnerPlan]:
         """The theorem's tuning; against a lower bound, a sweep around it."""
         assert self.learner
         tuned = self.learner.tuned(self.problem, horizon)
@@ -86,10 +86,10 @@ class Claim:
         if self.theorem and isinstance(walk := self.instances(horizon)[0], RandomWalk):
             # The random walk's gap is so small that never switching is the one to beat.
             once = {"tau": horizon, "g": 1, "eta": 0}
-            plans.append(Plan(LEARNERS["exp3g"].prepare, once, walk.candidates))
+            plans.append(LearnerPlan(LEARNERS["exp3g"].prepare, once, walk.candidates))
         return plans
 
-    def _paces(self, learner: Learner, tuned: Plan, horizon: int) -> list[Plan]:
+    def _paces(self, learner: Learner, tuned: LearnerPlan, horizon: int) -> list[LearnerPlan]:
         """Three batch sizes or, for a learner without batches, three exploration rates."""
         if "tau" in tuned.parameters:
             game = self.problem.game(horizon)

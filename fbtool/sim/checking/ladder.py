@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fbtool.learners.game import Plan
+from fbtool.learners.game import LearnerPlan
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
 from fbtool.sim.checking.claims import Claim
@@ -40,7 +40,7 @@ class TooCostlyError(Exception):
 @dataclass(frozen=True, eq=False)
 class Sample:
     horizon: int
-    plan: Plan
+    plan: LearnerPlan
     instance: Instance | PlugIn
     regrets: Floats
     switches: float
@@ -191,7 +191,7 @@ class Ladder:
 
     def _measure_rung(
         self, horizon: int, runs: int, tuning: int, places: list[int]
-    ) -> Study[tuple[Plan, Instance | PlugIn, Floats]]:
+    ) -> Study[tuple[LearnerPlan, Instance | PlugIn, Floats]]:
         plan, instances = self._claim.plans(horizon)[tuning], self._claim.instances(horizon)
         finalists = [instances[place] for place in places]
         records = yield from self._grid("final", horizon, [plan], finalists, runs)
@@ -204,7 +204,7 @@ class Ladder:
         self,
         stage: str,
         horizon: int,
-        plans: list[Plan],
+        plans: list[LearnerPlan],
         instances: list[Instance | PlugIn],
         runs: int,
     ) -> Study[Floats]:
@@ -213,7 +213,9 @@ class Ladder:
         records = yield from self._run(stage, horizon, [(plan, plays) for plan in plans])
         return records.reshape(len(plans), len(instances), runs, -1)
 
-    def _run(self, stage: str, horizon: int, work: list[tuple[Plan, list[Play]]]) -> Study[Floats]:
+    def _run(
+        self, stage: str, horizon: int, work: list[tuple[LearnerPlan, list[Play]]]
+    ) -> Study[Floats]:
         game = self._claim.problem.game(horizon)
         runs = sum(len(plays) for _, plays in work)
         size = min(_RUNS_PER_JOB, math.ceil(runs / 4))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from fbtool.kernels import inlined_kernel
 from fbtool.kernels.arrays import least_of
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter, inlined
+from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import binomial
 from fbtool.sim.environments.shared_coins import random_word
 from fbtool.sparse import Floats
@@ -64,7 +65,7 @@ class DrawnRows(NamedTuple):
         return self.paid[0], self.paid[0], least_of(totals)
 
 
-@inlined
+@inlined_kernel
 def _add(rows: DrawnRows, kind: int, times: int, played: int, nodes: Nodes, sums: Floats) -> float:
     """Count a row so many times, and return what `played` loses by that."""
     rows.uncounted[kind] += times

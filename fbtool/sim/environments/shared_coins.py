@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.kernels import on_numba_load
-from fbtool.learners.compilable import Counts, Nodes, compilable, inlined
+from fbtool.kernels import inlined_kernel, on_numba_load
+from fbtool.learners.compilable import Counts, Nodes, compilable
 from fbtool.solvers.bits import ONE, Words, bit, popcount
 from fbtool.sparse import Floats
 
@@ -84,7 +84,7 @@ def shared_coins(stages: Stages, rng: Generator) -> SharedCoins:
     )
 
 
-@inlined
+@inlined_kernel
 def _stretch(
     coins: SharedCoins, start: int, rounds: int, played: int, nodes: Nodes, sums: Floats
 ) -> tuple[int, int]:
@@ -105,7 +105,7 @@ def _stretch(
     return rounds, work
 
 
-@inlined
+@inlined_kernel
 def _toss_words(coins: SharedCoins) -> None:
     state = coins.state
     first, draws = state[_END], state[_DRAWS]
@@ -131,7 +131,7 @@ def _toss_words(coins: SharedCoins) -> None:
     state[_FIRST], state[_END], state[_DRAWS] = first, first + length, draws
 
 
-@inlined
+@inlined_kernel
 def _span(first: int, length: int) -> Any:
     """A word with `length` bits set, from bit `first` up."""
     if length == 0:

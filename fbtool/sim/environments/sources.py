@@ -16,8 +16,9 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.bounds.computed.coins import GROUP
+from fbtool.kernels import kernel
 from fbtool.kernels.arrays import least_of
-from fbtool.learners.compilable import Counts, Nodes, compilable, counter, outlined
+from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import FOREVER, binomial, binomial_law
 from fbtool.learners.weights import Weights
 from fbtool.sim.environments.noisy import ClippedNormals
@@ -108,7 +109,7 @@ def with_usual_hold(source: Coins, rounds: int) -> Coins:
     return source._replace(law=binomial_law(rounds, mean), law_mean=mean)
 
 
-@outlined
+@kernel
 def _average(means: Floats, odds: Floats) -> float:
     weighted = total = 0.0
     for node in range(len(means)):
@@ -117,7 +118,7 @@ def _average(means: Floats, odds: Floats) -> float:
     return weighted / total
 
 
-@outlined
+@kernel
 def _draw_unseen(means: Floats, tallies: Counts, paid: Counts, end: int, rng: Generator) -> int:
     least = end
     for node in range(len(means)):
@@ -297,7 +298,7 @@ def tied_coins(node_count: int) -> OpposedCoins:
     return OpposedCoins(np.zeros(node_count), np.zeros(node_count), np.zeros(1))
 
 
-@outlined
+@kernel
 def _oppose(totals: Floats, rounds: int, rng: Generator) -> None:
     bits = left = loss = 0
     for _ in range(rounds):

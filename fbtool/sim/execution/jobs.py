@@ -14,7 +14,7 @@ from fbtool.budget import Budget
 from fbtool.kernels import compiled, interpreted, order_ahead, timed
 from fbtool.learners.algorithms.forecaster import Forecaster
 from fbtool.learners.draws import generator
-from fbtool.learners.game import Game, Plan
+from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.plugins import PlugIn
 from fbtool.sim import loop
 from fbtool.sim.delay import with_feedback
@@ -57,7 +57,7 @@ class Job:
     key: str
     seed: int
     game: Game
-    plan: Plan
+    plan: LearnerPlan
     plays: tuple[Play, ...]
     stops: tuple[int, ...]
     compiled: bool

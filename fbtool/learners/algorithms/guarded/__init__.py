@@ -6,6 +6,8 @@
 | `account` | whether a round is affordable; the guarantee depends on this |
 | `player` | plays the policy, with some exploration added, or else `centred` |
 | `mixture` | a distribution of play, and each node's chance to be seen under it |
+
+In these modules, a *look* at a node is one observation of its loss.
 """
 
 from dataclasses import replace

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fbtool.kernels import inlined_kernel
 from fbtool.learners.algorithms.guarded.mixture import Mixture
-from fbtool.learners.compilable import Nodes, compilable, inlined
+from fbtool.learners.compilable import Nodes, compilable
 from fbtool.learners.records import BASE, CHANCE
 from fbtool.sparse import Floats
 
@@ -151,7 +152,7 @@ class Account(NamedTuple):
         self.totals[_COMMON] += amount
 
 
-@inlined
+@inlined_kernel
 def _exp(x: float) -> float:
     """Spares slow arithmetic on denormals."""
     return math.exp(x) if x > -600.0 else 0.0

@@ -17,7 +17,7 @@ from fbtool.learners.algorithms.guarded.mixture import Mixture, empty_mixture
 from fbtool.learners.algorithms.guarded.policy import LeaderPolicy, new_policy
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import certain
-from fbtool.learners.game import Game, Plan
+from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.records import PROBABILITY
 from fbtool.sparse import Floats
 
@@ -204,7 +204,7 @@ class Guarded(NamedTuple):
         return mixture.normalise() <= _MOST_WEIGHT
 
 
-def prepare(game: Game, plan: Plan) -> Callable[[Generator], Guarded]:
+def prepare(game: Game, plan: LearnerPlan) -> Callable[[Generator], Guarded]:
     graph, count, given = game.graph, game.actions, plan.parameters
     new_fallback = centred.prepare(game, plan)
     rarest_first = np.argsort(graph.in_degrees, kind="stable").astype(np.uint32)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fbtool.graph import FeedbackGraph
+from fbtool.kernels import inlined_kernel
 from fbtool.learners.algorithms.guarded.mixture import Mixture
 from fbtool.learners.algorithms.guarded.tallies import (
     PRIOR_SCATTER,
@@ -17,7 +18,7 @@ from fbtool.learners.algorithms.guarded.tallies import (
     Tallies,
     empty_tallies,
 )
-from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter, inlined
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats, Ints
 
@@ -38,7 +39,7 @@ _COST_OF_WAITING = 0.02
 """For each round that an observer misses, so that even the leader's faint edges are not free."""
 
 
-@inlined
+@inlined_kernel
 def expected_improvement(gap: float, error: float) -> float:
     """E max(−X, 0), where X is normal with mean `gap` and variance `error`. It is above 0."""
     if gap * gap > 50.0 * error:
