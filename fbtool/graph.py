@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from fbtool.errors import Argument, FbtoolError
 from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fbtool.probabilities import (
+    LEAST_PROBABILITY,
     OR_IGNORE,
     PROBABILITY_NAMES,
     Weights,
@@ -84,7 +85,7 @@ class FeedbackGraph:
             edge = differing.argmax()
             both = f"{values[firsts[places[edge]]]:.15g} and {values[edge]:.15g}"
             raise FbtoolError(f"the edge {name(edge)} has two probabilities, {both}")
-        kept = firsts[values[firsts] > 0]
+        kept = firsts[values[firsts] >= LEAST_PROBABILITY]
         return sources[kept], targets[kept], values[kept]
 
     @classmethod
@@ -237,7 +238,9 @@ class FeedbackGraph:
         """The probability of each node's self-loop, or 0."""
         sources, targets = self.edge_arrays()
         loops = sources == targets
-        return np.bincount(sources[loops], self.edge_probabilities()[loops], self.node_count)
+        found = np.zeros(self.node_count)
+        found[sources[loops]] = self.edge_probabilities()[loops]
+        return found
 
     @property
     def is_sure(self) -> bool:

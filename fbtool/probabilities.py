@@ -19,6 +19,9 @@ PROBABILITY_NAMES = ".*probabilit(?:y|ies).*|proba?|chance"
 
 OR_IGNORE = ("; to count every edge as sure, give ", Argument("weights", "ignore"))
 
+LEAST_PROBABILITY = 1e-40
+"""A smaller one counts as 0. No game is long enough to tell, and its reciprocal could overflow."""
+
 _ALMOST_ONE = 1 + 1e-6
 """A sum such as `np.eye(50) + 1e-9`, or single precision, can leave 1 slightly too large."""
 
@@ -32,7 +35,7 @@ def are_probabilities(values: NDArray[Any]) -> Mask:
     return (values >= 0) & (values <= _ALMOST_ONE)
 
 
-def chance_within(probabilities: Floats, rounds: int) -> Floats:
+def chance_within(probabilities: Any, rounds: int) -> Floats:
     """The chance that an edge is present in at least one of so many rounds.
 
     >>> chance_within(np.array([1, 0.5]), 2)

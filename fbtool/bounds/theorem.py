@@ -190,5 +190,5 @@ def _least(cost: Callable[[int], float], least: int, horizon: int) -> int:
             low += third
     # Where a short last batch counts as a whole one, the cost has teeth, lowest at even splits.
     counts = range(max(horizon // high - _NEARBY, 1), horizon // low + _NEARBY + 1)
-    even = [-(-horizon // count) for count in counts] if len(counts) <= 4 * _NEARBY else []
+    even = [] if counts[4 * _NEARBY :] else [-(-horizon // count) for count in counts]
     return min((*range(low, high + 1), *(size for size in even if size >= least), best), key=cost)

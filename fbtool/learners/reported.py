@@ -39,10 +39,10 @@ def reported_values(
     found = _by_label(given, graph, units)
     sees = f"{shown(action)} sees {label_set(labels) if labels else 'nothing'}"
     for label in found.keys() - labels:
-        raise FbtoolError(f"the {units.noun} of {shown(label)} is one too many: {sees}")
-    for label in labels:
-        if label not in found and graph.probability(graph.index(action), graph.index(label)) == 1:
-            raise FbtoolError(f"the {units.noun} of {shown(label)} is missing: {sees}")
+        raise FbtoolError(f"the {units.noun} of {shown(str(label))} is one too many: {sees}")
+    for node in labels:
+        if node not in found and graph.probability(graph.index(action), graph.index(node)) == 1:
+            raise FbtoolError(f"the {units.noun} of {shown(node)} is missing: {sees}")
     return array("d", [found.get(label, math.nan) for label in labels])
 
 

@@ -115,6 +115,14 @@ def test_the_json_has_no_theorem_for_sure_edges_and_its_certificates_check(matri
     assert [one.value for one in again.bounds] == [one.value for one in analysis.bounds]
 
 
+def test_the_probabilities_of_a_gaussian_kernel_overflow_nothing():
+    places = np.array([0, 0.1, 9.5, 26])
+    analysis = fbtool.analyze(np.exp(-(np.subtract.outer(places, places) ** 2)))
+    assert analysis.graph.edge_count == 10
+    json.dumps(analysis_document(analysis), allow_nan=False)
+    assert analysis.bounds.best("oblivious", "upper").value < ends(np.eye(4))[1]
+
+
 def bayes_regret(matrix, certificate):
     """The least regret of any learner that knows the worlds and their weights."""
     size, candidates = len(matrix), [*map(int, certificate["candidates"])]
