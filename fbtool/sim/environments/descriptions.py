@@ -103,7 +103,7 @@ def _means_text(means: Floats, graph: FeedbackGraph) -> str:
             nodes[means[nodes] != usual],
             f", and {usual:,.6g} on the other {counts.max():,}",
         )
-    texts = [f"{mean:,.6g}" for mean in means[nodes[:8]]]
+    texts = (f"{mean:,.6g}" for mean in means[nodes])
     return f"the means {label_set(graph.labels_of(nodes), values=texts)}{rest}"
 
 
