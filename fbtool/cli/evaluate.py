@@ -11,13 +11,7 @@ from fbtool.errors import FbtoolError
 @click.command("evaluate", cls=GroupedHelp)
 @click.argument("graph")
 @click.argument("log")
-@click.option("--rewards", is_flag=True, help="Higher is better. A column `reward` implies this.")
-@click.option(
-    "--range",
-    "value_range",
-    metavar="LO,HI",
-    help="The least and the greatest value that could occur.  [default: 0,1]",
-)
+@options.units_options
 @output_options
 @options.graph_options
 @options.json_option
@@ -33,7 +27,7 @@ def command(
     """Estimate from a log what each action would have earned.
 
     LOG is a CSV file that an agent wrote, or a bandit log with the columns action, loss or reward,
-    and chance or propensity.
+    and chance or propensity. A column `reward` implies --rewards.
     """
     from fbtool.evaluation import evaluate
     from fbtool.render.evaluation import evaluation_blocks, evaluation_json

@@ -20,30 +20,37 @@ _FAMILY_LIST = "\b\nFamilies:\n" + "\n".join(
 @click.argument("family")
 @click.argument("size", metavar="K", type=Count())
 @click.option(
-    "--seed", type=int, metavar="N", help=f"For random families [default: {DEFAULTS['seed']}]."
+    "--seed",
+    type=int,
+    metavar="N",
+    help=f"The seed of a random family [default: {DEFAULTS['seed']}].",
 )
 @click.option(
     "-p",
     "--probability",
     type=float,
     metavar="P",
-    help=f"That a random graph has an edge [default: {DEFAULTS['probability']}].",
+    help=f"The chance of each edge in a random graph [default: {DEFAULTS['probability']}].",
 )
-@click.option("--cliques", type=Count(), help=f"How many groups [default: {DEFAULTS['cliques']}].")
+@click.option(
+    "--cliques", type=Count(), help=f"How many groups of nodes [default: {DEFAULTS['cliques']}]."
+)
 @click.option(
     "--between",
     type=float,
     metavar="P",
-    help=f"In place of -p, between planted groups [default: {DEFAULTS['between']}].",
+    help=f"The chance of an edge between planted groups [default: {DEFAULTS['between']}].",
 )
 @click.option(
-    "--links", type=Count(), help=f"Of each new node of power-law [default: {DEFAULTS['links']}]."
+    "--links",
+    type=Count(),
+    help=f"Edges of each new node in power-law [default: {DEFAULTS['links']}].",
 )
 @click.option(
     "--edge-probability",
     type=float,
     metavar="W",
-    help="That an edge between two nodes works in a round [default: 1].",
+    help="The chance that an edge between two nodes works in a round [default: 1].",
 )
 @click.option("--loop-probability", type=float, metavar="W", help="The same for a self-loop.")
 def command(family: str, size: int, **options: float | None) -> None:

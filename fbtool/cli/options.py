@@ -162,19 +162,24 @@ adversary_options = _stacked(
 )
 
 
+units_options = _stacked(
+    click.option("--rewards", is_flag=True, help="Your values are rewards, so more is better."),
+    click.option(
+        "--range",
+        "value_range",
+        metavar="LO,HI",
+        help="The least and the greatest value that can occur. Results and any switching cost are "
+        "in these units.  [default: 0,1]",
+    ),
+)
+
+
 def setting_options(command: Command) -> Command:
     """Add -T, --memory, --switching-cost and the units; the command gets them as `setting`."""
 
     @horizon_option()
     @adversary_options
-    @click.option("--rewards", is_flag=True, help="Your values are rewards, so more is better.")
-    @click.option(
-        "--range",
-        "value_range",
-        metavar="LO,HI",
-        help="Their least and greatest value. Regret and the switching cost are in these units.  "
-        "[default: 0,1]",
-    )
+    @units_options
     @functools.wraps(command)
     def with_setting(**options: Any) -> Any:
         game = {name: options.pop(name) for name in SETTING_NAMES}

@@ -49,14 +49,7 @@ Built-in losses, which docs/simulator.md defines:
 )
 @click.option("--resample", is_flag=True, help="Draw the file's rows with replacement, for any T.")
 @options.means_options
-@click.option("--rewards", is_flag=True, help="The file or the means are rewards, not losses.")
-@click.option(
-    "--range",
-    "value_range",
-    metavar="LO,HI",
-    help="The least and greatest value of the file or the means. Regret and the switching cost "
-    "are in these units.  [default: 0,1]",
-)
+@options.units_options
 @click.option(
     "--candidates",
     metavar="A,B,…",

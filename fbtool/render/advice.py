@@ -1,6 +1,7 @@
 """What a newcomer needs first, in plain words: how much regret, which learner, and why."""
 
 import decimal
+from collections.abc import Iterable
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import power_of_t
@@ -159,23 +160,16 @@ def python_lines(analysis: Analysis) -> list[str]:
     """A program that runs the recommended learner, once its user supplies `loss`."""
     graph, reading, noun = analysis.graph, analysis.reading, analysis.setting.units.noun
     lines = ["# graph = the FeedbackGraph that was analysed"]
-    is_small = graph.node_count + graph.edge_count <= _MOST_SPELLED
-    if is_small and graph.probabilities is not None:
-        edges = zip(graph.edges(), graph.probabilities.tolist(), strict=True)
+    if graph.node_count + graph.edge_count <= _MOST_SPELLED:
+        edges: Iterable[tuple[object, ...]] = graph.edges()
+        if graph.probabilities is not None:
+            chances = graph.probabilities.tolist()
+            edges = ((*edge, chance) for edge, chance in zip(edges, chances, strict=True))
         lines = [
             "edges = [",
-            *(f"    {(*edge, chance)!a}," for edge, chance in edges),
+            *(f"    {edge!a}," for edge in edges),
             "]",
             f"graph = fbtool.FeedbackGraph.from_edges(edges, nodes={list(graph.labels)!a})",
-        ]
-    elif is_small:
-        sights = (graph.labels_of(graph.sees.row(node)) for node in range(graph.node_count))
-        lines = [
-            "sees = {",
-            *(f"    {a!a}: {list(b)!a}," for a, b in zip(graph.labels, sights, strict=True)),
-            "}",
-            "edges = [(action, node) for action in sees for node in sees[action]]",
-            "graph = fbtool.FeedbackGraph.from_edges(edges, nodes=sees)",
         ]
     elif reading:
         lines = [f"graph = {_graph_code(analysis)}"]

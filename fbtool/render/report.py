@@ -80,8 +80,7 @@ def check_table_path(path: Destination) -> None:
 def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) -> Iterator[Block]:
     yield from sections.verdict(analysis)
     yield sections.graph_figure(analysis)
-    yield Heading("Regimes")
-    yield sections.rates_table(analysis)
+    yield from sections.adversary_blocks(analysis)
     if analysis.graph_class.is_learnable:
         yield Heading("The learner to use")
         yield from sections.learner_blocks(analysis)
@@ -97,7 +96,7 @@ def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) ->
     )
     yield from sections.bound_sections(analysis)
     if check:
-        yield Heading("Measured regimes")
+        yield Heading("The rates, checked by simulation")
         yield from check_blocks(check)
     yield Heading("Sources")
     yield from sections.sources(analysis)

@@ -59,8 +59,8 @@ def learner_blocks(analysis: Analysis) -> Iterator[Block]:
     yield Table([Field("adversary", share=0.2), Field("learner and tuning", share=0.75)], rows)
     yield from map(Paragraph, advice.long_runs(analysis))
     yield Paragraph(
-        "This runs the first on your own losses, loss(t, node). For the others, give adversary= "
-        "too, with switching_cost= or memory=."
+        "This program runs the first learner, once you define the function that gives each node's "
+        "value in round t. For the others, also pass adversary=, with switching_cost= or memory=."
     )
     yield Code(advice.python_lines(analysis))
 
@@ -121,6 +121,12 @@ def interval_note(structures: Iterable[Structure]) -> str:
     )
 
 
+def adversary_blocks(analysis: Analysis) -> Iterator[Block]:
+    yield Heading("Regret against each kind of adversary")
+    yield from map(Paragraph, words.adversary_lines())
+    yield rates_table(analysis)
+
+
 def rates_table(analysis: Analysis) -> Table:
     """For each adversary, the paper's rates, the best known one, and the bounds at the horizon."""
     rows = [
@@ -157,7 +163,7 @@ def _regret_title(setting: Setting) -> str:
 
 
 def bound_sections(analysis: Analysis, with_learners: bool = False) -> Iterator[Block]:
-    proviso = "" if analysis.graph.is_sure else " if every edge were sure"
+    proviso = "" if analysis.graph.is_sure else " if every edge always worked"
     for column, rate in analysis.best_known.items():
         title = capitalised(words.column_title(column, analysis.setting))
         yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)

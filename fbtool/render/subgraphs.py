@@ -16,9 +16,10 @@ from fbtool.text import label_set, shown
 
 _MOST_LABELS = 20
 _MEANING = (
-    "A set of actions preserves observability if every action outside it has a stand-in inside "
-    "it, which shows all that it shows of the set. Learning on the whole graph is then at least as "
-    "hard as on the set alone (Feng and Loh 2018, Lemma 10)."
+    "A set of actions preserves observability if every action outside it has an observer "
+    "inside it: an action that can stand in for it, because it shows at least the same losses of "
+    "the set. Learning on the whole graph is then at least as hard as on the set alone (Feng and "
+    "Loh 2018, Lemma 10)."
 )
 
 

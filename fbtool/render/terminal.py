@@ -23,7 +23,9 @@ def summary(analysis: Analysis) -> Iterator[Block]:
     yield from sections.verdict(analysis, with_code=True)
     if analysis.graph.node_count > 1:
         yield from _numbers(analysis)
-        yield from _adversaries(analysis)
+        yield from sections.adversary_blocks(analysis)
+    if analysis.graph_class.is_learnable:
+        yield from _learners(analysis)
     yield Heading("Input")
     yield Paragraph(words.reading_text(analysis))
 
@@ -41,12 +43,7 @@ def _numbers(analysis: Analysis) -> Iterator[Block]:
         yield Paragraph(f"{note} A longer --time-limit may narrow them.")
 
 
-def _adversaries(analysis: Analysis) -> Iterator[Block]:
-    yield Heading("Regret against each kind of adversary")
-    yield from map(Paragraph, words.adversary_lines())
-    yield sections.rates_table(analysis)
-    if not analysis.graph_class.is_learnable:
-        return
+def _learners(analysis: Analysis) -> Iterator[Block]:
     titles = ("adversary", "least guarantee by", "recommended", "its guarantee")
     rows = [
         [words.column_title(column, analysis.setting), *advice.learner_cells(analysis, column)]

@@ -53,15 +53,22 @@ def uncertain_sentences(analysis: Analysis) -> str:
     if found is None:
         return ""
     horizon = words.horizon_text(analysis.setting.horizon)
-    parts = [say("At $T = {}$ the guarantee relies on {}.", horizon, _edges(analysis.graph, found))]
+    parts = [
+        say("At $T = {}$ the least guarantee relies on {}.", horizon, _edges(analysis.graph, found))
+    ]
     if found.used_class != analysis.graph_class:
         parts.append(f"With those alone the class is {found.used_class}.")
     if_sure = words.most_regret(found.if_sure, Column.OBLIVIOUS)
     if found.class_misleads:
         least = words.least_regret(analysis, Column.OBLIVIOUS)
-        text = "The class {} misleads here: sure edges would allow at most {}, and these force {}."
+        text = (
+            "The class {} misleads here. If every edge always worked, regret would be at most {}; "
+            "with these probabilities it can be {} or more."
+        )
         return joined(" ", [*parts, say(text, analysis.graph_class, if_sure, least)])
-    return joined(" ", [*parts, say("With every edge sure, regret would be at most {}.", if_sure)])
+    return joined(
+        " ", [*parts, say("If every edge always worked, regret would be at most {}.", if_sure)]
+    )
 
 
 def _edges(graph: FeedbackGraph, found: Reliance) -> str:

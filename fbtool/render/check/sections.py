@@ -14,6 +14,7 @@ from fbtool.render.check.words import (
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Strong, Text
 from fbtool.render.results import BAND, NOTHING, origin_paragraph
+from fbtool.render.words import adversary_lines
 from fbtool.sentences import Math, capitalised, joined, say
 from fbtool.sim.checking.verdict import CONFIDENCE, STANDARD_ERRORS, TOLERANCE
 from fbtool.sim.results import Check, CheckResult
@@ -40,6 +41,7 @@ _METHOD = say(
 def check_blocks(result: CheckResult) -> Iterator[Block]:
     yield Paragraph(Strong(headline(result)))
     yield Paragraph(joined(" ", [_METHOD, _feedback_note(result)]))
+    yield Paragraph(joined(" ", adversary_lines()))
     claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
     everything = result.checks + result.lower_bounds
     for topic, question in _QUESTIONS.items():

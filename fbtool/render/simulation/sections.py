@@ -12,6 +12,10 @@ from fbtool.sentences import joined, say
 from fbtool.sim.results import Simulation, SimulationResult
 
 _MOST_DESCRIBED = 4
+_PARAMETERS = say(
+    "$η$ is a learning rate, $g$ the share of rounds spent exploring, and $τ$ the number of rounds "
+    "for which an action is kept. The manual defines the other parameters."
+)
 
 
 def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
@@ -26,6 +30,8 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
             if any(notes):
                 name = joined(", ", [one.label, words.swept_text(one)])
                 yield Paragraph(Muted(say("{}: {}.", name, joined("; ", notes))))
+        if any(one.tuning for one in result.simulations):
+            yield Paragraph(Muted(_PARAMETERS))
     yield origin_paragraph(result)
 
 

@@ -235,8 +235,9 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         found.append("Regret and bounds are in your units.")
     if any(one.bound is not None for one in simulations):
         found.append("The upper bound is proved for the mean regret, so one run can exceed it.")
-    if result.adversary == REACTING and any(one.bound is None for one in simulations):
-        found.append("A bound is shown only if it is proved for losses that react.")
+    if any(one.bound is None for one in simulations):
+        game = "losses that react" if result.adversary == REACTING else "this game"
+        found.append(f"A learner has no upper bound ({NOTHING}) if none is proved for {game}.")
     if any(one.bound_is_vacuous for one in simulations):
         found.append("A vacuous bound says nothing: playing any one action would meet it.")
     if note := review_note(map(bound_text, simulations)):
@@ -249,4 +250,7 @@ def skipped_text(result: SimulationResult) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in result.skipped.items():
         by_reason.setdefault(reason, []).append(name)
-    return [f"Not run: {', '.join(names)}; {reason}." for reason, names in by_reason.items()]
+    return [
+        f"Not run: {', '.join(names)}, {'each ' * (len(names) > 1)}because {reason}."
+        for reason, names in by_reason.items()
+    ]
