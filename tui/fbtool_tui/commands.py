@@ -37,7 +37,7 @@ def commands(workspace: Workspace) -> Iterator[SystemCommand]:
             not session.graph.looped.all(),
         ),
         ("Make the graph undirected", "Each edge goes both ways", "make_undirected", True),
-        ("Solve on", "L: try the unproved numbers with no time limit", "solve_on", unproved),
+        ("Keep solving", "L: prove the exact numbers, with no time limit", "solve_on", unproved),
         ("Stop", "Esc: keep what has been found so far", "stop", session.jobs.labels),
         *(
             (f"Show {title}", str(key), f"show('{tab}')", tab != workspace.tab)

@@ -91,7 +91,7 @@ class Session:
         """The analysis, for a command that cannot do without it."""
         if analysis := self.analysis:
             return analysis
-        raise FbtoolError("the numbers are not in yet; wait, or press Esc to stop at intervals")
+        raise FbtoolError("α and δ are still being computed; wait, or press Esc to use intervals")
 
     def warm_up(self, modules: Iterable[str], then: Callable[[], object]) -> None:
         """Load sympy and then `modules`, which the first screen did not wait for."""

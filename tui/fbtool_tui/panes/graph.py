@@ -17,7 +17,7 @@ from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.drawing import Drawing
 from fbtool_tui.widgets.rows import Rows
-from fbtool_tui.widgets.summary import NUMBERS, number_value
+from fbtool_tui.widgets.summary import number_value
 from fbtool_tui.widgets.table1 import Table1
 
 
@@ -25,9 +25,9 @@ class GraphPane(Pane):
     def compose(self) -> ComposeResult:
         yield titled(Drawing(), "Drawing")
         yield Table1()
-        with titled(VerticalScroll(id="why"), "Why"):
+        with titled(VerticalScroll(id="why"), "Why the graph is in this class"):
             yield Passage(id="reasons")
-        with titled(Vertical(id="node"), "Node", "s loop  r rename  x remove  / find"):
+        with titled(Vertical(id="node"), "Selected node", "s self-loop  r rename  x remove"):
             yield Passage(id="node-reason")
             with Horizontal(id="neighbours"):
                 yield Rows("sees", "nobody").add_class("-unmarked")
@@ -45,12 +45,10 @@ class GraphPane(Pane):
         version = self.session.version
         sentences = reasons.class_reasons(version.graph, version.classification)
         parts: list[Content | str] = [" ".join(sentences), ""]
-        values = {name: number_value(version, name) for name in NUMBERS}
-        width = max(value.cell_length for value in values.values()) + 2
-        for name, value in values.items():
+        for name in ("alpha", "delta"):
             structure = version.structure
-            reason = reasons.number_reason(name, structure.numbers[name], 4) if structure else ""
-            parts.append(value.truncate(width, pad=True) + reason)
+            reason = reasons.number_reason(name, structure.numbers[name], 4) if structure else "…"
+            parts.append(number_value(version, name) + f" ({reasons.NUMBER_NAMES[name]}): {reason}")
         if reading := version.origin.reading:
             note = " ".join((f"Read as {reading.description}.", *reading.notes))
             parts += ["", Content.styled(printable(note), looks.MUTED)]

@@ -24,12 +24,12 @@ _CELLS: dict[str, Cells] = {"alpha": "block", "mas": "block", "beta": "columns"}
 class StructurePane(Pane):
     home = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "screen.next_lit_node", "Next node"),
+        Binding("n", "screen.next_lit_node", "Next marked node"),
     ]
 
     def compose(self) -> ComposeResult:
         entries = [part for _ in _ENTRIES for part in (Content(), None)][:-1]
-        yield titled(OptionList(*entries, markup=False), "Select one to light its witness")
+        yield titled(OptionList(*entries, markup=False), "Select a line to mark its nodes")
 
     def update(self, change: Change) -> None:
         if change & (Change.GRAPH | Change.NUMBERS):
@@ -54,11 +54,12 @@ class StructurePane(Pane):
             number_value(version, name), (f"  {reasons.NUMBER_NAMES[name]}", looks.MUTED)
         )
         if version.structure is None:
-            return looks.lines(heading, Content.styled("its witness is on the way", looks.MUTED))
+            return looks.lines(heading, Content.styled("still being computed", looks.MUTED))
         number = version.structure.numbers[name]
         entry = looks.lines(heading, reasons.number_reason(name, number))
         if number and not number.exact:
-            return looks.lines(entry, Content.styled("Unproved. Press L to solve on.", "$warning"))
+            advice = "The exact value is not proved. Press L to go on with no time limit."
+            return looks.lines(entry, Content.styled(advice, "$warning"))
         return entry
 
     @on(OptionList.OptionHighlighted)

@@ -33,7 +33,7 @@ class WhatIfPane(Pane):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("b", "edit_budget", "Budget"),
         Binding("f", "choose_prices", "Prices"),
-        Binding("v", "turn", "Toggles/plans"),
+        Binding("v", "turn", "Single edges/plans"),
     ]
 
     _question: object = None
@@ -42,10 +42,10 @@ class WhatIfPane(Pane):
     def compose(self) -> ComposeResult:
         with HorizontalGroup(classes="controls"):
             yield entry("budget", "budget", blank="none")
-            yield choice("for", "adversary", ((column.words, column) for column in Column))
+            yield choice("adversary", "adversary", ((column.words, column) for column in Column))
         with HorizontalGroup(classes="controls"):
-            yield entry("prices", "costs", blank="a file; else 1 an edge")
-        yield titled(Plans(), "Edges worth buying", "Enter adds the lit edges")
+            yield entry("prices", "costs", blank="1 for each edge, or a file")
+        yield titled(Plans(), "Plans that lower regret", "Enter adds the edges marked +")
         yield Toggles()
 
     def reset(self) -> None:

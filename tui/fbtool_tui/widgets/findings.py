@@ -84,6 +84,6 @@ def _game(result: SimulationResult | CheckResult) -> str:
     """What was played, since the inputs beside the result may have changed since."""
     seed = f"seed {result.provenance.seed}"
     if isinstance(result, CheckResult):
-        return f"Regime check, {seed}"
+        return f"Measured exponents of T (predicted), {seed}"
     horizon = "" if "T" in swept_names(result) else f"T = {horizon_text(result.horizon)}, "
     return f"{result.adversary}, {looks.cut(result.losses, 20)}, {horizon}{seed}"

@@ -40,10 +40,10 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         Binding("shift+right", "page(0, 1)", show=False),
         Binding("home", f"move(-{_FAR}, -{_FAR})", show=False),
         Binding("end", f"move({_FAR}, {_FAR})", show=False),
-        Binding("space,enter", "screen.toggle_edge", "Toggle"),
+        Binding("space,enter", "screen.toggle_edge", "Toggle edge"),
         Binding("s", "screen.toggle_loop", "Loop", show=False),
         Binding("w", "screen.set_probability", show=False),
-        Binding("a", "screen.add_node", "Add"),
+        Binding("a", "screen.add_node", "Add node"),
         Binding("r", "screen.rename_node", "Rename", show=False),
         Binding("x,delete", "screen.remove_node", "Remove", show=False),
     ]
@@ -101,7 +101,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
 
     def _fit(self) -> None:
         count = self.session.graph.node_count
-        key = "a letter is the new regime" if self.lettered else "* changes the regime"
+        key = "letter: class if toggled" if self.lettered else "* would change the class"
         title = f"{_TITLE}; {key}"
         self.border_title = Content(title if len(title) + 4 <= self.size.width else _TITLE)
         grid = self.grid = Grid.fitting(self.session.graph, self.size.width, self.size.height)

@@ -57,7 +57,8 @@ class Grid:
     def probability_text(self, chance: float) -> str:
         """Its first two decimals, or in a narrow cell its first one. A mark may follow it."""
         decimals = f"{min(chance, 0.99):.6f}"[2:]
-        return decimals[0] if self.cell_width < 4 else f".{decimals[:2]}"
+        text = decimals[0] if self.cell_width < 4 else f".{decimals[:2]}"
+        return text if float(text) else "~"  # A 0 would read as no edge.
 
     def _padded(self, text: str, left: int) -> str:
         return " " * left + text + " " * (self.cell_width - left - cell_len(text))

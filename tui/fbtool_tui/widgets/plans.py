@@ -36,7 +36,7 @@ class Plans(Vertical, View):
         self._found, offers, rows = found, found.offers, self.query_one(Rows)
         table = [_HEADINGS, *((one.name, one.cost, one.guarantee) for one in offers)]
         name, cost, regret = (max(map(len, column)) for column in zip(*table, strict=True))
-        heading, *lines = (f"{a:{name}} {b:>{cost}} {c:>{regret}} " for a, b, c in table)
+        heading, *lines = (f"{a:{name}} {b:>{cost}}  {c:>{regret}} " for a, b, c in table)
 
         def row(place: int) -> Content:
             offer, line = offers[place], lines[place]

@@ -17,9 +17,9 @@ class Toggles(Vertical, View):
     _toggles: tuple[tuple[Regime, Toggle], ...] = ()
 
     def compose(self) -> ComposeResult:
-        with titled(VerticalScroll(id="outcomes"), "One toggle away"):
+        with titled(VerticalScroll(id="outcomes"), "What changing one edge can do"):
             yield Passage()
-        yield titled(Rows("toggles"), "Enter applies a toggle")
+        yield titled(Rows("toggles"), "Enter makes the selected change")
 
     def search(self) -> None:
         graph, limit = self.session.graph, self.session.time_limit
@@ -70,7 +70,7 @@ def _letter(regime: Regime) -> Content:
 
 def _outcome(outcome: Outcome, current: Regime) -> Content:
     name, rates = outcome.regime, outcome.regime.rates_unlike(current)
-    count = counted(outcome.count, "toggle")
+    count = counted(outcome.count, "edge")
     if outcome.count > len(outcome.toggles):
         count += f", {len(outcome.toggles):,} listed"
     heading = Content.assemble(
