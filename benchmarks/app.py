@@ -24,6 +24,7 @@ from pathlib import Path
 
 import fbtool
 from fbtool.bounds.setting import Column
+from fbtool.render.inline import unmarked
 from fbtool.render.words import most_regret
 from fbtool.text import shown
 
@@ -137,9 +138,12 @@ class Bench:
             has_table = width >= 124 and height >= 42
             expected = [
                 [f" {state.graph_class}    α = {state.alpha}   δ = {state.delta}"]
-                + [most_regret(state, Column.OBLIVIOUS) + " in "]
+                + [unmarked(most_regret(state, Column.OBLIVIOUS)) + " in "]
                 + has_table
-                * [f"▸ {state.graph_class}", f"at most    {most_regret(state, Column.OBLIVIOUS)}"]
+                * [
+                    f"▸ {state.graph_class}",
+                    f"at most    {unmarked(most_regret(state, Column.OBLIVIOUS))}",
+                ]
                 for state in states
             ]
             with self.app(self.file_of(looped)) as terminal:
@@ -198,7 +202,7 @@ class Bench:
         with self.app(self.file_of(hard), "--time-limit", 3600) as terminal:
             terminal.until("Solving")
             yield "keys while solving", self.keys(terminal, hard), 0.1
-            yield "cancel the solver", [terminal.press(ESCAPE).until("L solves on")], 0.5
+            yield "cancel the solver", [terminal.press(ESCAPE).until("press L")], 0.5
             terminal.press("L").until("Solving")
             terminal.rest(1)
             yield "quit while solving", [terminal.quit()], 0.5
@@ -209,7 +213,7 @@ class Bench:
             terminal.until("δ = ")
             terminal.press("6").until(TAB_SIGNS["Simulate"])
             terminal.press("r").until("Simulating")
-            terminal.press(CLICK_ON_MATRIX if self._options.size[0] >= 124 else "1").rest(0.3)
+            terminal.press(CLICK_ON_MATRIX if self._options.size[0] >= 180 else "1").rest(0.3)
             yield "keys while simulating", self.keys(terminal, graph), 0.1
             terminal.press("6").rest(0.5)
             yield "cancel the simulation", [terminal.press(ESCAPE).until("Stopped early")], 0.5

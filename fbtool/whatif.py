@@ -37,15 +37,15 @@ class Regime:
 
     def changes_from(self, before: "Regime") -> str:
         """The new class and each rate that differs, in words."""
-        return f"{self}: {self.rates_unlike(before)}"
+        return f"{self}, with {self.rates_unlike(before)}"
 
     def rates_unlike(self, before: "Regime") -> str:
         columns = defaultdict(list)
         for column in Column:
             if self.rates[column].upper != before.rates[column].upper:
                 columns[str(self.rates[column])].append("memory" if column.has_memory else column)
-        rates = [f"{', '.join(dict.fromkeys(names))} {rate}" for rate, names in columns.items()]
-        return "; ".join(rates) or "same rates"
+        rates = [f"{rate} ({', '.join(dict.fromkeys(names))})" for rate, names in columns.items()]
+        return f"regret {', '.join(rates)}" if rates else "the same rates"
 
     def __str__(self) -> str:
         if self.graph_class == GraphClass.REVEALING and self.strongly_revealing:

@@ -132,7 +132,7 @@ async def test_the_top_and_bottom_lines_are_whole_on_a_narrow_screen(start):
         assert "oblivious T^(2/3) ▲" in user.reads("Verdict")
         assert user.reads("Verdict").endswith("was revealing")
     async with start(generate("random", 400, probability=0.05), (72, 24), time_limit=0) as user:
-        assert user.reads("Title").endswith("edges unproved: L solves on")
+        assert user.reads("Title").endswith("edges not exact yet: press L")
 
 
 async def test_the_editing_keys_that_the_footer_has_no_room_for_are_shown(start):

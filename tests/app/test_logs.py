@@ -1,5 +1,6 @@
 """Evaluating a log in the app."""
 
+import csv
 from pathlib import Path
 
 
@@ -14,5 +15,8 @@ async def test_a_log_is_evaluated_in_its_own_units(start):
             await user.press("enter")
         assert "from 0 to 1, not 90" in user.messages[0]
         assert "The best action is [b]a" in user.reads() and "b 20.0" in user.reads()
-        await user.press("escape")
+        await user.press("ctrl+e", "enter")
+        with Path("example-evaluation.csv").open() as file:
+            means = {row["action"]: float(row["mean"]) for row in csv.DictReader(file)}
+        assert means == {"[b]a": 90, "b": 20}
         assert "best action is" not in user.reads()

@@ -46,7 +46,7 @@ async def test_an_unproved_number_is_an_interval_and_solving_on_can_be_stopped(s
     async with start(generate("random", 400, probability=0.05), time_limit=0) as user:
         await user.press("2")
         assert "α in [" in user.reads("Verdict") and "unproved" in user.reads("Title")
-        assert "Unproved. Press L to solve on." in user.reads("StructurePane")
+        assert "The exact value is not proved." in user.reads("StructurePane")
         await user.press("L", wait=False)
         assert "Solving… Esc stops" in user.reads("Title")
         await user.press("escape", wait=False)

@@ -43,7 +43,7 @@ async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
     async with start("a>a b>b") as user:
         await user.press("3", "v")
         assert "● a ↺U ·S ● b ·S ↺U" in user.reads("Matrix")
-        assert "S strongly revealing 2 toggles switching √T" in user.reads("#outcomes")
+        assert "S strongly revealing 2 edges regret √T (switching)" in user.reads("#outcomes")
         await user.click("add b → a", "#toggles")
         assert user.reads("Hint").startswith("add b → a")
         await user.press("enter")
@@ -53,17 +53,18 @@ async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
 
 async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(start):
     graph = generate("cycle", 3)
-    async with start(graph) as user:
+    async with start(graph, ROOMY) as user:
         for now in (graph, graph.toggled(0, 0)):
             found = analyze(now)
-            said = (advice.expected_regret, advice.meaning, advice.recommendation)
+            said = (words.headline, advice.expected_regret, advice.meaning, advice.recommendation)
             said += (advice.how_it_learns, advice.if_losses_react)
-            assert user.reads("Advice") == " ".join(unmarked(line(found)) for line in said)
+            assert user.reads("Advice").startswith(" ".join(unmarked(one(found)) for one in said))
+            assert user.reads().count("not peer-reviewed") == 1
             assert f"δ = {found.delta} mas = {found.mas}" in user.reads("Verdict")
             await user.press("space")
         await user.press("4", "right")
         for sentence in (words.intervals_text, words.use_text):
-            assert sentence(analyze(graph), Column.SWITCHING) in user.reads("#basis")
+            assert unmarked(sentence(analyze(graph), Column.SWITCHING)) in user.reads("#basis")
 
 
 async def test_a_plan_lights_its_edges_and_is_applied_and_undone_in_one_step(start):
@@ -103,7 +104,7 @@ async def test_plans_follow_a_price_file_and_a_budget_into_an_export(start, else
         expected = improve(user.app.session.graph, costs=prices, budget=80)
         assert expected.plan().add == (("cat", "cat"), ("dog", "dog"))
         await user.click("budget 80", "#offers")
-        assert regret_text(expected, expected.plan()) in user.reads("#offer")
+        assert unmarked(regret_text(expected, expected.plan())) in user.reads("#offer")
         await user.press("ctrl+e")
         await user.type("plans.md")
         await user.press("enter")
@@ -117,16 +118,17 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
     graph = generate("loopy-star", 4)
 
     def table_rows(**setting):
-        ends = [words.regret_range(analyze(graph, **setting), one).split(" to ") for one in Column]
+        found = analyze(graph, **setting)
+        ends = [unmarked(words.regret_range(found, one)).split(" to ") for one in Column]
         lows, highs = map(" ".join, zip(*ends, strict=True))
         return f"regret at most {highs} regret at least {lows}"
 
     async with start(graph) as user:
         await user.press("4")
         table = user.reads("BoundsPane Table1")
-        assert "▸ revealing Õ 1/2 Ω 1/2 Õ 2/3 Ω 1/2 Õ 2/3 Ω 2/3 Õ 2/3 Ω 2/3" in table
-        assert "weakly-observable Õ 2/3 Ω 2/3 Õ 3/4 Ω 2/3 Õ 3/4 Ω 2/3 Õ 3/4 Ω 2/3" in table
-        assert "best known √T T^(2/3)† T^(2/3) T^(2/3)" in table and table_rows() in table
+        assert "▸ revealing 1/2 1/2 to 2/3 2/3 2/3" in table
+        assert "weakly-observable 2/3 2/3 to 3/4 2/3 to 3/4 2/3 to 3/4" in table
+        assert "best known rate √T T^(2/3) T^(2/3) T^(2/3)" in table and table_rows() in table
         await user.press("T", "1", "e")
         assert "1e is not a whole number" in user.reads("#problem")
         await user.press("9")
@@ -143,8 +145,10 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         assert "with c for m (derived here); T ≥ 2" in user.reads("#theorem")
         await user.press("v")
         plot = user.reads("Plot")
-        assert "best upper bound" in plot and "best lower bound" in plot and "10⁹" in plot
-        assert len(re.findall("[\u2801-\u28ff]", plot)) > 100
+        assert "▄▄ best upper bound" in plot and "── best lower bound" in plot and "10⁹" in plot
+        assert (
+            len(re.findall("[\u2801-\u28ff]", plot)) > 40 and len(re.findall("[▀▘▝▖▗]", plot)) > 9
+        )
 
 
 async def test_browse_pick_and_open_subgraphs(start, monkeypatch):
@@ -182,6 +186,7 @@ async def test_labels_are_text_in_every_tab(start, size):
         for tab, pane in zip("1235", ("graph", "structure", "whatif", "subgraphs"), strict=True):
             await user.press(tab)
             markup = labels[1] if pane == "whatif" else labels[0]
+            assert not set("†‡") & set(user.reads())
             assert markup in user.reads(f"#{pane}") and "\x1b" not in user.reads()
         await user.press("3", "v")
         assert "[/b]" in user.reads("#toggles")

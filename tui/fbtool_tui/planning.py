@@ -7,6 +7,8 @@ from fbtool.budget import Budget
 from fbtool.improvement import Improvement, Plan, improve
 from fbtool.improvement.results import Point, Purchase
 from fbtool.render import improvement_words as said
+from fbtool.render.inline import Mark, unmarked
+from fbtool.render.words import change_text, review_note
 from fbtool.sparse import Floats, Ints
 from fbtool.text import counted
 from fbtool.whatif import Regime
@@ -47,22 +49,26 @@ def offers(analysis: Analysis, terms: Terms, time_limit: float, budget: Budget) 
     listed += [_of_point(found, point) for point in found.curve if point.edge_count]
     notes = [said.search_text(found)] if found.curve else []
     notes += said.notes(found) if found.plans else [said.NOTHING_TO_ADD]
-    return Offers(said.present_text(found), listed, notes)
+    if found.plans:  # The commands' note on unreviewed results would name a command.
+        notes = [said.game_text(found), *(note for note in notes if not isinstance(note, Mark))]
+    present = said.present_text(found)
+    ranges = [present, *(said.regret_text(found, plan) for plan in found.plans)]
+    return Offers(unmarked(present), listed, [*notes, unmarked(review_note(ranges, "Bounds (4)"))])
 
 
 def _of_plan(found: Improvement, plan: Plan) -> Offer:
     name, gain = said.goal_text(found, plan), said.gain_text(plan)
     if plan.cost is None or plan.regret is None or plan.regime is None:
         return Offer(name, "", gain, 0, [plan.obstacle or ""], None)
-    details = [f"regret {said.regret_text(found, plan)}: {gain}"]
+    details = [f"Regret would be {unmarked(said.regret_text(found, plan))}: {gain}."]
     if plan.regime != (before := Regime.of(found.analysis.classification)):
-        details.append(f"becomes {plan.regime.changes_from(before)}")
+        details.append(change_text(before, plan.regime))
     return _offer(found, name, plan, plan.regret.upper, details)
 
 
 def _of_point(found: Improvement, point: Point) -> Offer:
     name = "  " + counted(point.edge_count or 0, "edge")
-    details = [f"regret at most {said.guarantee_text(point.guarantee)}"]
+    details = [f"Regret would be at most {said.guarantee_text(point.guarantee)}."]
     return _offer(found, name, point, point.guarantee, details)
 
 
@@ -79,7 +85,7 @@ def _offer(
         said.price_text(purchase.cost or 0),
         said.guarantee_text(guarantee),
         guarantee / (found.regret.upper or 1),
-        [*details, f"add {said.edges_text(purchase)}"],
+        [*details, f"Add {said.edges_text(purchase)}"],
         cells,
         purchase.probabilities,
     )

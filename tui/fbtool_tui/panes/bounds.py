@@ -59,7 +59,7 @@ class BoundsPane(Pane, can_focus=True):
         yield Passage(id="problem")
         with Container(id="sheets"):
             yield Table1()
-            with VerticalScroll(id="basis", can_focus=False):
+            with VerticalScroll(id="basis"):
                 yield Passage()
             yield Theorems()
             yield titled(Plot(), "Bounds on regret against the rounds T")
@@ -77,11 +77,10 @@ class BoundsPane(Pane, can_focus=True):
         theorems = self.query_one(Theorems)
         table.column = column
         table.show(change)
-        rate = self.session.version.rates[column]
         analysis, jobs = self.session.evaluated, self.session.jobs
-        basis = Content.styled(f"Source of the rate {rate}: {words.rate_basis(rate)}.", looks.MUTED)
-        lines = _in_words(analysis, column) if analysis else []
-        self.query_one("#basis Passage", Passage).say(looks.lines(*lines, basis))
+        self.query_one("#basis Passage", Passage).say(
+            _in_words(analysis, column) if analysis else ""
+        )
         jobs.drop("theorems", "chart")
         theorems.list(None)
         plot.wipe()
@@ -139,14 +138,21 @@ class BoundsPane(Pane, can_focus=True):
         self.query_one(Rows).action_move(steps)
 
 
-def _in_words(analysis: Analysis, column: Column) -> list[Content]:
-    later = advice.long_run(analysis, column)
-    lines = (
-        (words.intervals_text(analysis, column), "bold"),
-        (words.use_text(analysis, column), "$primary"),
-        (later and f"{later}.", ""),
+def _in_words(analysis: Analysis, column: Column) -> Content:
+    rate, later = analysis.best_known[column], advice.long_run(analysis, column)
+    intervals = words.intervals_text(analysis, column)
+    review = words.review_note([intervals], "The list of theorems")
+    sure, source = (
+        words.sure_edges_note([analysis]),
+        f"Source of the rate {rate}: {words.rate_basis(rate)}.",
     )
-    return [Content.styled(text, style) for text, style in lines if text]
+    about = (advice.how_it_learns, advice.if_losses_react) if column == Column.OBLIVIOUS else ()
+    return looks.lines(
+        looks.prose((intervals, "bold"), (sure, "$warning")),
+        looks.prose((words.use_text(analysis, column), "$primary"), (later and f"{later}.", "")),
+        looks.prose((review, looks.MUTED), (source, looks.MUTED)),
+        looks.prose(*((sentence(analysis), "") for sentence in about)),
+    )
 
 
 def _chart(analysis: Analysis, column: Column) -> Chart:

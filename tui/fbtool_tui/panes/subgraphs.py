@@ -10,6 +10,7 @@ from textual.content import Content
 from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.rates import power_of_t
 from fbtool.render import words
+from fbtool.render.inline import unmarked
 from fbtool.render.subgraphs import observer_lines
 from fbtool.subgraphs import OutOfTime, Preservation, check_subgraph, preserving_subgraphs
 from fbtool.text import label_set
@@ -36,7 +37,9 @@ class SubgraphsPane(Pane):
 
     def compose(self) -> ComposeResult:
         yield titled(Rows("preserving"), "Subgraphs that preserve observability")
-        with titled(VerticalScroll(id="judgement"), "Verdict", "p picks  c clears  o opens"):
+        with titled(
+            VerticalScroll(id="judgement"), "The selected set", "p pick a node  c clear  o open"
+        ):
             yield Passage()
 
     def reset(self) -> None:
@@ -140,12 +143,16 @@ def _verdict(found: Preservation, inside: Analysis | None) -> Content:
     parts: list[Content | str] = [Content.styled(f"{sign} {reason}", colour), *observers]
     if inside:
         horizon = words.horizon_text(inside.setting.horizon)
-        lemma = f"It is {inside.graph_class}. By Lemma 10, the whole graph's regret is at least:"
-        parts += [lemma, Content.styled(f"  {'':16}{'rate':9}at T = {horizon}", looks.MUTED)]
+        lemma = f"This subgraph is {inside.graph_class}, so the whole graph's regret is at least:"
         parts += [
-            f"  {column.words:16}{power_of_t(rate.lower):9}{words.least_regret(inside, column)}"
+            lemma,
+            Content.styled(f"  {'adversary':16}{'rate':9}at T = {horizon}", looks.MUTED),
+        ]
+        least = {column: words.least_regret(inside, column) for column in inside.best_known}
+        parts += [
+            f"  {column.words:16}{power_of_t(rate.lower):9}{unmarked(least[column])}"
             for column, rate in inside.best_known.items()
         ]
-        if marks := words.marks_note(words.least_regret(inside, one) for one in inside.best_known):
-            parts.append(Content.styled(f"  {marks}", looks.MUTED))
+        review = words.review_note(least.values(), "Bounds (4), once you open the subgraph,")
+        parts.append(looks.prose((review, looks.MUTED)))
     return looks.lines(*parts)

@@ -80,7 +80,7 @@ class Gallery(Dialog[Maker]):
 
     def __init__(self, session: Session, browse: Callable[[], object]) -> None:
         super().__init__()
-        self._session, self._jobs, self._browse = session, session.jobs, browse
+        self._jobs, self._browse = session.jobs, browse
         self._search = ""
         self._listed: list[Exhibit | None] = []
         self._examples = examples()
@@ -193,7 +193,7 @@ class Gallery(Dialog[Maker]):
 
         def done(version: Version) -> None:
             picture.draw(version)
-            width, rates = max(note.size.width, 50), rates_line(version.rates, self._session.warm)
+            width, rates = max(note.size.width, 50), rates_line(version.rates)
             note.say(looks.lines(verdict_line(version, width), rates))
 
         if size <= MOST_SMALL_NODES:

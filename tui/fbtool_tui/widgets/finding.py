@@ -8,10 +8,12 @@ from textual.content import Content
 
 from fbtool.render.check.charts import check_charts
 from fbtool.render.check.words import VERDICT_WORDS, is_as_hoped, prediction, slope_text, subject
+from fbtool.render.inline import Mark, unmarked
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.render.results import NOTHING
 from fbtool.render.simulation import words
 from fbtool.render.simulation.charts import curves_chart, simulation_chart
+from fbtool.render.words import review_note
 from fbtool.sim import Check, CheckResult, Simulation, SimulationResult
 from fbtool.text import amount, printable
 from fbtool_tui import looks
@@ -42,7 +44,10 @@ def of_simulations(result: SimulationResult) -> list[Finding]:
     means = [max([0, *one.regret.means[-1:]]) for one, _ in standings]
     ranks = [rank for _, rank in standings]
     notes = [result.description, words.trial_text(result), *words.remarks(result, ranks)]
-    about = printable(" ".join(filter(None, [*notes, *words.skipped_text(result)])))
+    # The command's note on unreviewed results would name one of its options.
+    notes = [note for note in notes if not isinstance(note, Mark)] + [*words.skipped_text(result)]
+    notes.append(unmarked(review_note(map(words.bound_text, result.simulations), "Bounds (4)")))
+    about = printable(" ".join(filter(None, notes)))
     findings = []
     for (one, _), cells, mean in zip(standings, table, means, strict=True):
         columns = zip(cells, "<><>", widths, ("", looks.MUTED, "bold", ""), strict=True)
@@ -69,7 +74,7 @@ def _regret(one: Simulation) -> str:
 
 def _details(result: SimulationResult, one: Simulation) -> list[str]:
     figures = {
-        "upper bound": words.bound_text(one),
+        "upper bound": unmarked(words.bound_text(one)),
         "pseudo-regret": words.estimate_text(one.pseudo_regret),
         "switches": words.estimate_text(one.switches.final),
     }

@@ -86,4 +86,6 @@ def _game(result: SimulationResult | CheckResult) -> str:
     if isinstance(result, CheckResult):
         return f"Measured exponents of T (predicted), {seed}"
     horizon = "" if "T" in swept_names(result) else f"T = {horizon_text(result.horizon)}, "
+    if delay := result.provenance.settings.get("delay"):
+        horizon += f"delay {delay:,}, "
     return f"{result.adversary}, {looks.cut(result.losses, 20)}, {horizon}{seed}"

@@ -1,10 +1,8 @@
 """The lines that are always in view: the graph's name, its class, its numbers and its rates."""
 
-from collections.abc import Callable
-
 from textual.content import Content
 
-from fbtool.bounds.rates import RATE_COLUMNS, Rate, Rates
+from fbtool.bounds.rates import RATE_COLUMNS, Rates
 from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
 from fbtool_tui import looks
@@ -45,20 +43,14 @@ def verdict_line(version: Version, width: int) -> Content:
     return line
 
 
-def rates_line(rates: Rates, warm: bool, before: Rates | None = None) -> Content:
-    """The best known rates, with an arrow at each that the last edit moved.
-
-    The marks for unreviewed results come with `render.words`, once that is `warm`.
-    """
-    spell: Callable[[Rate], str] = str
-    if warm:
-        from fbtool.render.words import marked_rate as spell
+def rates_line(rates: Rates, before: Rates | None = None) -> Content:
+    """The best known rates, with an arrow at each that the last edit moved."""
     parts = []
     for name, column in RATE_COLUMNS.items():
         rate, old = rates[column].upper, (before or rates)[column].upper
         arrow = ("", "") if rate == old else (" ▲", "$error") if rate > old else (" ▼", "$success")
         parts.append(
-            Content.assemble((f"{name} ", looks.MUTED), (spell(rates[column]), "bold"), arrow)
+            Content.assemble((f"{name} ", looks.MUTED), (str(rates[column]), "bold"), arrow)
         )
     return Content("  ").join(parts)
 
@@ -76,7 +68,7 @@ class Title(View):
         if waiting:
             status = f"{waiting[0]}…" + ("" if self.session.jobs.current("write") else " Esc stops")
         else:
-            status = "" if version.proved else "unproved: L solves on"
+            status = "" if version.proved else "not exact yet: press L"
         room = max(self.size.width - len(status) - 2 * bool(status), 0)
         counts = version.graph.counts
         wordings = (
@@ -93,16 +85,20 @@ class Verdict(View):
     def render(self) -> Content:
         session, width = self.session, self.size.width
         before = session.previous_regime
-        rates = rates_line(session.version.rates, session.warm, before.rates if before else None)
+        rates = rates_line(session.version.rates, before.rates if before else None)
         remarks = (f"  was {before}", f"  was {before.graph_class}") if before else ()
         wordings = (rates + Content.styled(one, f"italic {looks.MUTED}") for one in remarks)
         rates = looks.fitting(width, *wordings, rates)
-        rates = looks.fitting(width, Content.styled("regret: ", looks.MUTED) + rates, rates)
+        leads = ("regret in T rounds, by adversary: ", "regret: ", "")
+        rates = looks.fitting(width, *(Content.styled(one, looks.MUTED) + rates for one in leads))
         return looks.lines(verdict_line(session.version, width), rates)
 
 
 class Advice(Passage, View):
     """What `analyze` opens with: how much regret to expect, which learner to use, and why."""
+
+    def on_resize(self) -> None:
+        self.show(Change.BOUNDS)
 
     def show(self, change: Change) -> None:
         if not (self.display and change & (Change.GRAPH | Change.BOUNDS)):
@@ -110,16 +106,20 @@ class Advice(Passage, View):
         if (analysis := self.session.evaluated) is None:
             self.say(Content.styled("Working out the regret to expect…", looks.MUTED))
             return
-        from fbtool.render import advice
-        from fbtool.render.inline import unmarked
+        from fbtool.render import advice, words
 
-        answer = Content.styled(unmarked(advice.expected_regret(analysis)), "bold")
-        use = Content.styled(
-            f"{advice.recommendation(analysis)} {advice.how_it_learns(analysis)}", "$primary"
+        answer, meaning = advice.expected_regret(analysis), advice.meaning(analysis)
+        use, reacting = advice.recommendation(analysis), ""
+        if self.screen.has_class("-tall"):  # A short screen has these in the Bounds tab alone.
+            use += " " + advice.how_it_learns(analysis)
+            reacting = advice.if_losses_react(analysis)
+        review = words.review_note([answer, meaning, reacting], "Bounds (4)")
+        self.say(
+            looks.lines(
+                looks.prose((words.headline(analysis), "bold"), (answer, "bold"), (meaning, "")),
+                looks.prose((use, "$primary"), (reacting, ""), (review, looks.MUTED)),
+            )
         )
-        use += Content.styled(f" {unmarked(advice.if_losses_react(analysis))}", looks.MUTED)
-        gap = "\n" if self.screen.has_class("-wide") else " "
-        self.say(looks.lines(answer + gap + unmarked(advice.meaning(analysis)), use))
 
 
 class Hint(View):
@@ -133,7 +133,7 @@ class Hint(View):
         if column is None:
             effect = Content()
         elif column[source] == UNCHANGED:
-            effect = Content.styled("⇒ same class and rates", looks.MUTED)
+            effect = Content.styled("⇒ the class and the rates stay", looks.MUTED)
         else:
             regime = REGIMES[column[source]]
             words = regime.changes_from(version.effects.current)

@@ -6,6 +6,7 @@ from textual.content import Content
 
 from fbtool.bounds.rates import TABLE_1, Rate, table1_row
 from fbtool.bounds.setting import Column
+from fbtool.render.inline import unmarked
 from fbtool.text import amount
 from fbtool_tui import looks
 from fbtool_tui.session import Change
@@ -49,7 +50,7 @@ class Table1(View):
         rows.append(self._row("  best known rate", map(Content, best)).stylize("bold"))
         evaluated, setting = session.evaluated, session.setting
         highs, lows = (
-            [end(evaluated, column) if evaluated else "…" for column in Column]
+            [unmarked(end(evaluated, column)) if evaluated else "…" for column in Column]
             for end in (words.most_regret, words.least_regret)
         )
         rows.append(self._row("  regret at most", map(Content, highs)))

@@ -26,7 +26,7 @@ class Theorems(Vertical):
     """Where the user has moved to. Until then the first of the best bounds is selected."""
 
     def compose(self) -> ComposeResult:
-        yield titled(Rows("bounds"), "Theorems")
+        yield titled(Rows("bounds"), "Theorems", "★ the tightest")
         with titled(VerticalScroll(id="theorem"), "Formula and source"):
             yield Passage()
 
@@ -63,7 +63,7 @@ def _row(bound: Bound, analysis: Analysis, width: int) -> Content:
         (_BEST if is_best else "  ", "$warning"),
         _SIGNS[bound.side],
         (f"{bound.status:{width}}  ", style),
-        (f"{bound.source}{words.STANDING_MARKS[bound.source.standing]}", looks.MUTED),
+        (str(bound.source), looks.MUTED),
     )
 
 
