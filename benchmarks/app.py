@@ -138,7 +138,7 @@ class Bench:
             has_table = width >= 124 and height >= 42
             expected = [
                 [f" {state.graph_class}    α = {state.alpha}   δ = {state.delta}"]
-                + [unmarked(most_regret(state, Column.OBLIVIOUS)) + " in "]
+                + [state.bounds.recommended(Column.OBLIVIOUS).status]
                 + has_table
                 * [
                     f"▸ {state.graph_class}",
@@ -165,7 +165,7 @@ class Bench:
         timings: dict[str, list[float]] = {name: [] for name in (*TAB_SIGNS, "apply", "undo")}
         for _ in range(max(self._repeats // 10, 1)):
             with self.app(path) as terminal:
-                terminal.until("Expect regret")
+                terminal.until("Recommended learner")
                 terminal.rest(3)
                 for key, (name, sign) in enumerate(TAB_SIGNS.items(), 2):
                     timings[name].append(terminal.press(str(key)).until(sign))

@@ -37,7 +37,7 @@ class Regime:
 
     def changes_from(self, before: "Regime") -> str:
         """The new class and each rate that differs, in words."""
-        return f"{self}, with {self.rates_unlike(before)}"
+        return f"{self}: {self.rates_unlike(before)}"
 
     def rates_unlike(self, before: "Regime") -> str:
         columns = defaultdict(list)

@@ -16,10 +16,10 @@ async def test_one_edge_changes_the_class_the_numbers_and_the_table(start):
         assert "bandit α = 2 δ = 0" in user.reads("Verdict")
         assert "▸ bandit" in user.reads("Table1")
         await user.press("right")
-        assert user.reads("Hint") == "add a → b ⇒ strongly revealing: switching √T"
+        assert user.reads("Hint") == "add a → b ⇒ strongly revealing: regret √T (switching)"
         await user.press("space")
         assert "revealing α = 1 δ = 0" in user.reads("Verdict")
-        assert "switching √T† ▼" in user.reads("Verdict") and "was bandit" in user.reads("Verdict")
+        assert "switching √T ▼" in user.reads("Verdict") and "was bandit" in user.reads("Verdict")
         assert "▸ revealing" in user.reads("Table1") and "▸ bandit" not in user.reads("Table1")
         assert "example (edited) 2 nodes, 3 edges" in user.reads("Title")
         await user.press("u")
@@ -125,7 +125,7 @@ async def test_the_top_and_bottom_lines_are_whole_on_a_narrow_screen(start):
     async with start("日本語のノード>b b>b c>c") as user:
         await user.press("down", "left")
         assert user.reads("Hint").endswith(
-            "weakly-observable: oblivious, switching, memory T^(2/3)"
+            "weakly-observable: regret T^(2/3) (oblivious, switching, memory)"
         )
     async with start("a>a a>b a>c b>b b>c c>c") as user:
         await user.press("down", "s")
@@ -137,4 +137,4 @@ async def test_the_top_and_bottom_lines_are_whole_on_a_narrow_screen(start):
 
 async def test_the_editing_keys_that_the_footer_has_no_room_for_are_shown(start):
     async with start(BANDIT) as user:
-        assert "s loop r rename x remove / find" in user.reads("#node")
+        assert "s self-loop r rename x remove" in user.reads("#node")

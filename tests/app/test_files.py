@@ -136,5 +136,5 @@ async def test_exports_are_of_the_graph_as_edited(start):
         assert "the name of an export ends in" in user.messages[-1]
     document = json.loads(Path("out.json").read_text())
     assert (document["class"], document["gamma"]["witness"]) == ("revealing", ["[/b]"])
-    assert "[/b] sees every node" in Path("out.html").read_text()
+    assert "[/b] is a revealing action" in Path("out.html").read_text()
     assert "revealing" in Path("out.csv").read_text() and not Path("out.xyz").exists()

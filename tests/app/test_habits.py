@@ -12,11 +12,11 @@ async def test_help_is_for_the_focused_pane(start):
     async with start("a>a b>b") as user:
         assert "space Toggle" in user.reads("Footer") and "^q Quit" in user.reads("Footer")
         for keys, definition in (
-            ([], "Nobody sees their own loss without a self-loop"),
-            (["4"], "Policy regret is the learner's expected loss"),
-            (["5"], "A set of nodes preserves observability if"),
-            (["p"], "A set of nodes preserves observability if"),
-            (["g"], "The feedback graph says what it gets to see"),
+            ([], "its own loss only if it has a self-loop"),
+            (["4"], "An upper bound is what some learner"),
+            (["5"], "If every outside node has an observer"),
+            (["p"], "If every outside node has an observer"),
+            (["g"], "A feedback graph describes more general"),
         ):
             await user.press(*keys, "f1")
             await user.until(lambda text=definition: text in user.reads())

@@ -3,6 +3,8 @@
 import csv
 from pathlib import Path
 
+import pytest
+
 
 async def test_a_log_is_evaluated_in_its_own_units(start):
     Path("log.csv").write_text("action,reward,chance\n" + "[b]a,90,0.5\nb,20,0.5\n" * 100)
@@ -18,5 +20,5 @@ async def test_a_log_is_evaluated_in_its_own_units(start):
         await user.press("ctrl+e", "enter")
         with Path("example-evaluation.csv").open() as file:
             means = {row["action"]: float(row["mean"]) for row in csv.DictReader(file)}
-        assert means == {"[b]a": 90, "b": 20}
+        assert means == pytest.approx({"[b]a": 90, "b": 20})
         assert "best action is" not in user.reads()

@@ -45,7 +45,7 @@ async def test_an_interval_narrows_and_a_late_result_is_never_shown(start, monke
 async def test_an_unproved_number_is_an_interval_and_solving_on_can_be_stopped(start):
     async with start(generate("random", 400, probability=0.05), time_limit=0) as user:
         await user.press("2")
-        assert "α in [" in user.reads("Verdict") and "unproved" in user.reads("Title")
+        assert "α in [" in user.reads("Verdict") and "not exact yet" in user.reads("Title")
         assert "The exact value is not proved." in user.reads("StructurePane")
         await user.press("L", wait=False)
         assert "Solving… Esc stops" in user.reads("Title")

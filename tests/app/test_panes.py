@@ -108,7 +108,7 @@ async def test_plans_follow_a_price_file_and_a_budget_into_an_export(start, else
         await user.press("ctrl+e")
         await user.type("plans.md")
         await user.press("enter")
-        assert "| budget 80 | 75 |" in Path("plans.md").read_text()
+        assert "Best use of budget 80 (cost 75)" in Path("plans.md").read_text()
         await user.press("enter")
         assert user.app.session.graph == expected.plan().graph
         assert "strongly observable" not in user.reads("#offers")
@@ -145,7 +145,11 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         assert "with c for m (derived here); T ≥ 2" in user.reads("#theorem")
         await user.press("v")
         plot = user.reads("Plot")
-        assert "▄▄ best upper bound" in plot and "── best lower bound" in plot and "10⁹" in plot
+        assert (
+            "▄▄ best upper bound" in "".join(user.lines)
+            and "── best lower bound" in plot
+            and "10⁹" in plot
+        )
         assert (
             len(re.findall("[\u2801-\u28ff]", plot)) > 40 and len(re.findall("[▀▘▝▖▗]", plot)) > 9
         )

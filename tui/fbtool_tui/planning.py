@@ -85,7 +85,7 @@ def _offer(
         said.price_text(purchase.cost or 0),
         said.guarantee_text(guarantee),
         guarantee / (found.regret.upper or 1),
-        [*details, f"Add {said.edges_text(purchase)}"],
+        [f"Add {said.edges_text(purchase)}.", *details],
         cells,
         purchase.probabilities,
     )

@@ -69,7 +69,7 @@ class Plans(Vertical, View):
         if (offer := self._offer) is None:
             return
         if (cells := offer.cells) is None or not len(cells):
-            self.post_message(Remark(f"{offer.name}: {offer.details[-1]}"))
+            self.post_message(Remark(f"{offer.name}: {offer.details[0]}"))
             return
         ends = divmod(cells, self.session.graph.node_count)
         try:
