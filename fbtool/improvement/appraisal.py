@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -69,9 +69,8 @@ class Appraiser:
         upper = guarantee(analysis, self._adversary)
         return Candidate(np.sort(cells), self.market.cost(cells), upper, analysis)
 
-    def small_guarantee(self, cells: Ints) -> float:
+    def small_guarantee(self, found: Structure) -> float:
         """The guarantee alone. Graphs that the bounds cannot tell apart share one evaluation."""
-        found = survey(self.market.improved(cells), Budget())
         inputs = input_values(found, self._adversary, self._setting, "upper")
         key = (*inputs.values(), *(theorem.covers(found) for theorem in UPPER_BOUNDS))
         if key not in self._guarantees:
@@ -93,12 +92,34 @@ class Scorer:
         self._bits = {cell: 1 << place for place, cell in enumerate(self._cells.tolist())}
         sources, targets = market.ends(self._cells)
         self.loops = self.purchase(self._cells[sources == targets])
+        self._ends = sources, targets
         self._guarantees: dict[int, float] = {}
+        self._survey = lru_cache(1)(
+            lambda purchase: survey(market.improved(self.cells(purchase)), Budget())
+        )
 
     def __call__(self, purchase: int) -> float:
         if purchase not in self._guarantees:
-            self._guarantees[purchase] = self._appraiser.small_guarantee(self.cells(purchase))
+            self._guarantees[purchase] = self._appraiser.small_guarantee(self._survey(purchase))
         return self._guarantees[purchase]
+
+    def suspects(self, purchase: int) -> list[int]:
+        """Groups of cells that would spoil a witness of the graph's present guarantee."""
+        found, (sources, targets) = self._survey(purchase), self._ends
+        if (unseen := found.classification.unseen_node) is not None:
+            return [self.purchase(self._cells[targets == unseen])]
+        graph, members = found.graph, found.mas.members
+        if len(members) < 2:
+            return []
+        is_member = np.isin(np.arange(graph.node_count), members)
+        inner = graph.sees.take_rows(members).keep_columns(is_member)
+        order = members[chains.forward_order(inner)[0]]
+        ranks = np.full(graph.node_count, -1)
+        ranks[order] = np.arange(len(order))
+        # Only an edge that points backward can close a cycle among the witness of mas.
+        backward = (ranks[targets] >= 0) & (ranks[sources] > ranks[targets])
+        groups = [backward & ((sources == node) | (targets == node)) for node in order]
+        return [self.purchase(self._cells[group]) for group in groups]
 
     def purchase(self, cells: Ints) -> int:
         return sum(self._bits[cell] for cell in cells.tolist())

@@ -9,6 +9,8 @@ disjoint ones for a lower bound on the cost.
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import or_
 
 from fbtool.budget import Budget
 from fbtool.improvement.appraisal import Candidate
@@ -29,14 +31,17 @@ def complete(
     loops: int,
     cells_of: Callable[[int], Ints],
     budget: Budget,
+    suspects: Callable[[int], list[int]] = lambda purchase: [],
 ) -> bool:
     """Put every point of the curve into `frontier`. Returns False if time or room ran out.
 
     A purchase has a bit for each of the `prices`, which ascend. Only `loops` can raise its score.
+    `suspects` gives groups of cells that are likely to lower a purchase's score. They only guide
+    the search, so a wrong guess costs time and changes no result.
     """
     everything = (1 << len(prices)) - 1
     loops = everything if len(prices) <= _MOST_TRIED_IN_FULL else loops
-    needs = _Needs(score, everything ^ loops)
+    needs = _Needs(score, suspects, everything ^ loops)
     # The least cost of a gain; deepest first; the cost so far; what is bought; what still may be.
     waiting = [(0.0, 0, 0.0, 0, everything)]
 
@@ -70,8 +75,10 @@ def complete(
 class _Needs:
     """The needs found so far, for each set of loops."""
 
-    def __init__(self, score: Callable[[int], float], edges: int) -> None:
-        self._score, self._edges = score, edges
+    def __init__(
+        self, score: Callable[[int], float], suspects: Callable[[int], list[int]], edges: int
+    ) -> None:
+        self._score, self._suspects, self._edges = score, suspects, edges
         self._found: dict[int, list[tuple[int, float]]] = defaultdict(list)
 
     def unmet(self, bought: int, allowed: int, level: float) -> list[int]:
@@ -83,8 +90,16 @@ class _Needs:
     def find(self, bought: int, allowed: int, level: float) -> int:
         """Grow `bought` as far as it stays at `level` or above. Returns the allowed cells left."""
         grown, value = bought, self._score(bought)
+        # Suspects are tried only in their groups. To test each would take most of the time.
+        groups, tried = self._suspects(bought), 0
+        while value > level and tried < len(groups):
+            group, tried = groups[tried] & self._edges & ~grown, tried + 1
+            if group and (new := self._score(grown | group)) >= level:
+                grown, value = grown | group, new
+                groups, tried = self._suspects(grown), 0
+        others = self._edges & ~reduce(or_, groups, grown)
         # Barred and cheap cells go in first, so that few and dear ones are left.
-        trials = [allowed, self._edges & ~(allowed | bought)]
+        trials = [others & allowed, others & ~allowed]
         while trials:
             if not (cells := trials.pop()):
                 continue

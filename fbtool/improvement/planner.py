@@ -171,7 +171,9 @@ class _Planner:
             frontier.add(start)
         if score := self._score:
             share = time.share(_SHARE_OF_EXACT_SEARCH)
-            proved = exact.complete(frontier, score, score.prices, score.loops, score.cells, share)
+            proved = exact.complete(
+                frontier, score, score.prices, score.loops, score.cells, share, score.suspects
+            )
         else:
             proved = most < market.offer_prices.min(initial=market.default) or self._is_hopeless(
                 most

@@ -10,7 +10,7 @@ from fbtool.budget import Budget
 from fbtool.improvement.appraisal import Appraiser, Candidate, Scorer
 from fbtool.improvement.goals import Menu
 
-_MOST_TRIED_IN_FULL = 256
+_MOST_TRIED_IN_FULL = 2048
 _RESTARTS = 8
 
 
