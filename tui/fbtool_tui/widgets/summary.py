@@ -90,6 +90,8 @@ class Verdict(View):
         wordings = (rates + Content.styled(one, f"italic {looks.MUTED}") for one in remarks)
         rates = looks.fitting(width, *wordings, rates)
         leads = ("regret in T rounds, by adversary: ", "regret: ", "")
+        if not session.graph.is_sure:
+            leads = ("regret if every edge always worked: ", "if edges were sure: ", "if sure: ")
         rates = looks.fitting(width, *(Content.styled(one, looks.MUTED) + rates for one in leads))
         return looks.lines(verdict_line(session.version, width), rates)
 
@@ -107,8 +109,11 @@ class Advice(Passage, View):
             self.say(Content.styled("Working out the regret to expect…", looks.MUTED))
             return
         from fbtool.render import advice, words
+        from fbtool.render.uncertain import uncertain_sentences
 
         answer, meaning = advice.expected_regret(analysis), advice.meaning(analysis)
+        if probabilities := uncertain_sentences(analysis):
+            meaning += " " + probabilities
         use, reacting = advice.recommendation(analysis), ""
         if self.screen.has_class("-tall"):  # A short screen has these in the Bounds tab alone.
             use += " " + advice.how_it_learns(analysis)
