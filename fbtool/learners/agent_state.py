@@ -82,6 +82,8 @@ class Progress:
     latest_action: int = 0
     latest_elapsed: int = 0
     """How many rounds into its hold the latest decision came."""
+    latest_is_noted: bool = True
+    """False after a hold whose losses are not wanted. The next hold may be of the same draw."""
 
     def copy(self) -> Progress:
         return replace(
@@ -276,10 +278,12 @@ class AgentState:
         progress = self.progress
         if progress.decided_in_run == progress.run_length:
             self._pass_horizon()
-        self.learn_answered()
-        if proposal and self.run.guard:
-            self.run.guard.propose(*proposal)
+        if progress.latest_is_noted:  # Otherwise its notes would not be those of the draw.
+            self.learn_answered()
+            if proposal and self.run.guard:
+                self.run.guard.propose(*proposal)
         action, rounds, notes = self.run.turns.decide(progress.decided_in_run)
+        progress.latest_is_noted = notes is not None
         progress.choices += notes is not None
         rounds = min(rounds, progress.run_length - progress.decided_in_run)
         hold = Hold(action, rounds, notes, progress.horizon - progress.run_length, rounds, rounds)
@@ -302,7 +306,7 @@ class AgentState:
             inherit(new.policy, old.policy, np.arange(self.problem.analysis.graph.node_count))
             new.overruled[0] = old.overruled[0]
         progress.horizon, progress.run_length = progress.horizon + added, added
-        progress.decided_in_run, progress.may_continue = 0, False
+        progress.decided_in_run, progress.may_continue, progress.latest_is_noted = 0, False, True
         # The runs' regrets add up, and a restart may cost a switch.
         if progress.guarantee is not None and plan.guarantee is not None:
             progress.guarantee += plan.guarantee + self.problem.game(added).switching_cost

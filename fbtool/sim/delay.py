@@ -51,6 +51,9 @@ class LateFeedback(NamedTuple):
     oldest: Counts
     free: Counts
     """The slot for the next record. The ring is empty when this is `oldest`."""
+    is_noted: Counts
+    """0 after a hold whose losses are not wanted. The next hold may be of the same draw, and its
+    notes must have the chances of that draw, so nothing is learned in between."""
 
     @property
     def step_work(self) -> int:
@@ -58,12 +61,15 @@ class LateFeedback(NamedTuple):
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         slot = self.oldest[0]
-        while slot != self.free[0] and self.began[slot] + self.rounds[slot] + self.delay <= t:
+        while self.is_noted[0] and slot != self.free[0]:
+            if t < self.began[slot] + self.rounds[slot] + self.delay:
+                break
             seen = self.sees[self.starts[self.actions[slot]] : self.starts[self.actions[slot] + 1]]
             self.player.learn(self.rounds[slot], seen, self.sums[slot], self.notes[slot], rng)
             slot = self.oldest[0] = (slot + 1) % len(self.actions)
         action, rounds, watching = self.player.act(t, rng)
         self.actions[self.free[0]], self.began[self.free[0]] = action, t
+        self.is_noted[0] = int(watching)
         return action, rounds, watching
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
@@ -95,4 +101,5 @@ def with_feedback(player: Any, game: Game) -> Player:
         sums=np.zeros((slots, size)),
         oldest=counter(),
         free=counter(),
+        is_noted=counter(1),
     )

@@ -10,6 +10,8 @@ import fbtool
 from fbtool import FbtoolError, sim
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.centred import base
+from fbtool.learners.records import CHANCE
+from fbtool.sim.delay import with_feedback
 
 FAMILIES = [("bandit", 3), ("cycle", 3), ("apple-tasting", 2), ("looped-cycle", 40)]
 GRAPHS = {family: fbtool.analyze(fbtool.generate(family, size)) for family, size in FAMILIES}
@@ -236,3 +238,30 @@ def test_rewards_in_a_range_play_as_the_same_losses_and_scale_the_guarantee():
     assert played[0] == played[1]
     with pytest.raises(FbtoolError, match=r"reward of . is a number from -8 to 56, not 57"):
         answer(own, own.decide(), [57] * 3)
+
+
+@pytest.mark.parametrize("driver", ["agent", "simulator"])
+def test_feedback_that_comes_early_in_a_batch_does_not_change_the_chance_of_its_draw(driver):
+    """Against memory, a batch is drawn in its first round and noted only `memory` rounds later."""
+    tuning, rng = {"tau": 4, "eta": 0.2}, np.random.default_rng(0)
+    game = {"horizon": 80, "adversary": "memory-1", "max_pending": 2, "seed": 0}
+    agent = fbtool.learner(GRAPHS["bandit"], "batched-centred", **game, **tuning)
+    state, drawn, noted = agent._state.read(lambda state: state), [], []
+    late = with_feedback(state.run.started, state.problem.game(80))
+    for t in range(0, 80, 4):
+        if driver == "simulator":
+            action = late.act(t, rng)[0]
+            drawn.append(late.player.chances(action, 0)[action])
+            late.act(t + 1, rng)
+            slot = late.free[0]
+            late.observe(3, np.array([action]), 3 * rng.random(1), rng)
+            noted.append(late.notes[slot, CHANCE])
+            continue
+        for elapsed in range(4):
+            decision = agent.decide()
+            if elapsed == 0:
+                drawn.append(decision.probability)
+            if len(agent.pending) == 2:
+                answer(agent, agent.pending[0], rng.random(3))
+        noted.append(state.progress.holds[state.progress.latest_hold_id].notes[CHANCE])
+    assert noted == pytest.approx(drawn) and len(set(drawn)) > 10
