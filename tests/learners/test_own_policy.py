@@ -42,6 +42,25 @@ def test_a_model_that_uses_context_is_followed_and_beats_every_single_action():
     assert agent.overruled < 0.1
 
 
+def test_a_good_model_is_soon_followed_although_no_single_action_beats_another():
+    rng = np.random.default_rng(0)
+    context = rng.integers(2, size=3000)
+    table = 1.0 * (rng.random((3000, 2)) < 0.6 - 0.4 * np.eye(2)[context])
+    agent = fbtool.learner(np.eye(2), horizon=10_000, seed=0)
+    regret_of(agent, table, lambda t: context[t])
+    assert agent.overruled < 0.1
+
+
+def test_a_proposal_in_the_middle_of_a_batch_is_not_counted_as_overruled():
+    game = {"adversary": "memory-1", "horizon": 10_000, "seed": 0}
+    agent = fbtool.learner(BANDIT, "batched-guarded", **game)
+    batch, played = agent.tuning["tau"], []
+    for t, row in enumerate(coins(20 * batch)):
+        played.append(agent.decide("1" if t % batch else "0").action)
+        agent.observe({played[-1]: row[int(played[-1])]})
+    assert agent.overruled == pytest.approx(1 - played.count("0") / len(played))
+
+
 @pytest.mark.parametrize("analysis", [BANDIT, CYCLE])
 @pytest.mark.parametrize("proposal", ["0", {"0": 0.5, "1": 0.5}])
 def test_a_bad_model_is_overruled_and_the_guarantee_holds(analysis, proposal):

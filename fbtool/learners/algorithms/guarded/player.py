@@ -53,6 +53,8 @@ class Guarded(NamedTuple):
     """The fewest rounds between two pieces of advice from the policy."""
     stretch: int
     """Safe rounds come in stretches of this many."""
+    first_excess: float
+    """Each X_i at the start."""
     advice: Floats
     """The policy's latest distribution."""
     proposal: Floats
@@ -90,7 +92,7 @@ class Guarded(NamedTuple):
             and self.policy.rounds[0] < state[_ADVICE_DUE]
             and self.account.affords_another(self.mixture, state[_ACTION])
         ):
-            self.replan()
+            self.replan(t // self.fallback.batch)
         if state[_IS_SAFE]:
             action = self.fallback.act(t, rng)[0]
             state[_SAFE_LEFT] -= 1
@@ -128,7 +130,7 @@ class Guarded(NamedTuple):
             return self.fallback.chances(action, elapsed)
         return certain(action, len(self.advice)) if elapsed else np.array(self.mixture.played)
 
-    def replan(self) -> None:
+    def replan(self, choices: int) -> None:
         """Make a plan for free rounds or, if none is affordable, begin a safe stretch."""
         state, account, policy, mixture = self.state, self.account, self.policy, self.mixture
         heard = policy.rounds[0]
@@ -140,7 +142,8 @@ class Guarded(NamedTuple):
             state[_ADVICE_DUE] = heard + min(max(heard // 128, self.spacing), 32 * self.spacing)
         reserve = account.settle_up()
         tightest = account.share_out(reserve, self.rooms)
-        if self.add_exploration(tightest) and account.open_plan(mixture, policy.means, self.rooms):
+        is_steady = self.add_exploration(tightest, choices)
+        if is_steady and account.open_plan(mixture, policy.means, self.rooms):
             state[_HAS_PLAN] = 1 - state[_HAS_PROPOSAL]
         else:
             account.lend_weights(reserve, self.fallback.exponents)
@@ -163,7 +166,7 @@ class Guarded(NamedTuple):
             state[_IS_SAFE] = state[_OPEN] = 0
             state[_STRETCH] += 1
 
-    def add_exploration(self, tightest: int) -> bool:
+    def add_exploration(self, tightest: int, choices: int) -> bool:
         """Set the mixture to what is wished, plus the looks that keep the account's X_i steady.
 
         An estimate jumps by up to 1/P when its node is seen, and has a variance of σ²/P. Both
@@ -187,6 +190,9 @@ class Guarded(NamedTuple):
         for node in range(len(rooms)):
             # A walk with variance v that falls by d a round rises by w with chance exp(−2dw/v).
             fall = policy.gaps[node] + self.account.allowance + 1e-9
+            if self.state[_HAS_PROPOSAL]:
+                # A model that uses context can beat even the leader. Only the account shows that.
+                fall = max(fall, (self.first_excess - self.account.excess[node]) / (choices + 1))
             calm = _CALM * (1.0 - played[node]) ** 2 / (fall * -self.account.excess[node])
             for_jumps = _JUMPS * max(policy.means[node], paid, 0.01) / rooms[node]
             wanted[node] = min(max(for_jumps, calm * policy.variances[node]), 1.0)
@@ -219,6 +225,7 @@ def prepare(game: Game, plan: LearnerPlan) -> Callable[[Generator], Guarded]:
         loopless,
         spacing,
         stretch=16 * spacing + 8 * (game.delay // int(given.get("tau", 1))),
+        first_excess=float(new_account(count, *terms).excess[0]),
         advice=np.zeros(count),
         proposal=np.zeros(count),
         state=np.zeros(8, dtype=np.int64),
