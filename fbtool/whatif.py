@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT, GraphLike, as_graph, limited
-from fbtool.bounds.rates import Rates, best_known
-from fbtool.bounds.setting import Column
+from fbtool.bounds.rates import RATE_COLUMNS, Rates, best_known
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
+from fbtool.sentences import say
 from fbtool.sparse import Ints
 from fbtool.structure.classes import CLASSES, Classification, GraphClass, classify
 from fbtool.structure.observability import Observability
@@ -39,12 +39,16 @@ class Regime:
         """The new class and each rate that differs, in words."""
         return f"{self}: {self.rates_unlike(before)}"
 
-    def rates_unlike(self, before: "Regime") -> str:
-        columns = defaultdict(list)
-        for column in Column:
+    def changed_rates(self, before: "Regime") -> list[str]:
+        """Each rate that is new, with the adversaries against which it holds."""
+        adversaries = defaultdict(list)
+        for name, column in RATE_COLUMNS.items():
             if self.rates[column].upper != before.rates[column].upper:
-                columns[str(self.rates[column])].append("memory" if column.has_memory else column)
-        rates = [f"{rate} ({', '.join(dict.fromkeys(names))})" for rate, names in columns.items()]
+                adversaries[str(self.rates[column])].append(name)
+        return [say("{} ({})", rate, ", ".join(names)) for rate, names in adversaries.items()]
+
+    def rates_unlike(self, before: "Regime") -> str:
+        rates = self.changed_rates(before)
         return f"regret {', '.join(rates)}" if rates else "the same rates"
 
     def __str__(self) -> str:

@@ -40,7 +40,7 @@ def _numbers(analysis: Analysis) -> Iterator[Block]:
         meaning = f" is the {reasons.NUMBER_NAMES[name]}: {_DEFINITIONS[name]}. {witness}"
         yield Paragraph((Strong(words.number_text(name, number)), meaning))
     if note := sections.interval_note([analysis.structure]):
-        yield Paragraph(f"{note} A longer --time-limit may narrow them.")
+        yield Paragraph(f"{note} --verbose lists them; a longer --time-limit may narrow them.")
 
 
 def _learners(analysis: Analysis) -> Iterator[Block]:

@@ -1,13 +1,12 @@
 """Sentences about an analysis that the terminal, the app and the documents all use."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
-from fbtool.bounds.rates import RATE_COLUMNS, Rate, power_of_t
+from fbtool.bounds.rates import Rate, power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.symbols import Side
@@ -63,11 +62,7 @@ def regime_text(regime: Regime) -> str:
 
 def change_text(before: Regime, after: Regime) -> str:
     """What a graph becomes, and each rate of regret that changes with it."""
-    against: dict[str, list[str]] = defaultdict(list)
-    for name, column in RATE_COLUMNS.items():
-        if after.rates[column].upper != before.rates[column].upper:
-            against[str(after.rates[column])].append(name)
-    changes = [say("{} ({})", rate, ", ".join(names)) for rate, names in against.items()]
+    changes = after.changed_rates(before)
     rates = say("The rate of regret becomes {}.", joined(" and ", changes))
     return say(
         "The graph becomes {}. {}", regime_text(after), rates if changes else "No rate changes."

@@ -111,7 +111,7 @@ def test_compare_agrees_with_analyze_in_every_format():
     assert Path("c.csv").read_text("utf-8") == printed
     assert r"| bandit.csv | bandit | 2 | 2 | 0 | $\sqrt{T}$ |" in Path("c.md").read_text("utf-8")
     line = run("compare", *names).stdout.splitlines()[1]
-    assert line.split() == ["bandit.csv", "bandit", "2", "2", "0", "2", "√T", "T^(2/3)", "T^(2/3)"]
+    assert line.split() == ["bandit.csv", "bandit", "2", "2", "0", "√T", "T^(2/3)", "T^(2/3)"]
 
 
 def test_compare_tells_files_of_one_name_apart():

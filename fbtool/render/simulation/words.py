@@ -90,7 +90,7 @@ def tuning_note(one: Simulation) -> str:
     source = one.bound_source and f"its bound is from {one.bound_source}"
     likely = one.likely_bound and amount(one.likely_bound, decimal.ROUND_CEILING)
     likely_text = f"regret is proved to be at most {likely} in 19 runs of 20" if likely else None
-    tuning = one.tuning and f"its parameters were {tuning_text(one.tuning)}"
+    tuning = f"its parameters were {tuning_text(one.tuning)}" if one.tuning else None
     return "; ".join(filter(None, (tuning, source, likely_text)))
 
 
