@@ -63,10 +63,12 @@ class DecisionLog:
     notes: tuple[str, ...] = ()
 
 
-def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
+def read_log(source: Source | Any, graph: FeedbackGraph, *, any_graph: bool = False) -> DecisionLog:
     r"""Read a log from a path, a binary file, "-" for standard input, or a pandas data frame.
 
     Without a column `node` it is a bandit log: each row is a decision that saw its own action.
+    With `any_graph` the log may be from other actions and edges. A label that this graph lacks
+    then gets a number from K on.
 
     >>> from io import BytesIO
     >>> graph = FeedbackGraph.from_edges([("a", "a"), ("b", "b")])
@@ -94,7 +96,7 @@ def read_log(source: Source | Any, graph: FeedbackGraph) -> DecisionLog:
             )
         parts = [np.empty((5, 0))]
         if top + 1 < len(table.head):
-            nodes = _NodeNumbers(graph)
+            nodes = _NodeNumbers(graph, any_graph)
             for block in table.blocks(top + 1):
                 wide = block.widths > table.head[top].width
                 block.refuse(wide, "has more cells than the header")
@@ -171,8 +173,8 @@ def _layout(table: TextTable) -> tuple[int, dict[str, int], bool]:
 class _NodeNumbers:
     """Looks up the labels in a column, once for each distinct spelling."""
 
-    def __init__(self, graph: FeedbackGraph) -> None:
-        labels = logged_labels(graph)
+    def __init__(self, graph: FeedbackGraph, any_graph: bool) -> None:
+        labels, self.any_graph = logged_labels(graph), any_graph
         self._by_label = dict.fromkeys(("", "NA", "NaN", "nan"), NO_NODE)
         self._by_label |= {label: node for node, label in enumerate(labels)}
         # pandas writes the label 3 as 3.0 in a column that has blanks.
@@ -180,6 +182,7 @@ class _NodeNumbers:
         for node, value in enumerate(map(number, labels)):
             self._by_number[value] = _UNKNOWN if value in self._by_number else node
         self._spellings, self._nodes = Spellings(), np.empty(0, np.int64)
+        self._count = graph.node_count
         sources, targets = graph.edge_arrays()
         self.edges = sources.astype(np.int64) << 32 | targets
 
@@ -201,6 +204,10 @@ class _NodeNumbers:
         if label in self._by_label:
             return self._by_label[label]
         value = number(label)
+        if self.any_graph and (np.isnan(value) or value not in self._by_number):
+            node = self._by_label[label] = self._count
+            self._count += 1
+            return node
         return _UNKNOWN if np.isnan(value) else self._by_number.get(value, _UNKNOWN)
 
 
@@ -220,6 +227,7 @@ def _rows(block: Block, columns: dict[str, int], nodes: _NodeNumbers, noun: str)
         block.refuse(~whole, "needs a whole number of at most 15 digits as its decision")
         node = nodes.of_column(block, columns["node"])
         block.refuse(seen & (node == NO_NODE), f"has a {noun} but no node")
+    if "node" in columns and not nodes.any_graph:
         pairs = action << 32 | node
         is_edge = nodes.edges.searchsorted(pairs, "right") > nodes.edges.searchsorted(pairs)
         block.refuse(seen & ~is_edge, "has a node that its action does not see in this graph")

@@ -30,12 +30,16 @@ def hear_rounds(policy: LeaderPolicy, starts: Counts, nodes: Nodes, losses: Floa
 def learn_from_data(policy: LeaderPolicy, data: Any, graph: FeedbackGraph, units: Units) -> None:
     """`data` is a log of decisions, or a table with every action's value in each round."""
     if is_log(data) and "action" not in graph.labels:
-        log = read_log(data, graph)
+        log = read_log(data, graph, any_graph=True)
         _require_same_noun("log", log.rewards, units)
         if not len(log.value):
             return
-        nodes, losses = log.node, units.losses(log.value, f"every {units.noun} in the log")
-        starts = np.append(np.unique(log.decision, return_index=True)[1], len(nodes))
+        kept = log.node < graph.node_count
+        if not kept.any():
+            raise FbtoolError("the log that is given as history has none of this graph's actions")
+        nodes = log.node[kept]
+        losses = units.losses(log.value[kept], f"every {units.noun} in the log")
+        starts = np.append(np.unique(log.decision[kept], return_index=True)[1], len(nodes))
     else:
         table = table_from(data, graph, units, lambda note: None)
         nodes, losses = np.tile(np.arange(graph.node_count), len(table)), table.ravel()
