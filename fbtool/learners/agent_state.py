@@ -20,6 +20,7 @@ from fbtool.learners.algorithms.guarded.policy import inherit
 from fbtool.learners.compilable import state_arrays
 from fbtool.learners.draws import generator
 from fbtool.learners.game import LearnerPlan
+from fbtool.learners.guarded_plugin import ProposalFollower
 from fbtool.learners.holds import Hold
 from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
@@ -239,9 +240,11 @@ class AgentState:
         return total
 
     def overruled(self) -> float | None:
-        if self.run.guard is None:
+        player = self.run.started
+        guard = player if isinstance(player, ProposalFollower) else self.run.guard
+        if guard is None:
             return None
-        return float(self.run.guard.overruled[0]) / max(self.progress.choices, 1)
+        return float(guard.overruled[0]) / max(self.progress.choices, 1)
 
     def learn_answered(self) -> None:
         progress, run = self.progress, self.run
@@ -301,8 +304,10 @@ class AgentState:
                 progress.guarantee = longer.guarantee
                 return
         plan = self.tuned(added)
-        old, self.run = self.run.guard, self._run_of(plan, added)
-        if old and (new := self.run.guard):
+        last, self.run = self.run, self._run_of(plan, added)
+        if isinstance(self.run.started, ProposalFollower):
+            self.run.started.take_over(last.started, self.learner)
+        elif (old := last.guard) and (new := self.run.guard):
             inherit(new.policy, old.policy, np.arange(self.problem.analysis.graph.node_count))
             new.overruled[0] = old.overruled[0]
         progress.horizon, progress.run_length = progress.horizon + added, added

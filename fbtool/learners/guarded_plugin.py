@@ -53,6 +53,7 @@ def behind_guard(proposer: PlugInLearner) -> GuardedPlugIn:
         need=GUARDED.need,
         late_feedback=proposer.late_feedback,
         regret_per_drop=BATCHED_GUARDED.regret_per_drop,
+        uncertain_edges=True,
         needs_horizon=True,
         proposer=proposer,
     )
@@ -76,6 +77,17 @@ class ProposalFollower:
         self._guard: Any = guard_in(self._player)
         self._records: dict[int, tuple[int, array[float]]] = {}
         self._serial = 0
+
+    @property
+    def overruled(self) -> Floats:
+        return self._guard.overruled
+
+    def take_over(self, old: ProposalFollower, learner: Learner) -> None:
+        """Go on past the horizon, with the old plug-in unless that is tuned to a horizon."""
+        assert isinstance(learner, GuardedPlugIn)
+        self.overruled[0] = old.overruled[0]
+        if not learner.proposer.needs_horizon:
+            self._proposer = old._proposer
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         if t % self._guard.fallback.batch == 0:

@@ -118,6 +118,27 @@ def test_a_plug_in_behind_the_guard_gets_its_guarantee(adversary):
     assert regrets[0] < regrets[1] < wrong.bound < regrets[2]
 
 
+def test_a_guarded_plug_in_outlives_the_horizon_and_its_agent_counts_overruled_rounds():
+    class Counting(Stubborn):
+        needs_horizon, rounds = False, 0
+
+        def observe(self, losses):
+            self.rounds += 1
+            heard.append(self.rounds)
+
+    heard, table = [], coins(200, np.array([0.9, 0.9, 0.1]))
+    agent = fbtool.learner(BANDIT, sim.guarded(Counting), horizon=50, seed=0)
+    followed = share_of(agent, "0", table)
+    assert agent.overruled == pytest.approx(1 - followed) and agent.horizon == 350
+    assert max(heard) > 190
+
+
+def test_a_plug_in_can_be_guarded_on_uncertain_edges():
+    graph = fbtool.generate("bandit", 3, loop_probability=0.5)
+    guarantees = [fbtool.learner(graph, name).guarantee for name in (sim.guarded(Stubborn), None)]
+    assert guarantees[0] == guarantees[1] > fbtool.learner(BANDIT).guarantee
+
+
 def test_losses_beyond_the_edges_spare_the_policy_its_exploration():
     means = np.array([0.5, 0.5, 0.3])
     own, told = (
@@ -146,6 +167,17 @@ def test_a_history_starts_the_policy_on_the_best_action(kind, tmp_path):
     informed.act(), fresh.act()
     assert informed.probabilities["2"] > 0.8 > fresh.probabilities["2"]
     assert (informed.guarantee, informed.rounds) == (fresh.guarantee, 0)
+
+
+def test_a_log_from_other_actions_and_edges_is_matched_by_label(tmp_path):
+    log = tmp_path / "log.csv"
+    earlier = fbtool.learner(np.ones((3, 3)), log=log, seed=0)
+    share_of(earlier, "0", coins(200, np.array([0.1, 0.9, 0.3])))
+    agent = fbtool.learner(fbtool.FeedbackGraph.from_edges([(1, 1), (2, 2)]), history=log)
+    agent.act()
+    assert agent.probabilities["2"] > 0.9
+    with pytest.raises(FbtoolError, match="none of this graph's actions"):
+        fbtool.learner(fbtool.FeedbackGraph.from_edges([(7, 7), (8, 8)]), history=log)
 
 
 def test_a_false_history_cannot_hurt_the_guarantee():
