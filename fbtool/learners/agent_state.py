@@ -270,8 +270,7 @@ class AgentState:
         if not hasattr(self, "run") or self.run.plan is not snapshot.plan:
             self.run = self._run_of(snapshot.plan, snapshot.progress.run_length)
         for name, values in self.run.arrays.items():
-            # An array that the learner has gained since a file was written keeps its first value.
-            values[...] = np.reshape(snapshot.arrays.get(name, values), values.shape)
+            values[...] = np.reshape(snapshot.arrays[name], values.shape)
         self.progress, self.rng.bit_generator.state = snapshot.progress.copy(), snapshot.generator
 
     def twin(self) -> AgentState:

@@ -265,21 +265,3 @@ def test_feedback_that_comes_early_in_a_batch_does_not_change_the_chance_of_its_
                 answer(agent, agent.pending[0], rng.random(3))
         noted.append(state.progress.holds[state.progress.latest_hold_id].notes[CHANCE])
     assert noted == pytest.approx(drawn) and len(set(drawn)) > 10
-
-
-def test_against_memory_feedback_in_mid_batch_leaves_that_batchs_chances_alone():
-    """Each batch's losses arrive between the next batch's draw and the rounds that it watches."""
-    game = {"adversary": "memory-1", "tau": 3, "eta": 0.3, "max_pending": 4, "seed": 0}
-    agent = fbtool.learner(GRAPHS["bandit"], "batched-centred", **game)
-    rng, totals, waiting, correction = np.random.default_rng(0), np.zeros(3), [], 0
-    for _ in range(30):
-        first = agent.decide()
-        p, q = np.array([*agent.probabilities.values()]), np.exp(-0.3 * (totals - totals.min()))
-        assert p == pytest.approx(q / q.sum())
-        for decision, losses in waiting:
-            answer(agent, decision, losses)
-        bases, losses = np.array([base(0.3 / chance) for chance in p]), rng.random(3)
-        totals += bases + correction
-        correction = (losses - bases) * (np.arange(3) == int(first.action)) / p
-        answer(agent, first, losses)
-        waiting = [(agent.decide(), losses) for _ in range(2)]

@@ -20,14 +20,14 @@ from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels import inlined_kernel
 from fbtool.learners import needs
-from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
+from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import BATCH, FAINT, RATE, SPLIT, Parameter, exploration_rate
-from fbtool.learners.records import BASE, CHANCE, PROBABILITY, notes_length
+from fbtool.learners.records import BASE, CHANCE, PROBABILITY
 from fbtool.sparse import Floats
 
 _LEAST_CHANCE = 1e-280
@@ -193,10 +193,6 @@ class OwnLoss(NamedTuple):
     action: Counts
     settled: Counts
     """Whether the hold under way is the watched part of a batch."""
-    drawn: Scratch[Nodes]
-    drawn_notes: Floats
-    is_noted: Counts
-    """Whether `drawn_notes` has the learner's notes on the batch under way."""
 
     @property
     def step_work(self) -> int:
@@ -206,26 +202,17 @@ class OwnLoss(NamedTuple):
         self.settled[0] = int(t % self.batch > 0)
         if self.settled[0]:
             return self.action[0], self.batch - self.memory, True
-        self.action[0], self.is_noted[0] = self.learner.act(t, rng)[0], 0
+        self.action[0] = self.learner.act(t, rng)[0]
         return self.action[0], self.memory, False
 
     def note(self, action: int, seen: Nodes, notes: Floats) -> None:
         place = 0
         while seen[place] != action:
             place += 1
-        self.note_draw()
-        for at in range(len(self.drawn_notes)):
-            notes[at] = self.drawn_notes[at]
+        self.learner.note(action, seen[place : place + 1], notes)
         notes[PROBABILITY], notes[_OWN_PLACE] = 1.0, place
 
-    def note_draw(self) -> None:
-        if not self.is_noted[0]:
-            self.drawn[0], self.is_noted[0] = self.action[0], 1
-            self.learner.note(self.action[0], self.drawn, self.drawn_notes)
-
     def learn(self, rounds: int, seen: Nodes, sums: Floats, notes: Floats, rng: Generator) -> None:
-        if not self.settled[0]:  # Late losses must not change the chances of a draw already made.
-            self.note_draw()
         place = int(notes[_OWN_PLACE])
         self.learner.learn(rounds, seen[place : place + 1], sums[place : place + 1], notes, rng)
 
@@ -279,16 +266,7 @@ def prepare_batched(
     nodes = np.arange(game.actions)
     loops = FeedbackGraph(nodes, nodes, nodes, graph.loop_probabilities)
     start = inner(replace(game, graph=loops.held_for(batch - game.memory)), plan)
-    return lambda rng: OwnLoss(
-        start(rng),
-        batch,
-        game.memory,
-        action=counter(),
-        settled=counter(),
-        drawn=np.zeros(1, dtype=np.uint32),
-        drawn_notes=np.zeros(notes_length(1)),
-        is_noted=counter(),
-    )
+    return lambda rng: OwnLoss(start(rng), batch, game.memory, counter(), counter())
 
 
 def _local_rounds_pay(graph: FeedbackGraph) -> bool:
