@@ -52,6 +52,7 @@ def behind_guard(proposer: PlugInLearner) -> GuardedPlugIn:
         GUARDED.prepare,
         need=GUARDED.need,
         late_feedback=proposer.late_feedback,
+        has_steady_rate=False,
         regret_per_drop=BATCHED_GUARDED.regret_per_drop,
         uncertain_edges=True,
         needs_horizon=True,

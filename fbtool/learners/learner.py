@@ -48,6 +48,8 @@ class Learner:
     """What a decision whose losses never arrive adds to its guarantee; None if none is proved."""
     uncertain_edges: bool = False
     """Whether it is defined where a loss along an edge may fail to arrive."""
+    has_steady_rate: bool = True
+    """False if its regret is a small share of its bound at some T and a large one at others."""
     needs_horizon: bool = False
     """Whether its play depends on the horizon other than through its parameters."""
 

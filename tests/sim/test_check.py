@@ -403,3 +403,12 @@ def test_a_lower_bound_that_was_not_measured_still_has_its_source():
     result = sim.check([[1, 0], [1, 0]], adversary="oblivious", effort=0.01)
     sources = [one.bound_source for one in result.lower_bounds if not one.ladder]
     assert len(sources) > 1 and all(sources) and len(set(sources)) == len(sources)
+
+
+@pytest.mark.parametrize(("last_mean", "expected"), [(900, "consistent"), (1100, "inconsistent")])
+def test_a_guarded_learner_is_judged_by_its_bound_and_not_by_its_slope(last_mean, expected):
+    pairs = ((100**1, 1), (100**2, 30), (100**3, last_mean))
+    ladder = [Rung(T, mean, mean / 100, 9, "gap:0", {}, T**0.5) for T, mean in pairs]
+    steep = Fit(0.75, (0.74, 0.76), (0.73, 0.77))
+    assert judge("upper", 0.5, ladder, steep, True)[0] == "inconsistent"
+    assert judge("upper", 0.5, ladder, steep, True, by_bound=True)[0] == expected

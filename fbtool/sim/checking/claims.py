@@ -54,6 +54,13 @@ class Claim:
         theorem = self.theorem.key if self.theorem else None
         return f"{self.problem.name}/{self.label}/{self.kind}/{learner}/{theorem}"
 
+    @property
+    def is_judged_by_bound(self) -> bool:
+        """Whether the explicit bound alone decides, as a slope would say nothing of the claim."""
+        if self.kind != "upper" or self.learner is None or self.learner.has_steady_rate:
+            return False
+        return self.bound(self.problem.analysis.setting.horizon)[0] is not None
+
     def instances(self, horizon: int) -> list[Instance | PlugIn]:
         if self.problem.opponent:
             return [self.problem.opponent]

@@ -20,6 +20,8 @@ _WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plu
 """For a claim's last attempt."""
 _EARLY_ATTEMPTS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2), "forced": (1 / 5,)}
 """Each earlier attempt's share of that work. It plays shorter games; if "forced", fewer."""
+_SHARE_WITHOUT_SLOPE = 1 / 3
+"""A claim that its explicit bound decides needs no precise slope, so it gets one such attempt."""
 _LEAST_EARLY_WORK = 1e8
 """Below this, setting up the runs takes longer than playing them, and an attempt saves nothing."""
 _PROBE_REACH = 1.5
@@ -43,6 +45,8 @@ class Trial:
         least = 0 if cost == "forced" else _LEAST_EARLY_WORK
         early = [full * share for share in shares if full * share >= least]
         self._allowances = [*early, full]
+        if claim.is_judged_by_bound and not thorough:
+            self._allowances = [full * _SHARE_WITHOUT_SLOPE]
         self.weight = self._allowances[0]
         self._ladders: list[Ladder] = []
 
@@ -130,8 +134,9 @@ class Trial:
             rng = generators(self._seed, claim.key, 1)[0]
             fitted = fit(horizons, [sample.regrets for sample in samples], rng)
         long_enough = claim.shows_a_rate(horizons[len(horizons) // 2])
+        evidence = rungs, fitted, long_enough, claim.is_judged_by_bound
         found = replace(
-            self._unmeasured(*judge(claim.kind, float(claim.expected), rungs, fitted, long_enough)),
+            self._unmeasured(*judge(claim.kind, float(claim.expected), *evidence)),
             ladder=rungs,
             slope=fitted.slope if fitted else None,
             interval=fitted.interval if fitted else None,

@@ -59,9 +59,17 @@ def _slopes(x: Floats, y: Floats) -> Floats:
 
 
 def judge(
-    kind: Kind, expected: float, ladder: Sequence[Rung], fitted: Fit | None, long_enough: bool
+    kind: Kind,
+    expected: float,
+    ladder: Sequence[Rung],
+    fitted: Fit | None,
+    long_enough: bool,
+    by_bound: bool = False,
 ) -> tuple[Verdict, str]:
-    """A verdict and its reason. `long_enough` says whether a slope on this ladder may refute."""
+    """A verdict and its reason.
+
+    `long_enough` says whether these games can refute. With `by_bound` the slope is not judged.
+    """
     sign, beyond, within = (1, "above", "under") if kind == "upper" else (-1, "below", "over")
     excesses = [(sign * (r.mean - r.bound), r) for r in ladder if r.bound is not None]
     for excess, rung in excesses:
@@ -73,6 +81,10 @@ def judge(
         if any(excess > 0 and rung.stderr > abs(rung.bound or 0) / 2 for excess, rung in excesses):
             return "inconclusive", "the runs vary too much to compare with the bound"
         return "consistent", "the best tuning tried is below the bound at no T"
+    if by_bound:
+        if not (long_enough and excesses):
+            return "inconclusive", "the games are too short to test the bound; raise the effort"
+        return "consistent", "regret is under the explicit bound at every T"
     if fitted is None:
         if kind == "upper" and ladder[-1].mean <= 0:
             return "consistent", "there is no regret at the longest horizon"

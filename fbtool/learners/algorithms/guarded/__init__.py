@@ -35,6 +35,7 @@ GUARDED = replace(
     parameters=_PARAMETERS,
     source=Source(sources.FBTOOL, "a guard round any policy"),
     regret_per_drop=2,
+    has_steady_rate=False,
 )
 BATCHED_GUARDED = replace(
     GUARDED,
