@@ -46,7 +46,7 @@ def test_a_good_model_is_soon_followed_although_no_single_action_beats_another()
     rng = np.random.default_rng(0)
     context = rng.integers(2, size=3000)
     table = 1.0 * (rng.random((3000, 2)) < 0.6 - 0.4 * np.eye(2)[context])
-    agent = fbtool.learner(np.eye(2), horizon=10_000, seed=0)
+    agent = fbtool.learner(np.eye(2), seed=0)
     regret_of(agent, table, lambda t: context[t])
     assert agent.overruled < 0.1
 

@@ -34,6 +34,8 @@ _JUMPS = 2.0
 """The room for X_i should hold this many of the largest jumps that one look can cause."""
 _CALM = 1.5
 """Noise should use up the room for X_i with a chance of about exp(−2 times this)."""
+_TRUST = 0.1
+"""The share of a model's lead that is counted on. With more, its failure is noticed too late."""
 _LOW_ROOM = 4.0
 """With this little room, nothing that is wished is played; with twice as much, all of it is."""
 _MOST_WEIGHT = 2.0
@@ -192,7 +194,8 @@ class Guarded(NamedTuple):
             fall = policy.gaps[node] + self.account.allowance + 1e-9
             if self.state[_HAS_PROPOSAL]:
                 # A model that uses context can beat even the leader. Only the account shows that.
-                fall = max(fall, (self.first_excess - self.account.excess[node]) / (choices + 1))
+                so_far = (self.first_excess - self.account.excess[node]) / (choices + 1)
+                fall = max(fall, _TRUST * so_far)
             calm = _CALM * (1.0 - played[node]) ** 2 / (fall * -self.account.excess[node])
             for_jumps = _JUMPS * max(policy.means[node], paid, 0.01) / rooms[node]
             wanted[node] = min(max(for_jumps, calm * policy.variances[node]), 1.0)
