@@ -169,11 +169,11 @@ async def test_a_measured_check_is_plotted_against_its_predicted_slope(start):
     forced = replace(held, kind="forced", ladder=(replace(ladder[0], bound=-1), *ladder[1:]))
     async with start("a>a b>b") as user:
         origin = Provenance(user.app.session.graph, {}, 0, {})
-        played = CheckResult("bandit", (held, broken), (forced,), True, origin)
+        played = CheckResult("bandit", (held, broken), (forced, forced), True, origin)
         user.app.session.version.played = played
         await user.press("6")
         assert "✓ oblivious exp3g 0.500 (≤ 1/2) ✗ switching exp3g" in user.reads("#findings")
-        assert "Of 3 predictions, 1 was refuted" in user.reads("#progress")
+        assert "Of 4 predictions, 1 was refuted" in user.reads("#progress")
         plot = user.reads("Findings Plot")
         assert all(text in plot for text in ("10⁵", "measured", "slope 1/2", "upper bound"))
         await user.click("✗ switching")

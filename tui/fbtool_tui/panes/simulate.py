@@ -56,8 +56,7 @@ class SimulatePane(Pane):
     def compose(self) -> ComposeResult:
         with Horizontal():
             with Vertical(id="setup"):
-                more = "" if self.screen.has_class("-tall") else "Tab for more"
-                yield titled(GameForm(id="game"), "Game", more)
+                yield titled(GameForm(id="game"), "Game", "Tab: next input")
                 yield titled(Learners(), "Learners", "★ recommended")
             yield Findings()
         with HorizontalGroup(classes="buttons"):

@@ -16,6 +16,7 @@ from fbtool.subgraphs import OutOfTime, Preservation, check_subgraph, preserving
 from fbtool.text import label_set
 from fbtool_tui import looks
 from fbtool_tui.jobs import Job
+from fbtool_tui.messages import Complaint
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import PATIENCE, Change, Highlight
 from fbtool_tui.widgets.base import Passage, titled
@@ -78,14 +79,18 @@ class SubgraphsPane(Pane):
             if len(found) > len(self._found):
                 self._found = list(found)
             listed, rows = self._found, self.query_one(Rows)
-            rows.empty = "none" if state == "in all" else "none found yet"
+            rows.empty = "none found yet" if state == "so far…" else "none listed"
             rows.border_subtitle = Content(f"{len(listed):,} {state}")
             rows.fill(len(listed), lambda place: listed[place][1])
             if first and listed and self.display:
                 self._pick_again()
 
+        def refused(problem: str) -> None:
+            show("(not searched)")
+            self.post_message(Complaint(problem))
+
         show("so far…")
-        self.session.jobs.start("subgraphs", work, show, label="Searching")
+        self.session.jobs.start("subgraphs", work, show, label="Searching", failed=refused)
 
     def pick(self, nodes: frozenset[int], by_hand: bool = False) -> None:
         session, version, verdict = self.session, self.session.version, self.query_one(Passage)

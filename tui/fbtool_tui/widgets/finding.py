@@ -29,7 +29,7 @@ class Finding:
     row: Content
     detail: Content
     chart: Callable[[], Chart]
-    why_blank: str = "Nothing is measured yet."
+    why_blank: str = "Nothing is measured yet.\nA learner's first run waits for the compiler."
     share: float = 0
     """The length of its bar, from 0 to 1."""
 

@@ -130,7 +130,7 @@ class Plot(Vertical, Inked):
 def _with_bands_as_lines(chart: Chart) -> Chart:
     """A terminal cannot shade, so a band is its two edges, under the other lines."""
     edges = [
-        Series([(point[0], point[side]) for point in series.band], label)
+        Series([(point[0], point[side]) for point in series.band], label, series.colour)
         for series in chart.series
         if any(low < high for _, low, high in series.band)
         for side, label in ((1, SPREAD), (2, ""))

@@ -91,6 +91,8 @@ class Verdict(View):
         rates = looks.fitting(width, *wordings, rates)
         leads = ("regret in T rounds, by adversary: ", "regret: ", "")
         if not session.graph.is_sure:
+            leads = ("regret if no edge ever failed: ", "if no edge failed: ", "")
+        if not session.graph.is_sure:
             leads = ("regret if every edge always worked: ", "if edges were sure: ", "if sure: ")
         rates = looks.fitting(width, *(Content.styled(one, looks.MUTED) + rates for one in leads))
         return looks.lines(verdict_line(session.version, width), rates)
