@@ -48,9 +48,9 @@ async def test_a_key_sets_a_probability_and_the_bounds_follow(start):
             amount(analyze([[chance, 0], [0, 1]]).bounds.best("oblivious", "upper").value, CEILING)
             for chance in (0.25, 1)
         ]
-        assert [text in user.reads() for text in guarantees] == [True, False]
+        assert [text in user.reads("Table1") for text in guarantees] == [True, False]
         await user.press("u")
-        assert [text in user.reads() for text in guarantees] == [False, True]
+        assert [text in user.reads("Table1") for text in guarantees] == [False, True]
 
 
 async def test_the_mouse_toggles_cells_and_changes_tabs(start):

@@ -25,7 +25,16 @@ def evaluated(analysis: Analysis) -> Analysis:
         regret_range(analysis, column)
     if_losses_react(analysis)
     reliance(analysis)
+    about_probabilities(analysis)
     return analysis
+
+
+@functools.lru_cache(maxsize=1)
+def about_probabilities(analysis: Analysis) -> str:
+    """Which uncertain edges matter. It is cached, since it needs the bounds of a second graph."""
+    from fbtool.render.uncertain import uncertain_sentences
+
+    return uncertain_sentences(analysis)
 
 
 @functools.cache

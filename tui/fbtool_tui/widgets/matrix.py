@@ -101,7 +101,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
 
     def _fit(self) -> None:
         count = self.session.graph.node_count
-        key = "letter: class if toggled" if self.lettered else "* would change the class"
+        key = "letter: class if toggled" if self.lettered else "* changes class or rate"
         title = f"{_TITLE}; {key}"
         self.border_title = Content(title if len(title) + 4 <= self.size.width else _TITLE)
         grid = self.grid = Grid.fitting(self.session.graph, self.size.width, self.size.height)

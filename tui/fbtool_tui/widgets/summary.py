@@ -7,6 +7,7 @@ from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
 from fbtool_tui import looks
 from fbtool_tui.document import Version
+from fbtool_tui.evaluation import about_probabilities
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, View
 
@@ -91,8 +92,6 @@ class Verdict(View):
         rates = looks.fitting(width, *wordings, rates)
         leads = ("regret in T rounds, by adversary: ", "regret: ", "")
         if not session.graph.is_sure:
-            leads = ("regret if no edge ever failed: ", "if no edge failed: ", "")
-        if not session.graph.is_sure:
             leads = ("regret if every edge always worked: ", "if edges were sure: ", "if sure: ")
         rates = looks.fitting(width, *(Content.styled(one, looks.MUTED) + rates for one in leads))
         return looks.lines(verdict_line(session.version, width), rates)
@@ -111,10 +110,9 @@ class Advice(Passage, View):
             self.say(Content.styled("Working out the regret to expect…", looks.MUTED))
             return
         from fbtool.render import advice, words
-        from fbtool.render.uncertain import uncertain_sentences
 
         answer, meaning = advice.expected_regret(analysis), advice.meaning(analysis)
-        if probabilities := uncertain_sentences(analysis):
+        if probabilities := about_probabilities(analysis):
             meaning += " " + probabilities
         use, reacting = advice.recommendation(analysis), ""
         if self.screen.has_class("-tall"):  # A short screen has these in the Bounds tab alone.

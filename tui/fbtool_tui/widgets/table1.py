@@ -45,7 +45,9 @@ class Table1(View):
             row = self._row(f"{mark} {name}", map(_exponents, table1_row(name).values()))
             rows.append(Content.styled(row.plain, lit) if name == graph_class else row)
         if graph_class in TABLE_1:
-            rows.append(Content())
+            rows.append(
+                Content.styled("  The best results for this graph, over all learners:", looks.MUTED)
+            )
         best = map(str, session.version.rates.values())
         rows.append(self._row("  best known rate", map(Content, best)).stylize("bold"))
         evaluated, setting = session.evaluated, session.setting
