@@ -173,6 +173,13 @@ async def test_browse_pick_and_open_subgraphs(start, monkeypatch):
         assert "example 3 nodes" in user.reads("Title")
 
 
+async def test_the_subgraphs_tab_says_why_it_cannot_search_uncertain_edges(start):
+    async with start(FeedbackGraph.from_edges([("a", "a", 0.5), ("b", "b")])) as user:
+        await user.press("5")
+        assert "cannot be used" in user.reads("#judgement")
+        assert "so far" not in user.reads("#preserving")
+
+
 async def test_the_list_of_subgraphs_grows_at_its_end(start):
     async with start(generate("bandit", 6)) as user:
         await user.press("5")

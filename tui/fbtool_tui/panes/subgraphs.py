@@ -16,7 +16,6 @@ from fbtool.subgraphs import OutOfTime, Preservation, check_subgraph, preserving
 from fbtool.text import label_set
 from fbtool_tui import looks
 from fbtool_tui.jobs import Job
-from fbtool_tui.messages import Complaint
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import PATIENCE, Change, Highlight
 from fbtool_tui.widgets.base import Passage, titled
@@ -28,6 +27,7 @@ _INVITATION = "Select a subgraph, or pick nodes in the matrix: press p, or click
 
 class SubgraphsPane(Pane):
     home = "#preserving"
+    _idle_text = _INVITATION
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
@@ -44,7 +44,7 @@ class SubgraphsPane(Pane):
             yield Passage()
 
     def reset(self) -> None:
-        self._found, self._wanted = [], _FIRST_PAGE
+        self._found, self._wanted, self._idle_text = [], _FIRST_PAGE, _INVITATION
         self.pick(frozenset())  # First, since a quick search judges the picks at once.
         self._search()
 
@@ -87,7 +87,8 @@ class SubgraphsPane(Pane):
 
         def refused(problem: str) -> None:
             show("(not searched)")
-            self.post_message(Complaint(problem))
+            self._idle_text = f"This tab cannot be used: {problem}."
+            self.pick(frozenset())
 
         show("so far…")
         self.session.jobs.start("subgraphs", work, show, label="Searching", failed=refused)
@@ -97,7 +98,7 @@ class SubgraphsPane(Pane):
         self.picked, self._by_hand = nodes, by_hand
         session.light(Highlight(nodes))
         session.jobs.drop("preservation")
-        waiting = "Checking…" if nodes else _INVITATION
+        waiting = "Checking…" if nodes else self._idle_text
         verdict.say(Content.styled(waiting, looks.MUTED))
         graph, setting, limit = version.graph, session.setting, session.time_limit
 
