@@ -74,7 +74,8 @@ def tables(results: Results) -> Iterator[Block]:
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
     yield Heading("This run")
     yield Paragraph(
-        f"The false control claim was refuted on {caught} of {len(controls)} graphs. "
+        "As a control, each check also tests a claim that is known to be false. "
+        f"It was refuted on {caught} of {len(controls)} graphs. "
         f"Effort {origin.settings['effort']:g}, seed {origin.seed}; {versions}."
     )
 
