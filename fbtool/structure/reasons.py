@@ -99,7 +99,11 @@ def number_reason(name: str, number: Number | FractionalNumber | None, most: int
         return "every two nodes are joined by an edge"
     if isinstance(number, Number):
         return _WITNESS_CLAIMS[name].format(label_set(number.witness, most))
-    weights = map(str, number.witness.values())
+    # An exact weight can have dozens of digits, which only the whole witness spells out.
+    weights = (
+        str(weight) if most is None or weight.denominator < 10_000 else f"≈{float(weight):.3g}"
+        for weight in number.witness.values()
+    )
     return _WITNESS_CLAIMS[name].format(label_set(list(number.witness), most, values=weights))
 
 
