@@ -19,7 +19,7 @@ g, eta, queries = Symbol("g"), Symbol("eta"), Symbol("queries")
 epsilon, kappa = Symbol("epsilon"), Symbol("kappa")
 centre, slack, split = Symbol("centre"), Symbol("slack"), Symbol("split")
 q = Symbol("q")
-a, n, U = Symbol("a"), Symbol("n"), Symbol("U")
+a, b, n, U = Symbol("a"), Symbol("b"), Symbol("n"), Symbol("U")
 U_estimate = Symbol("W")
 x, F = Symbol("x"), Symbol("F")
 wrap, sticky = Symbol("wrap"), Symbol("sticky")
@@ -28,7 +28,7 @@ cutoff, faint = Symbol("l"), Symbol("faint")
 
 CHOSEN = (M, D, B, w, cutoff)
 """The inputs that a theorem for uncertain edges chooses."""
-INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, n, *CHOSEN, tau)
+INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, b, n, *CHOSEN, tau)
 INTERMEDIATES = (J, V, U, U_estimate, x, F, queries)
 """Defined to keep formulas short; no learner takes them as parameters."""
 
@@ -73,6 +73,7 @@ def input_values(
         mas: ends["mas"],
         A: ends["mas"] + (graph.node_count - graph.self_loop_count >= 2) / 2,
         a: structure.width.a if structure.width else 0,
+        b: structure.width.b if structure.width else 0,
         n: structure.width.n if structure.width else 0,
         **dict.fromkeys(CHOSEN, 0),
         tau: 1,

@@ -133,7 +133,7 @@ class _Unlisted(Structure):
 
     @cached_property
     def width(self) -> chains.Width:
-        return chains.Width(2 * self.alpha.upper, self.graph.node_count - 1)
+        return chains.width_of_any_graph(self.alpha.upper, self.graph.node_count)
 
 
 def unlisted_regret(

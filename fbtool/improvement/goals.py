@@ -146,7 +146,7 @@ def _strongly_revealing(market: Market) -> Iterator[Menu]:
     size, savings = market.graph.node_count, _savings(market)
     nodes, (firsts, seconds) = np.arange(size), np.triu_indices(size, 1)
     order, is_acyclic = chains.forward_order(market.graph.sees)
-    # One chain halves the variance that α allows. Failing that, coins leave a small mas.
+    # One chain has the least variance that α = 1 allows. Failing that, coins leave a small mas.
     if is_acyclic and size > chains.SMALL_GRAPH_NODES:
         swap = order.argsort()[firsts] > order.argsort()[seconds]
     else:

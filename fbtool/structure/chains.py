@@ -24,10 +24,15 @@ _TYPICAL_LEVELS = 7
 
 
 class Width(NamedTuple):
-    """The numbers a and n of the bound a(1 + n(1 − (1 + 8/aη)^(−1/n))) on the variance."""
+    """The numbers a, n and b of the bound a(b + n(1 − (1 + 8/aη)^(−1/n))) on the variance."""
 
     a: int
     n: float
+    b: float = 1
+
+
+def width_of_any_graph(alpha: int, looped_count: int) -> Width:
+    return Width(alpha, looped_count - 1, 3 / 2)
 
 
 def find_width(graph: FeedbackGraph, alpha: int, mas: int) -> Width | None:
@@ -43,7 +48,7 @@ def find_width(graph: FeedbackGraph, alpha: int, mas: int) -> Width | None:
     if mas <= 2 * alpha:
         return None
     count = graph.self_loop_count
-    general = Width(2 * alpha, count - 1)
+    general = width_of_any_graph(alpha, count)
     # A new edge can close a cycle or mislead the greedy partition, but a chain stays a chain.
     if count > _MOST_NODES_ORDERED or (graph.node_count <= SMALL_GRAPH_NODES and alpha > 1):
         return general
@@ -97,4 +102,4 @@ def forward_order(edges: Csr) -> tuple[Ints, bool]:
 
 
 def _typical_variance(width: Width) -> float:
-    return float(width.a * (1 - width.n * np.expm1(-_TYPICAL_LEVELS / width.n)))
+    return float(width.a * (width.b - width.n * np.expm1(-_TYPICAL_LEVELS / width.n)))

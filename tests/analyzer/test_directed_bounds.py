@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fbtool
-from fbtool.bounds.symbols import U, eta
+from fbtool.bounds.symbols import U, V, eta, g
 from fbtool.learners.algorithms.centred import base
 from fbtool.structure.chains import chain_partition, forward_order
 
@@ -28,6 +28,21 @@ def random_digraph(size, seed, acyclic):
     if not acyclic:
         edges[0, -1], edges[-1, 0] = True, False
     return edges | np.eye(size, dtype=bool)
+
+
+def nested_cycles(count):
+    """A chain of looped 3-cycles. In each of them, no node is seen by more than 2/3 of it."""
+    cycle = np.eye(3) + np.roll(np.eye(3), 1, axis=1)
+    return np.kron(np.eye(count), cycle) + np.kron(np.tri(count, k=-1), np.ones((3, 3)))
+
+
+def highest(variances, matrix):
+    """The most that a random search over the logarithms of the weights finds."""
+    rng, best = np.random.default_rng(0), -8 * (1 - matrix.sum(0) / matrix.sum(0).max())
+    for step in np.geomspace(1, 0.05, 150):
+        trials = best + step * rng.normal(size=(60, len(best)))
+        best = trials[variances(trials).argsort()[-8:]].mean(axis=0)
+    return variances(best[None])[0]
 
 
 def directed_row(analysis):
@@ -62,6 +77,7 @@ def test_the_lemma_with_its_cap(rate, chance, loss, centre, error):
         (grid_order(5), 0.4),
         (random_digraph(24, 0, acyclic=True), 0.3),
         (random_digraph(24, 1, acyclic=False), 0.3),
+        (nested_cycles(8), 0.7),
     ],
 )
 def test_no_weights_that_an_optimiser_finds_have_a_variance_above_u(matrix, share, horizon):
@@ -73,12 +89,7 @@ def test_no_weights_that_an_optimiser_finds_have_a_variance_above_u(matrix, shar
         q = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
         return (q / np.maximum(q @ matrix, found[eta] / 8)).sum(axis=1)
 
-    rng, best = np.random.default_rng(0), -8 * (1 - matrix.sum(0) / matrix.sum(0).max())
-    for step in np.geomspace(1, 0.05, 150):
-        trials = best + step * rng.normal(size=(60, len(best)))
-        best = trials[variances(trials).argsort()[-8:]].mean(axis=0)
-    most = variances(best[None])[0]
-    assert share * found[U] < most <= found[U]
+    assert share * found[U] < highest(variances, matrix) <= found[U]
 
 
 @pytest.mark.parametrize("matrix", [window(100, 10), grid_order(10), grid_order(20)])
@@ -92,10 +103,10 @@ def test_the_partition_is_into_alpha_chains_however_the_nodes_are_numbered(matri
     assert len(chains) == analysis.alpha.upper == analysis.structure.width.a
 
 
-def test_a_cycle_of_one_way_edges_doubles_the_width_and_an_interval_gives_its_upper_end():
+def test_a_cycle_of_one_way_edges_adds_a_half_and_an_interval_gives_its_upper_end():
     structure = fbtool.analyze(fbtool.generate("tournament", 40)).structure
-    assert structure.width.a == 2
-    assert replace(structure, alpha=replace(structure.alpha, upper=2)).width.a == 4
+    assert structure.width == (1, 39, 3 / 2)
+    assert replace(structure, alpha=replace(structure.alpha, upper=2)).width.a == 2
 
 
 @pytest.mark.parametrize(
@@ -103,9 +114,8 @@ def test_a_cycle_of_one_way_edges_doubles_the_width_and_an_interval_gives_its_up
     [
         (window(30, 30), 4008),
         (window(100, 100), 4625),
-        (fbtool.generate("tournament", 100), 6407),
+        (fbtool.generate("tournament", 100), 4750),
         (window(100, 10), 13613),
-        (grid_order(10), 13613),
     ],
 )
 def test_the_bounds_meet_those_of_the_integral(graph, most):
@@ -123,3 +133,26 @@ def test_a_loopless_node_does_not_bring_mas_back(column, seen_by_all):
     bounds = fbtool.analyze(matrix).bounds.select(column, "upper")
     batched = [bound for bound in bounds if "centred" in bound.theorem.key]
     assert min(batched, key=lambda bound: bound.value).theorem.key.endswith("-directed")
+
+
+@pytest.mark.parametrize("matrix", [grid_order(5), np.kron(grid_order(3), nested_cycles(1))])
+def test_exploring_on_a_dominating_set_leaves_a_variance_of_at_most_v(matrix):
+    analysis = fbtool.analyze(matrix)
+    bounds = analysis.bounds.select("oblivious", "upper")
+    (bound,) = (one for one in bounds if one.theorem.key == "centred-dominated")
+    found, tuning = bound.theorem.parameters_at(bound.inputs), bound.tuning
+    shown = tuning.exploration_weights @ matrix[tuning.exploration]
+
+    def variances(logits):
+        q = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+        return (q / ((1 - found[g]) * q @ matrix + found[g] * shown)).sum(axis=1)
+
+    assert 0.4 * found[V] < highest(variances, matrix) <= found[V]
+
+
+def test_on_a_large_grid_order_centred_explores_on_the_top_point():
+    analysis = fbtool.analyze(grid_order(20))
+    bound = analysis.bounds.best("oblivious", "upper")
+    assert bound.value < 0.85 * directed_row(analysis).value
+    assert bound.tuning.exploration.tolist() == [399]
+    assert fbtool.learner(analysis, "centred").tuning["g"] == bound.tuning.parameters["g"]

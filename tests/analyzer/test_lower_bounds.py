@@ -223,7 +223,7 @@ def test_the_checker_is_just_under_the_formula_in_60_digits(name, horizon):
     assert 1 - 1e-7 < value / transcribed(graph, certificate) <= 1
 
 
-@pytest.mark.parametrize("name", ["cycle 12", "bandit 6", "loopy-star 6"])
+@pytest.mark.parametrize("name", ["cycle 20", "bandit 6", "loopy-star 6"])
 def test_a_stage_at_a_time_is_just_under_the_recursion_round_by_round(name):
     graph, certificate, value = certificate_of(name, horizon=300)
     assert certificate["form"] == "backward"

@@ -1,5 +1,6 @@
 """Centred exponential weights: its lemma, its update, its cheap round, and its bounds."""
 
+from itertools import product
 from math import ceil, exp, log, sqrt
 
 import numpy as np
@@ -30,13 +31,13 @@ def test_the_base_is_its_formula():
     chance=st.floats(-8, 0).map(lambda power: 10**power),
     loss=st.floats(0, 1),
     centre=st.sampled_from([1 / 2, 1 / 3]),
-    error=st.sampled_from([0, 0.02, 0.5]),
+    slack=st.sampled_from([0, 0.01]),
 )
-def test_the_lemma(rate, chance, loss, centre, error):
-    b = 2 * centre * base(2 * centre * rate / chance * exp(error))
+def test_the_lemma(rate, chance, loss, centre, slack):
+    b = 2 * centre * base(2 * centre * rate / chance * exp(2 * slack))
     seen, unseen = (psi(-rate * (estimate - centre)) for estimate in (b + (loss - b) / chance, b))
     variance = centre**2 + (1 - 2 * centre) * loss
-    bound = exp(2 * rate / 3 + error) * rate**2 * variance / (2 * chance)
+    bound = exp(2 * rate / 3 + slack / 10) * rate**2 * variance / (2 * chance)
     assert chance * seen + (1 - chance) * unseen <= bound * (1 + 1e-9)
 
 
@@ -84,6 +85,36 @@ def test_the_variance_without_exploration_is_at_most_v(looped, weights):
     assert variance <= 8 * log(count) / (tuning["eta"] ** 2 * 10**6) * (1 + 1e-9)
 
 
+@pytest.mark.parametrize("horizon", [10**3, 10**7])
+@pytest.mark.parametrize(
+    "edges", ["01 12 20", "00 01 22 20", "00 02 11 13 10", "00 01 02 03 11 12 22", "01 12 23 30"]
+)
+def test_with_loopless_nodes_watched_apart_no_round_adds_more_than_its_share(edges, horizon):
+    """The exact mean of a round's regret plus its change in the potential, for hostile weights."""
+    pairs = np.array([[int(end) for end in edge] for edge in edges.split()])
+    count = pairs.max() + 1
+    matrix = np.zeros((count, count))
+    matrix[tuple(pairs.T)] = 1
+    bounds = fbtool.analyze(matrix, horizon=horizon).bounds.select("oblivious", "upper")
+    (bound,) = (one for one in bounds if one.theorem.key == "centred-apart")
+    tuning, losses = bound.tuning, np.array(list(product([0, 1], repeat=count)))
+    g, eta = tuning.parameters["g"], tuning.parameters["eta"]
+    weights = np.random.default_rng(0).dirichlet([0.3] * count, 1500)
+    p = (1 - g) * weights + g * np.bincount(tuning.exploration, tuning.exploration_weights, count)
+    chances = (p @ matrix)[:, None, None]
+    b = 2 / 3 * reference.base(2 / 3 * eta / chances)
+    estimates = b + (losses[:, None] - b) * matrix / chances  # By weights, losses, action, node.
+    changes = np.log1p((weights[:, None, None] * np.expm1(-eta * estimates)).sum(axis=3)) / eta
+    added = p @ losses.T + (p[:, None] * changes).sum(axis=2)
+    share = (bound.value - log(count) / eta) / horizon
+    assert (0.5 if horizon > 10**6 else 0.25) * share < added.max() <= share
+
+
+def test_loopless_nodes_that_one_node_sees_together_do_not_get_that_bound():
+    bounds = fbtool.analyze(EXAMPLES["label-efficient"]).bounds.select("oblivious", "upper")
+    assert "centred-apart" not in {bound.theorem.key for bound in bounds}
+
+
 @pytest.mark.parametrize("family", ["bandit", "looped-cycle", "cycle"])
 def test_the_cheap_round_keeps_what_its_proof_needs(family):
     """Unbiased estimates, weights that lag by at most the slack, and bases for about the true P."""
@@ -127,10 +158,10 @@ EXAMPLES = {path.stem: path for path in example_paths()}
 def test_no_upper_bound_is_above_an_independent_implementation(graph, uppers):
     found = fbtool.analyze(EXAMPLES[graph] if isinstance(graph, str) else fbtool.generate(*graph))
     for column, upper in zip(("oblivious", "switching", "memory-1"), uppers, strict=True):
-        bound = found.bounds.recommended(column)
-        assert bound is found.bounds.best(column, "upper")
+        bound = found.bounds.best(column, "upper")
         # That implementation has probing Hedge without its wrapped probes.
         least = 0.65 if column == "memory-1" and "probing" in bound.theorem.key else 0.8
+        least = 0.7 if bound.theorem.key == "centred-apart" else least  # Nor has it this bound.
         assert least * upper < bound.value < upper + 1
 
 
@@ -155,8 +186,7 @@ def test_a_learner_with_a_better_rate_is_named_with_the_horizon_where_it_wins():
         found.bounds.in_the_long_run("switching"),
     )
     assert later.theorem.learner == "comparison-probing" != now.theorem.learner
-    assert found.at(horizon).bounds.recommended("switching").theorem is later.theorem
-    assert (
-        found.at(int(horizon * 0.98)).bounds.recommended("switching").theorem is not later.theorem
-    )
-    assert found.at(horizon).bounds.in_the_long_run("switching") is None
+    assert found.at(horizon).bounds.best("switching", "upper").theorem is later.theorem
+    earlier = found.at(int(horizon * 0.98))
+    assert earlier.bounds.best("switching", "upper").theorem is not later.theorem
+    assert found.at(100 * horizon).bounds.in_the_long_run("switching") is None

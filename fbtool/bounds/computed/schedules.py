@@ -21,7 +21,11 @@ from fbtool.errors import FbtoolError
 from fbtool.sparse import Floats
 
 _STAGES = 24
-"""The most stages. They approximate a gap that widens smoothly."""
+"""Stages approximate a gap that widens smoothly."""
+_FINE_STAGES = 96
+"""These gain up to 2%. They are for schedules that need little search, where they cost little."""
+_ROUNDS_A_STAGE = 24
+"""Short games get few stages, so that the tests can find their best learner exactly."""
 _WALK_STAGES = (2, 6, 18)
 _WIDEST_GAP, _WIDEST_BACKWARD_GAP = 0.55, 0.7
 """Past these, `low` is so near 0 that a look tells far more than the squared gap suggests."""
@@ -46,7 +50,7 @@ def forward_worlds(
     exclusive: bool,
     with_safe: bool,
     outside_looks: bool,
-    most_stages: int = _STAGES,
+    most_stages: int = _FINE_STAGES,
 ) -> Scored[Worlds]:
     """Loopless candidates. μ comes from the regret of one look, divided by its information."""
     count, _, seen = view
@@ -81,13 +85,13 @@ def forward_worlds(
             stage = Stage(rounds // hold * hold, 0.0, 0.5, 1.0, 1e4 * rounds)
             return replace(draft, stages=(balanced(stage, stage.end) if with_safe else stage,))
         # The price falls as 1/gap², so any small gap gives its constant.
-        scale, steps = price(means(1e-3)) * 1e-6 * (2 if count == 1 else 1) / rounds, most_stages
-        for _ in range(2):
-            first = (scale * sum(_lengths(arms, steps))) ** (1 / 3)
-            widest = _WIDEST_GAP / (count / 2 if exclusive else 1)
-            steps = max(1, min(steps, int(widest / first)))
-        first = min((scale * sum(_lengths(arms, steps))) ** (1 / 3), widest)
-        ends = _ends(_lengths(arms, steps), rounds, hold)
+        scale = price(means(1e-3)) * 1e-6 * (2 if count == 1 else 1) / rounds
+        steps = max(1, min(most_stages, rounds // _ROUNDS_A_STAGE))
+        widest, spans = _WIDEST_GAP / (count / 2 if exclusive else 1), _lengths(arms, steps)
+        first = min((scale * sum(spans)) ** (1 / 3), widest)
+        # The stages whose gap would be wider than that join the last one whose gap is not.
+        last = int(steps * (1 - first / widest))
+        ends = _ends([*spans[:last], sum(spans[last:])], rounds, hold)
         drafts = [means(first / (1 - step / steps)) for step in ends]
         prices, lengths = [*map(price, drafts), 0.0], np.diff([0, *ends.values()]).tolist()
         stages = [
@@ -145,7 +149,7 @@ def _capped_lengths(count: int, steps: int) -> tuple[list[float], list[float]]:
 
 @lru_cache(maxsize=256)
 def backward_worlds(
-    view: Visibility, game: CertifiedGame, outside_looks: bool, steps: int = _STAGES
+    view: Visibility, game: CertifiedGame, outside_looks: bool, steps: int = _FINE_STAGES
 ) -> Scored[Worlds]:
     """Many candidates. Each stage's ν is tight for a chance of a wrong guess that falls evenly."""
     rounds, (count, looped, seen) = game.horizon - game.memory, view

@@ -16,7 +16,7 @@ from fbtool.bounds.upper import (
 
 _DIRECTED = map(directed.following_alpha, filter(directed.uses_mas, centred.THEOREMS))
 _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED, *textbook.THEOREMS)
-_AS_STATED += uncertain.forms_of(_AS_STATED)
+_AS_STATED += (*uncertain.forms_of(_AS_STATED), *centred.WITHOUT_OTHER_FORMS)
 _ROBUST = (*robust.THEOREMS, *uncertain.forms_of(robust.THEOREMS))
 
 with sympy.evaluate(False):

@@ -16,13 +16,16 @@ from fbtool.bounds.symbols import (
     K,
     T,
     V,
+    a,
     c,
     centre,
     delta_star,
     eta,
     g,
+    gamma,
     m,
     mas,
+    n,
     slack,
     split,
     tau,
@@ -30,10 +33,27 @@ from fbtool.bounds.symbols import (
 from fbtool.bounds.theorem import Theorem, has_loopless, is_looped
 from fbtool.bounds.upper.late import with_late_feedback
 from fbtool.sentences import say
+from fbtool.structure.chains import SMALL_GRAPH_NODES
 from fbtool.structure.survey import Structure
 
 _HALF, _THIRD = Rational(1, 2), Rational(1, 3)
 _SOURCE = Source(sources.FBTOOL, "centred exponential weights")
+_MOST_WATCHED_APART = 4
+"""With more loopless nodes than this, `centred-low` is better than `centred-apart`."""
+
+
+def _has_few_watched_apart(found: Structure) -> bool:
+    """Whether a few nodes are loopless and no node sees two of them, so that δ* is their number."""
+    count, cover = found.graph.node_count - found.graph.self_loop_count, found.delta_star
+    is_apart = cover is not None and cover.lower == count == cover.upper
+    return has_loopless(found) and is_apart and count <= _MOST_WATCHED_APART
+
+
+def _is_wide_but_dominated(found: Structure) -> bool:
+    """Whether exploring on γ nodes pays. A new edge can end that, so small graphs are left out."""
+    if not (is_looped(found) and found.width and found.gamma):
+        return False
+    return found.gamma.upper < found.width.a and found.graph.node_count > SMALL_GRAPH_NODES
 
 
 def _unexplored(
@@ -82,7 +102,7 @@ def _batched(inner: Theorem, cost: Expr) -> Theorem:
 with sympy.evaluate(False):
     # Slack buys a round that costs less than O(E), which small graphs do not need.
     _SLACK = {slack: Min(Max(K + -10, 0) / 2000, Rational(1, 100))}
-    _EXCESS = exp(2 * eta / 3 + 4 * slack)
+    _EXCESS = exp(2 * eta / 3 + 9 * slack / 4)
 
     _LOOPED = _unexplored("centred-looped", is_looped, mas, _EXCESS, _SLACK)
     _UNEXPLORED_LOOPLESS = _unexplored(
@@ -130,6 +150,45 @@ with sympy.evaluate(False):
             **_SLACK,
         },
     )
+    _APART = replace(
+        _LOW_CENTRE,
+        key="centred-apart",
+        covers=_has_few_watched_apart,
+        formula=(1 + (2 * _EXCESS + -1) ** 2 * exp(6 * g) * delta_star / 8) * g * T
+        + log(K) / eta
+        + _EXCESS * exp(9 * g) * eta * T * V / 2,
+        definitions={
+            g: Min(
+                (16 * delta_star * log(K) / (9 * (8 + delta_star) * T)) ** _THIRD, Rational(1, 9)
+            ),
+            V: mas / (1 + -1 * g) + 9 * g,
+            eta: 9 * g**2 / delta_star,
+            centre: _THIRD,
+            **_SLACK,
+        },
+        remark="no node sees two of the nodes that have no self-loop",
+        when_late=None,
+    )
+    _DOMINATED = replace(
+        _EXPLORING,
+        key="centred-dominated",
+        covers=_is_wide_but_dominated,
+        exponent=HALF,
+        definitions={
+            g: Min(sqrt(a * log(K) / T) / 6, _HALF),
+            V: a * (n + 1) * (1 + -1 * (1 + gamma / (a * g)) ** (-1 / (n + 1))) / (1 + -1 * g),
+            eta: sqrt(8 * log(K) / (V * T)),
+            **_SLACK,
+        },
+        exploration="gamma",
+        remark=say(
+            "$a$ is $α$ and $n + 1$ is $K$, or they are the number and the mean length of chains "
+            "that hold the nodes"
+        ),
+    )
+    WITHOUT_OTHER_FORMS = (_APART, _DOMINATED)
+    """These have no batched form, no `-directed` twin and no form for uncertain edges."""
+
     _PLAIN = (_LOOPED, _LOOPLESS, _EXPLORING, _LOW_CENTRE)
     _OWN_LOSS = _batched(_unexplored("centred-own-loss", is_looped, K, _EXCESS, _SLACK), m)
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 import sympy
 from sympy import Expr, Rational, sqrt
 
-from fbtool.bounds.symbols import A, J, T, U, U_estimate, V, a, eta, mas, n
+from fbtool.bounds.symbols import A, J, T, U, U_estimate, V, a, b, eta, mas, n
 from fbtool.bounds.theorem import Theorem
 from fbtool.sentences import say
 
 _REMARK = say(
-    "$a$ is $2α$, or $α$ if the one-way edges form no cycle, or the number of chains that hold the "
-    "looped nodes; $n + 1$ is the number of looped nodes, or the mean length of those chains"
+    "$a$ is $α$, or the number of chains that hold the looped nodes; $n + 1$ is the number of "
+    "looped nodes, or the mean length of those chains; $b$ is 1, or 3/2 if $a$ is $α$ and the "
+    "one-way edges may form a cycle"
 )
 
 
@@ -47,7 +48,7 @@ def following_alpha(theorem: Theorem) -> Theorem:
 
 
 def _looped_variance(ratio: Expr) -> Expr:
-    return a * (1 + n * (1 + -1 * (1 + ratio) ** (-1 / n)))
+    return a * (b + n * (1 + -1 * (1 + ratio) ** (-1 / n)))
 
 
 def _with(looped_variance: Expr, expression: Expr) -> Expr:
