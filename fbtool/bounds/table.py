@@ -18,8 +18,6 @@ from fbtool.limits import MAX_HORIZON
 from fbtool.structure.survey import Structure
 
 _HARDNESS = {"oblivious": 0, "switching": 1, "memory": 2}
-_PRICE_OF_THE_GUARD = 2.0
-"""How many times the least guarantee the guarded learner's may be, and still be recommended."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +59,9 @@ class BoundTable(Displayable):
     def recommended(self, column: Column | str) -> Bound | None:
         """The bound of the learner to use.
 
-        That is the guarded learner, which does best on real data, unless its guarantee against a
-        switching cost or memory is far above another learner's. Then it is that other one.
+        That is the guarded learner, which does best on real data. Against a switching cost or
+        memory its guarantee can be over 1.25 times the least, or 1.5 times if T is below 10⁴. The
+        learner with the least guarantee is then recommended.
 
         If T is too short for all of them, it does not apply. None if no learner can learn here.
         """
@@ -203,7 +202,8 @@ def _recommended(bounds: list[Bound]) -> Bound | None:
     candidates = sorted(_with_learner(bounds), key=_rank)
     for bound in candidates:
         if bound.theorem.learner in guarded.LEARNERS.values() and bound.value is not None:
-            is_near = bound.value <= _PRICE_OF_THE_GUARD * (candidates[0].value or math.inf)
+            price = (1.25 if bound.setting.horizon >= 10**4 else 1.5) * (1 + 1e-9)
+            is_near = bound.value <= price * (candidates[0].value or math.inf)
             if is_near or bound.column == Column.OBLIVIOUS:
                 return bound
     return candidates[0] if candidates else None

@@ -280,7 +280,11 @@ def test_a_learner_is_named_for_every_learnable_game(sees, game):
         assert (bound is not None) == found.graph_class.is_learnable
         if bound:
             assert bound.tuning or bound.informative_from > game.horizon
-            assert bound.value is None or bound is found.bounds.best(column, "upper")
+            least = found.bounds.best(column, "upper")
+            assert bound.value is None or bound is least or "guarded" in bound.theorem.learner
+            if bound.value is not None and not bound.vacuous and game.horizon >= 100:
+                price = 1.25 if game.horizon >= 10**4 else 1.5
+                assert bound.value <= price * least.value * (1 + 1e-9)
 
 
 def test_what_fbtool_corrected_or_adapted_is_derived_here():

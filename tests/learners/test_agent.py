@@ -195,7 +195,7 @@ def test_a_refused_call_changes_nothing(losses, message):
 
 
 def test_a_loss_that_the_action_does_not_see_is_refused():
-    agent = fbtool.learner(GRAPHS[0])
+    agent = fbtool.learner(GRAPHS[0], "centred")
     action = agent.act()
     with pytest.raises(FbtoolError, match=f"loss of {action} is one too many"):
         agent.observe({action: 0, (int(action) + 1) % 3: 0})

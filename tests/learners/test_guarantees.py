@@ -64,7 +64,7 @@ def test_against_every_adversary_and_extreme_costs(learner):
     graphs = [analysis for analysis in GRAPHS if not sim.why_not(learner, analysis)]
     promised, kept = set(), set()
     for analysis, game in itertools.product(graphs, games):
-        if planned(analysis, learner, **game).bound is not None:
+        if planned(analysis, learner, losses="change:0.3", **game).bound is not None:
             promised.add(game["adversary"])
         if holds(analysis, learner, "change:0.3", 0.5, **game):
             kept.add(game["adversary"])

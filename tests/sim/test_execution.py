@@ -131,7 +131,7 @@ def test_another_experiments_file_is_left_alone(tmp_path):
         ("a b\n", "not an fbtool results file"),
         ("[1]", "not an fbtool results file"),
         ('{"format": "fbtool-results", "version": 1}', "damaged"),
-        ('{"format": "fbtool-results", "version": 2}', "newer fbtool"),
+        ('{"format": "fbtool-results", "version": 3}', "newer fbtool"),
     ],
 )
 def test_a_foreign_file_is_refused_and_kept(text, message, tmp_path):
