@@ -59,7 +59,8 @@ class OpenDecision:
 class Progress:
     """All that changes as an agent plays, apart from the learner's arrays and random stream.
 
-    A run lasts from one start of the learner to the next.
+    A run lasts from one start of the learner to the next. The fields' names are keys in a
+    learner file, so renaming one needs a migration in `saved`.
     """
 
     horizon: int
@@ -84,7 +85,11 @@ class Progress:
     latest_elapsed: int = 0
     """How many rounds into its hold the latest decision came."""
     latest_is_noted: bool = True
-    """False after a hold whose losses are not wanted. The next hold may be of the same draw."""
+    """Whether the learner wanted the losses of its latest hold.
+
+    If not, its next hold may continue the same random choice, and its notes must have the
+    probabilities of that choice. So it is shown no losses until it has chosen that hold.
+    """
 
     def copy(self) -> Progress:
         return replace(

@@ -57,11 +57,16 @@ def _overloader(name: str, signature: inspect.Signature) -> Callable[[], None]:
 
 
 def counter(value: int = 0) -> Counts:
+    """A whole number that a player can change, as an array of one."""
     return np.array([value], dtype=np.int64)
 
 
 def state_arrays(player: Any, other: Any, prefix: str = "") -> dict[str, np.ndarray]:
-    """By name, the arrays that a player does not share with another of its plan, less scratch."""
+    """The arrays to save, by name, including those of any tuples inside the player.
+
+    `other` is a second player from the same call of `prepare`. An array that both hold is taken
+    to be constant and is left out, as is one of the type `Scratch`.
+    """
     found = {}
     hints = get_type_hints(type(player), include_extras=True) if isinstance(player, tuple) else {}
     for name, hint in hints.items():

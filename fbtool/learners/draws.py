@@ -13,6 +13,7 @@ from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats
 
 FOREVER = 2 * 10**18
+"""More rounds than any game has. A few of these can be added without overflowing 64 bits."""
 _BITS = 53
 _FEW_TRIALS = 8 * _BITS
 

@@ -56,19 +56,25 @@ class Player(Protocol):
 
     Where it has a closed form, one more method, `chances(action, elapsed)`, gives each action's
     chance in the round that comes `elapsed` rounds into the hold of `action`. It is called between
-    `act` and `observe`, and is never compiled. One whose step passes over all actions says what
-    that costs as `step_work`, in the units of the game loop. Arrays that carry nothing from one
-    call to the next have the type `Scratch`, and are not saved.
+    `act` and `observe`, and is never compiled. An optional `step_work` says about how many array
+    entries one step visits, which helps to decide whether to compile. Arrays that carry nothing
+    from one call to the next have the type `Scratch`, and are not saved.
 
     A learner whose estimate depends on the chances at the time of a decision can take late
     feedback by being a `records.RecordingPlayer`.
     """
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
-        """After t rounds: the action, the rounds to hold it, and whether to observe them."""
+        """After t rounds: the action, the rounds to hold it, and whether to observe them.
+
+        A hold lasts at least one round. The caller cuts it short at the horizon.
+        """
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        """Receive, for each node of `seen`, its loss summed over the hold."""
+        """Receive, for each node of `seen`, its loss summed over the hold.
+
+        This may be skipped if the user dropped every decision of the hold.
+        """
 
 
 Starter = Callable[[Generator], Any]
@@ -82,9 +88,11 @@ class LearnerPlan:
     prepare: Callable[[Game, LearnerPlan], Starter]
     parameters: Mapping[str, float] = field(default_factory=dict)
     exploration: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    """The actions that its theorem says to explore with; empty if there are none."""
     exploration_weights: Floats | None = None
     """The chance of each node of `exploration`; equal if None."""
     compilable: bool = True
+    """False if the player runs a user's Python class, which can be neither compiled nor saved."""
     guarantee: float | None = None
     """The bound on expected regret, if a theorem covers this tuning in this game."""
     likely_guarantee: float | None = None

@@ -42,6 +42,7 @@ class Learner:
     stationary: bool = False
     """Whether it is made for losses that have one distribution in every round."""
     pseudo_regret: PseudoRegret | None = None
+    """Computes its bound for stationary losses from the gaps between the means, if it has one."""
     late_feedback: bool = False
     """Whether it can decide again before earlier losses arrive, and take those in any order."""
     regret_per_drop: int | None = None
@@ -49,7 +50,11 @@ class Learner:
     uncertain_edges: bool = False
     """Whether it is defined where a loss along an edge may fail to arrive."""
     has_steady_rate: bool = True
-    """False if its regret is a small share of its bound at some T and a large one at others."""
+    """Whether `check` may judge it by how fast its regret grows with T.
+
+    False if its regret is a small share of its bound at some T and a large one at others. Then
+    `check` only compares the regret with the bound.
+    """
     needs_horizon: bool = False
     """Whether its play depends on the horizon other than through its parameters."""
 

@@ -12,7 +12,12 @@ from fbtool.text import shown
 
 @dataclass(frozen=True)
 class Parameter:
-    """`name` is its key in a learner's tuning."""
+    """A number that tunes a learner, from `least` to `most`. `name` is its key in the tuning.
+
+    `meaning` describes it in error messages, and four meanings also change what it does. The
+    options `rate`, `exploration` and `batch` of `simulate` set the parameter that means "learning
+    rate", "exploration rate" and "batch size", whatever its name. For "switch", see `switch`.
+    """
 
     name: str
     meaning: str

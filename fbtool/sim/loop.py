@@ -16,6 +16,8 @@ from fbtool.learners.game import Player
 from fbtool.sparse import Floats
 
 REGRET, SWITCHES, SMOOTHED_LOSS, WORK = range(4)
+"""The columns of a game's records. The smoothed loss is the learner's total with each coin flip
+replaced by its mean, so it varies less between runs. Work is roughly the array entries visited."""
 _ROUND, _ACTION, _HOLD, _LEFT, _WATCHING, _SWITCHES, _STOP, _WORK = range(8)
 _STEP_WORK = 22
 
@@ -41,7 +43,7 @@ class Board(NamedTuple):
     earlier_sums: Floats
     """Of the earlier pieces of a hold that a stop or the adversary has split."""
     step_work: int
-    sight_work: int
+    work_per_seen_node: int
     plays: Counts
     """How many rounds each action has been played."""
 
@@ -94,7 +96,7 @@ def advance(
         t += played
         left -= played
         board.plays[action] += played
-        work += board.step_work + effort + board.sight_work * len(seen)
+        work += board.step_work + effort + board.work_per_seen_node * len(seen)
         if played < rounds:
             for place in range(len(seen)):
                 sums[place] += earlier[place]
