@@ -11,7 +11,7 @@ from sympy import Max, Min, Rational, S, Symbol, exp, log
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.bounds.symbols import J, K, T, c, eta, m, slack, tau
+from fbtool.bounds.symbols import G, H, J, K, T, c, eta, m, share, slack, tau
 from fbtool.bounds.theorem import Theorem
 
 LEARNERS = {"centred": "guarded", "batched-centred": "batched-guarded"}
@@ -34,24 +34,26 @@ def with_guard(theorem: Theorem) -> Theorem:
     """
     assert theorem.learner
     bound = theorem.formula
+    named = {G: bound, share: _RESERVE_SHARE}
     with sympy.evaluate(False):
         if theorem.least_batch is None:
-            # Hedge's bound is centred's without its factor F. The share is therefore measured from
-            # that, so that the guarantee is within it of the least bound with full information too.
-            without_f = bound.xreplace({f: S.One for f in bound.atoms(exp) if f.has(slack)})
-            at_start = Max((1 + _RESERVE_SHARE) * without_f + -1 * bound, 0)
-            learning, steps, spent = bound, T, reserve
+            # H is the bound without its factor F. With full information that is Hedge's bound, so
+            # the share is measured from H, to keep the guarantee within it of the least bound.
+            named[H] = bound.xreplace({f: S.One for f in bound.atoms(exp) if f.has(slack)})
+            at_start = Max((1 + share) * H + -1 * G, 0)
+            learning, steps, spent = G, T, reserve
         else:
             between_batches = m * J if theorem.adversary == "memory" else c * (J + -1)
-            at_start = _RESERVE_SHARE * bound / tau
-            learning, steps, spent = (bound + -1 * between_batches) / tau, J, tau * reserve
+            at_start = share * G / tau
+            learning, steps, spent = (G + -1 * between_batches) / tau, J, tau * reserve
         return replace(
             theorem,
             key=theorem.key.replace("centred", "guarded"),
-            formula=bound + spent,
+            formula=G + spent,
             source=Source(sources.FBTOOL, "a guard round any policy"),
             definitions={
                 **theorem.definitions,
+                **named,
                 reserve: at_start,
                 allowance: (learning + -1 * log(K) / eta) / steps,
             },
