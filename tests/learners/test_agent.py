@@ -289,3 +289,14 @@ def test_a_file_that_is_damaged_newer_or_another_is_refused(tmp_path):
         path.write_text(changed)
         with pytest.raises(FbtoolError, match=message):
             fbtool.load_learner(path)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_learner_goes_on_after_dropped_decisions(name):
+    analysis = graphs_for(name)[0]
+    agent = fbtool.learner(analysis, name, horizon=40, adversary="switching", seed=0)
+    for t, row in enumerate(table_for(analysis, 90)):
+        action = agent.act()
+        agent.drop() if t < 30 or t % 3 == 0 else show(agent, action, row)
+    assert (agent.dropped, agent.rounds) == (50, 40)
+    assert agent.probabilities is None or sum(agent.probabilities.values()) == pytest.approx(1)
