@@ -45,8 +45,8 @@ def meaning(analysis: Analysis) -> str:
         regret, values = "the best single action's total reward minus the learner's", "rewards"
     low, high = (amount(end, digits=12) for end in analysis.setting.value_range)
     text = (
-        f"Regret is {regret}. This is its mean over runs, for the worst {values} from {low} to "
-        f"{high} that do not react to the learner."
+        f"Regret is {regret}. The number above is for its mean over runs, on the worst {values} "
+        f"from {low} to {high} that do not react to the learner."
     )
     upper = analysis.bounds.recommended(Column.OBLIVIOUS)
     if upper is None:
@@ -110,8 +110,8 @@ def if_losses_react(analysis: Analysis) -> str:
     if bound.likely_value < analysis.setting.worst_regret:
         likely = say(", and at most {}{} in 19 runs of 20", bound.rounded(bound.likely_value), mark)
     return say(
-        "If losses react to your choices, or one bad run matters, use {}. On the losses that "
-        "occurred, its regret is at most {}{} on average{}.",
+        "If losses react to your choices, or one bad run matters, use the learner {}. On the "
+        "losses that occurred, its regret is at most {}{} on average{}.",
         *(name, bound.status, mark, likely),
     )
 

@@ -8,6 +8,7 @@ from fbtool.improvement.items import Item
 from fbtool.improvement.results import Purchase
 from fbtool.render import words
 from fbtool.sentences import say
+from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, counted, cut_list, shown
 from fbtool.whatif import Regime, edge_text
 
@@ -19,6 +20,7 @@ _GOALS = {
     "itself or by all the others.",
     Goal.STRONGLY_REVEALING: "Strongly revealing means that of any two actions, one shows both "
     "losses; a cost for switching actions then leaves the rate of regret as it is.",
+    Goal.FULL_INFORMATION: "Full information means that every action shows every loss.",
 }
 
 
@@ -119,6 +121,15 @@ def notes(found: Improvement) -> list[str]:
     if found.plans and not found.priced:
         said.append("Each edge costs 1, as no prices were given.")
     said += [_GOALS[plan.goal] for plan in found.plans if plan.goal in _GOALS]
+    reached = (Regime.of(plan.analysis.classification) for plan in found.plans if plan.analysis)
+    if any(words.regime_text(regime) == GraphClass.REVEALING.words for regime in reached):
+        said.append("Revealing means that for any two actions, some action shows both losses.")
+    if found.plans:
+        said.append(
+            "The brackets after a rate name the adversaries that it holds against: oblivious "
+            "(fixed losses), switching (changing action has a cost) or memory (losses depend on "
+            "recent actions)."
+        )
     if found.budget is None and not found.analysis.graph.is_sure:
         said.append("Give a budget to see which probabilities are worth raising.")
     if unproved := [p.goal.words for p in found.plans if not p.optimal and p.goal != Goal.BUDGET]:

@@ -53,10 +53,12 @@ def verdict(analysis: Analysis, with_code: bool = False) -> Iterator[Block]:
 def learner_blocks(analysis: Analysis) -> Iterator[Block]:
     """The recommended learners with their tunings, and the Python that runs one."""
     rows = [
-        [words.column_title(column, analysis.setting), words.use_text(analysis, column)]
+        [words.column_title(column, analysis.setting), words.brief_use_text(analysis, column)]
         for column in Column
     ]
-    yield Table([Field("adversary", share=0.2), Field("learner and tuning", share=0.75)], rows)
+    names = (name for column in Column for name in words.recommended_parameters(analysis, column))
+    fields = [Field("adversary", share=0.2), Field("learner and tuning", share=0.75)]
+    yield Table(fields, rows, words.parameters_note(names))
     yield from map(Paragraph, advice.long_runs(analysis))
     yield Paragraph(
         "This program runs the first learner, once you define the function that gives each node's "
@@ -142,15 +144,15 @@ def rates_table(analysis: Analysis) -> Table:
     if analysis.graph_class.is_learnable:
         title = "Table 1"
         origin = (
-            "Table 1 is that of Feng and Loh (2018), “Online learning with graph-structured "
-            "feedback against adaptive adversaries”; where it leaves a gap, its lower and upper "
-            "rates are both shown."
+            "“Table 1” is how fast regret grows according to Table 1 of Feng and Loh (2018), "
+            "“Online learning with graph-structured feedback against adaptive adversaries”; where "
+            "that leaves a gap, its lower and upper rates are both shown. “Best known” includes "
+            "later results."
         )
     notes = [
         origin,
-        "“Best known” includes later results. Rates leave out constants and logarithms. In the "
-        "last column, no learner can guarantee less than the first number, and some learner "
-        "guarantees the second.",
+        "Rates leave out constants and logarithms. In the last column, no learner can guarantee "
+        "less than the first number, and some learner guarantees the second.",
         words.review_note((cell for row in rows for cell in row), "--verbose"),
         words.sure_edges_note([analysis]),
     ]

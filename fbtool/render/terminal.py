@@ -50,8 +50,10 @@ def _learners(analysis: Analysis) -> Iterator[Block]:
         for column in Column
     ]
     note = (
-        "The first learner has the guarantee in the table above. Where another is recommended, "
-        "that one usually has much less regret on easy losses. docs/learners.md describes them."
+        "A guarantee is an upper bound on mean regret. The second column names the learner behind "
+        "the upper bound in the table above. Where another is recommended, its guarantee is "
+        "higher, but it usually has much less regret when the losses are not the worst possible. "
+        "docs/learners.md describes the learners."
     )
     yield Table([Field(title) for title in titles], rows, note)
     yield from map(Paragraph, advice.long_runs(analysis))

@@ -10,6 +10,7 @@ from fbtool.bounds.rates import Rate, power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.symbols import Side
+from fbtool.bounds.tuning import LETTERS
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.render.inline import Mark
 from fbtool.sentences import Math, joined, say, scientific, spans
@@ -36,6 +37,21 @@ ADVERSARIES = {
     ),
 }
 """What each kind of adversary does. Memory 1 is the case m = 1 of the last."""
+
+_PARAMETERS = {
+    "tau": "the number of rounds in a batch",
+    "eta": "the learning rate",
+    "g": "the share of rounds spent exploring",
+    "kappa": "the chance of exploring",
+    "action": "the one action that is played",
+    "centre": "the baseline from which losses are estimated",
+    "split": "a weight that balances two parts of the estimates' variance",
+    "slack": "how far the weights may drift before all are recomputed",
+    "faint": "the probability up to which a self-loop is ignored",
+    "reserve": "the extra regret that may be risked on following the best action so far",
+    "allowance": "the regret that the guarantee allows for each round or batch",
+}
+"""The parameters that mean the same in every learner that has them."""
 
 
 def headline(analysis: Analysis) -> str:
@@ -165,7 +181,34 @@ def _rates_without_constant(analysis: Analysis, column: Column) -> list[str]:
     return found
 
 
-def use_text(analysis: Analysis, column: Column, most: int = 8) -> str:
+def use_text(analysis: Analysis, column: Column) -> str:
+    """The recommended learner with its tuning, and what the parameters mean."""
+    note = parameters_note(recommended_parameters(analysis, column))
+    return joined(" ", [brief_use_text(analysis, column), note])
+
+
+def recommended_parameters(analysis: Analysis, column: Column) -> list[str]:
+    """The names of the parameters that `brief_use_text` shows."""
+    bound = analysis.bounds.recommended(column)
+    parameters = bound.tuning.parameters if bound and bound.tuning else {}
+    return [name for name, value in parameters.items() if value]
+
+
+def parameters_note(names: Iterable[str]) -> str:
+    """What each of these parameters means; empty if there are none."""
+    used = dict.fromkeys(names)
+    meanings = [
+        say("${}$ is {}" if name in LETTERS else "{} is {}", LETTERS.get(name, name), meaning)
+        for name, meaning in _PARAMETERS.items()
+        if name in used
+    ]
+    sentences = [say("Here {}.", joined("; ", meanings))] if meanings else []
+    if others := [LETTERS.get(name, name) for name in used if name not in _PARAMETERS]:
+        sentences.append(f"The manual's pages on learners explain {' and '.join(others)}.")
+    return joined(" ", sentences)
+
+
+def brief_use_text(analysis: Analysis, column: Column) -> str:
     """The recommended learner with its tuning; empty if there is none."""
     bound = analysis.bounds.recommended(column)
     if bound is None:
@@ -173,7 +216,7 @@ def use_text(analysis: Analysis, column: Column, most: int = 8) -> str:
     if bound.tuning is None:
         return say("Use {} from $T = {:,}$.", bound.theorem.learner, bound.informative_from)
     status = bound.vacuous and say(" ({})", bound.status)
-    return say("Use {}{}: {}.", bound.theorem.learner, status or "", bound.tuning.describe(most))
+    return say("Use {}{}: {}.", bound.theorem.learner, status or "", bound.tuning.describe(8))
 
 
 def tuning_text(bound: Bound) -> str:

@@ -74,9 +74,9 @@ def class_reasons(graph: FeedbackGraph, found: Classification) -> list[str]:
 
 def strong_revealing_reason(graph: FeedbackGraph, found: Classification) -> str:
     if found.uncompared_pair is None:
-        return "It is strongly revealing: of any two nodes, one of them sees both."
+        return "The graph is strongly revealing: of any two nodes, one of them sees both."
     pair = _both(graph, found.uncompared_pair)
-    return f"It is not strongly revealing: of {pair}, neither sees both."
+    return f"The graph is not strongly revealing: of {pair}, neither sees both."
 
 
 def bandit_pair_reason(graph: FeedbackGraph, found: Classification) -> str | None:

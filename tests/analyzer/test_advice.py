@@ -5,7 +5,8 @@ import pytest
 
 import fbtool
 from fbtool import sim
-from fbtool.render import advice
+from fbtool.bounds.setting import Column
+from fbtool.render import advice, words
 from fbtool.render.simulation.words import runs_note
 
 
@@ -28,3 +29,10 @@ def test_a_few_runs_are_described_by_their_least_and_greatest_regret():
     (one,) = sim.simulate(np.eye(2), "uniform", losses=[[0, 1]] * 99, runs=2).simulations
     low, high = sorted(one.regret.values)
     assert runs_note(one, False) == f"regret {low:.0f} to {high:.0f} in the 2 runs"
+
+
+def test_a_recommendation_explains_the_parameters_that_it_shows_and_no_others():
+    text = words.use_text(fbtool.analyze([[1, 1, 1], [0, 0, 0], [0, 0, 0]]), Column.OBLIVIOUS)
+    for name in ("η", "g", "z", "reserve", "allowance"):
+        assert f" {name} = " in text and f" {name} is " in text
+    assert "τ" not in text

@@ -50,7 +50,7 @@ def with_guard(theorem: Theorem) -> Theorem:
             theorem,
             key=theorem.key.replace("centred", "guarded"),
             formula=G + spent,
-            source=Source(sources.FBTOOL, "a guard round any policy"),
+            source=Source(sources.FBTOOL, "the guarantee of the guarded learner"),
             definitions={
                 **theorem.definitions,
                 **named,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from fbtool.learners.algorithms import LEARNERS
 from fbtool.render.check.charts import check_charts, check_overview
 from fbtool.render.check.words import (
     VERDICT_WORDS,
@@ -40,6 +41,8 @@ _METHOD = say(
 
 def check_blocks(result: CheckResult) -> Iterator[Block]:
     yield Paragraph(Strong(headline(result)))
+    if any(one.claim == "control" for one in result.checks):
+        yield Paragraph("The count leaves out the control, a false claim that should be refuted.")
     yield Paragraph(joined(" ", [_METHOD, _feedback_note(result)]))
     yield Paragraph(joined(" ", adversary_lines()))
     claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
@@ -83,6 +86,12 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
             verdict = (Strong(verdict), f" ({number})")
         rows.append([one.adversary, *own.values(), verdict])
     notes = [say("({}) {}.", number, capitalised(text)) for text, number in footnotes.items()]
+    if names := dict.fromkeys(str(one.learner) for one in checks if _is_judged_by_bound(one)):
+        notes.append(
+            f"For {' and '.join(names)}, the verdict rests on “of bound” alone. Such a learner "
+            "uses more of its guarantee in some games than in others, so its slope can be above "
+            "the claim while the guarantee holds."
+        )
     if is_forced:
         notes.append(
             f"Regret is a mean ± one standard error. It passes if it is at most {STANDARD_ERRORS} "
@@ -90,6 +99,12 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
         )
     fields = [Field(title) for title in ("adversary", *cells[0], "verdict")]
     return Table(fields, rows, joined(" ", notes))
+
+
+def _is_judged_by_bound(one: Check) -> bool:
+    learner = LEARNERS.get(one.learner or "")
+    has_bound = one.kind == "upper" and any(rung.bound for rung in one.ladder)
+    return has_bound and learner is not None and not learner.has_steady_rate
 
 
 def _slope_cells(one: Check) -> dict[str, str]:

@@ -8,14 +8,11 @@ from fbtool.render.inline import Muted, Strong, Text
 from fbtool.render.results import NOTHING, origin_paragraph
 from fbtool.render.simulation import words
 from fbtool.render.simulation.charts import simulation_chart
+from fbtool.render.words import parameters_note
 from fbtool.sentences import joined, say
 from fbtool.sim.results import Simulation, SimulationResult
 
 _MOST_DESCRIBED = 4
-_PARAMETERS = say(
-    "$η$ is a learning rate, $g$ the share of rounds spent exploring, and $τ$ the number of rounds "
-    "for which an action is kept. The manual defines the other parameters."
-)
 
 
 def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
@@ -30,8 +27,8 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
             if any(notes):
                 name = joined(", ", [one.label, words.swept_text(one)])
                 yield Paragraph(Muted(say("{}: {}.", name, joined("; ", notes))))
-        if any(one.tuning for one in result.simulations):
-            yield Paragraph(Muted(_PARAMETERS))
+        if note := parameters_note(name for one in result.simulations for name in one.tuning):
+            yield Paragraph(Muted(note))
     yield origin_paragraph(result)
 
 

@@ -217,6 +217,11 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
             f"A range of ranks means that a paired t-test at {CONFIDENCE:.0%} cannot tell those "
             "learners apart."
         )
+    if any(ranks) and any(one.label == "constant" for one in simulations):
+        found.append(
+            "The learner constant plays one action throughout and learns nothing, so it does well "
+            "only if that action happens to be the best."
+        )
     own_adversary = result.losses == result.adversary
     if (
         any(ranks)

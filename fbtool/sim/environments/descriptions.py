@@ -9,12 +9,14 @@ from fbtool.sim.environments.instances import (
     Alternating,
     Bernoulli,
     ChangingGap,
+    Gap,
     HiddenGap,
     Instance,
     LossTable,
     Lure,
     RandomWalk,
     Tailored,
+    Tied,
 )
 from fbtool.sim.environments.noisy import Gaussian
 from fbtool.sim.environments.reacting import Reacting
@@ -60,35 +62,57 @@ def description(
         return f"{plural} from {low} to {high} {source}. {_best_text(losses.means, graph, units)}"
     if str(losses) == "hardest":
         return "The losses are those behind the best computed lower bound for this graph and T."
+    return _built_in_text(losses, graph, units, gap_varies)
+
+
+def _built_in_text(
+    losses: Gap | Alternating | RandomWalk | Tied | Reacting,
+    graph: FeedbackGraph,
+    units: Units,
+    gap_varies: bool,
+) -> str:
+    """The built-in losses are defined from 0 to 1, and described here in the user's units."""
+    plural, gets = ("rewards", "earns") if units.rewards else ("losses", "loses")
+    best, middle, worst = (f"{value:,.12g}" for value in units.values(np.array([0, 0.5, 1])))
     nodes = losses.candidates
     everywhere = len(nodes) == graph.node_count
     where = "every action" if everywhere else label_set(graph.labels_of(np.sort(nodes)))
-    rest = "" if everywhere else " Any other action always loses 1."
+    always_worst = f" Any other action always {gets} {worst}."
+    rest = "" if everywhere else always_worst
     if isinstance(losses, RandomWalk):
-        return f"Losses follow one random walk on {where}, a little lower on one of them.{rest}"
+        walk = f"follow one random walk on {where}, and are a little better on one of them"
+        return f"{plural.capitalize()} {walk}.{rest}"
     if isinstance(losses, Alternating | Reacting):
         pair = label_set(graph.labels_of(np.sort(nodes))) if len(nodes) == 2 else "two actions"
-        others = " Any other action always loses 1." if graph.node_count > 2 else ""
+        others = always_worst if graph.node_count > 2 else ""
         if isinstance(losses, Reacting):
             return (
-                f"The losses react to the learner. One of {pair} loses 1 if it was played in the "
-                f"last 1.5√T rounds, and 0 if not; the other has the opposite loss.{others} Regret "
-                "is against the action that was best on the losses as they occurred."
+                f"The {plural} react to the learner. One of {pair} {gets} {worst} if it was played "
+                f"in the last 1.5√T rounds, and {best} if not; the other has the opposite "
+                f"{units.noun}.{others} Regret is against the action that was best on the {plural} "
+                "as they occurred."
             )
         if isinstance(losses, Tailored):
             return (
-                "Each learner meets losses that were fixed after a rehearsal with it. In each "
-                f"round, of {pair}, the one that it played then loses 1 and the other 0.{others}"
+                f"Each learner meets {plural} that were fixed after a rehearsal with it. In each "
+                f"round, of {pair}, the one that it played then {gets} {worst} and the other "
+                f"{best}.{others}"
             )
-        return f"The losses of {pair} alternate between 1 and 0, in opposite phase.{others}"
-    gap = "the gap" if gap_varies else f"{getattr(losses, 'gap', 0):.6g}"
-    coins = f"Losses are 0 or 1, with mean 0.5 on {where}"
+        turns = f"alternate between {worst} and {best}, in opposite phase"
+        return f"The {plural} of {pair} {turns}.{others}"
+    gap = f"{getattr(losses, 'gap', 0) * units.width:,.6g}"
+    if gap_varies:
+        gap = "the gap" if units.width == 1 else f"{units.width:,.12g} times the gap"
+    ends = f"{units.low:,.12g} or {units.high:,.12g}"
+    coins = f"{plural.capitalize()} are {ends}, with mean {middle} on {where}"
     if isinstance(losses, HiddenGap):
         return f"{coins}, but {gap} more or less on {shown(graph.labels[nodes[0]])}.{rest}"
-    moves = ", and on the next one after T/3 rounds" if isinstance(losses, ChangingGap) else ""
+    moves = ""
+    if isinstance(losses, ChangingGap):
+        moves = ". After T/3 rounds, that advantage passes to the next one"
     if isinstance(losses, Lure):
-        moves = ". Before that, for T/10 rounds, a different one loses 0 and all others 1"
-    return f"{coins}, less by {gap} on one that each run picks{moves}.{rest}"
+        moves = f". For the first T/10 rounds, a different one {gets} {best} and all others {worst}"
+    return f"{coins}, except that each run makes one of these better by {gap}{moves}.{rest}"
 
 
 def _means_text(means: Floats, graph: FeedbackGraph) -> str:

@@ -33,7 +33,7 @@ GUARDED = replace(
     title="guarded greedy policy",
     prepare=prepare,
     parameters=_PARAMETERS,
-    source=Source(sources.FBTOOL, "a guard round any policy"),
+    source=Source(sources.FBTOOL, "the guarantee of the guarded learner"),
     regret_per_drop=2,
     has_steady_rate=False,
 )
