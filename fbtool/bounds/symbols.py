@@ -25,9 +25,10 @@ x, F = Symbol("x"), Symbol("F")
 wrap, sticky = Symbol("wrap"), Symbol("sticky")
 M, D, B, w = Symbol("M"), Symbol("D"), Symbol("B"), Symbol("w")
 G, H, share = Symbol("G"), Symbol("H"), Symbol("share")
+entropy, explored = Symbol("R"), Symbol("s")
 cutoff, faint = Symbol("l"), Symbol("faint")
 
-CHOSEN = (M, D, B, w, cutoff)
+CHOSEN = (M, D, B, w, cutoff, entropy, explored)
 """The inputs that a theorem for uncertain edges chooses."""
 INPUTS = (T, K, m, c, alpha, delta, delta_star, gamma, beta, d, mas, A, a, b, n, *CHOSEN, tau)
 INTERMEDIATES = (J, V, U, U_estimate, x, F, G, H, share, queries)

@@ -16,7 +16,7 @@ from fbtool.structure.survey import Structure
 
 Values = dict[Symbol, float]
 Adversary = Literal["oblivious", "switching", "memory"]
-Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action", "split"]
+Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action", "split", "rates"]
 Edges = Literal["sure", "sure self-loops", "uncertain", "any"]
 
 _NEARBY = 8

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fbtool.bounds.symbols import INTERMEDIATES, UNICODE_NAMES, cutoff, tau
+from fbtool.bounds.symbols import INTERMEDIATES, UNICODE_NAMES, T, cutoff, tau
 from fbtool.bounds.theorem import Theorem, Values
 from fbtool.sentences import joined, say
 from fbtool.sparse import Floats, Ints
+from fbtool.structure.node_rates import node_rates
 from fbtool.structure.survey import Structure
 from fbtool.text import amount, counted, label_set
 
@@ -85,6 +86,9 @@ def _exploration(theorem: Theorem, structure: Structure, values: Values) -> tupl
         case "split" if structure.uncertainty:
             cover = structure.uncertainty.split_at(values[cutoff], int(values[tau])).cover
             return cover.nodes, cover.chances
+        case "rates":
+            explored = node_rates(structure.graph, values[T]).explored
+            return np.flatnonzero(explored), explored[explored > 0]
         case "delta_star" if structure.delta_star:
             weights = structure.delta_star.weights
             return np.array(list(weights)), np.array(list(weights.values()), dtype=float)

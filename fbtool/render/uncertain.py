@@ -1,6 +1,7 @@
 """Which uncertain edges matter at the user's T, and whether the class of all the edges misleads."""
 
 import functools
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,12 +21,14 @@ _MOST_NAMED = 4
 
 @dataclass(frozen=True)
 class Reliance:
-    """What the least guarantee against oblivious losses makes of the edges."""
+    """What the least guarantee that can leave edges out makes of them, for oblivious losses."""
 
+    learner: str | None
     used: FeedbackGraph
     """The edges that it relies on."""
     used_class: GraphClass
     if_sure: Analysis
+    """Of the sure graph, or of this one if its upper bound is less: that holds for both."""
     class_misleads: bool
     """Whether regret is proved to exceed what the same edges would guarantee if they were sure."""
 
@@ -33,19 +36,27 @@ class Reliance:
 @functools.lru_cache(maxsize=1)  # The app works it out in a job, and then shows it.
 def reliance(analysis: Analysis) -> Reliance | None:
     """None for a sure graph, and for one on which there is nothing to learn or no way to."""
-    from fbtool.bounds.upper.uncertain import edges_relied_on  # It loads sympy.
+    from fbtool.bounds.upper.uncertain import PER_NODE_RATES, edges_relied_on  # It loads sympy.
 
     structure, graph = analysis.structure, analysis.graph
     if structure.uncertainty is None:
         return None
     plain = replace(structure, graph=graph.without_probabilities(), uncertainty=None)
-    if_sure = Analysis(plain, analysis.setting)
-    upper, lower = (analysis.bounds.best(Column.OBLIVIOUS, side) for side in ("upper", "lower"))
-    sure_upper = if_sure.bounds.best(Column.OBLIVIOUS, "upper")
-    assert upper and lower and sure_upper
+    if_sure = min(Analysis(plain, analysis.setting), analysis, key=_least_upper)
+    uppers = analysis.bounds.select(Column.OBLIVIOUS, "upper")
+    uppers = [one for one in uppers if one.theorem not in PER_NODE_RATES]  # They count every edge.
+    upper = min(uppers, key=lambda one: one.value or math.inf)
+    lower = analysis.bounds.best(Column.OBLIVIOUS, "lower")
+    assert lower
     used = graph.keeping(edges_relied_on(upper.theorem, structure, upper.inputs))
-    misleads = (lower.value or 0) > (sure_upper.value or 0)
-    return Reliance(used, classify(used).graph_class, if_sure, misleads)
+    misleads = (lower.value or 0) > _least_upper(if_sure)
+    return Reliance(upper.theorem.learner, used, classify(used).graph_class, if_sure, misleads)
+
+
+def _least_upper(analysis: Analysis) -> float:
+    bound = analysis.bounds.best(Column.OBLIVIOUS, "upper")
+    assert bound and bound.value is not None
+    return bound.value
 
 
 def uncertain_sentences(analysis: Analysis) -> str:
@@ -53,9 +64,8 @@ def uncertain_sentences(analysis: Analysis) -> str:
     if found is None:
         return ""
     horizon = words.horizon_text(analysis.setting.horizon)
-    parts = [
-        say("At $T = {}$ the least guarantee relies on {}.", horizon, _edges(analysis.graph, found))
-    ]
+    edges = _edges(analysis.graph, found)
+    parts = [say("At $T = {}$ the guarantee of {} relies on {}.", horizon, found.learner, edges)]
     if found.used_class != analysis.graph_class:
         parts.append(f"With those alone the class is {found.used_class}.")
     if_sure = words.most_regret(found.if_sure, Column.OBLIVIOUS)
@@ -90,12 +100,11 @@ def uncertain_document(analysis: Analysis) -> dict[str, Any] | None:
         return None
     document: dict[str, Any] = {"edges": int((analysis.graph.probabilities < 1).sum())}
     if found := reliance(analysis):
-        if_sure = found.if_sure.bounds.best(Column.OBLIVIOUS, "upper")
         document |= {
             "edges_relied_on": found.used.edge_count,
             "least_probability_relied_on": float(found.used.edge_probabilities().min()),
             "class_relied_on": found.used_class,
             "class_misleads": found.class_misleads,
-            "upper_if_sure": if_sure and if_sure.value,
+            "upper_if_sure": _least_upper(found.if_sure),
         }
     return document

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fbtool
+from fbtool.bounds.computed.theorems import computed_bounds
 from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.render.as_json import analysis_document
@@ -137,7 +138,7 @@ def bayes_regret(matrix, certificate):
         means[:, candidates] = stage["high"]
         means[range(len(candidates)), candidates] = stage["low"]
         if safe is not None:
-            means[:, int(safe)] = stage["safe_loss"]
+            means[:, [*map(int, [safe, *certificate.get("peers", [])])]] = stage["safe_loss"]
         totals = []
         for action, row in enumerate(matrix):
             totals.append(weights @ (means[:, action] - means.min(axis=1)))
@@ -164,13 +165,42 @@ def bayes_regret(matrix, certificate):
     ],
 )
 def test_the_best_learner_for_the_worlds_is_not_under_the_bound(matrix, horizon):
-    from fbtool.bounds.computed.theorems import computed_bounds
-
     analysis = fbtool.analyze(matrix, horizon=horizon)
     bounds = computed_bounds(analysis.structure, Column.OBLIVIOUS, analysis.setting)
     (bound,) = [one for one in bounds if one.theorem.key == "computed-uncertain-worlds"]
     least = bayes_regret(np.array(matrix), bound.certificate)
     assert 0.6 * least < bound.value <= least
+
+
+@pytest.mark.parametrize("horizon", [2, 4])
+def test_worlds_with_coins_are_under_the_best_learners_regret_plus_the_exact_lead(horizon):
+    matrix = np.array([[0.05, 0, 0], [0.01, 1, 1], [0, 1, 1]])
+    analysis = fbtool.analyze(matrix, horizon=horizon)
+    bounds = computed_bounds(analysis.structure, Column.OBLIVIOUS, analysis.setting)
+    (bound,) = [one for one in bounds if one.theorem.key == "computed-worlds-with-coins"]
+    certificate = bound.certificate
+    assert (certificate["candidates"], certificate["safe"], certificate["peers"]) == (
+        ["0"],
+        "2",
+        ["1"],
+    )
+    swing = min(min(one["safe_loss"], 1 - one["safe_loss"]) for one in certificate["stages"])
+    lead = np.mean([abs(sum(signs)) for signs in itertools.product([-1, 1], repeat=horizon)])
+    least = bayes_regret(matrix, certificate) + certificate["safe_weight"] * swing * lead
+    assert 0.6 * least < bound.value <= least
+
+
+def test_a_peer_is_checked_by_what_it_sees_and_counts_once():
+    matrix = np.ones((5, 5))
+    matrix[:, 0] = [0.05, 0, 0, 0, 0]
+    bound = fbtool.analyze(matrix).bounds.best("oblivious", "lower")
+    assert bound.theorem.key == "computed-worlds-with-coins"
+    certificate = bound.certificate
+    for peers in (["0"], [certificate["safe"]], certificate["peers"] * 2):
+        with pytest.raises(fbtool.FbtoolError, match=r"no candidate|each peer once"):
+            fbtool.check_certificate(matrix, certificate | {"peers": peers})
+    matrix[int(certificate["peers"][0]), 0] = 0.3
+    assert fbtool.check_certificate(matrix, certificate) < 0.5 * bound.value
 
 
 def test_a_certificate_proves_less_on_likelier_edges_and_allows_no_other_game():

@@ -60,3 +60,8 @@ def test_a_stored_learner_keeps_its_units_and_its_pending_decisions():
     for decision in reversed(agent.pending):
         agent.observe(dict.fromkeys(decision.sees, 7), decision.id)
     assert play(agent, 60) == "000000011111000002222222222222222222222222111112222222222000"
+
+
+def test_a_stored_learner_keeps_the_probabilities_of_its_graph():
+    agent = fbtool.load_learner(STORED / "guarded-uncertain.json")
+    assert agent.graph.probabilities.tolist() == [0.3, 0.05, 1, 0.3]

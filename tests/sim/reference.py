@@ -121,6 +121,26 @@ def centred(matrix, rng, eta, g=0.0, u=0.0):
         q /= q.sum()
 
 
+def per_node_rates(matrix, rng, eta, g, u, found):
+    a, rates, totals = found.offsets, eta * found.rates, np.zeros(len(matrix))
+    e = (1 + a) * np.log(1 + a) - a * np.log(a) - 1
+    while True:
+        low, high = -totals.max(), -totals.min() + 9 / rates.min()
+        low -= 1 / rates.min()
+        for _ in range(20):
+            middle = (low + high) / 2
+            q = np.maximum(np.exp(np.minimum(e - rates * (totals + middle), 9)) - a, 0)
+            low, high = (middle, high) if q.sum() > 1 else (low, middle)
+        p = (1 - g) * q / q.sum() + g * np.asarray(u)
+        seen = yield draw(p, rng)
+        chances = p @ matrix
+        y = rates / chances
+        estimates = np.log(y / -np.expm1(-y)) / y
+        for i, loss in seen.items():
+            estimates[i] += (loss - estimates[i]) / chances[i]
+        totals += estimates
+
+
 def robust_divisors(matrix, q, p, seen, eta, split=None):
     def D(r, i, mirrored=False):
         P = p @ matrix[:, i]

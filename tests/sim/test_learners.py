@@ -15,6 +15,7 @@ from fbtool.sim import loop, reduced
 from fbtool.sim.delay import with_feedback
 from fbtool.sim.environments import sources
 from fbtool.sim.environments.adversary import adversary_over
+from fbtool.structure.node_rates import node_rates
 from learners import papers
 from sim import reference
 from sim.helpers import Recorder, largest_z, run
@@ -99,6 +100,14 @@ CASES = {
         {"epsilon": 0.15},
         [],
         lambda r: reference.comparison_probing(r, 0.15, [2, 0, 1]),
+    ),
+    "per-node-rates": (
+        WEAK,
+        {"eta": 0.8, "g": 0.3},
+        [0, 1],
+        lambda r: reference.per_node_rates(
+            WEAK, r, 0.8, 0.3, [0.5, 0.5, 0], node_rates(FeedbackGraph.from_matrix(WEAK), T)
+        ),
     ),
     "robust": (
         WEAK,

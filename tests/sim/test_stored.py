@@ -57,3 +57,12 @@ def test_a_simulation_without_quantiles_or_plays_still_shows(capsys):
     assert simulation_document(result)["regret"]["mean"] == first.regret.means[-1]
     assert result.to_records("final")[0]["regret_q50"] is None
     assert result.to_records("runs") == result.to_records("plays") == []
+
+
+def test_a_stored_result_keeps_the_probabilities_of_its_graph():
+    path = Path(__file__).parent / "stored" / "uncertain-v2.json"
+    stored, result = json.loads(path.read_text()), load_results(path)
+    opened = json.loads(json.dumps(asdict(replace(result, provenance=None)), default=str))
+    assert stored["version"] == 2
+    assert without_additions(opened, stored["result"]) == stored["result"]
+    assert result.provenance.graph.probabilities.tolist() == [0.05, 0.5, 1, 0.2, 0.3]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import fbtool
+from fbtool.bounds.computed.theorems import hardest_bound
 from fbtool.sim import check, simulate
 
 FAINT_LOOP = np.array([[1, 0.2, 0.5], [0, 0.01, 0], [0, 0.05, 1]])
@@ -106,7 +107,7 @@ def test_baselines_say_why_they_cannot_run_and_claim_no_theorem_for_sure_edges()
     assert "uncertain" in result.skipped["hedge"]
     bounded = {one.learner for one in result.simulations if one.bound is not None}
     derived = {"centred", "guarded", "batched-centred", "batched-guarded", "robust"}
-    assert bounded == derived | {"exp3", "tsallis-inf"}
+    assert bounded == derived | {"per-node-rates", "exp3", "tsallis-inf"}
     assert "only sometimes" in fbtool.sim.why_not("exp3", np.eye(2) / 2)
 
 
@@ -132,7 +133,7 @@ GRAPHS = [FAINT_LOOP, WEAK, APPLES, LOOPED, *random_matrices(6)]
 @pytest.mark.slow
 @pytest.mark.parametrize("matrix", GRAPHS)
 def test_no_learner_is_under_the_lower_bound_on_the_hardest_losses(matrix):
-    least = fbtool.analyze(matrix, horizon=20_000).bounds.best("oblivious", "lower").value
+    least = hardest_bound(fbtool.analyze(matrix).structure, 20_000).value
     learners = ["centred", "guarded", "ts-n", "follow-the-leader", "exp3g", "constant"]
     result = simulate(matrix, learners, horizon=20_000, losses="hardest", runs=120)
     for one in result.simulations:
@@ -143,7 +144,7 @@ def test_no_learner_is_under_the_lower_bound_on_the_hardest_losses(matrix):
 @pytest.mark.parametrize(
     ("learners", "game"),
     [
-        (["centred", "guarded", "robust"], {}),
+        (["centred", "guarded", "robust", "per-node-rates"], {}),
         (["centred", "guarded"], {"delay": 20}),
         (["batched-centred", "batched-guarded"], {"adversary": "switching"}),
         (["batched-centred", "batched-guarded"], {"adversary": "bounded-memory"}),

@@ -10,7 +10,7 @@ import numpy as np
 from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame, require
 from fbtool.bounds.computed.two_phases import TwoPhases
-from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds
+from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds, WorldsWithCoins
 from fbtool.bounds.computed.walk import GaussianWalk, WalkStage
 from fbtool.bounds.computed.worlds import Stage, Worlds
 from fbtool.bounds.setting import Setting
@@ -23,6 +23,7 @@ _KINDS: dict[str, type[Certificate]] = {
     "coins": TiedCoins,
     "worlds": Worlds,
     "uncertain-worlds": UncertainWorlds,
+    "worlds-with-coins": WorldsWithCoins,
     "two-phases": TwoPhases,
     "walk": GaussianWalk,
 }
@@ -32,8 +33,8 @@ def to_document(
     certificate: Certificate, graph: FeedbackGraph, game: CertifiedGame
 ) -> dict[str, Any]:
     parts = {field.name: getattr(certificate, field.name) for field in fields(certificate)}
-    if "candidates" in parts:
-        parts["candidates"] = list(graph.labels_of(parts["candidates"]))
+    for name in parts.keys() & {"candidates", "peers"}:
+        parts[name] = list(graph.labels_of(parts[name]))
     if "sets" in parts:
         parts["sets"] = [list(graph.labels_of(nodes)) for nodes in parts["sets"]]
     if parts.get("safe") is not None:
@@ -47,15 +48,15 @@ def to_document(
 def from_document(
     document: Mapping[str, Any], graph: FeedbackGraph
 ) -> tuple[Certificate, CertifiedGame]:
-    labels = ("candidates", "sets", "safe")
+    labels = ("candidates", "peers", "sets", "safe")
     parts = {
         name: part if name in labels else _plain(part) for name, part in dict(document).items()
     }
     kind, game = _KINDS[parts.pop("kind")], CertifiedGame(**parts.pop("game"))
     Setting(game.horizon, game.memory or 1, game.switching_cost or 1)  # It enforces their limits.
     require(not (game.memory and game.switching_cost), "its game has memory or a cost, not both")
-    if "candidates" in parts:
-        parts["candidates"] = _nodes(graph, parts["candidates"])
+    for name in parts.keys() & {"candidates", "peers"}:
+        parts[name] = _nodes(graph, parts[name])
     if "sets" in parts:
         parts["sets"] = tuple(_nodes(graph, labels) for labels in parts["sets"])
     if parts.get("safe") is not None:

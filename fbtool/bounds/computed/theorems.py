@@ -4,7 +4,7 @@ import decimal
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import sympy
@@ -15,6 +15,7 @@ from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame
 from fbtool.bounds.computed.search import find_two_phases, find_walk, find_worlds
 from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds
+from fbtool.bounds.computed.uncertain_worlds import WorldsWithCoins
 from fbtool.bounds.computed.worlds import Term, Worlds
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.setting import Column, Setting
@@ -38,6 +39,7 @@ _FINDERS: dict[str, Callable[[Structure, CertifiedGame], Certificate | None]] = 
     "computed-two-phases": find_two_phases,
     "computed-walk": find_walk,
     "computed-uncertain-worlds": find_uncertain_worlds,
+    "computed-worlds-with-coins": partial(find_uncertain_worlds, with_coins=True),
 }
 _NAMES = {
     "coins": "tied coins",
@@ -45,6 +47,7 @@ _NAMES = {
     "two-phases": "tied coins, then worlds",
     "walk": "a Gaussian walk",
     "uncertain-worlds": "worlds hard to tell apart over uncertain edges",
+    "worlds-with-coins": "worlds over uncertain edges, with tied coins for the safe nodes",
 }
 
 
@@ -63,7 +66,7 @@ def _theorem(
         remark="computed for this graph and this T, with a certificate",
         always_listed=False,
         # A lower bound for sure edges holds for uncertain ones, which only make learning harder.
-        edges="uncertain" if kind == "uncertain-worlds" else "any",
+        edges="uncertain" if kind in ("uncertain-worlds", "worlds-with-coins") else "any",
     )
 
 
@@ -83,6 +86,8 @@ _THEOREMS = (
     _theorem("worlds", "oblivious", Fraction(1), _is_unobservable),
     _theorem("uncertain-worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
     _theorem("uncertain-worlds", "oblivious", TWO_THIRDS, _is_weak),
+    _theorem("worlds-with-coins", "oblivious", HALF, lambda found: found.graph_class.is_strong),
+    _theorem("worlds-with-coins", "oblivious", TWO_THIRDS, _is_weak),
     _theorem("coins", "switching", HALF, is_learnable),
     _theorem("worlds", "switching", HALF, lambda found: found.graph_class.is_strong),
     _theorem("worlds", "switching", TWO_THIRDS, _is_weak),
@@ -140,7 +145,8 @@ class ComputedBound(Bound):
     def expression(self) -> sympy.Expr:
         """The forward form at each stage's binding action; for any other, `formula` in full."""
         worlds = self.proof[0] if self.proof else None
-        if not (isinstance(worlds, Worlds) and worlds.form == "forward"):
+        has_coins = isinstance(worlds, WorldsWithCoins)
+        if has_coins or not (isinstance(worlds, Worlds) and worlds.form == "forward"):
             return sympy.Mul(self._constant, self.theorem.formula, evaluate=False)
         terms = worlds.forward_terms(worlds.view(self.structure.graph, self.game), self.game)
         return sympy.Add(*(self._logarithm(term) for term in terms[::-1]), evaluate=False)
@@ -174,7 +180,8 @@ def computed_bounds(structure: Structure, column: Column, setting: Setting) -> l
 def hardest_bound(structure: Structure, horizon: int) -> ComputedBound | None:
     """The best oblivious bound whose adversary the simulator has; None if there is one action."""
     bounds = computed_bounds(structure, Column.OBLIVIOUS, Setting(horizon))
-    bounds = [bound for bound in bounds if bound.theorem.key != "computed-two-phases"]
+    unplayable = ("computed-two-phases", "computed-worlds-with-coins")
+    bounds = [bound for bound in bounds if bound.theorem.key not in unplayable]
     return max(bounds, key=lambda bound: bound.value or 0, default=None)
 
 

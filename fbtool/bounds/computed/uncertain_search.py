@@ -14,7 +14,12 @@ import numpy as np
 from fbtool.bounds.computed.candidates import hidden_sets
 from fbtool.bounds.computed.game import CertifiedGame, members
 from fbtool.bounds.computed.schedules import Scored, backward_worlds, climb, forward_worlds
-from fbtool.bounds.computed.uncertain_worlds import MOST_FORWARD, UncertainWorlds, total_chances
+from fbtool.bounds.computed.uncertain_worlds import (
+    MOST_FORWARD,
+    UncertainWorlds,
+    WorldsWithCoins,
+    total_chances,
+)
 from fbtool.bounds.computed.worlds import Stage, Visibility, Worlds
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
@@ -31,11 +36,16 @@ _SETS: WeakKeyDictionary[Structure, tuple[Mask, Floats]] = WeakKeyDictionary()
 """Sets of candidates, a row each, and what `_summary` says of them. They hold for every T."""
 
 
-def find_uncertain_worlds(structure: Structure, game: CertifiedGame) -> Worlds | None:
+def find_uncertain_worlds(
+    structure: Structure, game: CertifiedGame, with_coins: bool = False
+) -> Worlds | None:
     """The best worlds found, among the sets of candidates that a rough formula ranks highest."""
     if structure not in _SETS:
         _SETS[structure] = _candidate_sets(structure)
     masks, summaries = _SETS[structure]
+    if with_coins:  # Only one or two candidates get a safe node.
+        is_small = summaries[:, 0] <= 2
+        masks, summaries = masks[is_small], summaries[is_small]
     (sizes, own, other), rounds = np.maximum(summaries.T, _TINY), float(game.horizon)
     # Fitted to the bounds of sure graphs, where candidates see themselves or only others do.
     by_own = np.maximum(0.49 * (1 - 1 / sizes) ** 1.6, 0.15) * np.sqrt(sizes * rounds / own)
@@ -44,7 +54,8 @@ def find_uncertain_worlds(structure: Structure, game: CertifiedGame) -> Worlds |
     found = [
         _adjusted(draft, structure.graph, game, own[place])
         for place in order
-        for draft in _drafts(structure.graph, masks[place], own[place], other[place], game.horizon)
+        for plain in _drafts(structure.graph, masks[place], own[place], other[place], game.horizon)
+        for draft in (_with_peers(plain, structure.graph, own[place]) if with_coins else [plain])
     ]
     return max(found, key=lambda one: one.value).certificate if found else None
 
@@ -125,28 +136,46 @@ def _drafts(
             yield UncertainWorlds(*parts, safe=safe, safe_weight=worlds.safe_weight)
 
 
+def _with_peers(
+    draft: UncertainWorlds, graph: FeedbackGraph, own: float
+) -> Iterator[WorldsWithCoins]:
+    """The peers see no more of the candidates than the safe node does, or than a candidate does."""
+    if draft.safe is not None:
+        among = members(graph, draft.candidates)
+        totals = np.where(among, np.inf, total_chances(graph, among))
+        least, totals[draft.safe] = totals[draft.safe], np.inf
+        for count in {int((totals <= most).sum()) for most in (least, own)} - {0}:
+            peers = np.sort(totals.argsort(kind="stable")[:count])
+            yield WorldsWithCoins(**vars(draft), peers=peers)
+
+
 def _adjusted(
     draft: UncertainWorlds, graph: FeedbackGraph, game: CertifiedGame, own: float
 ) -> Scored[UncertainWorlds]:
-    """The draft with its gaps and prices scaled, and the safe node's place and weight moved."""
+    """The draft with its gaps and prices scaled, and its means and the safe node's weight moved."""
     view, first = draft.view(graph, game), draft.stages[0]
 
     def build(
-        log_gap: float, log_price: float, tilt: float, shift: float = 0, log_weight: float = 0
+        log_gap: float,
+        log_price: float,
+        tilt: float,
+        lift: float,
+        shift: float = 0,
+        log_weight: float = 0,
     ) -> UncertainWorlds:
         stages = []
         for end, low, base, high, mu, nu, safe_loss in draft.stages:
             gap = math.exp(log_gap)
             price = gap * math.exp(log_price) * ((high - low) / (first.high - first.low)) ** tilt
             means = (low, high, safe_loss + shift * (high - low))
-            low, high, safe_loss = (base + gap * (mean - base) for mean in means)
+            low, high, safe_loss = (base + lift + gap * (mean - base) for mean in means)
             safe_loss = 1.0 if draft.safe is None else safe_loss
-            stages.append(Stage(end, low, base, high, mu * price, nu * price, safe_loss))
+            stages.append(Stage(end, low, base + lift, high, mu * price, nu * price, safe_loss))
         weight = draft.safe_weight * math.exp(log_weight)
         return replace(draft, stages=tuple(stages), safe_weight=weight)
 
     # What the candidates see for free may call for narrower gaps than the draft has.
     widest = math.sqrt(view.size / (own * game.horizon))
-    steps = [0.4, 0.4, 0.4] + [0.1, 0.2] * (draft.safe is not None)
+    steps = [0.4, 0.4, 0.4, 1 / 12] + [0.1, 0.2] * (draft.safe is not None)
     start = [min(math.log(widest / (first.high - first.low)), 0.0)] + [0.0] * (len(steps) - 1)
     return climb(build, lambda worlds: worlds.value(view, game), start, steps, 2)

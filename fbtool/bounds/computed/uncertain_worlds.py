@@ -5,15 +5,16 @@ be candidates, and the checker counts what they see of each other.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fbtool.bounds.computed.coins import mean_lead
 from fbtool.bounds.computed.game import MARGIN, CertifiedGame, members, require
 from fbtool.bounds.computed.worlds import Action, Case, Stage, Worlds
 from fbtool.graph import FeedbackGraph
-from fbtool.sparse import Floats, Mask
+from fbtool.sparse import Floats, Ints, Mask
 
 MOST_FORWARD = 4
 """The forward form looks at each world apart, so it takes few candidates."""
@@ -40,12 +41,16 @@ class UncertainVisibility(NamedTuple):
 class UncertainWorlds(Worlds):
     """Oblivious and independent losses, drawn afresh in each round."""
 
+    @property
+    def safe_nodes(self) -> list[int]:
+        return [] if self.safe is None else [self.safe]
+
     def view(self, graph: FeedbackGraph, game: CertifiedGame) -> Any:
         is_plain = self.hold == 1 and not (self.exclusive or game.memory or game.switching_cost)
         require(is_plain, "its losses are oblivious, independent and not held")
         among, count = members(graph, self.candidates), len(self.candidates)
-        require(self.safe is None or not among[self.safe], "the safe node is no candidate")
-        others, safe = ~among, [] if self.safe is None else [self.safe]
+        others, safe = ~among, self.safe_nodes
+        require(not among[safe].any(), "the safe node is no candidate")
         others[safe] = False
         if self.form != "forward":  # Only the mean divergence over the worlds counts.
             totals = total_chances(graph, among)
@@ -62,8 +67,9 @@ class UncertainWorlds(Worlds):
         # sums stands for all the others.
         partial_sums = (-np.sort(-chances[others])).cumsum(axis=1).max(axis=0, initial=0)
         other_coverage = _coverage(np.diff(partial_sums, prepend=0))
+        safe_coverages = [*map(_coverage, np.unique(chances[safe], axis=0))]
         return UncertainVisibility(
-            count, [*map(_coverage, own_first)], [*map(_coverage, chances[safe])], other_coverage
+            count, [*map(_coverage, own_first)], safe_coverages, other_coverage
         )
 
     def actions(self, stage: Stage, view: Any, game: CertifiedGame) -> list[Action]:
@@ -86,6 +92,26 @@ class UncertainWorlds(Worlds):
             *(cases(coverage, safe, safe) for coverage in view.safe),
             cases(view.other, 1.0, 1.0),
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class WorldsWithCoins(UncertainWorlds):
+    """The safe node and its `peers` all have the safe loss as their mean, and toss tied coins."""
+
+    peers: Ints = field(kw_only=True)
+
+    @property
+    def safe_nodes(self) -> list[int]:
+        require(self.safe is not None, "it has a safe node")
+        nodes = [*super().safe_nodes, *self.peers.tolist()]
+        require(len(set(nodes)) == len(nodes), "it names each peer once")
+        return nodes
+
+    def value(self, view: Any, game: CertifiedGame) -> float:
+        of_worlds = super().value(view, game)
+        swing = 2 * min(min(stage.safe_loss, 1 - stage.safe_loss) for stage in self.stages)
+        lead = mean_lead(1 + len(self.peers), game.horizon)
+        return of_worlds + self.safe_weight * swing * lead * (1 - MARGIN)
 
 
 def total_chances(graph: FeedbackGraph, among: Mask) -> Floats:

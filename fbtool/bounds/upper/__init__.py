@@ -17,6 +17,7 @@ from fbtool.bounds.upper import (
 _DIRECTED = map(directed.following_alpha, filter(directed.uses_mas, centred.THEOREMS))
 _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED, *textbook.THEOREMS)
 _AS_STATED += (*uncertain.forms_of(_AS_STATED), *centred.WITHOUT_OTHER_FORMS)
+_AS_STATED += uncertain.PER_NODE_RATES
 _ROBUST = (*robust.THEOREMS, *uncertain.forms_of(robust.THEOREMS))
 
 with sympy.evaluate(False):
@@ -27,4 +28,4 @@ _GUARDED = [
     for theorem in _AS_STATED
     if theorem.learner in ("centred", "batched-centred")
 ]
-UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *_ROBUST, *_GUARDED)
+UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *_ROBUST, *_GUARDED, *uncertain.UNLISTED)

@@ -11,8 +11,10 @@ from functools import partial
 
 import numpy as np
 import sympy
-from sympy import Expr, log, sqrt
+from sympy import Expr, Min, exp, log, sqrt
 
+from fbtool.bounds.rates import HALF, TWO_THIRDS
+from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.bounds.symbols import (
     A,
     B,
@@ -25,17 +27,21 @@ from fbtool.bounds.symbols import (
     V,
     cutoff,
     delta_star,
+    entropy,
     eta,
+    explored,
     faint,
+    g,
     m,
     mas,
     tau,
     w,
 )
-from fbtool.bounds.theorem import Theorem, Values
+from fbtool.bounds.theorem import Theorem, Values, has_loopless, is_looped
 from fbtool.probabilities import chance_within
 from fbtool.sentences import say
 from fbtool.sparse import Mask
+from fbtool.structure.node_rates import MOST_NODES, node_rates
 from fbtool.structure.survey import Structure
 from fbtool.structure.uncertain import Split, kept_edges
 
@@ -114,6 +120,40 @@ def _probing(theorem: Theorem) -> Theorem:
             choices=lambda found, _: [{w: found.uncertainty.least_best_edge}],  # type: ignore[union-attr]
             remark=say("each node has an in-edge whose probability is at least $w$"),
         )
+
+
+def _by_node_rates(found: Structure, values: Values) -> Iterator[Values]:
+    rates = node_rates(found.graph, values[T])
+    yield {explored: float(rates.explored.sum()), entropy: rates.entropy, M: rates.variance}
+
+
+with sympy.evaluate(False):
+    PER_NODE_RATES = tuple(
+        Theorem(
+            f"per-node-rates-{kind}-uncertain",
+            "oblivious",
+            "upper",
+            lambda found, is_kind=is_kind: is_kind(found) and found.graph.node_count <= MOST_NODES,  # type: ignore[misc]
+            g * T + entropy / eta + exp(2 * eta / 3) * eta * T * M / 8,
+            exponent,
+            Source(FBTOOL, "a rate for each node"),
+            {g: explored, eta: Min(sqrt(8 * entropy / (M * T)), 1)},
+            learner="per-node-rates",
+            exploration="rates",
+            remark=say("$s$, $R$ and $M$ are computed for this graph and this $T$"),
+            edges="uncertain",
+            choices=_by_node_rates,
+        )
+        for kind, is_kind, exponent in (
+            ("looped", is_looped, HALF),
+            ("loopless", has_loopless, TWO_THIRDS),
+        )
+    )
+
+UNLISTED = tuple(
+    replace(one, key=one.key.removesuffix("-uncertain"), edges="sure") for one in PER_NODE_RATES
+)
+"""The same learner's guarantee on a sure graph."""
 
 
 def edges_relied_on(theorem: Theorem, found: Structure, values: Values) -> Mask:
