@@ -42,11 +42,11 @@ _FINDERS: dict[str, Callable[[Structure, CertifiedGame], Certificate | None]] = 
     "computed-worlds-with-coins": partial(find_uncertain_worlds, with_coins=True),
 }
 _NAMES = {
-    "coins": "tied coins",
-    "worlds": "worlds hard to tell apart",
-    "two-phases": "tied coins, then worlds",
-    "walk": "a Gaussian walk",
-    "uncertain-worlds": "worlds hard to tell apart over uncertain edges",
+    "coins": "a lower bound from correlated fair coins",
+    "worlds": "a lower bound from hiding which action is best",
+    "two-phases": "a lower bound from fair coins, then a hidden best action",
+    "walk": "a lower bound from a Gaussian random walk",
+    "uncertain-worlds": "a lower bound from hiding which action is best, with uncertain edges",
     "worlds-with-coins": "worlds over uncertain edges, with tied coins for the safe nodes",
 }
 
