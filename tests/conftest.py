@@ -1,6 +1,14 @@
+import functools
 import gc
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+from fbtool.kernels import repeated
+from fbtool.kernels.views import viewed
+from fbtool.learners import turns
+from fbtool.learners.algorithms.centred import Centred
+from fbtool.learners.algorithms.guarded.player import Guarded
 
 # At Python's own thresholds, up to a fifth of the tests' time goes to the garbage collector.
 gc.set_threshold(50_000, 20, 100)
@@ -14,3 +22,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def agents_compile_only_the_main_learners(monkeypatch):
+    """Every agent would have its learner compiled in the background, which takes minutes in all."""
+
+    def repeated_if_main(kernel, player, *others):
+        if isinstance(player, Centred | Guarded):
+            return repeated(kernel, player, *others)
+        return functools.partial(kernel, *viewed((player, *others)))
+
+    monkeypatch.setattr(turns, "repeated", repeated_if_main)

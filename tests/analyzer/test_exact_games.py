@@ -81,7 +81,7 @@ def test_exact_minimax_regret_lies_in_the_printed_interval(name):
 @pytest.mark.parametrize(
     ("sees", "horizon"),
     [
-        ([[0.5, 0], [0, 0.5]], 4),
+        pytest.param([[0.5, 0], [0, 0.5]], 4, marks=pytest.mark.slow),
         ([[0.01, 0], [0, 0.01]], 4),
         ([[0.02, 0], [0, 1]], 4),
         ([[0.3, 0.05], [0, 0]], 3),

@@ -136,6 +136,7 @@ WITHOUT_CLOSED_FORM = {"lazy-leader", "probing-hedge", "ts-n", "ts-maxn"}
 def test_machine_code_takes_over_and_plays_the_same(name, monkeypatch):
     analysis = fbtool.analyze(fbtool.generate("reserve-prices", 40))
     table = table_for(analysis, 60)
+    monkeypatch.undo()  # The tests' own setting, which keeps most learners interpreted.
     agent, twin = (fbtool.learner(analysis, name, seed=1) for _ in "ab")
     monkeypatch.setattr(running, "_has_code", lambda *_: False)
     expected, actions = play(twin, table), play(agent, table[:30])
