@@ -14,7 +14,7 @@ from fbtool import sim
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.guarded.mixture import empty_mixture
-from fbtool.learners.algorithms.guarded.policy import new_policy
+from fbtool.learners.algorithms.guarded.policy import inherit, line_through, new_policy
 from fbtool.learners.algorithms.guarded.tallies import Persistence, empty_tallies
 from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.records import CHANCE, PROBABILITY, notes_length
@@ -242,9 +242,10 @@ def test_tallies_give_the_mean_and_scatter_of_steady_values_and_forget_after_a_c
 def test_gaps_survive_changes_of_leader_and_shared_noise_does_not_hide_them():
     """Every round shows all four losses, so the gaps must be those of the plain means."""
     rng, graph = np.random.default_rng(0), fbtool.generate("full-information", 4)
-    policy, mixture = new_policy(graph), empty_mixture(graph, np.arange(4))
+    order = np.array([2, 0, 3, 1])
+    policy, mixture = new_policy(graph, line_through(order)), empty_mixture(graph, order)
     table = 0.8 * rng.random((400, 1)) + 0.1 * rng.random((400, 4)) + [0.003, 0.002, 0.001, 0]
-    for tallies in (policy.losses, policy.differences):
+    for tallies in (policy.losses, policy.steps):
         tallies.changes[:] = 0  # With no ageing, the means are the plain ones.
     leaders = set()
     for rounds, row in enumerate(table, 1):
@@ -256,6 +257,27 @@ def test_gaps_survive_changes_of_leader_and_shared_noise_does_not_hide_them():
         leaders.add(policy.leader[0])
     assert len(leaders) > 1
     assert np.delete(policy.gap_errors, policy.leader[0]).max() < table.var() / 400 / 10
+
+
+def test_a_gap_is_found_from_steps_between_actions_that_were_never_seen_together():
+    """Actions 0 and 1 are seen on dear days, and 1 and 2 on cheap ones, so the means mislead."""
+    rng, graph, order = np.random.default_rng(0), fbtool.generate("bandit", 3), np.arange(3)
+    policy = new_policy(graph, line_through(order))
+    for day in 0.6 * rng.random(200):
+        policy.hear(order[:2], day + 0.1 + np.array([0, 0.02]), 1.0)
+        policy.hear(order[1:], day + np.array([0.02, 0.05]), 1.0)
+    policy.advise(empty_mixture(graph, order))
+    assert policy.gaps == pytest.approx([0, 0.02, 0.05])
+
+
+def test_a_step_is_inherited_only_where_the_same_action_still_comes_before():
+    old = new_policy(fbtool.generate("bandit", 3), line_through(np.arange(3)))
+    new = new_policy(fbtool.generate("bandit", 4), line_through(np.arange(4)))
+    old.hear(np.arange(3), np.array([0.1, 0.3, 0.7]), 1.0)
+    inherit(new, old, places=np.array([0, -1, 1, 2]))
+    assert [new.losses.pooled(node)[0] for node in range(4)] == [1, 0, 1, 1]
+    assert [new.steps.pooled(node)[0] for node in (1, 2, 3)] == [0, 0, 1]
+    assert new.steps.pooled(3)[1] == pytest.approx(0.4)
 
 
 @pytest.mark.parametrize(("run", "least", "most"), [(1, 0, 0.05), (100, 0.8, 1)])

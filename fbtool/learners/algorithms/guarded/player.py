@@ -14,7 +14,7 @@ from numpy.random import Generator
 from fbtool.learners.algorithms import centred
 from fbtool.learners.algorithms.guarded.account import Account, new_account
 from fbtool.learners.algorithms.guarded.mixture import Mixture, empty_mixture
-from fbtool.learners.algorithms.guarded.policy import LeaderPolicy, new_policy
+from fbtool.learners.algorithms.guarded.policy import LeaderPolicy, line_through, new_policy
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.game import Game, LearnerPlan
@@ -31,7 +31,7 @@ _WRITE_OFF = 2
 
 # No guarantee depends on the constants below.
 _JUMPS = 2.0
-"""The room for X_i should hold this many of the largest jumps that one look can cause."""
+"""The room for X_i should hold this many of the jumps that a surprising look can cause."""
 _CALM = 1.5
 """Noise should use up the room for X_i with a chance of about exp(−2 times this)."""
 _TRUST = 0.1
@@ -197,7 +197,9 @@ class Guarded(NamedTuple):
                 so_far = (self.first_excess - self.account.excess[node]) / (choices + 1)
                 fall = max(fall, _TRUST * so_far)
             calm = _CALM * (1.0 - played[node]) ** 2 / (fall * -self.account.excess[node])
-            for_jumps = _JUMPS * max(policy.means[node], paid, 0.01) / rooms[node]
+            # A loss of 0 must fit once. A loss as low as the leader's is likelier, and jumps less.
+            worst_jump = max(policy.means[node], paid, 0.01)
+            for_jumps = (worst_jump + min(_JUMPS * policy.gaps[node], worst_jump)) / rooms[node]
             wanted[node] = min(max(for_jumps, calm * policy.variances[node]), 1.0)
             most_calm = max(most_calm, calm)
         mixture.cover(wanted, policy.observers)
@@ -217,11 +219,12 @@ def prepare(game: Game, plan: LearnerPlan) -> Callable[[Generator], Guarded]:
     graph, count, given = game.graph, game.actions, plan.parameters
     new_fallback = centred.prepare(game, plan)
     rarest_first = np.argsort(graph.in_degrees, kind="stable").astype(np.uint32)
+    line = line_through(rarest_first)
     loopless = np.flatnonzero(~graph.looped).astype(np.uint32)
     spacing = 1 + (count + graph.edge_count // 8) // _NODES_PER_ROUND
     terms = float(given["eta"]), float(given["allowance"]), float(given["reserve"])
     return lambda rng: Guarded(
-        new_policy(graph, is_late=game.delay > 0),
+        new_policy(graph, line, is_late=game.delay > 0),
         new_account(count, *terms),
         new_fallback(rng),
         empty_mixture(graph, rarest_first),

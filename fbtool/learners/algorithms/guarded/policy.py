@@ -2,6 +2,9 @@
 
 It has no guarantee and no horizon. The *leader* is the action that seems best, and an action's
 *gap* is how much more it seems to lose. An *error* is the variance of such an estimate.
+
+Losses that are seen together often share their noise. So the nodes are put in a *line*, and a gap
+can be estimated by adding up the *steps*, which are the differences between neighbours in the line.
 """
 
 import math
@@ -22,9 +25,9 @@ from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, count
 from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.sparse import Floats, Ints
 
-_PRIOR_PAIRED_SCATTER = 0.03
-"""Less than for single losses, since losses that are seen together often nearly agree."""
-_PATIENCE = 0.7
+_PRIOR_STEP_SCATTER = 0.01
+"""Less than for single losses, since neighbours' losses often nearly agree."""
+_PATIENCE = 0.8
 _PATIENCE_GROWTH = 0.1
 """What a look may gain is valued more as play goes on, since more play is then likely to come."""
 _AGEING = 5.0
@@ -50,6 +53,19 @@ def expected_improvement(gap: float, error: float) -> float:
     return deviation * (density - z * tail)
 
 
+class Line(NamedTuple):
+    """Each node's two neighbours. At an end of the line, a node is its own neighbour."""
+
+    before: Nodes
+    after: Nodes
+
+
+def line_through(order: Nodes) -> Line:
+    line = Line(np.arange(len(order), dtype=np.uint32), np.arange(len(order), dtype=np.uint32))
+    line.before[order[1:]], line.after[order[:-1]] = order[:-1], order[1:]
+    return line
+
+
 @compilable
 class LeaderPolicy(NamedTuple):
     """`hear` costs what it is shown. `advise` passes over the graph, and sets the estimates."""
@@ -57,11 +73,12 @@ class LeaderPolicy(NamedTuple):
     in_starts: Counts
     in_nodes: Nodes
     in_probabilities: Floats
+    line: Line
     is_late: bool
     """Whether decisions are made while others await their losses."""
     losses: Tallies
-    differences: Tallies
-    """Each node's loss less the leader's, from the rounds that showed both."""
+    steps: Tallies
+    """Each node's loss less that of the node before it, from the rounds that showed both."""
     persistence: Persistence
     """Of the leader's losses."""
     leader: Counts
@@ -77,18 +94,21 @@ class LeaderPolicy(NamedTuple):
     mean_errors: Scratch[Floats]
     gap_errors: Scratch[Floats]
     wanted: Scratch[Floats]
+    heard: Scratch[Floats]
+    """The round's losses by node while `hear` runs, and otherwise NaN."""
 
     def hear(self, nodes: Nodes, sums: Floats, scale: float) -> None:
         """Learn one round's losses, which are `sums` times `scale`. NaN stands for none."""
-        leaders_sum = math.nan
+        heard, leader = self.heard, self.leader[0]
         for place in range(len(nodes)):
-            self.losses.record(nodes[place], scale * sums[place])
-            if nodes[place] == self.leader[0]:
-                leaders_sum = sums[place]
-        for place in range(len(nodes)):
-            self.differences.record(nodes[place], scale * (sums[place] - leaders_sum))
-        if self.advised[0] > 4 and not math.isnan(leaders_sum):  # By now the leader has a mean.
-            self.persistence.track(scale * leaders_sum - self.means[self.leader[0]])
+            heard[nodes[place]] = scale * sums[place]
+        for node in nodes:
+            self.losses.record(node, heard[node])
+            self.steps.record(node, heard[node] - heard[self.line.before[node]])
+        if self.advised[0] > 4 and not math.isnan(heard[leader]):  # By now the leader has a mean.
+            self.persistence.track(heard[leader] - self.means[leader])
+        for node in nodes:
+            heard[node] = math.nan
         self.rounds[0] += 1
 
     def advise(self, mixture: Mixture) -> None:
@@ -99,7 +119,7 @@ class LeaderPolicy(NamedTuple):
             best = self.estimate_gaps(typical_variance)
             if best == self.leader[0] or changes == _MOST_LEADER_CHANGES:
                 break
-            self.change_leader(best)
+            self.leader[0] = best
         self.choose_observers()
         leader, gaps, wanted, errors = self.leader[0], self.gaps, self.wanted, self.mean_errors
         patience = _PATIENCE * ((self.rounds[0] + 10) / 1000) ** _PATIENCE_GROWTH
@@ -131,7 +151,7 @@ class LeaderPolicy(NamedTuple):
         power, self.advised[0] = _AGEING * self.persistence.autocorrelation(), self.rounds[0]
         for node in range(len(self.means)):
             self.losses.age_by(node, share, power)
-            self.differences.age_by(node, share, power)
+            self.steps.age_by(node, share, power)
 
     def estimate_means(self) -> float:
         """From each node's own losses. Return the variance of a loss, pooled over the nodes."""
@@ -152,41 +172,36 @@ class LeaderPolicy(NamedTuple):
         return typical_variance
 
     def estimate_gaps(self, typical_variance: float) -> int:
-        """From two means or from paired differences, whichever errs less. Return the best node."""
+        """Walk along the line, both ways from the leader. Return the node that seems best.
+
+        A gap is the last node's gap plus the step, or the difference of two means if that errs
+        less. A step uses every round that showed both neighbours, which is often far more rounds
+        than showed the node together with the leader.
+        """
         best = leader = self.leader[0]
         least, self.gaps[leader] = 0.0, 0.0
-        for node in range(len(self.means)):
-            if node != leader:
-                gap = self.means[node] - self.means[leader]
-                error = self.mean_errors[node] + self.mean_errors[leader]
-                doubt = self.differences.test_for_change(node)
-                count, mean, scatter = self.differences.pooled(node)
-                if count:
-                    # A steady cost often hides a rare gain, as when more stock is seldom sold.
-                    scatter += _PRIOR_PAIRED_SCATTER + typical_variance + 6.0 * mean * mean
-                    if scatter / count**2 + doubt < error:
-                        gap, error = mean, scatter / count**2 + doubt
-                self.gaps[node], self.gap_errors[node] = max(gap, 0.0), error
+        for sign in (-1.0, 1.0):
+            onward = self.line.after if sign > 0.0 else self.line.before
+            last, gap, error = leader, 0.0, 0.0
+            while onward[last] != last:
+                node = int(onward[last])
+                step, step_error = self.estimate_step(node if sign > 0 else last, typical_variance)
+                gap, error = gap + sign * step, error + step_error
+                error_of_means = self.mean_errors[node] + self.mean_errors[leader]
+                if error_of_means <= error:
+                    gap, error = self.means[node] - self.means[leader], error_of_means
+                self.gaps[node], self.gap_errors[node], last = max(gap, 0.0), error, node
                 if gap < least:
                     best, least = node, gap
         return best
 
-    def change_leader(self, new: int) -> None:
-        """Restate the differences against a new leader, which spares keeping them for all pairs.
-
-        The means carry over by subtraction. A variance cannot, and is guessed from the two known.
-        """
-        pairs = self.differences
-        shared, step, scatter = pairs.pooled(new)
-        step_variance = scatter / max(shared, 1.0)
-        for node in range(len(self.means)):
-            pairs.merge_recent(node)
-            variance = pairs.scatters[node] / max(pairs.counts[node], 1.0)
-            variance = max(abs(variance - step_variance), min(variance, step_variance))
-            count = shared if node == self.leader[0] else min(pairs.counts[node], shared)
-            pairs.counts[node], pairs.scatters[node] = count, count * variance
-            pairs.means[node] = pairs.means[node] - step if count else 0.0
-        pairs.scatters[new], self.leader[0] = 0.0, new
+    def estimate_step(self, node: int, typical_variance: float) -> tuple[float, float]:
+        """How much more the node loses than the one before it, and the error of that."""
+        doubt = self.steps.test_for_change(node)
+        count, mean, scatter = self.steps.pooled(node)
+        # A steady cost often hides a rare gain, as when more stock is seldom sold.
+        scatter += _PRIOR_STEP_SCATTER + typical_variance / 2 + 6.0 * mean * mean
+        return mean, scatter / (count + _UNSEEN) ** 2 + doubt
 
     def choose_observers(self) -> None:
         gaps, leader = self.gaps, self.leader[0]
@@ -199,16 +214,17 @@ class LeaderPolicy(NamedTuple):
                     self.observers[node], least = action, cost
 
 
-def new_policy(graph: FeedbackGraph, is_late: bool = False) -> LeaderPolicy:
+def new_policy(graph: FeedbackGraph, line: Line, is_late: bool = False) -> LeaderPolicy:
     """Its first leader is the action that sees the most."""
     count = graph.node_count
     return LeaderPolicy(
         graph.seen_by.starts,
         graph.seen_by.indices.view(np.uint32),
         kernel_probabilities(graph.seen_by_probabilities),
+        line,
         is_late,
         losses=empty_tallies(count),
-        differences=empty_tallies(count),
+        steps=empty_tallies(count),
         persistence=Persistence(np.zeros(3)),
         leader=counter(int(graph.sees.lengths().argmax())),
         rounds=counter(),
@@ -220,6 +236,7 @@ def new_policy(graph: FeedbackGraph, is_late: bool = False) -> LeaderPolicy:
         mean_errors=np.zeros(count),
         gap_errors=np.zeros(count),
         wanted=np.zeros(count),
+        heard=np.full(count, np.nan),
     )
 
 
@@ -229,12 +246,13 @@ def inherit(new: LeaderPolicy, old: LeaderPolicy, places: Ints) -> None:
     `places` has each new node's number in the old graph, or −1 for a node that was not in it.
     """
     kept = np.flatnonzero(places >= 0)
-    arrays = list(zip(new.losses, old.losses, strict=True))
-    # The differences are from the old leader, so they are of use only if it is still an action.
+    # A step is of use only if the same node still comes before it.
+    is_same_step = places[np.asarray(new.line.before)] == np.asarray(old.line.before)[places]
+    parts = (new.losses, old.losses, kept), (new.steps, old.steps, kept[is_same_step[kept]])
+    for new_tallies, old_tallies, nodes in parts:
+        for ours, theirs in zip(new_tallies, old_tallies, strict=True):
+            np.asarray(ours)[nodes] = np.asarray(theirs)[places[nodes]]
     for leader in np.flatnonzero(places == old.leader[0]):
         new.leader[0] = int(leader)
-        arrays += zip(new.differences, old.differences, strict=True)
-    for ours, theirs in arrays:
-        np.asarray(ours)[kept] = np.asarray(theirs)[places[kept]]
     new.rounds[0], new.advised[0] = old.rounds[0], old.advised[0]
     np.asarray(new.persistence.sums)[:] = old.persistence.sums

@@ -10,7 +10,7 @@ from fbtool.sparse import Floats
 
 PRIOR_SCATTER = 0.2
 """Added to a sum of squares, so that a few equal values do not pass for a constant."""
-_EXTRA_VARIANCE = 0.1
+_EXTRA_VARIANCE = 0.05
 """Added in the test for a change. Real losses come in bursts, which look like small changes."""
 _LEAST_CHANGE = 0.25
 """In standard deviations. Recent values that are nearer than this to the old mean fit it."""
