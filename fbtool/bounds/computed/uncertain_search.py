@@ -29,6 +29,7 @@ from fbtool.structure.survey import Structure
 from fbtool.structure.uncertain import bands, likeliest_in_edges
 
 _EVERY_SET_TO = 12
+_LARGE_GRAPH_EDGES = 100_000
 _FINALISTS = 3
 _TINY = 1e-60
 
@@ -40,6 +41,8 @@ def find_uncertain_worlds(
     structure: Structure, game: CertifiedGame, with_coins: bool = False
 ) -> Worlds | None:
     """The best worlds found, among the sets of candidates that a rough formula ranks highest."""
+    if with_coins and structure.graph.edge_count > _LARGE_GRAPH_EDGES:
+        return None  # A second search would cost more of the time limit than it gains.
     if structure not in _SETS:
         _SETS[structure] = _candidate_sets(structure)
     masks, summaries = _SETS[structure]
@@ -90,7 +93,7 @@ def _faintly_joined_sets(graph: FeedbackGraph) -> Iterator[Ints]:
     (sources, targets), chances = graph.edge_arrays(), graph.edge_probabilities()
     hardest = likeliest_in_edges(graph).argsort(kind="stable")
     yield from (hardest[: 1 << power] for power in range(graph.node_count.bit_length()))
-    most = 2 if graph.edge_count > 100_000 else 5
+    most = 2 if graph.edge_count > _LARGE_GRAPH_EDGES else 5
     for _, loop in [(0, 0), *bands(graph.loop_probabilities[graph.looped], most)]:
         eligible = np.flatnonzero(is_eligible := graph.loop_probabilities <= loop)
         yield eligible
