@@ -72,7 +72,8 @@ def state_arrays(player: Any, other: Any, prefix: str = "") -> dict[str, np.ndar
     for name, hint in hints.items():
         ours, theirs = getattr(player, name), getattr(other, name)
         is_scratch = "scratch" in getattr(hint, "__metadata__", ())
-        if isinstance(ours, np.ndarray) and ours is not theirs and not is_scratch:
+        is_own = isinstance(ours, np.ndarray) and ours is not theirs
+        if is_own and not (is_scratch or np.may_share_memory(ours, theirs)):
             found[prefix + name] = ours
         found |= state_arrays(ours, theirs, f"{prefix}{name}.")
     return found

@@ -22,8 +22,8 @@ def interrupted(call, *arguments, after):
     places = itertools.count()
 
     def press(frame, event, argument):
-        # A generator that is being closed would swallow the exception.
-        ours = frame.f_code.co_name not in ("interrupted", "<genexpr>")
+        # A closing generator, or a weak reference's callback, would swallow the exception.
+        ours = frame.f_code.co_name not in ("interrupted", "<genexpr>", "_remove")
         if ours and event in ("call", "c_return") and next(places) == after:
             raise KeyboardInterrupt
 
@@ -135,6 +135,8 @@ def test_a_plug_in_is_never_shown_a_loss_twice():
 PRESS_DURING_AN_IMPORT = """
 import signal, sys, threading, time
 import fbtool
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # The tests may run with it ignored.
 
 class Press:
     def find_spec(self, name, *_):

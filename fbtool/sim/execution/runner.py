@@ -56,6 +56,7 @@ class Runner:
         self._futures: set[Future[Floats | None]] = set()
         self._pairings: set[tuple[object, type]] = set()
         self._backlog = Backlog()
+        self._arrivals: list[tuple[Job, Future[Floats | None]]] = []
         self._done: queue.SimpleQueue[tuple[int, Job, Future[Floats | None]]] = queue.SimpleQueue()
 
     def run(self, studies: Sequence[Study[Any]], tick: Callable[[], None]) -> bool:
@@ -96,10 +97,14 @@ class Runner:
         if not self._missing[place]:
             self._advance(place, studies[place], self._waiting.pop(place))
 
+    def _arrive(self, place: int, job: Job, future: Future[Floats | None]) -> None:
+        # An interrupt can fall between taking a job off the queue and keeping it, so list it too.
+        self._arrivals.append((job, future))
+        self._done.put((place, job, future))
+
     def _keep_arrivals(self) -> None:
         """After a failure or an interrupt, keep the finished jobs that were not yet collected."""
-        while not self._done.empty():
-            _, job, future = self._done.get()
+        for job, future in self._arrivals.copy():
             if future.cancelled() or future.exception():
                 continue
             if (records := future.result()) is not None:
@@ -131,7 +136,7 @@ class Runner:
         with _executor_blamed():
             future = self._executor.submit(run_job, job)
         self._futures.add(future)
-        future.add_done_callback(lambda done: self._done.put((place, job, done)))
+        future.add_done_callback(functools.partial(self._arrive, place, job))
 
     def _add_thread(self) -> None:
         """A daemon, so that Ctrl-C need not wait for a compilation or for a plug-in that hangs."""
@@ -154,7 +159,7 @@ class Runner:
                 future.set_result(run(job, self._budget, self._begun[job.key]))
             except BaseException as error:
                 future.set_exception(error)
-            self._done.put((place, job, future))
+            self._arrive(place, job, future)
 
 
 def _records_of(future: Future[Floats | None]) -> Floats | None:
