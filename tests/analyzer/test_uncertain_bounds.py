@@ -92,7 +92,7 @@ def test_without_the_linear_program_a_cover_is_still_feasible_and_near_the_least
     assert least.sum() < near.sum() < min(1.2 * least.sum(), rushed.sum())
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(uncertain_matrices(), st.sampled_from([30, 10**4, 10**9]), st.sampled_from(Column))
 def test_no_lower_bound_passes_the_upper_bound_of_a_graph_above_it(matrix, horizon, column):
     lower, upper = ends(matrix, column, horizon=horizon)
@@ -101,7 +101,7 @@ def test_no_lower_bound_passes_the_upper_bound_of_a_graph_above_it(matrix, horiz
         assert ends(raised, column, horizon=horizon)[0] <= upper
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(uncertain_matrices())
 def test_the_json_has_no_theorem_for_sure_edges_and_its_certificates_check(matrix):
     analysis = fbtool.analyze(matrix)

@@ -57,7 +57,14 @@ def holds(analysis, learner, losses, share, **game):
     return bool(horizon)
 
 
-@pytest.mark.parametrize("learner", sim.learner_names())
+@pytest.mark.parametrize(
+    "learner",
+    [
+        # Against memory it is a loop of its own, which takes long to compile.
+        pytest.param(name, marks=[pytest.mark.slow] * (name == "batched-guarded"))
+        for name in sim.learner_names()
+    ],
+)
 def test_against_every_adversary_and_extreme_costs(learner):
     games = [{"adversary": "switching", "switching_cost": cost} for cost in COSTS]
     games += [{"adversary": column} for column in COLUMNS if column != "switching"]

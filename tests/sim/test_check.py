@@ -181,6 +181,7 @@ def test_each_switching_cell_gets_its_learners(family, size, learners):
     assert [claim.learner and claim.learner.name for claim in claims] == learners
 
 
+@pytest.mark.slow
 def test_a_weak_graph_shows_two_thirds_where_the_paper_has_three_quarters():
     fractions = []
     result = sim.check(
@@ -246,6 +247,7 @@ def test_progress_stays_a_number_when_runs_are_abandoned():
     assert ladder.spent > 1
 
 
+@pytest.mark.slow
 def test_few_runs_settle_a_forced_claim_where_all_of_them_would_cost_too_much():
     problem = problem_for(fbtool.analyze(fbtool.generate("bandit", 30)), "oblivious", None)
     computed = next(one for one in claims_in(problem, None) if one.kind == "forced")
