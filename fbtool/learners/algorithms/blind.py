@@ -28,6 +28,7 @@ CONSTANT = Learner(
     _constant,
     (ACTION,),
     defaults=lambda problem, horizon: {"action": 0},
+    needs_horizon=True,
     late_feedback=True,
     uncertain_edges=True,
 )
