@@ -80,7 +80,7 @@ def test_the_chances_that_a_learner_divides_by_count_the_probabilities(name, mat
 
 def test_the_agent_takes_what_arrived_logs_its_chance_and_is_saved(tmp_path):
     log, means = tmp_path / "log.csv", [0.7, 0.2, 0.5]
-    agent = fbtool.learner(FAINT_LOOP, horizon=3000, log=log)
+    agent = fbtool.learner(FAINT_LOOP, horizon=3000, log=log, seed=0)
     play(agent, FAINT_LOOP, means, 3000, np.random.default_rng(0))
     rows = [row for row in csv.DictReader(log.read_text().splitlines()) if row["node"]]
     for node, mean in enumerate(means):
