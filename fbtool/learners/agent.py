@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import os
 from array import array
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from itertools import compress
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
@@ -321,11 +319,7 @@ class Agent:
                 self._log.drop(decision, action)
             else:
                 nodes = self.graph.sees.row(action).tolist()
-                columns: list[Any] = [nodes, values, chances]
-                if not self.graph.is_sure:
-                    arrived = [not math.isnan(value) for value in values]
-                    columns = [list(compress(column, arrived)) for column in columns]
-                self._log.append(decision, action, *columns)
+                self._log.append(decision, action, nodes, values, chances)
         if not self._has_plain_units:
             values = array("d", map(units.as_loss, values))
         return decision, values, everything

@@ -24,8 +24,6 @@ with sympy.evaluate(False):
     UPPER_BOUNDS = (*_AS_STATED, *for_other_costs(_AS_STATED))
 
 _GUARDED = [
-    guarded.with_guard(theorem)
-    for theorem in _AS_STATED
-    if theorem.learner in ("centred", "batched-centred")
+    guarded.with_guard(theorem) for theorem in _AS_STATED if theorem.learner in guarded.LEARNERS
 ]
 UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *_ROBUST, *_GUARDED, *uncertain.UNLISTED)
