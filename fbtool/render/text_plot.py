@@ -23,12 +23,34 @@ _Cells = dict[tuple[int, int], tuple[str, str]]
 """The character and style of each cell that is not blank, by column and row."""
 
 
-def draw(chart: Chart) -> Iterator[Text]:
-    """The lines of the plot; none if it would show nothing. Bands and bounds are left out."""
-    series = [one for one in chart.series if one.points and (chart.rows or one.label)]
-    series = [one for one in series if one.stroke != "dotted"]
+def draw(chart: Chart) -> list[Text]:
+    """The lines of the plot and its legend; none if it would show nothing."""
+    lines = list(plot(chart, _WIDTH, _HEIGHT))
+    return lines and lines + legend(chart)
+
+
+def plot(chart: Chart, width: int, height: int) -> Iterator[Text]:
+    """The curves on so many cells, and the axes around them. Bands and bounds are left out."""
+    series = _drawn(chart)
     if len({x for one in series for x, _ in one.points}) > 1:
-        yield from (_rows if chart.rows else _lines)(chart, series)
+        yield from _rows(chart, series) if chart.rows else _lines(chart, series, width, height)
+
+
+def legend(chart: Chart) -> list[Text]:
+    return [
+        Text.assemble((letter, f"bold {colour}"), "  ", printable(str(one.label)))
+        for letter, colour, one in _keyed(() if chart.rows else _drawn(chart))
+    ]
+
+
+def _drawn(chart: Chart) -> list[Series]:
+    series = [one for one in chart.series if one.points and (chart.rows or one.label)]
+    return [one for one in series if one.stroke != "dotted"]
+
+
+def _keyed(series: Sequence[Series]) -> Iterator[tuple[str, str, Series]]:
+    """Each series with its letter and its colour."""
+    return zip(itertools.cycle(string.ascii_lowercase), itertools.cycle(_COLOURS), series)
 
 
 def _rows(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
@@ -47,15 +69,17 @@ def _rows(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
     yield from _scale(axis.ticks(), _ROW_CELLS, margin, axis.title(chart.x_label))
 
 
-def _lines(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
+def _lines(chart: Chart, series: Sequence[Series], width: int, height: int) -> Iterator[Text]:
     # A braille character has 2 × 4 dots.
-    x_axis = _Axis.along(series, 0, 2 * _WIDTH, chart.logarithmic)
-    y_axis = _Axis.along(series, 1, 4 * _HEIGHT, chart.logarithmic and not chart.log_x_only)
-    paths = [[(x_axis.dot(x), y_axis.dot(y)) for x, y in one.points] for one in series]
-    keys = list(zip(itertools.cycle(string.ascii_lowercase), itertools.cycle(_COLOURS), paths))
+    x_axis = _Axis.along(series, 0, 2 * width, chart.logarithmic)
+    y_axis = _Axis.along(series, 1, 4 * height, chart.logarithmic and not chart.log_x_only)
+    keys = [
+        (letter, colour, [(x_axis.dot(x), y_axis.dot(y)) for x, y in one.points])
+        for letter, colour, one in _keyed(series)
+    ]
     cells: _Cells = {}
     for _, colour, path in keys:
-        cells |= _traced(path, colour)
+        cells |= _traced(path, colour, width, height)
     for letter, colour, path in keys:
         column, row = path[-1][0] // 2, path[-1][1] // 4
         while cells.get((column, row), " ")[0].isalpha():  # Lines may end in the same cell.
@@ -63,22 +87,20 @@ def _lines(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
         cells[column, row] = (letter, f"bold {colour}")
     y_ticks = {dot // 4: label for dot, label in y_axis.ticks()}
     yield Text(y_axis.title(chart.y_label), "dim")
-    for row in reversed(range(_HEIGHT)):
+    for row in reversed(range(height)):
         edge = f"{y_ticks[row]:>{_MARGIN - 1}}┤" if row in y_ticks else f"{'│':>{_MARGIN}}"
-        text = Text.assemble((edge, "dim"), *(cells.get((x, row), " ") for x in range(_WIDTH)))
+        text = Text.assemble((edge, "dim"), *(cells.get((x, row), " ") for x in range(width)))
         text.rstrip()
         yield text
     x_ticks = [(dot // 2, label) for dot, label in x_axis.ticks()]
-    yield from _scale(x_ticks, _WIDTH, _MARGIN, x_axis.title(chart.x_label))
-    for (letter, colour, _), one in zip(keys, series, strict=True):
-        yield Text.assemble((letter, f"bold {colour}"), "  ", printable(str(one.label)))
+    yield from _scale(x_ticks, width, _MARGIN, x_axis.title(chart.x_label))
 
 
-def _traced(path: Sequence[tuple[int, int]], colour: str) -> _Cells:
+def _traced(path: Sequence[tuple[int, int]], colour: str, width: int, height: int) -> _Cells:
     """A canvas for each line, as plotille's own colours are escape codes and not styles."""
     import plotille
 
-    canvas = plotille.Canvas(_WIDTH, _HEIGHT, xmax=2 * _WIDTH, ymax=4 * _HEIGHT)
+    canvas = plotille.Canvas(width, height, xmax=2 * width, ymax=4 * height)
     for start, end in itertools.pairwise(path):
         canvas.line(*start, *end)
     rows = enumerate(reversed(canvas.plot().splitlines()))
