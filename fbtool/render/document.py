@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fbtool.render.inline import Text
 from fbtool.render.pictures.chart import Chart
 from fbtool.render.pictures.marks import MarkedGraph
 
@@ -12,13 +11,13 @@ Picture = MarkedGraph | Chart
 
 @dataclass(frozen=True)
 class Heading:
-    text: Text
+    text: str
     level: int = 1
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    text: Text
+    text: str
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class Field:
     The terminal leaves out an `optional` column if there is no room for it.
     """
 
-    title: Text
+    title: str
     numeric: bool = False
     share: float | None = None
     optional: bool = False
@@ -37,8 +36,8 @@ class Field:
 @dataclass(frozen=True)
 class Table:
     fields: Sequence[Field]
-    rows: Sequence[Sequence[Text]]
-    note: Text = ""
+    rows: Sequence[Sequence[str]]
+    note: str = ""
 
     @property
     def wraps(self) -> bool:
@@ -54,7 +53,7 @@ class Figure:
 
     name: str
     pictures: Sequence[Picture]
-    caption: Text = ""
+    caption: str = ""
     overview: Chart | None = None
 
 

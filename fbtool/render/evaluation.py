@@ -8,7 +8,7 @@ from typing import Any
 from fbtool.display import Record
 from fbtool.evaluation import LogEvaluation
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.inline import Muted, Strong, Text
+from fbtool.render.inline import Muted, Strong
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
 from fbtool.text import counted, label_set, shown
 
@@ -80,7 +80,7 @@ def _conclusion(result: LogEvaluation) -> str:
     )
 
 
-def _rows(result: LogEvaluation) -> Iterator[list[Text]]:
+def _rows(result: LogEvaluation) -> Iterator[list[str]]:
     # Three digits of the range, or more if the narrowest interval needs them.
     narrowest = min(one.high - one.low for one in result.actions.values())
     width = result.value_range[1] - result.value_range[0]

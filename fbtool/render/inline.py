@@ -1,32 +1,35 @@
-"""Running text for documents and figures: `fbtool.sentences`, with emphasis and line breaks.
+"""Emphasis, line breaks and marks within a sentence, and how a format writes them.
 
-A plain string is always text, so labels go in as they are.
+Like the mathematics of `fbtool.sentences`, each is a `str` that `say`, `joined` and `+` keep.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from fbtool.sentences import Span, spans
+from fbtool.sentences import Math, Sentence, Span, joined, spans
 
 
-@dataclass(frozen=True)
-class Strong:
-    text: Text
+class Emphasis(Span):
+    inner: str
+
+    def __new__(cls, inner: str) -> Emphasis:
+        emphasis = super().__new__(cls, inner)
+        emphasis.inner = inner
+        return emphasis
 
 
-@dataclass(frozen=True)
-class Muted:
-    text: Text
+class Strong(Emphasis):
+    """Text in bold."""
 
 
-@dataclass(frozen=True)
-class Break:
+class Muted(Emphasis):
+    """Text that is smaller or fainter than the rest."""
+
+
+class Break(Span):
     """A new line within a table's cell."""
-
-
-Text = str | Strong | Muted | Break | tuple["Text", ...]
 
 
 class Mark(Span):
@@ -41,9 +44,40 @@ def unmarked(text: str) -> str:
     return "".join(span.stand_in if isinstance(span, Mark) else span for span in spans(text))
 
 
-def stacked(lines: Iterable[Text]) -> Text:
+def stacked(lines: Iterable[str]) -> str:
     """One under another, leaving out what is empty."""
-    return tuple(part for line in lines if line for part in (Break(), line))[1:]
+    return joined(Break("\n"), lines)
+
+
+@dataclass(frozen=True)
+class Markup:
+    """How one format writes running text. `strong` and `muted` have %s where their text goes.
+
+    >>> markup = Markup(plain=str.upper, math=lambda math: f"${math.latex}$", strong="*%s*")
+    >>> markup("rate " + Strong(Math("T²")))
+    'RATE *$T^2$*'
+    """
+
+    plain: Callable[[str], str]
+    """It escapes whatever the format would read as markup."""
+    math: Callable[[Math], str]
+    strong: str = "%s"
+    muted: str = "%s"
+    line_break: str = "\n"
+
+    def __call__(self, text: str) -> str:
+        match text:
+            case Sentence():
+                return "".join(map(self, text.parts))
+            case Math():
+                return self.math(text)
+            case Strong():
+                return self.strong % self(text.inner)
+            case Muted():
+                return self.muted % self(text.inner)
+            case Break():
+                return self.line_break
+        return self.plain(text)
 
 
 def code_point(char: str) -> str:

@@ -1,6 +1,9 @@
 r"""Running text as LaTeX that plain pdflatex compiles, under any font encoding.
 
 A character that its fonts lack becomes `\fbchar{4E2D}{中}`, which prints the code point.
+
+>>> print(latex("50% of " + Math("T") + r" \é"))
+50\% of $T$ \textbackslash{}\'{e}
 """
 
 import re
@@ -8,8 +11,8 @@ import unicodedata
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-from fbtool.render.inline import Break, Muted, Strong, Text, code_point
-from fbtool.sentences import Math, Sentence
+from fbtool.render.inline import Markup, code_point
+from fbtool.sentences import Math
 from fbtool.text import printable
 
 FALLBACK = r"\providecommand{\fbchar}[2]{[U+#1]\allowbreak}"
@@ -55,27 +58,18 @@ def math_latex(math: Math) -> str:
     return " ".join(math.latex.translate(_IN_MATH).split())
 
 
-def latex(text: Text) -> str:
-    r"""LaTeX for running text.
+def _escaped(text: str) -> str:
+    spelled = "".join(_spelling(char) or _fallback(char) for char in _composed(text))
+    return re.sub(r"([-',])(?=\1)", r"\1\\kern0pt ", spelled)  # No ligatures.
 
-    >>> print(latex(("50% of ", Math("T"), r" \é")))
-    50\% of $T$ \textbackslash{}\'{e}
-    """
-    match text:
-        case Math():
-            return f"${math_latex(text)}$"
-        case Sentence():
-            return latex(text.parts)
-        case str():
-            spelled = "".join(_spelling(char) or _fallback(char) for char in _composed(text))
-            return re.sub(r"([-',])(?=\1)", r"\1\\kern0pt ", spelled)  # No ligatures.
-        case Strong():
-            return rf"{{\bfseries\boldmath {latex(text.text)}}}"
-        case Muted():
-            return rf"{{\footnotesize {latex(text.text)}}}"
-        case Break():
-            return "\\newline\n"
-    return "".join(map(latex, text))
+
+latex = Markup(
+    plain=_escaped,
+    math=lambda math: f"${math_latex(math)}$",
+    strong=r"{\bfseries\boldmath %s}",
+    muted=r"{\footnotesize %s}",
+    line_break="\\newline\n",
+)
 
 
 def as_printed(text: str) -> str:

@@ -83,7 +83,7 @@ def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     line = Muted(
         f"Graph: {origin.graph}. Played with {settings}seed {origin.seed}; {versions}.{reuse}"
     )
-    return Paragraph((Strong(warning), line) if warning else line)
+    return Paragraph(Strong(warning) + line)
 
 
 def listed(parameters: Mapping[str, Value]) -> str:

@@ -12,7 +12,7 @@ from fbtool.render.charts import graph_picture
 from fbtool.render.difficulty import difficulty_sentences
 from fbtool.render.document import Block, Code, Field, Figure, Heading, Paragraph, Table
 from fbtool.render.flags import self_loop_hint
-from fbtool.render.inline import Muted, Strong, Text, stacked
+from fbtool.render.inline import Muted, Strong, stacked
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN, MarkedGraph
 from fbtool.render.uncertain import uncertain_sentences
 from fbtool.sentences import capitalised, joined, say
@@ -70,10 +70,9 @@ def learner_blocks(analysis: Analysis) -> Iterator[Block]:
 def graph_figure(analysis: Analysis) -> Figure:
     picture = graph_picture(analysis)
     if isinstance(picture, MarkedGraph):
-        shown = "marked in its row" if picture.as_matrix else "that it points to"
-        if not (analysis.graph.is_sure or picture.as_matrix):
-            shown += ", with the probability written on the arrow if that is below 1"
-        return Figure("graph", [picture], f"Playing an action shows the losses {shown}.")
+        chances = "" if analysis.graph.is_sure else " A number on an edge is its probability."
+        caption = f"An edge from u to v means that playing u shows the loss of v.{chances}"
+        return Figure("graph", [picture], caption)
     return Figure("degrees", [picture], f"Graphs of over {MOST_NODES_DRAWN} nodes are not drawn.")
 
 
@@ -103,7 +102,7 @@ def _most_labels(analysis: Analysis) -> int:
 
 def numbers_table(analysis: Analysis) -> Table:
     numbers = analysis.structure.numbers
-    rows: list[list[Text]] = [
+    rows = [
         [
             reasons.NUMBER_NAMES[name],
             words.number_text(name, number),
@@ -184,7 +183,7 @@ def best_bounds_table(table: BoundTable) -> Table:
 def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) -> Table:
     """It names the adversaries if there are several. A `brief` one leaves out the tunings."""
     several = len({bound.column for bound in bounds}) > 1
-    rows: list[list[Text]] = []
+    rows: list[list[str]] = []
     for place, bound in enumerate(bounds):
         is_first = place == 0 or bounds[place - 1].column != bound.column
         title = words.column_title(bound.column, table.setting) if is_first else ""
@@ -203,7 +202,7 @@ def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) ->
     return Table(fields, rows, _symbols_note(table.structure, bounds))
 
 
-def _symbols_note(structure: Structure, bounds: list[Bound]) -> Text:
+def _symbols_note(structure: Structure, bounds: list[Bound]) -> str:
     """The graph's numbers that the formulas use, as the table may stand alone in a paper."""
     used = {to_unicode(symbol) for bound in bounds for symbol in bound.expression.free_symbols}
     numbers = {name: number for name, number in structure.numbers.items() if SYMBOLS[name] in used}
@@ -216,7 +215,7 @@ def _symbols_note(structure: Structure, bounds: list[Bound]) -> Text:
     return note
 
 
-def _value(bound: Bound, is_best: bool) -> Text:
+def _value(bound: Bound, is_best: bool) -> str:
     if bound.value is None or bound.vacuous:
         return say("{}: {}", bound.side, bound.status)
     value = ("at most " if bound.side == "upper" else "at least ") + bound.status
@@ -229,4 +228,4 @@ def sources(analysis: Analysis) -> Iterator[Block]:
     cited = [source for rate in rates for source in (rate.upper_source, rate.lower_source)]
     cited += [bound.source for bound in analysis.bounds]
     for work in dict.fromkeys(source.work for source in cited):
-        yield Paragraph((Strong(f"{work.name}."), " ", work.reference, "."))
+        yield Paragraph(say("{} {}.", Strong(f"{work.name}."), work.reference))

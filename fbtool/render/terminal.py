@@ -38,7 +38,7 @@ def _numbers(analysis: Analysis) -> Iterator[Block]:
         if number.upper == 0:
             witness = f"Here {reasons.number_reason(name, number)}."
         meaning = f" is the {reasons.NUMBER_NAMES[name]}: {_DEFINITIONS[name]}. {witness}"
-        yield Paragraph((Strong(words.number_text(name, number)), meaning))
+        yield Paragraph(Strong(words.number_text(name, number)) + meaning)
     if note := sections.interval_note([analysis.structure]):
         yield Paragraph(f"{note} --verbose lists them; a longer --time-limit may narrow them.")
 
@@ -78,7 +78,7 @@ def details(analysis: Analysis) -> Iterator[Block]:
     yield Heading("Numbers")
     for name, number in analysis.structure.numbers.items():
         yield Paragraph(
-            (Strong(words.number_text(name, number)), f", the {reasons.NUMBER_NAMES[name]}")
+            Strong(words.number_text(name, number)) + f", the {reasons.NUMBER_NAMES[name]}"
         )
         yield Paragraph("  " + reasons.number_reason(name, number, None))
     yield Heading("Bounds")

@@ -138,13 +138,13 @@ def test_output_files_are_refused_before_the_run(simulated):
     assert Path("r.csv").read_text().startswith("learner,round,regret,") and Path("p.svg").exists()
 
 
-def test_a_small_report_loads_no_compiler_and_no_matplotlib():
+def test_a_small_report_loads_no_compiler_and_no_networkx():
     script = (
         "import sys; from fbtool.cli.main import cli\n"
         "cli(['report', 'bandit.csv', '-o', 'r.html'], standalone_mode=False); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "sympy" in loaded and not {"numba", "matplotlib", "networkx"} & loaded
+    assert "sympy" in loaded and not {"numba", "networkx"} & loaded
 
 
 def measure_table1(*arguments):

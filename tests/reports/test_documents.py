@@ -1,3 +1,4 @@
+import base64
 import os
 import re
 import shutil
@@ -32,6 +33,8 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
+        if (image := dict(attrs).get("src", "")).startswith("data:image/svg+xml"):
+            self.texts += Page(base64.b64decode(image.partition(",")[2]).decode()).texts
         self.links += [value for name, value in attrs if name in ("src", "href")]
 
     def handle_data(self, data):
@@ -59,14 +62,14 @@ def test_text_comes_back_from_html_and_from_markdown(text):
     for source in (as_html.write(document), MARKDOWN.render(as_markdown.write(document))):
         page = Page(source)
         assert page.texts == [text, "a", "b", text, "c"]
-        assert page.tags <= {"div", "p", "table", "colgroup", "thead", "tbody", "tr", "th", "td"}
+        assert page.tags <= {"div", "p", "table", "thead", "tbody", "tr", "th", "td"}
 
 
 def test_the_page_stands_alone_and_has_every_part(awkward, checked, tmp_path):
     write_report(awkward, tmp_path / "r.html", checked)
     source = (tmp_path / "r.html").read_text("utf-8")
     page = Page(source)
-    assert {"svg", "math", "img"} <= page.tags and not {"script", "link"} & page.tags
+    assert {"math", "img"} <= page.tags and not {"script", "link"} & page.tags
     assert all(link.startswith("data:") for link in page.links) and "url(" not in source
     assert set(awkward.graph.labels) <= set(page.texts)
     text = " ".join(page.texts)
@@ -82,7 +85,7 @@ def test_markdown_links_to_pictures_that_exist(awkward, tmp_path):
     write_report(awkward, tmp_path / "my report.md")
     page = Page(MARKDOWN.render((tmp_path / "my report.md").read_text("utf-8")))
     assert page.links == ["my%20report_files/graph.svg"]
-    assert (tmp_path / "my report_files" / "graph.svg").read_bytes().startswith(b"<svg")
+    assert (tmp_path / "my report_files" / "graph.svg").read_bytes().startswith(b"<?xml")
     assert all(label in " ".join(page.texts) for label in awkward.graph.labels)
     assert not {"script", "em", "a"} & page.tags
 

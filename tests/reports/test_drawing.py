@@ -1,16 +1,15 @@
 import itertools
 import xml.etree.ElementTree as ET
-from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import fbtool
-from fbtool.render.layout import crossings, node_positions
 from fbtool.render.pictures.drawing import arrange
+from fbtool.render.pictures.export import picture_bytes
 from fbtool.render.pictures.marks import MarkedGraph, Style, marked_graph
-from fbtool.render.pictures.svg import drawing_svg
+from fbtool.render.pictures.ring import crossings
+from fbtool.render.pictures.shapes import along
 from strategies import graphs
 
 
@@ -18,38 +17,38 @@ def unmarked(graph):
     return MarkedGraph(graph, [Style()] * graph.node_count, {}, [(Style(), "a node")])
 
 
-@given(graphs(max_nodes=14))
-def test_positions_are_distinct_points_of_the_unit_square(graph):
-    points = node_positions(graph)
-    assert points.shape == (graph.node_count, 2) and 0 <= points.min() <= points.max() <= 1
-    assert all(np.linalg.norm(a - b) > 0.05 for a, b in itertools.combinations(points, 2))
+def test_a_shuffled_cycle_is_untangled():
+    cycle = fbtool.FeedbackGraph.from_edges(itertools.pairwise([0, 3, 1, 5, 2, 4, 0]), range(6))
+    assert crossings(cycle) == 0
 
 
-def test_a_star_has_its_hub_in_the_middle_and_a_shuffled_cycle_is_untangled():
-    hub, *leaves = node_positions(fbtool.generate("revealing-action", 7))
-    assert hub == pytest.approx(np.mean(leaves, axis=0), abs=0.01)
-    order = [0, 3, 1, 5, 2, 4]
-    cycle = fbtool.FeedbackGraph.from_edges(itertools.pairwise([*order, 0]), range(6))
-    points = node_positions(cycle)[order]
-    assert np.linalg.norm(points - np.roll(points, 1, 0), axis=1) == pytest.approx(0.5, abs=0.01)
+def assert_shows_exactly_its_edges(graph):
+    drawing = arrange(unmarked(graph))
+    nodes, drawn = drawing.nodes[: graph.node_count], []
+
+    def node_at(point):
+        (node,) = (node for node in nodes if node.radii_to(point) < 1 + 1e-6)
+        assert node.radii_to(point) == pytest.approx(1)
+        return graph.label(nodes.index(node))
+
+    for arrow in drawing.arrows:
+        ends = node_at(arrow.curve[0]), node_at(arrow.curve[3])
+        drawn += [ends, ends[::-1]] if arrow.both_ways else [ends]
+        assert all(node.radii_to(spot) > 1 for node in nodes for spot in along(arrow.curve)[1:-1])
+    assert sorted(drawn) == sorted(graph.edges())
 
 
 @settings(max_examples=30)
-@given(graphs(max_nodes=10))
-def test_the_arrows_are_exactly_the_edges_and_end_on_their_nodes(graph):
-    drawing = arrange(replace(marked_graph(fbtool.analyze(graph)), as_matrix=False))
-    nodes = drawing.nodes[: graph.node_count]
+@given(graphs(max_nodes=8))
+def test_the_arrows_are_exactly_the_edges_and_pass_through_no_node(graph):
+    assert_shows_exactly_its_edges(graph)
 
-    def node_at(point):
-        (node,) = (node for node in nodes if abs(node.gap_to(point)) < 1e-6)
-        return node.label
 
-    drawn = []
-    for arrow in drawing.arrows:
-        ends = {node_at(arrow.curve[0]), node_at(arrow.curve[3])}
-        for tip, *_ in arrow.heads:
-            drawn.append((min(ends - {node_at(tip)} or ends), node_at(tip)))
-    assert sorted(drawn) == sorted(graph.edges())
+@pytest.mark.parametrize(("size", "length"), [(40, 1), (40, 3), (20, 5), (12, 10), (6, 18)])
+def test_an_arrow_swerves_around_the_nodes_that_it_skips(size, length):
+    labels = [f"{node}".ljust(length, "x") for node in range(size)]
+    edges = [(labels[at - step], labels[at]) for at in range(size) for step in (1, 2)]
+    assert_shows_exactly_its_edges(fbtool.FeedbackGraph.from_edges(edges, labels))
 
 
 def test_a_tangle_is_drawn_as_a_matrix_whose_dots_are_exactly_the_edges():
@@ -62,7 +61,7 @@ def test_a_tangle_is_drawn_as_a_matrix_whose_dots_are_exactly_the_edges():
     assert sorted((rows[at.imag], columns[at.real]) for at in dots) == sorted(graph.edges())
     assert not drawing.arrows
     for family, size in (("full-information", 8), ("looped-cycle", 40), ("loopy-star", 40)):
-        assert not marked_graph(fbtool.analyze(fbtool.generate(family, size))).as_matrix
+        assert arrange(unmarked(fbtool.generate(family, size))).arrows
 
 
 @pytest.mark.parametrize("length", [1, 9, 20, 500])
@@ -101,10 +100,11 @@ def test_the_marks_are_the_witnesses(graph):
 
 
 def test_svg_is_xml_whatever_the_labels_hold():
-    graph = fbtool.FeedbackGraph.from_edges([("<a>&", "\x00\uffff"), ("]]>", "\ud800")])
-    root = ET.fromstring(drawing_svg(unmarked(graph)).encode())
+    edges = [("<a>&", "\x00\uffff"), ("]]>", "\ud800"), ("中", "$x$")]
+    graph = fbtool.FeedbackGraph.from_edges(edges)
+    root = ET.fromstring(picture_bytes([unmarked(graph)], ".svg"))
     texts = {element.text for element in root.iter("{http://www.w3.org/2000/svg}text")}
-    assert texts == {"<a>&", r"\x00\uffff", "]]>", r"\ud800", "a node"}
+    assert texts == {"<a>&", r"\x00\uffff", "]]>", r"\ud800", "中", "$x$", "a node"}
 
 
 @pytest.mark.parametrize("stem", ["x" * 100, "x" * 5000, "中" * 100], ids=len)

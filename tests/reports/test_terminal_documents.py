@@ -37,7 +37,7 @@ def test_blocks_are_laid_out_and_labels_stay_text():
         [[stacked(["a", "b\x1b"]), "1"], [Strong(":smile:"), "20"]],
         "A note.",
     )
-    blocks = [Paragraph(("[red]x", Muted(" y"))), table, Figure("f", []), Heading("Next")]
+    blocks = [Paragraph("[red]x" + Muted(" y")), table, Figure("f", []), Heading("Next")]
     assert lines_of(blocks) == [
         "[red]x y",
         "",

@@ -13,7 +13,7 @@ from fbtool.render.check.words import (
     prediction,
 )
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.inline import Strong, Text
+from fbtool.render.inline import Strong
 from fbtool.render.results import BAND, NOTHING, origin_paragraph
 from fbtool.render.words import adversary_lines
 from fbtool.sentences import Math, capitalised, joined, say
@@ -77,13 +77,13 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
     footnotes: dict[str, int] = {}
     rows = []
     for one, own in zip(checks, cells, strict=True):
-        verdict: Text = VERDICT_WORDS[one.verdict]
+        verdict = VERDICT_WORDS[one.verdict]
         if not is_as_hoped(one):
             reason = one.reason
             if "the prediction" in reason:
                 reason = reason.replace("the prediction", claim)
             number = footnotes.setdefault(reason, len(footnotes) + 1)
-            verdict = (Strong(verdict), f" ({number})")
+            verdict = Strong(verdict) + f" ({number})"
         rows.append([one.adversary, *own.values(), verdict])
     notes = [say("({}) {}.", number, capitalised(text)) for text, number in footnotes.items()]
     if names := dict.fromkeys(str(one.learner) for one in checks if _is_judged_by_bound(one)):

@@ -1,16 +1,16 @@
 """A document as one HTML page that needs no network, or as a fragment for a notebook."""
 
 import base64
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from html import escape
 
-from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
-from fbtool.render.inline import Break, Muted, Strong, Text
+from fbtool.render.document import Block, Code, Document, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.inline import Markup, Muted
 from fbtool.render.latex_text import math_latex
 from fbtool.render.pictures.export import picture_bytes
-from fbtool.render.pictures.marks import MarkedGraph
-from fbtool.render.pictures.svg import drawing_svg
-from fbtool.sentences import Math, Sentence
+from fbtool.sentences import Math
 from fbtool.text import printable
 
 # Scoped by class, and in the reader's text colour, so that it suits any notebook theme.
@@ -35,7 +35,7 @@ _STYLE = """
 .fbtool pre { overflow-x: auto; font-size: 0.85em; }
 .fbtool small { opacity: 0.75; font-size: 0.88em; }
 .fbtool figure { margin: 1em 0; text-align: center; }
-.fbtool figure :is(svg, img) { max-width: 100%; height: auto; vertical-align: top; }
+.fbtool figure img { max-width: 100%; height: auto; vertical-align: top; }
 """
 _PAGE_STYLE = """
 body { max-width: 50em; margin: 2em auto; padding: 0 1em; color: #222; background: #fff;
@@ -53,12 +53,13 @@ _SPACING = {
 
 
 def write(document: Document) -> str:
+    text = _IN_PAGE if document.title else _IN_NOTEBOOK
     # Jupyter's MathJax would otherwise typeset whatever lies between two dollar signs in labels.
     opening = '<div class="fbtool tex2jax_ignore mathjax_ignore">'
-    body = "\n".join(_block(block, not document.title) for block in document.blocks)
+    body = "\n".join(_block(block, text) for block in document.blocks)
     if not document.title:
         return f"{opening}\n<style>{_STYLE}</style>\n{body}\n</div>\n"
-    title = _text(document.title, False)
+    title = text(document.title)
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -67,66 +68,44 @@ def write(document: Document) -> str:
     )
 
 
-def _with_fallback(rich: str, plain: str, in_cell: bool) -> str:
-    """Keep a cell true in an untrusted notebook, whose sanitiser would leave T of √T.
-
-    That strips the cell's own style sheet too, without which the plain text is what shows.
-    """
-    if not in_cell:
-        return rich
-    return f'<span class="plain">{escape(plain)}</span><span class="rich" hidden>{rich}</span>'
-
-
-def _block(block: Block, in_cell: bool) -> str:
+def _block(block: Block, text: Markup) -> str:
     match block:
         case Heading():
-            return f"<h{block.level + 1}>{_text(block.text, in_cell)}</h{block.level + 1}>"
+            return f"<h{block.level + 1}>{text(block.text)}</h{block.level + 1}>"
         case Paragraph():
-            return f"<p>{_text(block.text, in_cell)}</p>"
+            return f"<p>{text(block.text)}</p>"
         case Code():
             return "<pre><code>{}</code></pre>".format(escape("\n".join(block.lines)))
         case Table():
-            return _table(block, in_cell)
+            note = f"\n<p>{text(Muted(block.note))}</p>" if block.note else ""
+            return f'<div class="wide">{_table(block, text)}</div>{note}'
         case Figure():
-            caption = f"<figcaption>{_text(Muted(block.caption), in_cell)}</figcaption>"
-            pictures = _pictures(block, in_cell)
-            return f"<figure>\n{pictures}\n{caption if block.caption else ''}</figure>"
+            # As an image of its own, matplotlib's ids and styles stay out of the page.
+            data = base64.b64encode(picture_bytes(block.pictures, ".svg")).decode()
+            image = f'<img alt="Figure: {block.name}" src="data:image/svg+xml;base64,{data}">'
+            caption = f"<figcaption>{text(Muted(block.caption))}</figcaption>"
+            return f"<figure>\n{image}\n{caption if block.caption else ''}</figure>"
 
 
-def _table(table: Table, in_cell: bool) -> str:
-    kinds = [
-        ' class="numeric"' if field.numeric else ' class="wraps"' if field.share else ""
-        for field in table.fields
-    ]
+def _table(table: Table, text: Markup) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
+        pairs = zip(table.fields, cells, strict=True)
+        inner = (f"<{tag}{_attributes(field)}>{text(cell)}</{tag}>" for field, cell in pairs)
+        return f"<tr>{''.join(inner)}</tr>"
 
-    def row(tag: str, cells: list[Text]) -> str:
-        pairs = zip(kinds, cells, strict=True)
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{kind}>{_text(cell, in_cell)}</{tag}>" for kind, cell in pairs)
-            + "</tr>"
-        )
-
-    shares = [field.share for field in table.fields]
-    widths = [f' style="width: {share:.0%}"' for share in shares] if all(shares) else []
     lines = [
-        '<div class="wide">' + ('<table class="wraps">' if table.wraps else "<table>"),
-        f"<colgroup>{''.join(f'<col{width}>' for width in widths)}</colgroup>",
-        f"<thead>{row('th', [field.title for field in table.fields])}</thead>\n<tbody>",
-        *(row("td", list(cells)) for cells in table.rows),
-        "</tbody></table></div>",
+        '<table class="wraps">' if table.wraps else "<table>",
+        f"<thead>{row('th', (field.title for field in table.fields))}</thead>\n<tbody>",
+        *(row("td", cells) for cells in table.rows),
+        "</tbody></table>",
     ]
-    return "\n".join(
-        lines + ([_block(Paragraph(Muted(table.note)), in_cell)] if table.note else [])
-    )
+    return "\n".join(lines)
 
 
-def _pictures(figure: Figure, in_cell: bool) -> str:
-    if isinstance(figure.pictures[0], MarkedGraph):
-        return _with_fallback(drawing_svg(figure.pictures[0], zoom=1.25), "", in_cell)
-    # As an image of its own, matplotlib's ids and styles stay out of the page.
-    data = base64.b64encode(picture_bytes(figure.pictures, ".svg"))
-    return f'<img alt="Chart: {figure.name}" src="data:image/svg+xml;base64,{data.decode()}">'
+def _attributes(field: Field) -> str:
+    if field.share:
+        return f' class="wraps" style="width: {field.share:.0%}"'
+    return ' class="numeric"' if field.numeric else ""
 
 
 @cache
@@ -139,18 +118,20 @@ def mathml(latex: str) -> str:
     return convert(latex)
 
 
-def _text(text: Text, in_cell: bool) -> str:
-    match text:
-        case Math():
-            return _with_fallback(mathml(math_latex(text)), text, in_cell)
-        case Sentence():
-            return _text(text.parts, in_cell)
-        case str():
-            return escape(printable(text))
-        case Strong():
-            return f"<strong>{_text(text.text, in_cell)}</strong>"
-        case Muted():
-            return f"<small>{_text(text.text, in_cell)}</small>"
-        case Break():
-            return "<br>"
-    return "".join(_text(part, in_cell) for part in text)
+def _with_fallback(math: Math) -> str:
+    """Keep a formula true in an untrusted notebook, whose sanitiser would leave T of √T.
+
+    That strips the cell's own style sheet too, without which the plain text is what shows.
+    """
+    typeset = _IN_PAGE(math)
+    return f'<span class="plain">{escape(math)}</span><span class="rich" hidden>{typeset}</span>'
+
+
+_IN_PAGE = Markup(
+    plain=lambda text: escape(printable(text)),
+    math=lambda math: mathml(math_latex(math)),
+    strong="<strong>%s</strong>",
+    muted="<small>%s</small>",
+    line_break="<br>",
+)
+_IN_NOTEBOOK = replace(_IN_PAGE, math=_with_fallback)

@@ -5,13 +5,19 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
-from fbtool.render.inline import Break, Muted, Strong, Text
+from fbtool.render.inline import Markup
 from fbtool.render.latex_text import math_latex
-from fbtool.sentences import Math, Sentence
 from fbtool.text import printable
 
 # Markup anywhere; what would start a list, a link or an emoji; what pandoc would make a dash.
 _SPECIAL = re.compile(r"[\\`*_\[\]<>|~$&#@^]|:(?=\S)|(?<=www)\.|-(?=-)|^[-+=]|\.(?=\.)", re.I)
+_text = Markup(
+    plain=lambda text: _SPECIAL.sub(r"\\\g<0>", printable(text)),
+    # Markdown would pair up two stars as emphasis.
+    math=lambda math: "${}$".format(math_latex(math).replace("^*", r"^{\ast}")),
+    strong="**%s**",
+    line_break="<br>",
+)
 
 
 def write(document: Document, images: str = "") -> str:
@@ -45,21 +51,3 @@ def _block(block: Block, images: str) -> str:
 
 def _row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(cells)} |"
-
-
-def _text(text: Text) -> str:
-    match text:
-        case Math():
-            # Markdown would pair up two stars as emphasis.
-            return "${}$".format(math_latex(text).replace("^*", r"^{\ast}"))
-        case Sentence():
-            return _text(text.parts)
-        case str():
-            return _SPECIAL.sub(r"\\\g<0>", printable(text))
-        case Strong():
-            return f"**{_text(text.text)}**"
-        case Muted():
-            return _text(text.text)
-        case Break():
-            return "<br>"
-    return "".join(map(_text, text))

@@ -11,8 +11,9 @@ from rich.segment import Segment, Segments
 
 from fbtool.render import text_plot
 from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
-from fbtool.render.inline import Break, Muted, Strong, Text, unmarked
+from fbtool.render.inline import Break, Emphasis, Strong, unmarked
 from fbtool.render.pictures.chart import Chart
+from fbtool.sentences import spans
 from fbtool.text import printable
 
 _LONGEST_WRAPPED = 10_000
@@ -92,16 +93,13 @@ def _unwrapped(line: str) -> RenderableType:
     return Segments([Segment(line + "\n")])
 
 
-def _text(text: Text, marks: bool, style: str = "") -> rich_text.Text:
-    match text:
-        case str():
-            return rich_text.Text(printable(text if marks else unmarked(text)), style)
-        case Strong():
-            parts = [_text(text.text, marks, "bold")]
-        case Muted():
-            parts = [_text(text.text, marks, "dim")]
-        case Break():
-            parts = [rich_text.Text("\n")]
-        case _:
-            parts = [_text(part, marks) for part in text]
-    return rich_text.Text.assemble(*parts, style=style)
+def _text(text: str, marks: bool, style: str = "") -> rich_text.Text:
+    line = rich_text.Text(style=style)
+    for span in spans(text):
+        if isinstance(span, Emphasis):
+            line.append(_text(span.inner, marks, "bold" if isinstance(span, Strong) else "dim"))
+        elif isinstance(span, Break):
+            line.append("\n")
+        else:
+            line.append(printable(span if marks else unmarked(span)))
+    return line

@@ -1,1 +1,1 @@
-"""Graph drawings and charts: each is described once, and painted as SVG, TikZ or matplotlib."""
+"""Graph drawings and charts: each is described once, and painted by matplotlib or as TikZ."""

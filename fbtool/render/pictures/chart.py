@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from fbtool.render.inline import Text
-
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "#666666"
@@ -20,7 +18,7 @@ class Series:
     """A line. With no label it stays out of the legend; with no points it is only there."""
 
     points: Sequence[Point] = ()
-    label: Text = ""
+    label: str = ""
     colour: str = GREY
     stroke: Stroke = "solid"
     marker: int | None = None
@@ -35,13 +33,11 @@ class Series:
 class Chart:
     """On logarithmic axes every coordinate is positive."""
 
-    title: Text
-    x_label: Text
-    y_label: Text
+    title: str
+    x_label: str
+    y_label: str
     series: Sequence[Series]
     logarithmic: bool = True
     log_x_only: bool = False
-    rows: Sequence[Text] = ()
+    rows: Sequence[str] = ()
     """Names for y = 0, −1, −2, …, in place of a scale."""
-    x_ticks: Sequence[tuple[float, str]] = ()
-    """Places with their names, in place of the usual ones."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from fbtool.analysis import Analysis
 from fbtool.graph import FeedbackGraph
-from fbtool.render.layout import crossings
 from fbtool.render.pictures.chart import PALETTE, Stroke
 from fbtool.structure.observability import Observability
 
@@ -12,8 +11,6 @@ INK, PAPER, EDGE = "#222222", "#FFFFFF", "#777777"
 _SHADE, _ACCENT = "#CFE6F5", PALETTE[1]
 
 MOST_NODES_DRAWN = 40
-_MOST_CROSSINGS = 70
-"""Those of eight nodes that are all joined, whose arrows can still be followed."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,6 @@ class MarkedGraph:
     accented: dict[tuple[int, int], str]
     """The colour of each edge that a witness rests on."""
     legend: list[tuple[Style, str]]
-    as_matrix: bool = False
 
 
 def marked_graph(analysis: Analysis) -> MarkedGraph:
@@ -53,7 +49,7 @@ def marked_graph(analysis: Analysis) -> MarkedGraph:
             styles[node] = replace(styles[node], **look)
     accented = {(u, v): _ACCENT for u in outlined for v in targets if graph.joins(u, v)}
     legend = [(Style(**look), text) for nodes, look, text in marks if nodes]
-    return MarkedGraph(graph, styles, accented, legend, crossings(graph) > _MOST_CROSSINGS)
+    return MarkedGraph(graph, styles, accented, legend)
 
 
 def _class_witness(analysis: Analysis, weak: list[int]) -> tuple[list[int], str, list[int]]:

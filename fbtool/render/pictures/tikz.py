@@ -1,25 +1,18 @@
 """A graph's drawing as TikZ, and a chart as pgfplots."""
 
 from fbtool.render.latex_text import as_printed, latex
-from fbtool.render.pictures.chart import Chart, Point, Series, Stroke
+from fbtool.render.pictures.chart import Chart, Point, Series
 from fbtool.render.pictures.drawing import arrange
 from fbtool.render.pictures.marks import MarkedGraph
-from fbtool.render.pictures.shapes import (
-    DASHES,
-    EDGE_THICKNESS,
-    FONT_SIZE,
-    HEAD_LENGTH,
-    HEAD_WIDTH,
-    Arrow,
-    Node,
-)
+from fbtool.render.pictures.shapes import EDGE_THICKNESS, FONT_SIZE, Arrow, Node
 
-DRAWING_PACKAGES = r"\usepackage{tikz} \usetikzlibrary{arrows.meta,shapes.misc}"
+DRAWING_PACKAGES = r"\usepackage{tikz} \usetikzlibrary{arrows.meta,shapes.geometric}"
 CHART_PACKAGES = r"\usepackage{pgfplots} \pgfplotsset{compat=1.16}"
 
 _PAGE = complex(460, 520)
 """The most room that a drawing takes, in points."""
 _MARKERS = ("*", "square*", "triangle*", "diamond*", "pentagon*")
+_STROKES = {"solid": "solid", "dashed": "dashed", "dotted": "densely dotted", "dashdot": "dash dot"}
 
 
 def drawing_tikz(marked: MarkedGraph) -> str:
@@ -32,8 +25,7 @@ def drawing_tikz(marked: MarkedGraph) -> str:
         f"[scale={scale:.2g}, transform shape, x=1pt, y=1pt,\n"
         f"  line width={EDGE_THICKNESS}pt, inner sep=0pt,\n"
         f"  font=\\fontsize{{{FONT_SIZE:g}}}{{{FONT_SIZE:g}}}\\selectfont, "
-        f">={{Triangle[length={HEAD_LENGTH:g}pt, width={HEAD_WIDTH:g}pt]}},\n"
-        "  action/.style={rounded rectangle, text height=1.6ex, text depth=0.3ex}]",
+        ">={Triangle[length=6pt, width=4.4pt]},\n  action/.style={ellipse}]",
         colours,
         [
             # A self-loop's control points lie well outside it, and would pad the picture.
@@ -49,16 +41,12 @@ def drawing_tikz(marked: MarkedGraph) -> str:
 
 
 def _node(place: int, node: Node) -> str:
-    style, size = node.style, f"minimum height={node.height:g}pt"
-    shape = f"action, {size}, minimum width={node.width + node.height / 2:.0f}pt"
-    # Text would swell a circle that it only just fits.
-    label = latex(node.label)
-    label = rf"\makebox[0pt]{{{label}}}" if label and node.width <= node.height else label
     options = [
-        shape if node.width > node.height else f"circle, {size}",
-        f"draw={_colour(style.colour)}, fill={_colour(style.fill)}",
-        f"line width={style.thickness}pt{_dashes(style.stroke)}",
+        f"action, minimum width={node.width:.1f}pt, minimum height={node.height:.1f}pt",
+        f"draw={_colour(node.style.colour)}, fill={_colour(node.style.fill)}",
+        f"line width={node.style.thickness}pt, {_STROKES[node.style.stroke]}",
     ]
+    label = rf"\makebox(0,0){{\strut {latex(node.label)}}}"  # Of no size, so it swells no node.
     return rf"\node[{', '.join(options)}] (n{place}) at {_at(node.centre)} {{{label}}};"
 
 
@@ -92,7 +80,7 @@ def chart_tikz(chart: Chart, width: float) -> str:
 def _plots(series: Series) -> list[str]:
     colour, lines = _colour(series.colour), []
     look = f"{colour}, line width={0.9 if series.stroke == 'solid' else 0.6}pt"
-    look += _dashes(series.stroke)
+    look += f", {_STROKES[series.stroke]}"
     if series.marker is not None:
         look += f", mark={_MARKERS[series.marker % len(_MARKERS)]}, mark size=1.3pt"
     if series.band:
@@ -117,11 +105,6 @@ def _picture(options: str, colours: list[str], body: list[str]) -> str:
 
 def _colour(code: str) -> str:
     return f"fb{code[1:]}"
-
-
-def _dashes(stroke: Stroke) -> str:
-    pattern = " ".join(["on {}pt off {}pt"] * (len(DASHES[stroke]) // 2)).format(*DASHES[stroke])
-    return pattern and f", dash pattern={pattern}"
 
 
 def _at(point: complex) -> str:

@@ -102,13 +102,7 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
     if len(dict(references)) == len(references):  # A second swept value may give several lines.
         series += _reference(sorted(references), math.inf if log_y else _top(finals))
     x_label = (_FAMILY_AXES if of_family else _GAME_AXES).get(name, name)
-    # Within two decades, a log axis has too few round numbers to go by.
-    is_narrow = log_x and max(values) < 100 * min(values)
-    marked = sorted(values)[:: 1 + len(values) // 7] if is_narrow else []
-    ticks = [(x, f"{x:,.10g}") for x in marked]
-    return Chart(
-        _title(result), x_label, result.measure, _with_key(series), log_x, not log_y, (), ticks
-    )
+    return Chart(_title(result), x_label, result.measure, _with_key(series), log_x, not log_y)
 
 
 def _ranked_chart(result: SimulationResult) -> Chart:

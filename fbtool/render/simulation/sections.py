@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.inline import Muted, Strong, Text
+from fbtool.render.inline import Muted, Strong
 from fbtool.render.results import NOTHING, origin_paragraph
 from fbtool.render.simulation import words
 from fbtool.render.simulation.charts import simulation_chart
@@ -61,7 +61,7 @@ def _table(result: SimulationResult) -> Table:
     measures["switches"] = lambda one: words.estimate_text(one.switches.final)
     measures[words.SPREAD] = lambda one: words.spread_text(one.regret.final)
     has_ranks = any(rank for _, rank in standings)
-    rows: list[list[Text]] = []
+    rows: list[list[str]] = []
     for one, rank in standings:
         regret = words.estimate_text(one.regret.final)
         rows.append(
