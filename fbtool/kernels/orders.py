@@ -25,6 +25,9 @@ Order = Future[bytes | None]
 
 _MOST_CHILDREN = 4
 _IDLE_SECONDS = 10
+_CHILD_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "NUMBA_OPT": "1"}
+"""numba optimises a kernel again for each of its callers. At level 1 that takes a third less
+time than at numba's usual level 3, and the machine code is about as fast."""
 
 _lock = threading.RLock()
 _placed: dict[KernelVariant, Order] = {}
@@ -84,7 +87,7 @@ def _least_busy_child() -> "Child":
 
     loads = {child: len(orders) for child, orders in _children.items() if not child.ended}
     if all(loads.values()) and len(loads) < min(usable_cores(), _MOST_CHILDREN):
-        child = Child(quiet=True, environment={"OPENBLAS_NUM_THREADS": "1"})
+        child = Child(quiet=True, environment=_CHILD_ENVIRONMENT)
         _children[child], loads[child] = set(), 0
     return min(loads, key=loads.__getitem__)
 

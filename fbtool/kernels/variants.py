@@ -121,7 +121,8 @@ def _compiler_facts() -> str:
 
     files = [Path(__file__).with_name(name) for name in ("compiler.py", "marks.py", "borrowing.py")]
     settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
-    settings.pop("NUMBA_CACHE_DIR", None)
+    for without_effect_on_results in ("NUMBA_CACHE_DIR", "NUMBA_OPT"):
+        settings.pop(without_effect_on_results, None)
     features = binding.get_host_cpu_features().flatten()
     processor = binding.get_process_triple(), binding.get_host_cpu_name(), features
     versions = sys.version, np.__version__, version("numba"), __version__
