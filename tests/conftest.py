@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from fbtool.kernels import repeated
 from fbtool.kernels.views import viewed
-from fbtool.learners import turns
+from fbtool.learners import driver
 from fbtool.learners.algorithms.centred import Centred
 from fbtool.learners.algorithms.guarded.player import Guarded
 
@@ -33,4 +33,4 @@ def agents_compile_only_the_main_learners(monkeypatch):
             return repeated(kernel, player, *others)
         return functools.partial(kernel, *viewed((player, *others)))
 
-    monkeypatch.setattr(turns, "repeated", repeated_if_main)
+    monkeypatch.setattr(driver, "repeated", repeated_if_main)

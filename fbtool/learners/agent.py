@@ -23,7 +23,7 @@ from fbtool.learners.choosing import LearnerLike, default_learner, runnable
 from fbtool.learners.draws import generator
 from fbtool.learners.history import learn_from_agent, learn_from_data
 from fbtool.learners.problem import checked_delay, for_unit_losses, problem_for
-from fbtool.learners.reported import NodeValues, proposed, reported_values, with_side_values
+from fbtool.learners.reported import NodeValues, proposed, reported_values
 from fbtool.learners.transactions import Transactions
 from fbtool.text import shown
 from fbtool.units import Units
@@ -114,7 +114,7 @@ def learner(
 
 
 def _learn_from(history: Any, state: AgentState, units: Units) -> None:
-    guard, graph = guard_in(state.run.started), state.problem.analysis.graph
+    guard, graph = guard_in(state.epoch.started), state.problem.analysis.graph
     if guard is None:
         raise _needs_guard(state.learner.name, "history")
     if isinstance(history, Agent):
@@ -264,7 +264,7 @@ class Agent:
     def tuning(self) -> dict[str, float | str]:
         """Its parameters by name, such as `eta`."""
         return self._state.read(
-            lambda state: state.learner.tuning_of(state.run.plan, state.problem)
+            lambda state: state.learner.tuning_of(state.epoch.plan, state.problem)
         )
 
     @property
@@ -298,21 +298,16 @@ class Agent:
 
     def _check_decision(self, state: AgentState, proposal: Any) -> tuple[bool, NodeValues | None]:
         state.require_room()
-        if proposal is not None and state.run.guard is None:
+        if proposal is not None and state.epoch.guard is None:
             raise _needs_guard(self.name, "proposal")
         return self._log is not None, None if proposal is None else proposed(proposal, self.graph)
 
     def _check_losses(self, state: AgentState, given: Any, losses: Any) -> tuple[Any, ...]:
         """The log is written here, so that a failure to write it leaves the decision pending."""
         decision, action = state.find(given)
-        units, (label, sees), everything = self._units, self._labels_for(action), None
-        try:
-            values = reported_values(losses, label, sees, self.graph, units)
-        except FbtoolError:
-            if state.run.guard is None:
-                raise
-            promised, everything = with_side_values(losses, sees, self.graph, units)
-            values = reported_values(promised, label, sees, self.graph, units)
+        units, (label, sees) = self._units, self._labels_for(action)
+        has_guard = state.epoch.guard is not None
+        values, everything = reported_values(losses, label, sees, self.graph, units, has_guard)
         if self._log:
             chances = state.progress.pending[decision].chances
             if chances is None:  # It was made before there was a log.
@@ -333,7 +328,7 @@ class Agent:
     def _opened_log(self, path: str | os.PathLike[str], state: AgentState) -> LogWriter:
         if not isinstance(path, str | os.PathLike):
             raise FbtoolError(Argument("log"), f" is a file's path, not {shown(repr(path))}")
-        if not hasattr(state.run.player, "chances"):
+        if not hasattr(state.epoch.player, "chances"):
             raise FbtoolError(
                 f"{self.name} has no formula for the chances of its actions, so it cannot keep a ",
                 Argument("log"),

@@ -15,10 +15,10 @@ from numpy.random import Generator
 from fbtool.errors import Argument, FbtoolError
 from fbtool.kernels.views import viewed
 from fbtool.learners.algorithms.guarded import guard_in
-from fbtool.learners.algorithms.guarded.player import HEARD, Guarded
-from fbtool.learners.algorithms.guarded.policy import inherit
+from fbtool.learners.algorithms.guarded.player import POLICY_INFORMED, Guarded
 from fbtool.learners.compilable import state_arrays
 from fbtool.learners.draws import generator
+from fbtool.learners.driver import Driver
 from fbtool.learners.game import LearnerPlan
 from fbtool.learners.guarded_plugin import ProposalFollower
 from fbtool.learners.holds import Hold
@@ -26,7 +26,6 @@ from fbtool.learners.learner import Learner
 from fbtool.learners.problem import Problem
 from fbtool.learners.records import PROBABILITY
 from fbtool.learners.reported import NodeValues
-from fbtool.learners.turns import Turns
 from fbtool.sparse import Floats
 from fbtool.text import counted, shown
 
@@ -59,17 +58,16 @@ class OpenDecision:
 class Progress:
     """All that changes as an agent plays, apart from the learner's arrays and random stream.
 
-    A run lasts from one start of the learner to the next. The fields' names are keys in a
-    learner file, so renaming one needs a migration in `saved`.
+    The fields' names are keys in a learner file, so renaming one needs a line in `saved`.
     """
 
     horizon: int
-    run_length: int
+    epoch_length: int
     guarantee: float | None
-    """For all the runs so far, without what dropped decisions add."""
+    """For all the epochs so far, without what dropped decisions add."""
     may_continue: bool = True
     """Whether the learner may go straight on past the horizon, if its tuning stays the same."""
-    decided_in_run: int = 0
+    decided_in_epoch: int = 0
     choices: int = 0
     """How many holds it has chosen and wanted the losses of."""
     observed: int = 0
@@ -95,7 +93,7 @@ class Progress:
         return replace(
             self,
             pending=dict(self.pending),
-            holds={key: hold.copy() for key, hold in self.holds.items()},
+            holds={key: replace(hold) for key, hold in self.holds.items()},
             answered=list(self.answered),
         )
 
@@ -107,15 +105,15 @@ class Snapshot(NamedTuple):
     generator: Mapping[str, Any]
 
 
-class Run(NamedTuple):
-    """A started learner."""
+class Epoch(NamedTuple):
+    """A player, from its start until a horizon at which the learner has to start again."""
 
     plan: LearnerPlan
     player: Any
     """As the interpreter reads it quickly. `started` is the same player with NumPy's arrays."""
     started: Any
     guard: Guarded | None
-    turns: Turns
+    driver: Driver
     arrays: dict[str, np.ndarray]
 
 
@@ -128,15 +126,14 @@ class AgentState:
     overrides: Mapping[str, float]
     rng: Generator
     compiles: bool = True
-    run: Run = field(init=False)
+    epoch: Epoch = field(init=False)
     progress: Progress = field(init=False)
-    can_restore: bool = field(init=False, default=True)
     _labels: dict[int, tuple[str, tuple[str, ...]]] = field(init=False, default_factory=dict)
 
     def start(self) -> None:
         horizon = self.problem.analysis.setting.horizon
         plan = self.tuned(horizon)
-        self.run, self.can_restore = self._run_of(plan, horizon), plan.compilable
+        self.epoch = self._new_epoch(plan, horizon)
         self.progress = Progress(horizon, horizon, plan.guarantee)
 
     def tuned(self, length: int) -> LearnerPlan:
@@ -174,7 +171,7 @@ class AgentState:
             chances = self._chances_to_be_seen(action, played) if for_log else None
         progress.pending[decision] = OpenDecision(progress.latest_hold_id, probability, chances)
         hold.undecided -= 1
-        progress.decided_in_run += 1
+        progress.decided_in_epoch += 1
         progress.next_id += 1
         label, sees = self.labels_for(action)
         return Decision(decision, label, probability, sees)
@@ -212,11 +209,11 @@ class AgentState:
             losses = array("d", [math.nan]) * len(self.problem.analysis.graph.sees.row(hold.action))
         else:
             progress.observed += 1
-        if everything and self.run.guard:
-            self.run.guard.inform(*everything)
+        if everything and self.epoch.guard:
+            self.epoch.guard.inform(*everything)
             if hold.rounds == 1 and hold.notes:
                 hold.notes = hold.notes[:]  # A snapshot may share the old array.
-                hold.notes[HEARD] = 1
+                hold.notes[POLICY_INFORMED] = 1
         hold.answer(losses)
         if not hold.unanswered:
             del progress.holds[hold_id]
@@ -225,7 +222,7 @@ class AgentState:
 
     def chances(self) -> Floats | None:
         """Each action's chance in the latest decision."""
-        return self._latest_chances() if self.progress.decided_in_run else None
+        return self._latest_chances() if self.progress.decided_in_epoch else None
 
     def guarantee(self) -> float | None:
         progress, per_drop = self.progress, self.learner.regret_per_drop
@@ -234,10 +231,10 @@ class AgentState:
         return progress.guarantee + progress.dropped * (per_drop or 0)
 
     def likely_guarantee(self) -> float | None:
-        """The sum of the runs' bounds, which holds as often as each of them does."""
+        """The sum of the epochs' bounds, which holds as often as each of them does."""
         if self.guarantee() is None:
             return None
-        end, length, total = self.progress.horizon, self.progress.run_length, 0.0
+        end, length, total = self.progress.horizon, self.progress.epoch_length, 0.0
         while end > 0:
             if (bound := self.tuned(length).likely_guarantee) is None:
                 return None
@@ -245,97 +242,98 @@ class AgentState:
         return total
 
     def overruled(self) -> float | None:
-        player = self.run.started
-        guard = player if isinstance(player, ProposalFollower) else self.run.guard
+        player = self.epoch.started
+        guard = player if isinstance(player, ProposalFollower) else self.epoch.guard
         if guard is None:
             return None
         return float(guard.overruled[0]) / max(self.progress.choices, 1)
 
     def learn_answered(self) -> None:
-        progress, run = self.progress, self.run
+        progress, epoch = self.progress, self.epoch
         progress.answered.reverse()
         while progress.answered:  # Taken off first, so that a plug-in is never shown a loss twice.
             hold = progress.answered.pop()
             assert hold.notes is not None
-            if hold.run_start == progress.horizon - progress.run_length:
-                run.turns.learn(hold.action, hold.rounds, hold.totals(), hold.notes)
-            elif run.guard and not hold.notes[HEARD]:  # The policy outlives the guard's runs.
+            if hold.epoch_start == progress.horizon - progress.epoch_length:
+                epoch.driver.learn(hold.action, hold.rounds, hold.totals(), hold.notes)
+            elif epoch.guard and not hold.notes[POLICY_INFORMED]:
+                # The policy outlives the guard's epochs.
                 seen = self.problem.analysis.graph.sees.row(hold.action).view(np.uint32)
-                run.guard.inform(seen, np.array(hold.totals()) / hold.rounds)
+                epoch.guard.inform(seen, np.array(hold.totals()) / hold.rounds)
 
     def size(self) -> int:
+        """About how many numbers could be copied in the time that a snapshot takes."""
         waiting = len(self.progress.pending) + len(self.progress.answered)
-        return sum(values.size for values in self.run.arrays.values()) + 3000 * waiting
+        return sum(values.size for values in self.epoch.arrays.values()) + 3000 * waiting
 
     def snapshot(self) -> Snapshot:
-        arrays = {name: values.copy() for name, values in self.run.arrays.items()}
-        return Snapshot(self.run.plan, self.progress.copy(), arrays, self.rng.bit_generator.state)
+        arrays = {name: values.copy() for name, values in self.epoch.arrays.items()}
+        return Snapshot(self.epoch.plan, self.progress.copy(), arrays, self.rng.bit_generator.state)
 
     def restore(self, snapshot: Snapshot) -> None:
-        if not hasattr(self, "run") or self.run.plan is not snapshot.plan:
-            self.run = self._run_of(snapshot.plan, snapshot.progress.run_length)
-        for name, values in self.run.arrays.items():
+        if not hasattr(self, "epoch") or self.epoch.plan is not snapshot.plan:
+            self.epoch = self._new_epoch(snapshot.plan, snapshot.progress.epoch_length)
+        for name, values in self.epoch.arrays.items():
             values[...] = np.reshape(snapshot.arrays[name], values.shape)
         self.progress, self.rng.bit_generator.state = snapshot.progress.copy(), snapshot.generator
 
     def twin(self) -> AgentState:
-        # It runs inside a signal handler, which must not wait for a compiler.
+        """Another state that can take these snapshots. A signal handler needs it, uncompiled."""
         return AgentState(self.learner, self.problem, self.overrides, spare_generator(), False)
 
     def _choose(self, proposal: NodeValues | None) -> Hold:
         progress = self.progress
-        if progress.decided_in_run == progress.run_length:
+        if progress.decided_in_epoch == progress.epoch_length:
             self._pass_horizon()
         if progress.latest_is_noted:  # Otherwise its notes would not be those of the draw.
             self.learn_answered()
-            if proposal and self.run.guard:
-                self.run.guard.propose(*proposal)
-        action, rounds, notes = self.run.turns.decide(progress.decided_in_run)
+            if proposal and self.epoch.guard:
+                self.epoch.guard.propose(*proposal)
+        action, rounds, notes = self.epoch.driver.decide(progress.decided_in_epoch)
         progress.latest_is_noted = notes is not None
         progress.choices += notes is not None
-        rounds = min(rounds, progress.run_length - progress.decided_in_run)
-        hold = Hold(action, rounds, notes, progress.horizon - progress.run_length, rounds, rounds)
+        rounds = min(rounds, progress.epoch_length - progress.decided_in_epoch)
+        hold = Hold(action, rounds, notes, progress.horizon - progress.epoch_length, rounds, rounds)
         progress.latest_hold_id, progress.holds[progress.next_id] = progress.next_id, hold
         return hold
 
     def _pass_horizon(self) -> None:
-        """Add twice as many rounds as last time, to this run if its tuning allows."""
+        """Add twice as many rounds as last time, to this epoch if its tuning allows."""
         progress = self.progress
         added = progress.horizon + self.problem.analysis.setting.horizon
         if progress.may_continue and not self.learner.needs_horizon:
-            longer = self.tuned(progress.run_length + added)
-            if longer.parameters == self.run.plan.parameters:
-                progress.horizon = progress.run_length = progress.run_length + added
+            longer = self.tuned(progress.epoch_length + added)
+            if longer.parameters == self.epoch.plan.parameters:
+                progress.horizon = progress.epoch_length = progress.epoch_length + added
                 progress.guarantee = longer.guarantee
                 return
         plan = self.tuned(added)
-        last, self.run = self.run, self._run_of(plan, added)
-        if isinstance(self.run.started, ProposalFollower):
-            self.run.started.take_over(last.started, self.learner)
-        elif (old := last.guard) and (new := self.run.guard):
-            inherit(new.policy, old.policy, np.arange(self.problem.analysis.graph.node_count))
-            new.overruled[0] = old.overruled[0]
-        progress.horizon, progress.run_length = progress.horizon + added, added
-        progress.decided_in_run, progress.may_continue, progress.latest_is_noted = 0, False, True
-        # The runs' regrets add up, and a restart may cost a switch.
+        last, self.epoch = self.epoch, self._new_epoch(plan, added)
+        if isinstance(self.epoch.started, ProposalFollower):
+            self.epoch.started.take_over(last.started, self.learner)
+        elif self.epoch.guard and last.guard:
+            self.epoch.guard.take_over(last.guard)
+        progress.horizon, progress.epoch_length = progress.horizon + added, added
+        progress.decided_in_epoch, progress.may_continue, progress.latest_is_noted = 0, False, True
+        # The epochs' regrets add up, and a restart may cost a switch.
         if progress.guarantee is not None and plan.guarantee is not None:
             progress.guarantee += plan.guarantee + self.problem.game(added).switching_cost
         else:
             progress.guarantee = None
 
-    def _run_of(self, plan: LearnerPlan, length: int) -> Run:
+    def _new_epoch(self, plan: LearnerPlan, length: int) -> Epoch:
         game = self.problem.game(length)
         starter = plan.prepare(game, plan)
         player = starter(self.rng)
         arrays = state_arrays(player, starter(spare_generator())) if plan.compilable else {}
-        turns = Turns(player, game.graph, self.rng, self.compiles and plan.compilable)
+        driver = Driver(player, game.graph, self.rng, self.compiles and plan.compilable)
         views = viewed(player)
-        return Run(plan, views, player, guard_in(views), turns, arrays)
+        return Epoch(plan, views, player, guard_in(views), driver, arrays)
 
     def _latest_chances(self) -> Floats | None:
-        if not hasattr(self.run.player, "chances"):
+        if not hasattr(self.epoch.player, "chances"):
             return None
-        return self.run.player.chances(self.progress.latest_action, self.progress.latest_elapsed)
+        return self.epoch.player.chances(self.progress.latest_action, self.progress.latest_elapsed)
 
     def _chances_to_be_seen(self, action: int, played: Floats) -> list[float]:
         graph = self.problem.analysis.graph

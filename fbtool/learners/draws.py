@@ -1,4 +1,4 @@
-"""Random streams, and exact draws from a few distributions."""
+"""Random streams, exact draws from a few distributions, and ways to pick an action."""
 
 import functools
 import hashlib
@@ -83,11 +83,22 @@ def uniform_below(count: int, rng: Generator) -> int:
 
 
 @inlined_kernel
-def proportional(weights: Floats, total: float, rng: Generator) -> int:
-    """A place drawn by its weight. For weights that all change in every round."""
-    while True:  # Again only if rounding leaves the point past the end.
-        point = rng.random() * total
-        for place in range(len(weights)):
-            point -= weights[place]
+def action_at(point: float, shares: Floats) -> int:
+    """A draw from the distribution `shares`, given a point that is uniform from 0 to 1."""
+    last_possible = 0
+    for action in range(len(shares)):
+        if shares[action] > 0.0:
+            point, last_possible = point - shares[action], action
             if point < 0.0:
-                return place
+                break
+    return last_possible
+
+
+@inlined_kernel
+def argmin(losses: Floats) -> int:
+    """The first action with the least loss."""
+    best, least = 0, math.inf
+    for action in range(len(losses)):
+        if losses[action] < least:
+            best, least = action, losses[action]
+    return best

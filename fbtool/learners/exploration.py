@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels.arrays import first_above
 from fbtool.learners.compilable import Nodes, compilable
+from fbtool.learners.draws import action_at
 from fbtool.learners.game import LearnerPlan
 from fbtool.sparse import Floats
 
@@ -25,6 +27,17 @@ class Exploration(NamedTuple):
     def pick(self, point: float) -> int:
         """The node at a point that is uniform from 0 to `rate`."""
         return int(self.nodes[first_above(self.ends, point, 0, len(self.nodes) - 1)])
+
+    def draw_mixed(self, shares: Floats, rng: Generator) -> int:
+        """An action from the distribution `mixed_into(shares)`."""
+        point = rng.random()
+        if point < self.rate:
+            return self.pick(point)
+        return action_at((point - self.rate) / (1.0 - self.rate), shares)
+
+    def chance_seen(self, node: int, otherwise: float) -> float:
+        """The node's chance P to be seen, if it has the chance `otherwise` in the other rounds."""
+        return (1.0 - self.rate) * otherwise + self.shown[node]
 
     def mixed_into(self, shares: Floats) -> Floats:
         """The distribution of play, if the other rounds follow `shares`."""

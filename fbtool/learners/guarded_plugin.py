@@ -13,12 +13,12 @@ from numpy.random import Generator
 from fbtool.kernels.views import viewed
 from fbtool.learners.algorithms.guarded import BATCHED_GUARDED, GUARDED, guard_in, guarded_for
 from fbtool.learners.compilable import Nodes
+from fbtool.learners.driver import Driver
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.plugin_learner import PlugInLearner
 from fbtool.learners.problem import Problem
 from fbtool.learners.records import PROBABILITY
-from fbtool.learners.turns import Turns
 from fbtool.sparse import Floats
 
 PREFIX = "guarded:"
@@ -73,15 +73,11 @@ class ProposalFollower:
     """
 
     def __init__(self, proposer: Any, player: Any, game: Game, rng: Generator) -> None:
-        self._proposer, self._turns = proposer, Turns(player, game.graph, rng, compiles=True)
+        self._proposer, self._driver = proposer, Driver(player, game.graph, rng, compiles=True)
         self._player = viewed(player)
         self._guard: Any = guard_in(self._player)
         self._records: dict[int, tuple[int, array[float]]] = {}
-        self._serial = 0
-
-    @property
-    def overruled(self) -> Floats:
-        return self._guard.overruled
+        self._serial, self.overruled = 0, self._guard.overruled
 
     def take_over(self, old: ProposalFollower, learner: Learner) -> None:
         """Go on past the horizon, with the old plug-in unless that is tuned to a horizon."""
@@ -93,7 +89,7 @@ class ProposalFollower:
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         if t % self._guard.fallback.batch == 0:
             self._guard.propose([self._proposer.act(t, rng)[0]], [1.0])
-        action, rounds, notes = self._turns.decide(t)
+        action, rounds, notes = self._driver.decide(t)
         if notes is not None:
             self._serial += 1
             self._records[self._serial] = action, notes
@@ -105,7 +101,7 @@ class ProposalFollower:
 
     def learn(self, rounds: int, seen: Nodes, sums: Floats, notes: Floats, rng: Generator) -> None:
         action, own_notes = self._records.pop(int(notes[_SERIAL]))
-        self._turns.learn(action, rounds, array("d", sums[: len(seen)]), own_notes)
+        self._driver.learn(action, rounds, array("d", sums[: len(seen)]), own_notes)
         arrived = [place for place in range(len(seen)) if not math.isnan(sums[place])]
         nodes, totals = [seen[place] for place in arrived], [sums[place] for place in arrived]
         self._proposer.observe(rounds, nodes, totals, rng)

@@ -20,11 +20,11 @@ _WORK_PER_LOSS = 5
 
 
 @kernel
-def hear_rounds(policy: LeaderPolicy, starts: Counts, nodes: Nodes, losses: Floats) -> None:
+def record_rounds(policy: LeaderPolicy, starts: Counts, nodes: Nodes, losses: Floats) -> None:
     """Round r saw the nodes from place `starts[r]` up to `starts[r + 1]`."""
     for place in range(len(starts) - 1):
         first, end = starts[place], starts[place + 1]
-        policy.hear(nodes[first:end], losses[first:end], 1.0)
+        policy.record_round(nodes[first:end], losses[first:end], 1.0)
 
 
 def learn_from_data(policy: LeaderPolicy, data: Any, graph: FeedbackGraph, units: Units) -> None:
@@ -44,15 +44,15 @@ def learn_from_data(policy: LeaderPolicy, data: Any, graph: FeedbackGraph, units
         table = table_from(data, graph, units, lambda note: None)
         nodes, losses = np.tile(np.arange(graph.node_count), len(table)), table.ravel()
         starts = np.arange(len(table) + 1) * graph.node_count
-    hear = quickest(hear_rounds, _WORK_PER_LOSS * len(losses), Budget())
-    hear(policy, starts.astype(np.int64), nodes.astype(np.uint32), np.array(losses))
+    record = quickest(record_rounds, _WORK_PER_LOSS * len(losses), Budget())
+    record(policy, starts.astype(np.int64), nodes.astype(np.uint32), np.array(losses))
 
 
 def learn_from_agent(
     policy: LeaderPolicy, graph: FeedbackGraph, units: Units, old: AgentState, old_units: Units
 ) -> None:
     """Actions are matched by label. `old` is a copy, and is changed."""
-    if old.run.guard is None:
+    if old.epoch.guard is None:
         raise FbtoolError(
             f"{old.learner.name} keeps no means of the losses to pass on; give its log as ",
             Argument("history"),
@@ -67,7 +67,7 @@ def learn_from_agent(
     if places.max() < 0:
         raise FbtoolError("the agent that is given as history has none of this graph's actions")
     old.learn_answered()
-    inherit(policy, old.run.guard.policy, places)
+    inherit(policy, old.epoch.guard.policy, places)
 
 
 def _require_same_noun(what: str, rewards: bool, units: Units) -> None:

@@ -17,8 +17,8 @@ class Hold:
     rounds: int
     notes: array[float] | None
     """The learner's notes, as `records` describes them; None if it does not want these losses."""
-    run_start: int
-    """The round at which the learner that chose it was started, or last started again."""
+    epoch_start: int
+    """The round at which the player that chose it was started."""
     undecided: int
     """How many of its rounds have yet to be handed out as decisions."""
     unanswered: int
@@ -50,7 +50,3 @@ class Hold:
             return self.sums
         pairs = zip(self.sums, self.counts, strict=True)
         return array("d", [sum_ * (self.rounds / n) if n else math.nan for sum_, n in pairs])
-
-    def copy(self) -> Hold:
-        counters = self.run_start, self.undecided, self.unanswered
-        return Hold(self.action, self.rounds, self.notes, *counters, self.sums, self.counts)

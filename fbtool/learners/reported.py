@@ -20,41 +20,46 @@ _SUM_TOLERANCE = 1e-4
 
 
 def reported_values(
-    given: Any, action: str, labels: tuple[str, ...], graph: FeedbackGraph, units: Units
-) -> "array[float]":
+    given: Any,
+    action: str,
+    labels: tuple[str, ...],
+    graph: FeedbackGraph,
+    units: Units,
+    allows_more: bool,
+) -> "tuple[array[float], NodeValues | None]":
     """The values of the nodes with these labels, which `action` sees, in their order.
 
-    A value may be left out only if its edge is uncertain. It is then NaN.
+    A value may be left out only if its edge is uncertain. It is then NaN. If other nodes' values
+    are allowed and given, the second result has all the values, as losses from 0 to 1.
     """
-    try:  # The usual case first, as it is ten times faster.
-        values = array("d", map(given.get, labels))
-        low, high, is_plain = units.low, units.high, len(given) == len(values)
-        for value in values:
-            if not low <= value <= high:
-                is_plain = False
-        if is_plain:
-            return values
-    except (AttributeError, *_NO_NUMBER):
-        pass
+    if (values := _exactly(given, labels, units)) is not None:
+        return values, None
     found = _by_label(given, graph, units)
-    sees = f"{shown(action)} sees {label_set(labels) if labels else 'nothing'}"
-    for label in found.keys() - labels:
-        raise FbtoolError(f"the {units.noun} of {shown(str(label))} is one too many: {sees}")
+
+    def refusal(label: str, fault: str) -> FbtoolError:
+        sees = f"{shown(action)} sees {label_set(labels) if labels else 'nothing'}"
+        return FbtoolError(f"the {units.noun} of {shown(label)} is {fault}: {sees}")
+
+    if (others := found.keys() - labels) and not allows_more:
+        raise refusal(min(others), "one too many")
     for node in labels:
         if node not in found and graph.probability(graph.index(action), graph.index(node)) == 1:
-            raise FbtoolError(f"the {units.noun} of {shown(node)} is missing: {sees}")
-    return array("d", [found.get(label, math.nan) for label in labels])
+            raise refusal(node, "missing")
+    everything = [*map(graph.index, found)], [*map(units.as_loss, found.values())]
+    values = array("d", [found.get(label, math.nan) for label in labels])
+    return values, everything if others else None
 
 
-def with_side_values(
-    given: Any, labels: tuple[str, ...], graph: FeedbackGraph, units: Units
-) -> tuple[Any, NodeValues | None]:
-    """The values that the graph promises; and if more were given, all of them as losses."""
-    found = _by_label(given, graph, units)
-    promised = {label: found[label] for label in labels if label in found}
-    if len(promised) == len(found):
-        return promised, None
-    return promised, ([*map(graph.index, found)], [*map(units.as_loss, found.values())])
+def _exactly(given: Any, labels: tuple[str, ...], units: Units) -> "array[float] | None":
+    """The values if `given` has a valid one for just these labels. This is ten times faster."""
+    try:
+        values = array("d", map(given.get, labels))
+    except (AttributeError, *_NO_NUMBER):
+        return None
+    for value in values:
+        if not units.low <= value <= units.high:
+            return None
+    return values if len(given) == len(values) else None
 
 
 def proposed(proposal: Any, graph: FeedbackGraph) -> NodeValues:
@@ -79,12 +84,12 @@ def proposed(proposal: Any, graph: FeedbackGraph) -> NodeValues:
     return [graph.index(label) for label, _ in pairs], [float(one) / total for _, one in pairs]
 
 
-def _by_label(given: Any, graph: FeedbackGraph, units: Units) -> dict[Hashable, float]:
+def _by_label(given: Any, graph: FeedbackGraph, units: Units) -> dict[str, float]:
     if not hasattr(given, "items"):
         raise FbtoolError(
             Argument("losses"), f" maps labels to numbers, and is no {type(given).__name__}"
         )
-    found: dict[Hashable, float] = {}
+    found: dict[str, float] = {}
     for key, value in given.items():
         label = graph.label(graph.index(key))
         if label in found:
@@ -99,7 +104,7 @@ def _by_label(given: Any, graph: FeedbackGraph, units: Units) -> dict[Hashable, 
 
 
 def _is_in_range(value: Any, units: Units) -> bool:
-    """By the same rule as the usual case: a number of any type, and no text."""
+    """By the same rule as `_exactly`: a number of any type, and no text."""
     with contextlib.suppress(*_NO_NUMBER):
         return units.low <= array("d", [value])[0] <= units.high
     return False

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
 import math
 import os
 from array import array
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -32,6 +31,7 @@ from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.game import LearnerPlan
 from fbtool.learners.holds import Hold
 from fbtool.learners.problem import Problem
+from fbtool.learners.records import notes_length
 from fbtool.structure.stored import numbers_of, structure_from
 from fbtool.text import printable
 from fbtool.units import Units
@@ -42,7 +42,14 @@ FORMAT, VERSION = "fbtool-learner", 2
 File: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 Document: TypeAlias = Mapping[str, Any]
 
-_ARRAYS_OF_A_HOLD = ("notes", "sums", "counts")
+Record = TypeVar("Record", Progress, OpenDecision, Hold)
+
+_KEYS = {
+    "epoch_length": "run_length",
+    "decided_in_epoch": "decided_in_run",
+    "epoch_start": "run_start",
+}
+"""The key in a file of each field that has since been renamed."""
 
 
 def document_of(state: AgentState, snapshot: Snapshot, units: Units) -> dict[str, Any]:
@@ -60,10 +67,10 @@ def document_of(state: AgentState, snapshot: Snapshot, units: Units) -> dict[str
         "exploration": {"nodes": plan.exploration, "weights": plan.exploration_weights},
         "generator": snapshot.generator,
         "progress": {
-            **flattened(progress, without=("pending", "holds", "answered")),
-            "pending": [{"id": key, **flattened(one)} for key, one in progress.pending.items()],
-            "holds": {key: _hold_json(hold) for key, hold in progress.holds.items()},
-            "answered": [_hold_json(hold) for hold in progress.answered],
+            **_json_of(progress),
+            "pending": [{"id": key, **_json_of(one)} for key, one in progress.pending.items()],
+            "holds": {key: _json_of(hold) for key, hold in progress.holds.items()},
+            "answered": [_json_of(hold) for hold in progress.answered],
         },
         "state": snapshot.arrays,
     }
@@ -100,15 +107,12 @@ def state_in(document: Document) -> tuple[AgentState, Units]:
     )
     stored = document["progress"]
     progress = replace(
-        Progress(**stored),
-        pending={
-            one["id"]: OpenDecision(one["hold_id"], one["probability"], one["chances"])
-            for one in stored["pending"]
-        },
-        holds={int(key): _hold_from(hold) for key, hold in stored["holds"].items()},
-        answered=[_hold_from(hold) for hold in stored["answered"]],
+        _record_in(stored, Progress),
+        pending={one["id"]: _record_in(one, OpenDecision) for one in stored["pending"]},
+        holds={int(key): _hold_in(hold) for key, hold in stored["holds"].items()},
+        answered=[_hold_in(hold) for hold in stored["answered"]],
     )
-    state.restore(Snapshot(plan, progress, document["state"], document["generator"]))
+    state.restore(Snapshot(plan, progress, _arrays_in(document), document["generator"]))
     return state, Units(**document["units"])
 
 
@@ -119,7 +123,10 @@ def write(file: File, document: Document) -> None:
             opened.write(text.encode())
         return
     try:
-        file.write(text.encode() if _is_binary(file) else text)  # type: ignore[arg-type]
+        try:
+            file.write(text)  # type: ignore[arg-type]
+        except TypeError:  # Wrappers, such as `tempfile`'s, have no other way to say "binary".
+            file.write(text.encode())  # type: ignore[arg-type]
     except (AttributeError, OSError, ValueError) as error:
         raise FbtoolError(f"cannot write to {printable(name_of(file))}: {error}") from None
 
@@ -140,30 +147,40 @@ def name_of(file: File) -> str:
     return str(file if is_path else getattr(file, "name", "the open file"))
 
 
-def _is_binary(file: Any) -> bool:
-    """Wrappers, such as `tempfile`'s, are of no `io` class, but only text refuses bytes."""
-    with contextlib.suppress(TypeError):
-        file.write(b"")
-        return True
-    return False
-
-
-def _hold_json(hold: Hold) -> dict[str, Any]:
+def _json_of(record: Record) -> dict[str, Any]:
     """A loss that did not arrive is null, as JSON has no NaN."""
-    stored = flattened(hold)
-    for name in _ARRAYS_OF_A_HOLD:
-        if stored[name] is not None:
-            stored[name] = [None if math.isnan(value) else value for value in stored[name]]
+    stored = {}
+    for field in fields(record):
+        if isinstance(value := getattr(record, field.name), array):
+            value = [None if math.isnan(number) else number for number in value]
+        stored[_KEYS.get(field.name, field.name)] = value
     return stored
 
 
-def _hold_from(stored: Document) -> Hold:
-    arrays: dict[str, Any] = {
+def _record_in(stored: Document, kind: type[Record]) -> Record:
+    """A field that is newer than the file takes its default."""
+    keys = {field.name: _KEYS.get(field.name, field.name) for field in fields(kind)}
+    return kind(**{name: stored[key] for name, key in keys.items() if key in stored})
+
+
+def _hold_in(stored: Document) -> Hold:
+    arrays = {
         name: array("d", [math.nan if value is None else value for value in stored[name]])
-        for name in _ARRAYS_OF_A_HOLD
+        for name in ("notes", "sums", "counts")
         if stored[name] is not None
     }
-    return Hold(**{**stored, **arrays})
+    return _record_in({**stored, **arrays}, Hold)
+
+
+def _arrays_in(document: Document) -> dict[str, Any]:
+    """The player's arrays in today's form. Those that it no longer has do no harm."""
+    arrays, count = dict(document["state"]), len(document["graph"]["labels"])
+    arrays.setdefault("redraw", [1.0])  # In version 1, probing Hedge drew afresh for every block.
+    for name in arrays.keys() & {"weights"}:  # They once ended in an unused 0.
+        arrays[name] = arrays[name][:count]
+    if {"estimates", "total"} <= arrays.keys():  # Exp3-IX's weights once had any total.
+        arrays["weights"] = np.divide(arrays["weights"], arrays["total"][0] or 1.0)
+    return arrays
 
 
 def _restore_version_1(state: AgentState, document: Document) -> None:
@@ -182,24 +199,24 @@ def _restore_version_1(state: AgentState, document: Document) -> None:
         length,
         document["guarantee"],
         may_continue=False,
-        decided_in_run=old["played"] + awaits,
+        decided_in_epoch=old["played"] + awaits,
         observed=observed,
         next_id=observed + awaits + 1,
         latest_hold_id=observed - (rounds - left) + 1,
         latest_action=old["action"],
         latest_elapsed=rounds - left - (not awaits) if rounds else 0,
     )
-    arrays = dict(document["state"])
-    if state.learner.name == "probing-hedge":  # It then drew afresh for every block.
-        arrays["redraw"] = [1.0]
-    state.restore(Snapshot(plan, progress, arrays, document["generator"]))
+    state.restore(Snapshot(plan, progress, _arrays_in(document), document["generator"]))
     if not rounds:
         return
     chances, progress = state.chances(), state.progress
     seen = state.problem.analysis.graph.sees.row(old["action"])
     hold = Hold(old["action"], rounds, None, horizon - length, left - awaits, left)
     if old["watching"]:
-        hold.notes = state.run.turns.notes_now(state.run.player, hold.action, viewed(seen))
+        hold.notes = array("d")
+        if hasattr(state.epoch.player, "note"):
+            hold.notes = array("d", [0.0] * notes_length(len(seen)))
+            state.epoch.player.note(hold.action, viewed(seen), hold.notes)
     if left < rounds:
         hold.sums, hold.counts = array("d", old["sums"]), array("d", [rounds - left] * len(seen))
     if left:

@@ -1,7 +1,7 @@
-"""Makes each change to an object happen whole or not at all, whatever thread or signal comes.
+"""Makes each change to an agent happen whole or not at all, whatever thread or signal comes.
 
 Python can raise `KeyboardInterrupt`, or run a signal handler, between any two steps of a change.
-So the object itself is only a working copy. What counts is a snapshot and the list of the changes
+So its `AgentState` is only a working copy. What counts is a snapshot and the list of the changes
 made since, and a change is committed by one `append` to that list. A working copy that is ahead of
 the list is built again from the two. A snapshot for every change would be simpler, but would make
 each round cost as much as the whole graph.
@@ -10,41 +10,28 @@ each round cost as much as the whole graph.
 import contextlib
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, TypeVar
 
 from fbtool.errors import FbtoolError
+from fbtool.learners.agent_state import AgentState
 
 _FEWEST_CHANGES, _NUMBERS_PER_CHANGE = 256, 200
 """A snapshot is renewed after this many changes, or after one for every so many of its numbers."""
 
-
-class Restorable(Protocol):
-    can_restore: bool
-    """If False there are no snapshots, and a change that is cut short stays as it was left."""
-
-    def size(self) -> int:
-        """About how many numbers a snapshot holds."""
-
-    def snapshot(self) -> Any: ...
-
-    def restore(self, snapshot: Any) -> None: ...
-
-    def twin(self) -> Self:
-        """Another object that can take this one's snapshots. It must work in mid-change."""
-
-
-State = TypeVar("State", bound=Restorable)
 Result = TypeVar("Result")
 Change = tuple[Callable[..., Any], tuple[Any, ...]]
 
 
-class Transactions(Generic[State]):
-    """The only way to a state that threads and signal handlers share."""
+class Transactions:
+    """The only way to a state that threads and signal handlers share.
 
-    def __init__(self, state: State) -> None:
+    A plug-in has no snapshots, so a change that is cut short leaves it as it was at that moment.
+    """
+
+    def __init__(self, state: AgentState) -> None:
         self._lock = threading.RLock()
         self._user: int | None = None  # The thread in mid-call. If it calls again, a handler does.
-        self._state = state
+        self._state, self._can_restore = state, state.epoch.plan.compilable
         self._last_begun: Change | None = None
         self._take_snapshot()
 
@@ -78,12 +65,12 @@ class Transactions(Generic[State]):
             self._abandon(change, error)
             raise
 
-    def read(self, reader: Callable[[State], Result]) -> Result:
+    def read(self, reader: Callable[[AgentState], Result]) -> Result:
         """Call `reader` on the state as of the last commit."""
         thread, state = threading.get_ident(), self._state
         if self._user == thread:
             with self._lock:
-                return reader(self._rebuilt(state.twin()) if state.can_restore else state)
+                return reader(self._rebuilt(state.twin()) if self._can_restore else state)
         try:
             with self._lock:
                 self._user = thread
@@ -108,11 +95,11 @@ class Transactions(Generic[State]):
 
     def _repair(self) -> None:
         last = self._committed[1][-1]
-        if self._last_begun is not last and self._state.can_restore:
+        if self._last_begun is not last and self._can_restore:
             self._rebuilt(self._state)
             self._last_begun = last
 
-    def _rebuilt(self, state: State) -> State:
+    def _rebuilt(self, state: AgentState) -> AgentState:
         snapshot, changes = self._committed
         state.restore(snapshot)
         for method, arguments in changes[1:]:
@@ -123,6 +110,6 @@ class Transactions(Generic[State]):
         """The new list starts with the last change, which the snapshot already holds."""
         state = self._state
         self._most_changes = _FEWEST_CHANGES + state.size() // _NUMBERS_PER_CHANGE
-        snapshot = state.snapshot() if state.can_restore else None
+        snapshot = state.snapshot() if self._can_restore else None
         self._committed: tuple[Any, list[Any]] = snapshot, [self._last_begun]
         return self._committed[1]

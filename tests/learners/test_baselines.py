@@ -15,6 +15,7 @@ from fbtool.learners.algorithms.means import _least_cover
 from fbtool.learners.choosing import learner_from
 from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.problem import problem_for
+from fbtool.learners.weights import softmax
 from fbtool.solvers.cover.fractional import fractional_cover
 from learners import papers
 from sim.helpers import largest_z
@@ -210,3 +211,10 @@ def test_epsilon_greedy_explores_alike_on_a_slow_machine(count, monkeypatch):
     minutes = itertools.count(step=60)
     monkeypatch.setattr("fbtool.budget._Clock.now", lambda _: next(minutes))
     assert np.array_equal(_least_cover.__wrapped__(graph), (nodes, z))
+
+
+@pytest.mark.parametrize("rate", [-1.0, 1e-9, 0.3, 1e6])
+def test_softmax_is_as_exact_as_the_manual_says(rate):
+    losses, shares = np.append(np.geomspace(1e-6, 1e4, 200), 0), np.zeros(201)
+    softmax(losses, rate, shares)
+    assert abs(shares - papers.softmax(-rate * losses)).max() < 1e-12

@@ -124,7 +124,7 @@ def test_the_cheap_round_keeps_what_its_proof_needs(family):
     centre, g = agent.tuning.get("centre", 0.5), agent.tuning["g"]
     totals, cheap_rounds = np.zeros(40), 0
     for _ in range(1500):
-        action, state = int(agent.act()), agent._state.read(lambda state: state.run.player)
+        action, state = int(agent.act()), agent._state.read(lambda state: state.epoch.player)
         p, bases = np.array(list(agent.probabilities.values())), np.array(state.bases)
         chances, played = p @ matrix, (p - g / 40) / (1 - g)
         lags = -0.02 * totals - np.log(np.maximum(played, 1e-300))

@@ -14,6 +14,7 @@ from fbtool import sim
 from fbtool.graph import FeedbackGraph
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.algorithms.guarded.mixture import empty_mixture
+from fbtool.learners.algorithms.guarded.player import _IS_SAFE
 from fbtool.learners.algorithms.guarded.policy import inherit, line_through, new_policy
 from fbtool.learners.algorithms.guarded.tallies import Persistence, empty_tallies
 from fbtool.learners.game import Game, LearnerPlan
@@ -36,12 +37,11 @@ def decide(player, matrix, rng, proposal=None):
     """The action, the nodes that it sees, its notes, the distribution, and whether it was safe."""
     if proposal is not None:
         player.propose(np.arange(len(matrix)), proposal)
-    safe_before = player.safe_rounds[0]
     action = player.act(0, rng)[0]
     seen = np.flatnonzero(matrix[action])
     notes = np.zeros(notes_length(len(seen)))
     player.note(action, seen, notes)
-    return action, seen, notes, player.chances(action, 0), player.safe_rounds[0] > safe_before
+    return action, seen, notes, player.chances(action, 0), bool(player.state[_IS_SAFE])
 
 
 def reserve_of(player):
@@ -134,7 +134,7 @@ def test_the_reserve_is_never_negative_with_late_shuffled_and_lost_feedback(
     """Until the first safe round it must also equal that of a ledger which books worst cases."""
     count, rng = len(matrix), np.random.default_rng(seed)
     player = started(matrix, eta, reserve, allowance, delay)
-    ledger, waiting = Ledger(count, eta, reserve, allowance), []
+    ledger, waiting, was_safe = Ledger(count, eta, reserve, allowance), [], False
     for _ in range(150):
         losses, proposal = hostile_round(ledger, rng, kind)
         action, seen, notes, p, is_safe = decide(player, matrix, rng, proposal)
@@ -153,7 +153,7 @@ def test_the_reserve_is_never_negative_with_late_shuffled_and_lost_feedback(
             seen, sums, notes, refund = waiting.pop(rng.integers(len(waiting)))
             player.learn(1, seen, sums, notes, rng)
             ledger.pay(refund, 0)
-        if not player.safe_rounds[0]:
+        if not (was_safe := was_safe or is_safe):
             assert reserve_of(player) == pytest.approx(ledger.reserve, abs=1e-7)
 
 
@@ -204,17 +204,18 @@ def test_decisions_left_open_by_a_safe_stretch_cost_two_each_and_then_teach_only
 
 def test_a_bad_proposal_is_overruled_and_a_good_one_is_followed_again():
     matrix, rng, losses = np.eye(2, dtype=bool), np.random.default_rng(0), np.array([0.2, 0.8])
-    player, shares = started(matrix, 0.05, 20, 0.01), []
+    player, shares, safe_rounds = started(matrix, 0.05, 20, 0.01), [], 0
     for proposed in (1, 0):
         before, others = player.overruled[0], 0
         for _ in range(500):
-            action, seen, notes, _, _ = decide(player, matrix, rng, np.eye(2)[proposed])
+            action, seen, notes, _, is_safe = decide(player, matrix, rng, np.eye(2)[proposed])
+            safe_rounds += is_safe
             player.learn(1, seen, losses[seen], notes, rng)
             others += action != proposed
         assert player.overruled[0] - before == others
         shares.append(others / 500)
     assert shares[0] > 0.75 and shares[1] < 0.05
-    assert player.safe_rounds[0] < 50
+    assert safe_rounds < 50
 
 
 def test_information_moves_the_policy_and_not_the_account():
@@ -249,7 +250,7 @@ def test_gaps_survive_changes_of_leader_and_shared_noise_does_not_hide_them():
         tallies.changes[:] = 0  # With no ageing, the means are the plain ones.
     leaders = set()
     for rounds, row in enumerate(table, 1):
-        policy.hear(np.arange(4), row, 1.0)
+        policy.record_round(np.arange(4), row, 1.0)
         policy.persistence.sums[:] = 0
         policy.advise(mixture)
         means = table[:rounds].mean(axis=0)
@@ -264,8 +265,8 @@ def test_a_gap_is_found_from_steps_between_actions_that_were_never_seen_together
     rng, graph, order = np.random.default_rng(0), fbtool.generate("bandit", 3), np.arange(3)
     policy = new_policy(graph, line_through(order))
     for day in 0.6 * rng.random(200):
-        policy.hear(order[:2], day + 0.1 + np.array([0, 0.02]), 1.0)
-        policy.hear(order[1:], day + np.array([0.02, 0.05]), 1.0)
+        policy.record_round(order[:2], day + 0.1 + np.array([0, 0.02]), 1.0)
+        policy.record_round(order[1:], day + np.array([0.02, 0.05]), 1.0)
     policy.advise(empty_mixture(graph, order))
     assert policy.gaps == pytest.approx([0, 0.02, 0.05])
 
@@ -273,7 +274,7 @@ def test_a_gap_is_found_from_steps_between_actions_that_were_never_seen_together
 def test_a_step_is_inherited_only_where_the_same_action_still_comes_before():
     old = new_policy(fbtool.generate("bandit", 3), line_through(np.arange(3)))
     new = new_policy(fbtool.generate("bandit", 4), line_through(np.arange(4)))
-    old.hear(np.arange(3), np.array([0.1, 0.3, 0.7]), 1.0)
+    old.record_round(np.arange(3), np.array([0.1, 0.3, 0.7]), 1.0)
     inherit(new, old, places=np.array([0, -1, 1, 2]))
     assert [new.losses.pooled(node)[0] for node in range(4)] == [1, 0, 1, 1]
     assert [new.steps.pooled(node)[0] for node in (1, 2, 3)] == [0, 0, 1]

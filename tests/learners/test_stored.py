@@ -19,7 +19,7 @@ def later_actions():
 
 
 def player_of(agent):
-    return agent._state.read(lambda state: state.run.player)
+    return agent._state.read(lambda state: state.epoch.player)
 
 
 def play(agent, rounds):

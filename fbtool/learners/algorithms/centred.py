@@ -7,7 +7,7 @@ now and then, and in between a round touches just the nodes seen and the nodes t
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -24,10 +24,11 @@ from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
-from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
+from fbtool.learners.neighbours import Neighbours, in_neighbours, out_neighbours
 from fbtool.learners.parameters import BATCH, FAINT, RATE, SPLIT, Parameter, exploration_rate
 from fbtool.learners.records import BASE, CHANCE, PROBABILITY
+from fbtool.learners.weights import UNDERFLOW
 from fbtool.sparse import Floats
 
 _LEAST_CHANCE = 1e-280
@@ -35,8 +36,6 @@ _OWN_PLACE = 3
 """In the notes: where the action itself stands among the nodes that it sees."""
 _REFRESH_WORK = 20
 """For each node, whose weight and base take an exponential or two."""
-_UNDERFLOW = 600.0
-"""A weight below exp(−this) is played as 0, which spares slow arithmetic on denormals."""
 
 
 @inlined_kernel
@@ -45,6 +44,21 @@ def base(y: float) -> float:
     if y < 0.25:
         return 0.5 - y * (1 / 24 - y * y * (1 / 2880 - y * y * (1 / 181440)))
     return math.log(y if y > 40 else y / -math.expm1(-y)) / y
+
+
+@inlined_kernel
+def heavy_node(loopless: Nodes, weights: Floats, total: float) -> int:
+    """The one of these nodes that holds over 2/3 of the total weight, or −1 if none does."""
+    for node in loopless:
+        if 3.0 * weights[node] > 2.0 * total:
+            return int(node)
+    return -1
+
+
+def loopless_nodes(graph: FeedbackGraph, parameters: Mapping[str, float]) -> Nodes:
+    """The nodes that can be the `heavy_node`. There are none unless the tuning has a `split`."""
+    is_loopless = graph.loop_probabilities <= parameters.get("faint", 0)
+    return np.flatnonzero(is_loopless & ("split" in parameters)).astype(np.uint32)
 
 
 @compilable
@@ -60,12 +74,8 @@ class Centred(NamedTuple):
     split: float
     loopless: Nodes
     """The nodes whose estimate becomes the shift while they hold over 2/3 of the weight."""
-    out_starts: Counts
-    out_nodes: Nodes
-    out_probabilities: Floats
-    in_starts: Counts
-    in_nodes: Nodes
-    in_probabilities: Floats
+    sees: Neighbours
+    seen_by: Neighbours
     exponents: Floats
     """A node's true exponent is this, plus its drift for `age` rounds."""
     tree: Floats
@@ -81,7 +91,7 @@ class Centred(NamedTuple):
 
     @property
     def step_work(self) -> int:
-        return (_REFRESH_WORK * len(self.bases) + len(self.in_nodes)) // self.period
+        return (_REFRESH_WORK * len(self.bases) + len(self.seen_by.nodes)) // self.period
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         if self.stale[0]:
@@ -132,8 +142,8 @@ class Centred(NamedTuple):
             while place:
                 tree[place] += change
                 place >>= 1
-            for edge in range(self.out_starts[node], self.out_starts[node + 1]):
-                other, part = self.out_nodes[edge], edge_chance(self.out_probabilities, edge)
+            for edge in range(self.sees.starts[node], self.sees.starts[node + 1]):
+                other, part = self.sees.nodes[edge], self.sees.edge_chance(edge)
                 weight = watched[other] = max(watched[other] + change * part, 0.0)
                 chance = scale * weight + self.exploration.shown[other] + _LEAST_CHANCE
                 new = 2.0 * centre * base(step / chance)
@@ -151,25 +161,17 @@ class Centred(NamedTuple):
                 least = exponent
         for node in range(count):
             exponent = exponents[node] = exponents[node] - least
-            tree[count + node] = math.exp(-exponent) if exponent < _UNDERFLOW else 0.0
+            tree[count + node] = math.exp(-exponent) if exponent < UNDERFLOW else 0.0
         for place in range(count - 1, 0, -1):
             tree[place] = tree[2 * place] + tree[2 * place + 1]
-        heavy = -1
-        for node in self.loopless:
-            if 3.0 * tree[count + node] > 2.0 * tree[1]:
-                heavy = int(node)
+        weights = tree[count:]
+        heavy = heavy_node(self.loopless, weights, tree[1])
         self.age[0], self.stale[0], self.ceiling[0] = 0, 0, tree[1] * self.band
         scale = (1.0 - self.exploration.rate) / self.ceiling[0]
         step = 2.0 * centre * self.rate / (1.0 if heavy < 0 else self.split)
-        watched, shown, starts = self.watched, self.exploration.shown, self.in_starts
-        sources, edge = self.in_nodes, 0
         for node in range(count):
-            weight, end = 0.0, starts[node + 1]
-            while edge < end:
-                weight += tree[count + sources[edge]] * edge_chance(self.in_probabilities, edge)
-                edge += 1
-            watched[node] = weight
-            chance = scale * weight + shown[node] + _LEAST_CHANCE
+            weight = self.watched[node] = self.seen_by.weight_around(node, weights)
+            chance = scale * weight + self.exploration.shown[node] + _LEAST_CHANCE
             if node == heavy:
                 bases[node] = 1.0 - base(self.rate / (1.0 - self.split) / chance)
             else:
@@ -232,15 +234,9 @@ def prepare(game: Game, plan: LearnerPlan) -> Callable[[Generator], Centred]:
         1 + int(min(2 * slack / rate, 1e9)),
         math.exp(slack),
         float(given.get("split", 0.5)),
-        np.flatnonzero((graph.loop_probabilities <= given.get("faint", 0)) & shifts).astype(
-            np.uint32
-        ),
-        graph.sees.starts,
-        graph.sees.indices.view(np.uint32),
-        kernel_probabilities(graph.probabilities),
-        graph.seen_by.starts,
-        graph.seen_by.indices.view(np.uint32),
-        kernel_probabilities(graph.seen_by_probabilities),
+        loopless_nodes(graph, given),
+        out_neighbours(graph),
+        in_neighbours(graph),
     )
     return lambda rng: Centred(
         *shared,
@@ -295,14 +291,12 @@ CENTRED = Learner(
     regret_per_drop=1,
     uncertain_edges=True,
 )
-BATCHED_CENTRED = Learner(
-    "batched-centred",
-    "batched centred exponential weights",
-    prepare_batched,
-    (BATCH, *_PARAMETERS),
-    needs.observability,
+BATCHED_CENTRED = replace(
+    CENTRED,
+    name="batched-centred",
+    title="batched centred exponential weights",
+    prepare=prepare_batched,
+    parameters=(BATCH, *_PARAMETERS),
     source=Source(sources.FBTOOL, "batched centred exponential weights"),
-    late_feedback=True,
     regret_per_drop=2,
-    uncertain_edges=True,
 )

@@ -4,7 +4,6 @@ When the distribution moves from p to p′, the action i is kept with chance min
 Otherwise the next is drawn in proportion to what each action gained. So it is distributed as p′.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +11,13 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.kernels.arrays import least_of
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
-from fbtool.learners.draws import certain
+from fbtool.learners.draws import action_at, certain
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import RATE
+from fbtool.learners.weights import softmax
 from fbtool.sparse import Floats
 
 
@@ -26,7 +25,7 @@ from fbtool.sparse import Floats
 class CoupledHedge(NamedTuple):
     rate: float
     exponents: Floats
-    """η times each action's total loss, less the least of those."""
+    """η times each action's total loss."""
     distribution: Floats
     """Hedge's distribution at the latest `act`. Before the first, it is all on action 0."""
     transition: Floats
@@ -39,24 +38,16 @@ class CoupledHedge(NamedTuple):
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         self.couple_to_new_weights()
-        point = rng.random()
-        for node in range(len(self.transition)):
-            if point >= 0.0 and self.transition[node] > 0.0:
-                self.held[0] = node
-            point -= self.transition[node]
+        self.held[0] = action_at(rng.random(), self.transition)
         return self.held[0], 1, True
 
     def couple_to_new_weights(self) -> None:
-        exponents, distribution, transition = self.exponents, self.distribution, self.transition
-        held, count = self.held[0], len(exponents)
-        least, total, gained = least_of(exponents), 0.0, 0.0
+        distribution, transition = self.distribution, self.transition
+        held, count, gained = self.held[0], len(distribution), 0.0
+        softmax(self.exponents, 1.0, transition)
+        kept = min(1.0, transition[held] / distribution[held])
         for node in range(count):
-            exponents[node] -= least
-            transition[node] = math.exp(-exponents[node])
-            total += transition[node]
-        kept = min(1.0, transition[held] / total / distribution[held])
-        for node in range(count):
-            share = transition[node] / total
+            share = transition[node]
             transition[node], distribution[node] = max(share - distribution[node], 0.0), share
             gained += transition[node]
         for node in range(count):

@@ -3,6 +3,7 @@
 Without exploration it is Exp3-SET, and on its own loss alone Exp3.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,8 @@ from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, count
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
-from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
+from fbtool.learners.neighbours import Watchers, watchers_in
 from fbtool.learners.parameters import BATCH, RATE, exploration_rate
 from fbtool.learners.records import CHANCE, PROBABILITY
 from fbtool.learners.weights import Weights, equal_weights
@@ -32,7 +33,7 @@ class Exp3G(NamedTuple):
     rate: float
     batch: int
     exploration: Exploration
-    watchers: InNeighbours
+    watchers: Watchers
     weights: Weights
     losers: Scratch[Nodes]
     amounts: Scratch[Floats]
@@ -94,7 +95,7 @@ def prepare(game: Game, plan: LearnerPlan, ignores_edges: bool = False) -> Start
     count, batch = game.actions, int(plan.parameters.get("tau", 1))
     graph = game.graph.held_for(batch)
     exploration = exploration_for(graph, plan, plan.parameters.get("g", 0.0))
-    watchers = in_neighbours(graph, ignores_edges)
+    watchers = watchers_in(graph, ignores_edges)
     return lambda rng: Exp3G(
         float(plan.parameters["eta"]),
         batch,
@@ -116,21 +117,13 @@ EXP3G = Learner(
     late_feedback=True,
     uncertain_edges=True,
 )
-BATCHED_EXP3G = Learner(
-    "batched-exp3g",
-    "mini-batched Exp3.G",
-    prepare,
-    (BATCH, *EXP3G.parameters),
+BATCHED_EXP3G = replace(
+    EXP3G,
+    name="batched-exp3g",
+    title="mini-batched Exp3.G",
+    parameters=(BATCH, *EXP3G.parameters),
     source=Source(sources.FENG_LOH, "Algorithm 1"),
-    late_feedback=True,
-    uncertain_edges=True,
 )
-EXP3_SET = Learner(
-    "exp3-set",
-    "Exp3-SET",
-    prepare,
-    (RATE,),
-    source=Source(sources.ALON_SET),
-    late_feedback=True,
-    uncertain_edges=True,
+EXP3_SET = replace(
+    EXP3G, name="exp3-set", title="Exp3-SET", parameters=(RATE,), source=Source(sources.ALON_SET)
 )

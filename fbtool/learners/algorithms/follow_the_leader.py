@@ -13,7 +13,7 @@ from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.learners import needs
 from fbtool.learners.algorithms.means import Means, no_means
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
-from fbtool.learners.draws import certain
+from fbtool.learners.draws import argmin, certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
@@ -32,16 +32,9 @@ class FollowTheLeader(NamedTuple):
     round: Counts
     step_work: int
 
-    def least_mean_action(self) -> int:
-        values, best = self.means.values, 0
-        for node in range(len(values)):
-            if values[node] < values[best]:
-                best = node
-        return best
-
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         self.round[0] = t
-        leader, exploration = self.least_mean_action(), self.exploration
+        leader, exploration = argmin(self.means.values), self.exploration
         if self.sees_all[leader]:
             return leader, 1, True
         if t < self.opening_rounds:
@@ -54,7 +47,7 @@ class FollowTheLeader(NamedTuple):
             self.means.note_loss(seen[place], sums[place])
 
     def chances(self, action: int, elapsed: int) -> Floats:
-        leader, count = self.least_mean_action(), len(self.sees_all)
+        leader, count = argmin(self.means.values), len(self.sees_all)
         if self.sees_all[leader] or self.round[0] < self.opening_rounds:
             return certain(action, count)
         return self.exploration.mixed_into(certain(leader, count))

@@ -33,7 +33,7 @@ _NEXT, _LATEST = range(2)
 @compilable
 class Forecaster(NamedTuple):
     hazard: float
-    lookouts: Exploration
+    exploration: Exploration
     """The actions to play in order to see losses; none, to play the held one."""
     rates: Floats
     """For each node, η over the chance that a round shows its loss."""
@@ -55,10 +55,10 @@ class Forecaster(NamedTuple):
             self.held[0] = self.weights.draw(rng)
         rest = 0 if self.rested[0] else failures(self.hazard, rng)
         self.rested[0] = int(rest > 0)
-        self.holding[0] = int(rest > 0 or len(self.lookouts.nodes) == 0)
+        self.holding[0] = int(rest > 0 or len(self.exploration.nodes) == 0)
         if self.holding[0]:
             return self.held[0], max(rest, 1), rest == 0
-        return self.lookouts.pick(self.lookouts.rate * rng.random()), 1, True
+        return self.exploration.pick(self.exploration.rate * rng.random()), 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         held, own = self.held[0], 0.0
@@ -73,7 +73,7 @@ class Forecaster(NamedTuple):
     def chances(self, action: int, elapsed: int) -> Floats:
         redraw = 0.0 if elapsed else self.redraw[_LATEST]
         kept = certain(action if elapsed else self.previous[0], len(self.rates))
-        return self.lookouts.mixed_into(redraw * self.weights.shares() + (1 - redraw) * kept)
+        return self.exploration.mixed_into(redraw * self.weights.shares() + (1 - redraw) * kept)
 
 
 def _redrawing(game: Game, plan: LearnerPlan) -> Starter:
@@ -91,13 +91,13 @@ def _lazy_exploration(game: Game, plan: LearnerPlan) -> Starter:
 
 
 def _forecasters(game: Game, plan: LearnerPlan, chance: float, sticky: bool) -> Starter:
-    count, looks_away = game.actions, len(plan.exploration) > 0
-    lookouts = exploration_for(game.graph, plan, chance if looks_away else 0.0)
-    shown = lookouts.shown if looks_away else np.full(count, chance)
+    count, explores = game.actions, len(plan.exploration) > 0
+    exploration = exploration_for(game.graph, plan, chance if explores else 0.0)
+    shown = exploration.shown if explores else np.full(count, chance)
     rates = plan.parameters["eta"] / shown if chance else np.zeros(count)
     return lambda rng: Forecaster(
         hazard_of(chance),
-        lookouts,
+        exploration,
         rates,
         sticky,
         equal_weights(count),

@@ -10,6 +10,7 @@ from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.learners import needs
 from fbtool.learners.compilable import Nodes, compilable
+from fbtool.learners.draws import argmin
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import exploration_rate
@@ -25,11 +26,7 @@ class LazyLeader(NamedTuple):
     rounded: Floats
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
-        leader = 0
-        for node in range(len(self.rounded)):
-            if self.rounded[node] < self.rounded[leader]:
-                leader = node
-        return leader, 1, True
+        return argmin(self.rounded), 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         for place in range(len(seen)):

@@ -17,6 +17,7 @@ from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.learner import Learner
+from fbtool.learners.neighbours import Neighbours, in_neighbours
 from fbtool.learners.parameters import Parameter
 from fbtool.sparse import Floats, Ints
 
@@ -28,8 +29,7 @@ class Means(NamedTuple):
     """Each action's mean loss so far, which is 1 until it is seen. Ties go to the first action."""
 
     takes_neighbour: bool
-    in_starts: Counts
-    in_nodes: Nodes
+    seen_by: Neighbours
     counts: Floats
     sums: Floats
     values: Floats
@@ -44,18 +44,15 @@ class Means(NamedTuple):
         if not self.takes_neighbour:
             return chosen
         best, least = np.int64(chosen), math.inf
-        for node in self.in_nodes[self.in_starts[chosen] : self.in_starts[chosen + 1]]:
+        for node in self.seen_by.of(chosen):
             if self.values[node] < least:
                 best, least = np.int64(node), self.values[node]
         return int(best)
 
 
 def no_means(game: Game, takes_neighbour: bool) -> Means:
-    count, lists = game.actions, game.graph.seen_by
-    nodes = lists.indices.view(np.uint32)
-    return Means(
-        takes_neighbour, lists.starts, nodes, np.zeros(count), np.zeros(count), np.ones(count)
-    )
+    count, seen_by = game.actions, in_neighbours(game.graph)
+    return Means(takes_neighbour, seen_by, np.zeros(count), np.zeros(count), np.ones(count))
 
 
 @compilable

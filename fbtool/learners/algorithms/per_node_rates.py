@@ -16,8 +16,8 @@ from fbtool.learners.algorithms.centred import base
 from fbtool.learners.compilable import Nodes, compilable
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
-from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
+from fbtool.learners.neighbours import Neighbours, in_neighbours
 from fbtool.learners.parameters import RATE, exploration_rate
 from fbtool.sparse import Floats
 from fbtool.structure.node_rates import MOST_NODES, even_weights, node_rates
@@ -30,7 +30,7 @@ _NEWTON_STEPS = 200
 @compilable
 class PerNodeRates(NamedTuple):
     exploration: Exploration
-    watchers: InNeighbours
+    seen_by: Neighbours
     rates: Floats
     offsets: Floats
     log_weights: Floats
@@ -43,20 +43,13 @@ class PerNodeRates(NamedTuple):
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         self.project()
-        point, exploring = rng.random(), self.exploration.rate
-        if point < exploring:
-            return self.exploration.pick(point), 1, True
-        point, node = (point - exploring) / (1.0 - exploring), 0
-        while node + 1 < len(self.shares) and point >= self.shares[node]:
-            point -= self.shares[node]
-            node += 1
-        return node, 1, True
+        return self.exploration.draw_mixed(self.shares, rng), 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         place = 0
         for node in range(len(self.shares)):
-            watched = (1.0 - self.exploration.rate) * self.watchers.weigh(node, self.shares, 1.0)
-            chance = watched + self.exploration.shown[node] + _LEAST_CHANCE
+            watched = self.seen_by.weight_around(node, self.shares)
+            chance = self.exploration.chance_seen(node, watched) + _LEAST_CHANCE
             estimate = base(self.rates[node] / chance)
             if place < len(seen) and seen[place] == node:
                 estimate += (sums[place] - estimate) / chance

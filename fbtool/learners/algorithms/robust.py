@@ -16,12 +16,14 @@ from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.kernels import inlined_kernel
 from fbtool.learners import needs
-from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable
+from fbtool.learners.algorithms.centred import heavy_node, loopless_nodes
+from fbtool.learners.compilable import Nodes, Scratch, compilable
 from fbtool.learners.exploration import Exploration, exploration_for
 from fbtool.learners.game import Game, LearnerPlan, Starter
-from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
 from fbtool.learners.learner import Learner
+from fbtool.learners.neighbours import Neighbours, in_neighbours
 from fbtool.learners.parameters import FAINT, RATE, SPLIT, exploration_rate
+from fbtool.learners.weights import softmax
 from fbtool.sparse import Floats
 
 _LEAST_CHANCE = 1e-100
@@ -50,85 +52,50 @@ class Robust(NamedTuple):
     loopless: Nodes
     """The nodes that are treated apart while they hold over 2/3 of the weight."""
     exploration: Exploration
-    in_starts: Counts
-    in_nodes: Nodes
-    in_probabilities: Floats
+    seen_by: Neighbours
     log_weights: Floats
-    weights: Scratch[Floats]
-    """They sum to 1."""
-    seen_chances: Scratch[Floats]
+    shares: Scratch[Floats]
 
     @property
     def step_work(self) -> int:
-        return _NODE_WORK * len(self.weights) + len(self.in_nodes)
+        return _NODE_WORK * len(self.shares) + len(self.seen_by.nodes)
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
-        point, exploring = rng.random(), self.exploration.rate
-        if point < exploring:
-            return self.exploration.pick(point), 1, True
-        self.normalise()
-        point, node = (point - exploring) / (1.0 - exploring), 0
-        while node + 1 < len(self.weights) and point >= self.weights[node]:
-            point -= self.weights[node]
-            node += 1
-        return node, 1, True
+        return self.exploration.draw_mixed(self.current_shares(), rng), 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        self.normalise()  # A learner that was loaded after `act` has only its log weights.
-        weights, chances, heavy = self.weights, self.seen_chances, -1
-        for node in self.loopless:
-            if 3.0 * weights[node] > 2.0:
-                heavy = int(node)
-        part = 1.0 if heavy < 0 else self.split
-        rate, heavy_part = self.rate / part, 1.0 - self.split
-        for node in range(len(weights)):
-            watched = 0.0
-            for edge in range(self.in_starts[node], self.in_starts[node + 1]):
-                watched += weights[self.in_nodes[edge]] * edge_chance(self.in_probabilities, edge)
-            chance = (1.0 - self.exploration.rate) * watched + self.exploration.shown[node]
-            chance = chances[node] = max(chance, _LEAST_CHANCE)
-            if node == heavy:  # Its update is mirrored: it gains by 1 − ℓ where others lose by ℓ.
-                self.log_weights[node] -= heavy_part * bonus(self.rate / heavy_part, chance)
-            else:
-                self.log_weights[node] += part * bonus(rate, chance)
-        for place in range(len(seen)):
-            node, loss = seen[place], sums[place]
-            if node == heavy:
-                factor = divisor(self.rate / heavy_part, chances[node], 1.0 - loss)
-                self.log_weights[node] += heavy_part * math.log(factor)
-            else:
-                self.log_weights[node] -= part * math.log(divisor(rate, chances[node], loss))
+        shares, place = self.current_shares(), 0
+        heavy = heavy_node(self.loopless, shares, 1.0)
+        for node in range(len(shares)):
+            watched = self.seen_by.weight_around(node, shares)
+            chance = max(self.exploration.chance_seen(node, watched), _LEAST_CHANCE)
+            part = 1.0 if heavy < 0 else 1.0 - self.split if node == heavy else self.split
+            gain = bonus(self.rate / part, chance)
+            if place < len(seen) and seen[place] == node:
+                loss = 1.0 - sums[place] if node == heavy else sums[place]
+                gain -= math.log(divisor(self.rate / part, chance, loss))
+                place += 1
+            # The heavy node's update is mirrored: it gains by 1 − ℓ where others lose by ℓ.
+            self.log_weights[node] += -part * gain if node == heavy else part * gain
 
-    def normalise(self) -> None:
-        largest, total = -math.inf, 0.0
-        for log_weight in self.log_weights:
-            largest = max(largest, log_weight)
-        for node in range(len(self.weights)):
-            self.weights[node] = math.exp(self.log_weights[node] - largest)
-            total += self.weights[node]
-        for node in range(len(self.weights)):
-            self.weights[node] /= total
+    def current_shares(self) -> Floats:
+        softmax(self.log_weights, -1.0, self.shares)
+        return self.shares
 
     def chances(self, action: int, elapsed: int) -> Floats:
-        self.normalise()
-        return self.exploration.mixed_into(np.asarray(self.weights))
+        return self.exploration.mixed_into(np.asarray(self.current_shares()))
 
 
 def _prepare(game: Game, plan: LearnerPlan) -> Starter:
     graph, given = game.graph, plan.parameters
-    is_loopless = graph.loop_probabilities <= given.get("faint", 0)
     shared = (
         float(given["eta"]),
         float(given.get("split", 0.5)),
-        np.flatnonzero(is_loopless & ("split" in given)).astype(np.uint32),
+        loopless_nodes(graph, given),
         exploration_for(graph, plan, given["g"]),
-        graph.seen_by.starts,
-        graph.seen_by.indices.view(np.uint32),
-        kernel_probabilities(graph.seen_by_probabilities),
+        in_neighbours(graph),
     )
-    return lambda rng: Robust(
-        *shared, np.zeros(game.actions), np.zeros(game.actions), np.zeros(game.actions)
-    )
+    return lambda rng: Robust(*shared, np.zeros(game.actions), np.zeros(game.actions))
 
 
 ROBUST = Learner(

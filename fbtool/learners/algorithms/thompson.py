@@ -5,6 +5,7 @@ best so far, which has an exact answer that is nearly always cheaper than the dr
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.kernels import inlined_kernel, kernel
+from fbtool.kernels import kernel
 from fbtool.learners import needs
 from fbtool.learners.algorithms.means import Means, no_means
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
@@ -37,18 +38,24 @@ class Thompson(NamedTuple):
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         counts, first = self.means.counts, self.winner[0]
         winner, best = first, _drawn(self.wins[first], counts[first] - self.wins[first], rng)
-        log_in, log_out, per_in, per_out = _terms(best)
+        log_best, log_rest = math.log(best), math.log(1.0 - best)
         for node in range(len(counts)):
-            wins, failures = self.wins[node], counts[node] - self.wins[node]
-            depth = self.log_norms[node] - wins * log_in - failures * log_out
-            steepness, point = failures * per_out - wins * per_in, rng.random()
-            below_exp = 1.0 + depth * (1.0 + depth * (1 / 2 + depth * (1 / 6)))
-            if node == first or point * max(steepness, 0.0) * below_exp > 1.0:
+            wins, failures, point = self.wins[node], counts[node] - self.wins[node], rng.random()
+            if node == first:
                 continue
-            value = _drawn_above(best, wins, failures, depth, steepness, point, rng)
+            # The log density is concave, so it lies under its tangent at `best`, which falls by
+            # `steepness`. The exponential tail under that tangent has the mass density/steepness.
+            density = math.exp(wins * log_best + failures * log_rest - self.log_norms[node])
+            steepness = failures / (1.0 - best) - wins / best
+            if density >= steepness:
+                value = _drawn(wins, failures, rng)
+            elif point < density / steepness:
+                value = _drawn_from_tail(best, wins, failures, steepness, rng)
+            else:
+                continue
             if value > best:
                 winner, best = node, value
-                log_in, log_out, per_in, per_out = _terms(best)
+                log_best, log_rest = math.log(best), math.log(1.0 - best)
         self.winner[0] = winner
         return self.means.played_for(winner), 1, True
 
@@ -69,36 +76,16 @@ class Thompson(NamedTuple):
                 self.log_norms[node] = both - math.lgamma(count + 2.0)
 
 
-@inlined_kernel
-def _terms(x: float) -> tuple[float, float, float, float]:
-    return math.log(x), math.log(1.0 - x), 1.0 / x, 1.0 / (1.0 - x)
-
-
 @kernel
 def _drawn(wins: float, failures: float, rng: Generator) -> float:
     return min(max(rng.beta(wins + 1.0, failures + 1.0), 1e-100), 1.0 - 1e-16)
 
 
 @kernel
-def _drawn_above(
-    x: float,
-    wins: float,
-    failures: float,
-    depth: float,
-    steepness: float,
-    point: float,
-    rng: Generator,
+def _drawn_from_tail(
+    x: float, wins: float, failures: float, steepness: float, rng: Generator
 ) -> float:
-    """A draw from the posterior if it is above x, and else any number up to x.
-
-    At x the log density is −`depth` and falls by `steepness`. It is concave, so it lies under that
-    tangent. If the tangent's tail has a mass below 1, thin that tail; `point` is uniform.
-    """
-    density = math.exp(-depth)
-    if density >= steepness:
-        return _drawn(wins, failures, rng)
-    if point * steepness >= density:
-        return x
+    """A draw from the exponential tail above x; or x, if rejection sampling turns it down."""
     fall = -math.log(1.0 - rng.random())
     y = x + fall / steepness
     if y >= 1.0:
@@ -123,13 +110,10 @@ TS_N = Learner(
     late_feedback=True,
     uncertain_edges=True,
 )
-TS_MAXN = Learner(
-    "ts-maxn",
-    "TS-MaxN",
-    partial(_prepare, takes_neighbour=True),
+TS_MAXN = replace(
+    TS_N,
+    name="ts-maxn",
+    title="TS-MaxN",
+    prepare=partial(_prepare, takes_neighbour=True),
     need=needs.observability,
-    source=Source(sources.TOSSOU),
-    stationary=True,
-    late_feedback=True,
-    uncertain_edges=True,
 )

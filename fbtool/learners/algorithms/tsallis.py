@@ -12,14 +12,14 @@ from numpy.random import Generator
 
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
-from fbtool.kernels import kernel
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.kernels.arrays import least_of, sum_of
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
-from fbtool.learners.draws import proportional
+from fbtool.learners.draws import action_at
 from fbtool.learners.game import Game, LearnerPlan, Starter
-from fbtool.learners.in_neighbours import InNeighbours, in_neighbours
 from fbtool.learners.learner import Learner
+from fbtool.learners.neighbours import Watchers, watchers_in
 from fbtool.learners.parameters import RATE, Parameter, switch
 from fbtool.sparse import Floats
 
@@ -36,23 +36,20 @@ class Tsallis(NamedTuple):
     falls: bool
     """Whether the scale falls as 1/√t."""
     reduces_variance: bool
-    watchers: InNeighbours
+    watchers: Watchers
     distances: Floats
     """L − x."""
     weights: Floats
-    slopes: Floats
-    """Each weight over its distance."""
     total: Floats
+    """The sum of the weights, which is 1 within `_TOLERANCE`."""
     scale: Floats
     action: Counts
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         scale = self.scale[0] = self.first_scale / (math.sqrt(t + 1) if self.falls else 1.0)
         afresh = t % _ROUNDS_PER_REFRESH == 0
-        self.total[0] = _normalise(
-            self.distances, self.weights, self.slopes, scale, self.power, afresh
-        )
-        action = self.action[0] = proportional(self.weights, self.total[0], rng)
+        self.total[0] = _normalise(self.distances, self.weights, scale, self.power, afresh)
+        action = self.action[0] = action_at(rng.random() * self.total[0], self.weights)
         return action, 1, True
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
@@ -68,18 +65,18 @@ class Tsallis(NamedTuple):
             if sums[place] != base:
                 chance = self.watchers.weigh(seen[place], weights, self.total[0]) / self.total[0]
                 distances[seen[place]] += (sums[place] - base) / chance
-        if self.power != 2.0:
+        if self.power != 2.0:  # `_normalise` may then start from these weights.
             for place in range(first, end):
                 if sums[place] != base:
                     weights[seen[place]] = (scale * distances[seen[place]]) ** -self.power
 
     def chances(self, action: int, elapsed: int) -> Floats:
-        return np.asarray(self.weights)[:-1] / self.total[0]
+        return np.asarray(self.weights) / self.total[0]
 
 
 @kernel
 def _normalise(
-    distances: Floats, weights: Floats, slopes: Floats, scale: float, power: float, afresh: bool
+    distances: Floats, weights: Floats, scale: float, power: float, afresh: bool
 ) -> float:
     """Move x until the weights sum to 1, and return their sum.
 
@@ -89,63 +86,40 @@ def _normalise(
     for _ in range(_MOST_STEPS):
         move = max(move, 1.0 / scale - least)  # No weight is above 1.
         least += move
+        for node in range(len(distances)):
+            distances[node] += move
         if power == 2.0:
             for node in range(len(distances)):
-                distance = distances[node] = distances[node] + move
-                root = 1.0 / (scale * distance)
-                weights[node], slopes[node] = root * root, root * root * (root * scale)
+                weights[node] = 1.0 / (scale * scale * distances[node] * distances[node])
         elif afresh or abs(move) * (power + 6.0) > _SMALL_MOVE * least:
             for node in range(len(distances)):
-                distance = distances[node] = distances[node] + move
-                weights[node] = max(scale * distance, 1.0) ** -power
-                slopes[node] = weights[node] / distance
+                weights[node] = max(scale * distances[node], 1.0) ** -power
         else:
-            _move_by_series(distances, weights, slopes, power, move)
-        total = sum_of(weights)
+            for node in range(len(distances)):
+                weights[node] *= _power_near_one(move / distances[node], power)
+        total, slope = sum_of(weights), 0.0
         if abs(total - 1.0) < _TOLERANCE:
             break
-        root = math.sqrt(total) if power == 2.0 else total ** (1.0 / power)
-        move = (root - 1.0) * total / sum_of(slopes) if total > _UNDERFLOWING else -least
+        for node in range(len(distances)):
+            slope += weights[node] / distances[node]
+        move = (total ** (1.0 / power) - 1.0) * total / slope if total > _UNDERFLOWING else -least
     return total
 
 
-@kernel
-def _move_by_series(
-    distances: Floats, weights: Floats, slopes: Floats, power: float, move: float
-) -> None:
-    """Add a small `move` to each distance, which multiplies its weight by (1 − u)^power.
-
-    Here u is `move` over the new distance. The binomial series runs on vector units, which makes
-    a round six times as fast at K = 100 as computing each power anew.
-    """
-    c2 = power * (power - 1.0) * (1 / 2)
-    c3 = c2 * (power - 2.0) * (1 / 3)
-    c4 = c3 * (power - 3.0) * (1 / 4)
-    c5 = c4 * (power - 4.0) * (1 / 5)
-    c6 = c5 * (power - 5.0) * (1 / 6)
-    for node in range(len(distances)):
-        distance = distances[node] = distances[node] + move
-        inverse = 1.0 / distance
-        u = move * inverse
-        factor = 1.0 - u * (power - u * (c2 - u * (c3 - u * (c4 - u * (c5 - u * c6)))))
-        weight = weights[node] = weights[node] * factor
-        slopes[node] = weight * inverse
+@inlined_kernel
+def _power_near_one(u: float, power: float) -> float:
+    """(1 − u)^power by the binomial series, which makes q-FTRL three times as fast at K = 100."""
+    result = 1.0
+    for k in range(6, 0, -1):
+        result = 1.0 - (power - k + 1) / k * u * result
+    return result
 
 
 def _starter(game: Game, scale: float, power: float, is_inf: bool, reduces: bool) -> Starter:
-    count, watchers = game.actions, in_neighbours(game.graph, ignores_edges=is_inf)
+    count, watchers = game.actions, watchers_in(game.graph, ignores_edges=is_inf)
+    shared = scale, power, is_inf, reduces, watchers
     return lambda rng: Tsallis(
-        scale,
-        power,
-        is_inf,
-        reduces,
-        watchers,
-        distances=np.zeros(count),
-        weights=np.zeros(count + 1),
-        slopes=np.zeros(count),
-        total=np.zeros(1),
-        scale=np.zeros(1),
-        action=counter(),
+        *shared, np.zeros(count), np.zeros(count), np.zeros(1), np.zeros(1), counter()
     )
 
 

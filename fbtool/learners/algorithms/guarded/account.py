@@ -79,7 +79,7 @@ class Account(NamedTuple):
             least_room = min(least_room, rooms[action])
             if mixture.played[action] > 0.0:
                 rise = 0.0
-                for node in mixture.sees[mixture.starts[action] : mixture.starts[action + 1]]:
+                for node in mixture.sees.of(action):
                     rise += mixture.played[node] / mixture.shown[node]
                 surge = max(surge, rise)
         if not surge + 1.0 < least_room:
@@ -102,7 +102,7 @@ class Account(NamedTuple):
         The last round brought its nodes nearer to their ceilings, so their bases may have to fall.
         """
         totals = self.totals
-        for node in mixture.sees[mixture.starts[last_action] : mixture.starts[last_action + 1]]:
+        for node in mixture.sees.of(last_action):
             most = max(self.ceilings[node] - self.excess[node], 0.0) * mixture.shown[node]
             if self.bases[node] > most:
                 cut, self.bases[node] = self.bases[node] - most, most

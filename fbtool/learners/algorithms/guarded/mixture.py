@@ -7,7 +7,7 @@ import numpy as np
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels.arrays import first_above
 from fbtool.learners.compilable import Counts, Nodes, compilable
-from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
+from fbtool.learners.neighbours import Neighbours, out_neighbours
 from fbtool.sparse import Floats
 
 
@@ -15,9 +15,7 @@ from fbtool.sparse import Floats
 class Mixture(NamedTuple):
     """`played` and `shown` are weights until `normalise` turns them into p and P."""
 
-    starts: Counts
-    sees: Nodes
-    probabilities: Floats
+    sees: Neighbours
     rarest_first: Nodes
     """The nodes, by how few actions see them."""
     played: Floats
@@ -32,15 +30,15 @@ class Mixture(NamedTuple):
 
     def add_weight(self, action: int, weight: float) -> None:
         self.played[action] += weight
-        for edge in range(self.starts[action], self.starts[action + 1]):
-            self.shown[self.sees[edge]] += weight * edge_chance(self.probabilities, edge)
+        for edge in range(self.sees.starts[action], self.sees.starts[action + 1]):
+            self.shown[self.sees.nodes[edge]] += weight * self.sees.edge_chance(edge)
 
     def chance_along(self, action: int, node: int) -> float:
         """The probability of an edge that the graph has."""
-        if not len(self.probabilities):
+        starts, nodes, probabilities = self.sees
+        if not len(probabilities):
             return 1.0
-        after = first_above(self.sees, node, self.starts[action], self.starts[action + 1])
-        return self.probabilities[after - 1]
+        return probabilities[first_above(nodes, node, starts[action], starts[action + 1]) - 1]
 
     def cover(self, wanted: Floats, observers: Counts) -> None:
         """Add weight to each node's observer until the node is shown as much as is wanted.
@@ -71,6 +69,5 @@ class Mixture(NamedTuple):
 
 
 def empty_mixture(graph: FeedbackGraph, rarest_first: Nodes) -> Mixture:
-    rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
-    chances = kernel_probabilities(graph.probabilities)
-    return Mixture(*rows, chances, rarest_first, *(np.zeros(graph.node_count) for _ in range(3)))
+    weights = (np.zeros(graph.node_count) for _ in range(3))
+    return Mixture(out_neighbours(graph), rarest_first, *weights)

@@ -14,8 +14,13 @@ from numpy.random import Generator
 from fbtool.learners.algorithms import centred
 from fbtool.learners.algorithms.guarded.account import Account, new_account
 from fbtool.learners.algorithms.guarded.mixture import Mixture, empty_mixture
-from fbtool.learners.algorithms.guarded.policy import LeaderPolicy, line_through, new_policy
-from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
+from fbtool.learners.algorithms.guarded.policy import (
+    LeaderPolicy,
+    inherit,
+    line_through,
+    new_policy,
+)
+from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable
 from fbtool.learners.draws import certain
 from fbtool.learners.game import Game, LearnerPlan
 from fbtool.learners.records import PROBABILITY
@@ -24,7 +29,7 @@ from fbtool.sparse import Floats
 _ACTION, _HAS_PLAN, _HAS_PROPOSAL, _ADVICE_DUE, _IS_SAFE, _STRETCH, _SAFE_LEFT, _OPEN = range(8)
 _NOTED_STRETCH, _FREE = 1, -1
 """In this place, the notes hold the number of a safe decision's stretch, or −1 for a free one."""
-HEARD = 2
+POLICY_INFORMED = 2
 """Set this place of the notes to 1 if `inform` has already given the policy that round's losses."""
 _WRITE_OFF = 2
 """What the proof charges for a safe decision that is still open when its stretch ends."""
@@ -66,7 +71,6 @@ class Guarded(NamedTuple):
 
     Against a distribution w, a draw of a from p counts as max(1 − w_a/p_a, 0) of a round.
     """
-    safe_rounds: Counts
     rooms: Scratch[Floats]
     wanted: Scratch[Floats]
 
@@ -83,7 +87,12 @@ class Guarded(NamedTuple):
 
     def inform(self, nodes: Nodes, losses: Floats) -> None:
         """Give one round's losses to the policy alone. They cannot affect the guarantee."""
-        self.policy.hear(nodes, losses, 1.0)
+        self.policy.record_round(nodes, losses, 1.0)
+
+    def take_over(self, old: "Guarded") -> None:
+        """Go on past the horizon with what the old policy has learned. This is never compiled."""
+        inherit(self.policy, old.policy, np.arange(len(self.advice)))
+        self.overruled[0] = old.overruled[0]
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         state = self.state
@@ -98,7 +107,6 @@ class Guarded(NamedTuple):
         if state[_IS_SAFE]:
             action = self.fallback.act(t, rng)[0]
             state[_SAFE_LEFT] -= 1
-            self.safe_rounds[0] += 1
         else:
             action = self.mixture.pick(rng.random())
         state[_ACTION] = action
@@ -116,11 +124,11 @@ class Guarded(NamedTuple):
         wished = self.proposal[action] if state[_HAS_PROPOSAL] else self.advice[action]
         if wished < notes[PROBABILITY]:
             self.overruled[0] += 1.0 - wished / notes[PROBABILITY]
-        notes[HEARD] = state[_HAS_PROPOSAL] = 0
+        notes[POLICY_INFORMED] = state[_HAS_PROPOSAL] = 0
 
     def learn(self, rounds: int, seen: Nodes, sums: Floats, notes: Floats, rng: Generator) -> None:
-        if not notes[HEARD]:
-            self.policy.hear(seen, sums, 1.0 / rounds)
+        if not notes[POLICY_INFORMED]:
+            self.policy.record_round(seen, sums, 1.0 / rounds)
         if notes[_NOTED_STRETCH] == _FREE:
             self.account.refund(rounds, seen, sums, notes)
         elif notes[_NOTED_STRETCH] == self.state[_STRETCH]:
@@ -135,13 +143,13 @@ class Guarded(NamedTuple):
     def replan(self, choices: int) -> None:
         """Make a plan for free rounds or, if none is affordable, begin a safe stretch."""
         state, account, policy, mixture = self.state, self.account, self.policy, self.mixture
-        heard = policy.rounds[0]
-        if heard >= state[_ADVICE_DUE]:
+        rounds = policy.rounds[0]
+        if rounds >= state[_ADVICE_DUE]:
             policy.advise(mixture)
             for node in range(len(self.advice)):
                 self.advice[node] = mixture.played[node]
             # Estimates move more slowly as rounds add up, but a change must still be noticed.
-            state[_ADVICE_DUE] = heard + min(max(heard // 128, self.spacing), 32 * self.spacing)
+            state[_ADVICE_DUE] = rounds + min(max(rounds // 128, self.spacing), 32 * self.spacing)
         reserve = account.settle_up()
         tightest = account.share_out(reserve, self.rooms)
         is_steady = self.add_exploration(tightest, choices)
@@ -236,7 +244,6 @@ def prepare(game: Game, plan: LearnerPlan) -> Callable[[Generator], Guarded]:
         proposal=np.zeros(count),
         state=np.zeros(8, dtype=np.int64),
         overruled=np.zeros(1),
-        safe_rounds=counter(),
         rooms=np.zeros(count),
         wanted=np.zeros(count),
     )

@@ -22,7 +22,7 @@ from fbtool.learners.algorithms.guarded.tallies import (
     empty_tallies,
 )
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
-from fbtool.learners.in_neighbours import edge_chance, kernel_probabilities
+from fbtool.learners.neighbours import Neighbours, in_neighbours
 from fbtool.sparse import Floats, Ints
 
 _PRIOR_STEP_SCATTER = 0.01
@@ -68,11 +68,9 @@ def line_through(order: Nodes) -> Line:
 
 @compilable
 class LeaderPolicy(NamedTuple):
-    """`hear` costs what it is shown. `advise` passes over the graph, and sets the estimates."""
+    """`record_round` costs what it is shown. `advise` visits the whole graph to set estimates."""
 
-    in_starts: Counts
-    in_nodes: Nodes
-    in_probabilities: Floats
+    seen_by: Neighbours
     line: Line
     is_late: bool
     """Whether decisions are made while others await their losses."""
@@ -84,7 +82,7 @@ class LeaderPolicy(NamedTuple):
     leader: Counts
     rounds: Counts
     advised: Counts
-    """How many rounds it had heard when it last gave advice."""
+    """How many rounds it had recorded when it last gave advice."""
     means: Floats
     variances: Floats
     """Of one loss."""
@@ -94,21 +92,21 @@ class LeaderPolicy(NamedTuple):
     mean_errors: Scratch[Floats]
     gap_errors: Scratch[Floats]
     wanted: Scratch[Floats]
-    heard: Scratch[Floats]
-    """The round's losses by node while `hear` runs, and otherwise NaN."""
+    by_node: Scratch[Floats]
+    """The round's losses by node while `record_round` runs, and otherwise NaN."""
 
-    def hear(self, nodes: Nodes, sums: Floats, scale: float) -> None:
+    def record_round(self, nodes: Nodes, sums: Floats, scale: float) -> None:
         """Learn one round's losses, which are `sums` times `scale`. NaN stands for none."""
-        heard, leader = self.heard, self.leader[0]
+        by_node, leader = self.by_node, self.leader[0]
         for place in range(len(nodes)):
-            heard[nodes[place]] = scale * sums[place]
+            by_node[nodes[place]] = scale * sums[place]
         for node in nodes:
-            self.losses.record(node, heard[node])
-            self.steps.record(node, heard[node] - heard[self.line.before[node]])
-        if self.advised[0] > 4 and not math.isnan(heard[leader]):  # By now the leader has a mean.
-            self.persistence.track(heard[leader] - self.means[leader])
+            self.losses.record(node, by_node[node])
+            self.steps.record(node, by_node[node] - by_node[self.line.before[node]])
+        if self.advised[0] > 4 and not math.isnan(by_node[leader]):  # By now the leader has a mean.
+            self.persistence.track(by_node[leader] - self.means[leader])
         for node in nodes:
-            heard[node] = math.nan
+            by_node[node] = math.nan
         self.rounds[0] += 1
 
     def advise(self, mixture: Mixture) -> None:
@@ -207,8 +205,8 @@ class LeaderPolicy(NamedTuple):
         gaps, leader = self.gaps, self.leader[0]
         for node in range(len(gaps)):
             least = math.inf
-            for edge in range(self.in_starts[node], self.in_starts[node + 1]):
-                action, plays = self.in_nodes[edge], 1.0 / edge_chance(self.in_probabilities, edge)
+            for edge in range(self.seen_by.starts[node], self.seen_by.starts[node + 1]):
+                action, plays = self.seen_by.nodes[edge], 1.0 / self.seen_by.edge_chance(edge)
                 cost = gaps[action] * plays + _COST_OF_WAITING * (plays - 1.0)
                 if cost < least or (action == leader and cost == least):
                     self.observers[node], least = action, cost
@@ -218,9 +216,7 @@ def new_policy(graph: FeedbackGraph, line: Line, is_late: bool = False) -> Leade
     """Its first leader is the action that sees the most."""
     count = graph.node_count
     return LeaderPolicy(
-        graph.seen_by.starts,
-        graph.seen_by.indices.view(np.uint32),
-        kernel_probabilities(graph.seen_by_probabilities),
+        in_neighbours(graph),
         line,
         is_late,
         losses=empty_tallies(count),
@@ -236,7 +232,7 @@ def new_policy(graph: FeedbackGraph, line: Line, is_late: bool = False) -> Leade
         mean_errors=np.zeros(count),
         gap_errors=np.zeros(count),
         wanted=np.zeros(count),
-        heard=np.full(count, np.nan),
+        by_node=np.full(count, np.nan),
     )
 
 

@@ -18,7 +18,7 @@ _LEARNS, _ROUND, _ACTION, _ROUNDS, _WATCHES = range(5)
 
 
 @kernel
-def take_turn(
+def call_player(
     player: RecordingPlayer,
     message: Counts,
     starts: Counts,
@@ -39,7 +39,7 @@ def take_turn(
     return len(seen)
 
 
-class Turns:
+class Driver:
     """Values go in and out through fixed arrays, as passing them would cost more than a round."""
 
     def __init__(self, player: Any, graph: FeedbackGraph, rng: Generator, compiles: bool) -> None:
@@ -47,10 +47,10 @@ class Turns:
         message, sums, notes = np.zeros(5, np.int64), np.zeros(size), np.zeros(notes_length(size))
         rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
         arguments = (recording(player, graph), message, *rows, sums, notes, rng)
-        self._take_turn = (
-            repeated(take_turn, *arguments)
+        self._call_player = (
+            repeated(call_player, *arguments)
             if compiles
-            else functools.partial(take_turn, *viewed(arguments))
+            else functools.partial(call_player, *viewed(arguments))
         )
         self._message, self._sums, self._notes = viewed((message, sums, notes))
         self._takes_notes = hasattr(player, "note")
@@ -59,7 +59,7 @@ class Turns:
         """After t rounds: the action, the rounds to hold it, and notes if it wants the losses."""
         message = self._message
         message[_LEARNS], message[_ROUND] = 0, t
-        length = notes_length(self._take_turn()) * self._takes_notes
+        length = notes_length(self._call_player()) * self._takes_notes
         notes = array("d", self._notes[:length].tobytes()) if message[_WATCHES] else None
         return message[_ACTION], message[_ROUNDS], notes
 
@@ -67,11 +67,4 @@ class Turns:
         message = self._message
         message[_LEARNS], message[_ACTION], message[_ROUNDS] = 1, action, rounds
         self._sums[: len(sums)], self._notes[: len(notes)] = sums, notes
-        self._take_turn()
-
-    def notes_now(self, player: Any, action: int, seen: Nodes) -> "array[float]":
-        """The notes of the latest decision, for a state that was saved without them."""
-        if not self._takes_notes:
-            return array("d")
-        player.note(action, seen, self._notes)
-        return array("d", self._notes[: notes_length(len(seen))])
+        self._call_player()
