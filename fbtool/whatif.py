@@ -86,11 +86,6 @@ class EdgeEffects:
         places[places == REGIMES.index(self.current)] = UNCHANGED
         return sources, places[:-1], int(places[-1])
 
-    def of(self, source: int, target: int) -> Regime | None:
-        """The regime after toggling one edge, or None if it stays."""
-        place = self.column(target)[source]
-        return None if place == UNCHANGED else REGIMES[place]
-
     @property
     def targets(self) -> Ints:
         """The columns that may hold a change. An edge can mend only one unobservable node."""

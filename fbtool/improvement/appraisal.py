@@ -1,28 +1,31 @@
-"""The regret of a graph with some cells bought, from the same bounds that `analyze` gives."""
+"""The regret of a graph with some items bought, from the same bounds that `analyze` gives."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fbtool.analysis import Analysis
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Column
 from fbtool.bounds.symbols import input_values
 from fbtool.bounds.upper import UPPER_BOUNDS
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
-from fbtool.improvement.market import Market
-from fbtool.improvement.results import Regret
-from fbtool.sparse import Ints
-from fbtool.structure import chains
-from fbtool.structure.classes import classify
+from fbtool.improvement.market import NO_CELLS, Market
+from fbtool.improvement.results import Point, Regret
+from fbtool.sparse import Ints, Mask
+from fbtool.structure import chains, numbers
+from fbtool.structure.classes import GraphClass, classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import Structure, survey
 from fbtool.whatif import Regime
 
 _MOST_EXPERTS = 512
+_SCOPES = tuple({theorem.covers for theorem in UPPER_BOUNDS if theorem.edges != "uncertain"})
+"""The tests of whether a theorem is for a graph."""
 
 
 def guarantee(analysis: Analysis, adversary: Column) -> float:
@@ -42,90 +45,69 @@ def time_to_solve(graph: FeedbackGraph, budget: Budget) -> Budget:
     return Budget() if graph.node_count <= chains.SMALL_GRAPH_NODES else budget
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """Cells to buy, with their cost and guarantee, and the analysis that gave it if one did."""
-
-    cells: Ints
-    cost: float
-    guarantee: float
-    analysis: Analysis | None = None
-
-
 class Appraiser:
-    """Guarantees in one market and one game."""
+    """Finds the guarantee that a purchase gives, in one market and one game."""
 
-    def __init__(self, market: Market, setting: Setting, adversary: Column) -> None:
-        self.market, self._setting, self._adversary = market, setting, adversary
-        self.is_small = market.graph.node_count <= chains.SMALL_GRAPH_NODES
+    def __init__(self, market: Market, analysis: Analysis, adversary: Column) -> None:
+        self.market, self._setting, self._adversary = market, analysis.setting, adversary
+        self.nothing = Point(market, NO_CELLS, 0.0, guarantee(analysis, adversary), analysis)
+        graph, bundles = market.graph, market.bundles.values()
+        self.is_sure = graph.is_sure and all(one.probabilities.min() == 1 for one in bundles)
+        self.is_small = self.is_sure and graph.node_count <= chains.SMALL_GRAPH_NODES
+        """If so, only a new self-loop can raise the guarantee. The tests check this."""
+        self.all_proved = analysis.structure.proved
+        """False once the time was too short to prove some graph's numbers."""
         self._guarantees: dict[Hashable, float] = {}
+        self._numbers: dict[Hashable, Any] = {}
 
-    def analysed(self, cells: Ints, budget: Budget) -> Candidate:
-        graph = self.market.improved(cells)
-        found = survey(graph, time_to_solve(graph, budget))
-        return self.candidate(cells, Analysis(found, self._setting))
-
-    def candidate(self, cells: Ints, analysis: Analysis) -> Candidate:
+    def analysed(self, items: Ints, time: Budget) -> Point:
+        """The purchase, with a whole analysis of the graph that it gives."""
+        if not len(items):
+            return self.nothing
+        graph = self.market.improved(items)
+        analysis = Analysis(survey(graph, time_to_solve(graph, time)), self._setting)
+        self.all_proved &= analysis.structure.proved
         upper = guarantee(analysis, self._adversary)
-        return Candidate(np.sort(cells), self.market.cost(cells), upper, analysis)
+        return Point(self.market, items, self.market.cost(items), upper, analysis)
 
-    def small_guarantee(self, found: Structure) -> float:
-        """The guarantee alone. Graphs that the bounds cannot tell apart share one evaluation."""
+    def scored(self, items: Ints, time: Budget) -> Point:
+        """As `analysed`, for a search that tries thousands of small graphs.
+
+        The analysis lacks β, which only the lower bounds use. Graphs that the upper bounds cannot
+        tell apart share one evaluation of them.
+        """
+        if not self.is_small:
+            return self.analysed(items, time)
+        found = self._survey(self.market.improved(items))
+        analysis = Analysis(found, self._setting)
         inputs = input_values(found, self._adversary, self._setting, "upper")
-        key = (*inputs.values(), *(theorem.covers(found) for theorem in UPPER_BOUNDS))
+        key = (*inputs.values(), *(covers(found) for covers in _SCOPES))
         if key not in self._guarantees:
-            self._guarantees[key] = guarantee(Analysis(found, self._setting), self._adversary)
-        return self._guarantees[key]
+            self._guarantees[key] = guarantee(analysis, self._adversary)
+        return Point(self.market, items, self.market.cost(items), self._guarantees[key], analysis)
 
+    def _survey(self, graph: FeedbackGraph) -> Structure:
+        """Most numbers depend on a part of the matrix alone, and are solved once for each part."""
+        sees, looped = np.zeros((graph.node_count,) * 2, dtype=bool), graph.looped
+        sees[graph.edge_arrays()] = True
 
-class Scorer:
-    """Guarantees of a small graph by purchase: an integer with a bit for each cell for sale.
+        def solved(find: Callable[[FeedbackGraph, Budget], Any], part: Mask) -> Any:
+            if (key := (find, part.tobytes())) not in self._numbers:
+                self._numbers[key] = find(graph, Budget())
+            return self._numbers[key]
 
-    The bits ascend by price.
-    """
-
-    def __init__(self, appraiser: Appraiser) -> None:
-        market, self._appraiser = appraiser.market, appraiser
-        cells = market.for_sale()
-        self._cells = cells[market.prices(cells).argsort(kind="stable")]
-        self.prices: list[float] = market.prices(self._cells).tolist()
-        self._bits = {cell: 1 << place for place, cell in enumerate(self._cells.tolist())}
-        sources, targets = market.ends(self._cells)
-        self.loops = self.purchase(self._cells[sources == targets])
-        self._ends = sources, targets
-        self._guarantees: dict[int, float] = {}
-        self._survey = lru_cache(1)(
-            lambda purchase: survey(market.improved(self.cells(purchase)), Budget())
+        found, into_loopless = classify(graph), sees | looped
+        is_observable, everyone = found.unseen_node is None, np.ones_like(looped)
+        return Structure(
+            graph,
+            found,
+            alpha=solved(numbers.find_alpha, sees | sees.T),
+            delta=solved(numbers.find_delta, into_loopless),
+            gamma=numbers.find_cover(graph, everyone, Budget()) if is_observable else None,
+            beta=Number(0, graph.node_count, NO_CELLS, graph),
+            delta_star=solved(numbers.find_delta_star, into_loopless) if is_observable else None,
+            mas=solved(numbers.find_mas, sees & looped & looped[:, None]),
         )
-
-    def __call__(self, purchase: int) -> float:
-        if purchase not in self._guarantees:
-            self._guarantees[purchase] = self._appraiser.small_guarantee(self._survey(purchase))
-        return self._guarantees[purchase]
-
-    def suspects(self, purchase: int) -> list[int]:
-        """Groups of cells that would spoil a witness of the graph's present guarantee."""
-        found, (sources, targets) = self._survey(purchase), self._ends
-        if (unseen := found.classification.unseen_node) is not None:
-            return [self.purchase(self._cells[targets == unseen])]
-        graph, members = found.graph, found.mas.members
-        if len(members) < 2:
-            return []
-        is_member = np.isin(np.arange(graph.node_count), members)
-        inner = graph.sees.take_rows(members).keep_columns(is_member)
-        order = members[chains.forward_order(inner)[0]]
-        ranks = np.full(graph.node_count, -1)
-        ranks[order] = np.arange(len(order))
-        # Only an edge that points backward can close a cycle among the witness of mas.
-        backward = (ranks[targets] >= 0) & (ranks[sources] > ranks[targets])
-        groups = [backward & ((sources == node) | (targets == node)) for node in order]
-        return [self.purchase(self._cells[group]) for group in groups]
-
-    def purchase(self, cells: Ints) -> int:
-        return sum(self._bits[cell] for cell in cells.tolist())
-
-    def cells(self, purchase: int) -> Ints:
-        return np.sort(self._cells[[at for at in range(len(self._cells)) if purchase >> at & 1]])
 
 
 class _Unlisted(Structure):
@@ -136,15 +118,14 @@ class _Unlisted(Structure):
         return chains.width_of_any_graph(self.alpha.upper, self.graph.node_count)
 
 
-def unlisted_regret(
-    graph: FeedbackGraph, regime: Regime, full: bool, setting: Setting, adversary: Column
-) -> Regret:
-    """For a strongly revealing graph, or a `full` one, on these nodes but too large to build.
+def unlisted_regret(before: Analysis, regime: Regime, adversary: Column) -> Regret:
+    """For a graph that is made strongly revealing, or better, but is then too large to build.
 
     The upper end needs only the class and the numbers. Full information on fewer actions gives
     the lower end, since the other actions can be given the greatest loss.
     """
-    size, nodes = graph.node_count, np.arange(graph.node_count)
+    size, setting = before.graph.node_count, before.setting
+    nodes, full = np.arange(size), regime.graph_class == GraphClass.FULL_INFORMATION
     loops = FeedbackGraph(nodes, nodes, nodes)
 
     def at_most(upper: int) -> Number:
@@ -170,4 +151,6 @@ def unlisted_regret(
     )
     experts = FeedbackGraph.from_matrix(np.ones((min(size, _MOST_EXPERTS),) * 2))
     lower = regret(Analysis(survey(experts, Budget()), setting), adversary).lower
-    return Regret(lower, guarantee(Analysis(found, setting), adversary))
+    # Uncertain edges stay uncertain, so with them only the old guarantee is known.
+    after = Analysis(found, setting) if before.graph.is_sure else before
+    return Regret(lower, guarantee(after, adversary))

@@ -3,22 +3,22 @@
 import bisect
 import math
 
-from fbtool.improvement.appraisal import Candidate
+from fbtool.improvement.results import Point
 
 
 class Frontier:
-    """Candidates within a budget, each dearer and better than the one before."""
+    """Purchases within a budget, each dearer and better than the one before."""
 
     def __init__(self, most: float) -> None:
         self.most = most
-        self.points: list[Candidate] = []
+        self.points: list[Point] = []
 
     def at(self, cost: float) -> float:
         """The least guarantee that this much is known to buy."""
         place = bisect.bisect_right(self.points, cost, key=lambda point: point.cost)
         return self.points[place - 1].guarantee if place else math.inf
 
-    def add(self, new: Candidate) -> None:
+    def add(self, new: Point) -> None:
         if new.cost <= self.most and new.guarantee < self.at(new.cost):
             cheaper = [old for old in self.points if old.cost < new.cost]
             better = [old for old in self.points if old.guarantee < new.guarantee]

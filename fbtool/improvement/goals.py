@@ -1,4 +1,4 @@
-"""The cheapest ways to each regime, which need no search.
+"""The cheapest ways to each goal when edges are sold one by one, which need no search.
 
 Observability is a matter of each node's own in-edges, so each node chooses alone. A graph is
 strongly revealing if of any two nodes one has a loop and sees the other. So at most one node
@@ -6,7 +6,7 @@ is loopless, all the others see that one, and each other pair takes its cheaper 
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -27,20 +27,15 @@ _MOST_NODES_WITH_ALL_TIES = 32
 
 
 class Menu(NamedTuple):
-    """Equally cheap plans: the `fixed` cells, and from each group the cells of one option."""
+    """Equally cheap plans. Each has the `fixed` cells, and from each group those of one option.
+
+    `groups` and `options` have an entry for each of the `cells`.
+    """
 
     fixed: Ints
     cells: Ints = NO_CELLS
     groups: Ints = NO_CELLS
     options: Ints = NO_CELLS
-
-    def extremes(self) -> Iterator[Ints]:
-        """The plan that takes each group's lowest option and, if it differs, the highest."""
-        for sign in (1, -1) if len(self.cells) else (1,):
-            _, groups = np.unique(self.groups, return_inverse=True)
-            least = np.full(len(groups), np.inf)
-            np.minimum.at(least, groups, sign * self.options)
-            yield np.concatenate((self.fixed, self.cells[sign * self.options == least[groups]]))
 
 
 def unmet_goals(found: Classification) -> list[Goal]:
@@ -57,10 +52,9 @@ def unmet_goals(found: Classification) -> list[Goal]:
 
 def obstacles(market: Market) -> dict[Goal, tuple[str, tuple[str, ...]]]:
     """For each goal that buying everything would not meet: why, and the node or pair at fault."""
-    return {} if market.is_open else obstacles_in(market.improved(market.offers))
-
-
-def obstacles_in(graph: FeedbackGraph) -> dict[Goal, tuple[str, tuple[str, ...]]]:
+    if market.is_open:
+        return {}
+    graph = market.improved(market.offers)
     found = classify(graph)
     return {goal: _obstacle(goal, graph, found) for goal in unmet_goals(found)}
 
@@ -95,16 +89,23 @@ def edge_count(market: Market, goal: Goal) -> int:
     """The edges that full information or a strongly revealing graph takes, at a cost of 1 each."""
     graph = market.graph
     if goal == Goal.FULL_INFORMATION:
-        return graph.node_count**2 - graph.edge_count
-    one_way = market.missing(market.reversed(market.listed))
-    joined = (graph.edge_count - graph.self_loop_count + len(one_way)) // 2
-    loops = graph.node_count - graph.self_loop_count
-    return math.comb(graph.node_count, 2) - joined + loops - int(_savings(market).max())
+        return market.item_count
+    lacking = market.missing(market.reversed(market.listed))
+    joined_pairs = (graph.edge_count - graph.self_loop_count + len(lacking)) // 2
+    # One node can stay loopless at no cost, if each node that it sees also sees it.
+    may_stay_loopless = ~graph.looped
+    may_stay_loopless[market.ends(lacking)[1]] = False
+    loops = graph.node_count - graph.self_loop_count - int(may_stay_loopless.any())
+    return math.comb(graph.node_count, 2) - joined_pairs + loops
 
 
 def menus(market: Market, goal: Goal) -> Iterator[Menu]:
     """The cheapest plans for a goal that has no obstacle. A large graph gets some of them."""
-    return _MENUS[goal](market)
+    if goal == Goal.FULL_INFORMATION:
+        return iter([Menu(market.for_sale())])
+    if goal == Goal.STRONGLY_REVEALING:
+        return _strongly_revealing(market)
+    return _observable(market) if goal == Goal.OBSERVABLE else _strongly_observable(market)
 
 
 def _observable(market: Market) -> Iterator[Menu]:
@@ -133,7 +134,8 @@ def _strongly_observable(market: Market) -> Iterator[Menu]:
     sources, targets = market.ends(market.listed)
     others = sources != targets
     unlisted = graph.node_count - 1 - np.bincount(targets[others], minlength=graph.node_count)
-    in_edges = _sums(targets[others], market.prices(market.listed[others]), graph.node_count)
+    prices = market.prices(market.listed[others])
+    in_edges = _rounded(np.bincount(targets[others], prices, graph.node_count).astype(float))
     in_edges[unlisted > 0] += unlisted[unlisted > 0] * market.default
     looping, watched = nodes[loops <= in_edges[nodes]], nodes[in_edges[nodes] <= loops]
     cells = np.concatenate((market.cells(looping, looping), _missing_in_edges(market, watched)))
@@ -143,7 +145,7 @@ def _strongly_observable(market: Market) -> Iterator[Menu]:
 
 def _strongly_revealing(market: Market) -> Iterator[Menu]:
     """A menu for each cheapest choice of the one loopless node, or of none."""
-    size, savings = market.graph.node_count, _savings(market)
+    size = market.graph.node_count
     nodes, (firsts, seconds) = np.arange(size), np.triu_indices(size, 1)
     order, is_acyclic = chains.forward_order(market.graph.sees)
     # One chain has the least variance that α = 1 allows. Failing that, coins leave a small mas.
@@ -155,7 +157,7 @@ def _strongly_revealing(market: Market) -> Iterator[Menu]:
     both = np.stack((forward, market.reversed(forward)))
     prices = market.prices(both)
     needed = (prices == prices.min(axis=0)) & ~market.has(both).any(axis=0)
-    for loopless in np.flatnonzero(savings == savings.max()):
+    for loopless in _cheapest_loopless(market):
         looped = nodes[nodes != loopless]
         loops = market.missing(market.cells(looped, looped))
         fixed = np.concatenate((loops, _missing_in_edges(market, nodes[nodes == loopless])))
@@ -165,35 +167,20 @@ def _strongly_revealing(market: Market) -> Iterator[Menu]:
             return
 
 
-def _savings(market: Market) -> Floats:
-    """What leaving each node loopless saves; last, 0 for leaving none. −∞ where it cannot be.
+def _cheapest_loopless(market: Market) -> Ints:
+    """The nodes that it is cheapest to leave without a loop, where K stands for no node.
 
-    The node saves its loop, but its pairs must now all point towards it.
+    Such a node saves its loop, but each of its pairs must take the edge that points towards it.
     """
-    graph, nodes = market.graph, np.arange(market.graph.node_count)
-    loops = market.prices(market.cells(nodes, nodes))
+    nodes = np.arange(market.graph.node_count)
+    prices = market.prices(market.cells(nodes[:, None], nodes))
+    loops = np.append(prices.diagonal(), 0)
     if np.isinf(loops).any():
-        return np.where(np.isinf(np.append(loops, 0)), 0, -np.inf)
-    # An unlisted edge from the node is no cheaper than the edge back, so it changes nothing.
-    outward = market.listed[market.listed != market.reversed(market.listed)]
-    inward = market.prices(market.reversed(outward))
-    dearer = inward > market.prices(outward)
-    sources, size = market.ends(outward[dearer])[0], graph.node_count
-    paid = _sums(sources, inward[dearer], size)
-    spared = _sums(
-        np.append(sources, nodes), np.append(market.prices(outward[dearer]), loops), size
-    )
-    possible = ~graph.looped & (paid <= spared)
-    savings = np.full(size + 1, -np.inf)
-    savings[size] = 0
-    # Rounded at the scale of the sums, so that equal savings compare equal.
-    scale = spared[possible].max(initial=0)
-    savings[:size][possible] = _rounded(scale + spared[possible] - paid[possible]) - scale
-    return savings
-
-
-def _full_information(market: Market) -> Iterator[Menu]:
-    yield Menu(market.for_sale())
+        return np.flatnonzero(np.isinf(loops))
+    extra = np.append((prices - np.minimum(prices, prices.T)).sum(axis=0), 0)
+    extra[:-1][market.graph.looped] = np.inf
+    costs = _rounded(loops.sum() - loops + extra)
+    return np.flatnonzero(costs == costs.min())
 
 
 def _missing_in_edges(market: Market, nodes: Ints) -> Ints:
@@ -201,18 +188,6 @@ def _missing_in_edges(market: Market, nodes: Ints) -> Ints:
     return market.missing(market.cells(sources, nodes)[sources != nodes])
 
 
-def _sums(nodes: Ints, prices: Floats, size: int) -> Floats:
-    return _rounded(np.bincount(nodes, prices, size).astype(float))
-
-
 def _rounded(amounts: Floats) -> Floats:
     distinct, places = np.unique(amounts, return_inverse=True)
     return np.array([money(amount) for amount in distinct.tolist()])[places]
-
-
-_MENUS: dict[Goal, Callable[[Market], Iterator[Menu]]] = {
-    Goal.OBSERVABLE: _observable,
-    Goal.STRONGLY_OBSERVABLE: _strongly_observable,
-    Goal.STRONGLY_REVEALING: _strongly_revealing,
-    Goal.FULL_INFORMATION: _full_information,
-}

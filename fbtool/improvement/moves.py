@@ -1,103 +1,126 @@
-"""Good purchases where exact search cannot finish: chains of moves aimed at the witnesses.
+"""Good purchases where the exact search cannot finish: steps that lower the numbers in the bounds.
 
-A move takes the market after the purchases so far, and that graph's structure. It gives *bundles*,
-each of which should lower a number by one, with the cheapest first.
+A *move* takes the market after the purchases so far, and that graph's structure. It gives *steps*,
+with the cheapest first. A step is a group of edges that should lower one of the numbers by 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.improvement.appraisal import Appraiser, Candidate
+from fbtool.improvement.appraisal import Appraiser
 from fbtool.improvement.cliques import fewer_cliques
 from fbtool.improvement.frontier import Frontier
 from fbtool.improvement.market import NO_CELLS, Market, money
+from fbtool.improvement.results import Point
 from fbtool.sparse import Ints, Mask
 from fbtool.structure.survey import Structure
 
-Bundles = Iterator[tuple[Ints, float]]
+Steps = Iterator[tuple[Ints, float]]
 """Cells, some of which may be edges already, and what they cost."""
+Move = Callable[[Market, Structure, Budget], Steps]
 
-_MOST_STEPS = 12
-_STEP_SECONDS_AN_EDGE = 1e-5
-_MOST_EDGES_A_STEP = 1_000_000
+_POINTS = 12
+"""How many points of the curve each move gives, if there is time."""
+_MOST_EDGES_AT_ONCE = 1_000_000
 
 
-def climb(
-    frontier: Frontier, starts: list[Candidate], appraiser: Appraiser, budget: Budget
-) -> None:
+def climb(frontier: Frontier, starts: list[Point], appraiser: Appraiser, time: Budget) -> None:
     """Add to `frontier` what each move finds from each start, until money or time runs out."""
-    moves = (_watch_more, _dominate, _close_cycles)
-    learnable = [start for start in starts if _structure(start).graph_class.is_learnable]
+    learnable = [start for start in starts if _parts(start)[1].graph_class.is_learnable]
     affordable = [start for start in learnable if start.cost <= frontier.most]
-    graph = appraiser.market.graph
-    step_seconds = _STEP_SECONDS_AN_EDGE * (graph.node_count + graph.edge_count)
-    steps = int(np.clip(budget.remaining / step_seconds, 1, _MOST_STEPS))
-    _try_cliques(frontier, affordable, appraiser, budget.share(0.4))
-    chains = [(start, move) for start in affordable for move in moves]
-    for steps_left in range(steps, 0, -1):
-        going = []
-        for place, (last, move) in enumerate(chains):
-            if budget.expired:
-                return
-            share = budget.share(1 / (len(chains) * min(steps_left, 4) - place))
-            market, left = appraiser.market.after(last.cells), money(frontier.most - last.cost)
-            bundles = move(market, _structure(last), budget.share(0.5))
-            if len(cells := _bought(bundles, market, left, left / steps_left)):
-                frontier.add(step := appraiser.analysed(np.union1d(last.cells, cells), share))
-                going.append((step, move))
-        chains = going
+    _merge_cliques(frontier, affordable, appraiser, time.share(0.4))
+    # First all the money is spent at once, so that the budget has a plan even if time is short.
+    for instalments in (1, _POINTS):
+        tries = list(product(affordable, (_watch_more, _dominate, _close_cycles)))
+        for place, (start, move) in enumerate(tries):
+            share = time.share(1 / (len(tries) - place))
+            _follow(move, start, instalments, frontier, appraiser, share)
 
 
-def _try_cliques(
-    frontier: Frontier, starts: list[Candidate], appraiser: Appraiser, budget: Budget
+def add_greedily(frontier: Frontier, appraiser: Appraiser, time: Budget) -> None:
+    """From each point so far, keep adding the item or bundle that saves the most for its price."""
+    market, starts = appraiser.market, list(frontier.points)
+    while starts and not time.expired:
+        last, gains = starts.pop(), {}
+        for item in np.setdiff1d(market.for_sale(), bought := _parts(last)[0]):
+            if not time.expired and market.cost(items := np.append(bought, item)) <= frontier.most:
+                frontier.add(new := appraiser.scored(items, time.share(0.1)))
+                gains[new] = (last.guarantee - new.guarantee) / (new.cost - last.cost or 1e-100)
+        if max(gains.values(), default=0) > 0:
+            starts.append(max(gains, key=gains.__getitem__))
+
+
+def _merge_cliques(
+    frontier: Frontier, starts: list[Point], appraiser: Appraiser, time: Budget
 ) -> None:
     tries = [(start, False) for start in starts]
-    tries += [(start, True) for start in starts if _structure(start).width]
+    tries += [(start, True) for start in starts if _parts(start)[1].width]
     for place, (start, one_way) in enumerate(tries):
-        share = budget.share(1 / (len(tries) - place))
-        if share.expired:
+        if (share := time.share(1 / (len(tries) - place))).expired:
             return
-        market, left = appraiser.market.after(start.cells), money(frontier.most - start.cost)
+        (bought, found), left = _parts(start), money(frontier.most - start.cost)
+        market = appraiser.market.single_edges_for(found.graph)
         # The dearest first: it is the one that the budget's plan needs.
-        for cells in fewer_cliques(market, left, _MOST_STEPS, share.share(0.4), one_way):
-            frontier.add(appraiser.analysed(np.union1d(start.cells, cells), share.share(0.3)))
+        for cells in fewer_cliques(market, left, _POINTS, share.share(0.4), one_way):
+            frontier.add(appraiser.analysed(np.union1d(bought, cells), share.share(0.3)))
             if share.expired:
                 break
 
 
-def _structure(candidate: Candidate) -> Structure:
-    assert candidate.analysis is not None
-    return candidate.analysis.structure
+def _follow(
+    move: Move,
+    last: Point,
+    instalments: int,
+    frontier: Frontier,
+    appraiser: Appraiser,
+    time: Budget,
+) -> None:
+    """Spend the money in equal parts on one move, and analyse the graph again after each."""
+    while instalments and not time.expired:
+        (bought, found), left = _parts(last), money(frontier.most - last.cost)
+        market = appraiser.market.single_edges_for(found.graph)
+        cells = _first_steps(move(market, found, time.share(0.5)), left, left / instalments)
+        if not len(cells := market.missing(cells)):
+            return
+        last = appraiser.analysed(np.union1d(bought, cells), time.share(1 / min(instalments, 4)))
+        frontier.add(last)
+        instalments -= 1
 
 
-def _bought(bundles: Bundles, market: Market, left: float, allowance: float) -> Ints:
-    """Bundles until the `allowance` is spent, and never for more than is `left`."""
+def _parts(point: Point) -> tuple[Ints, Structure]:
+    assert point.items is not None and point.analysis is not None
+    return point.items, point.analysis.structure
+
+
+def _first_steps(steps: Steps, left: float, allowance: float) -> Ints:
+    """The cells of steps until the `allowance` is spent, and never for more than is `left`."""
     taken, spent, count = [NO_CELLS], 0.0, 0
-    for bundle, cost in bundles:
+    for cells, cost in steps:
         total = money(spent + cost)
         if total > left or total == np.inf:
             break
-        taken.append(bundle)
-        spent, count = total, count + len(bundle)
-        if spent >= allowance or count > _MOST_EDGES_A_STEP:
+        taken.append(cells)
+        spent, count = total, count + len(cells)
+        if spent >= allowance or count > _MOST_EDGES_AT_ONCE:
             break
-    return market.missing(np.concatenate(taken))
+    return np.concatenate(taken)
 
 
-def _watch_more(market: Market, found: Structure, budget: Budget) -> Bundles:
+def _watch_more(market: Market, found: Structure, time: Budget) -> Steps:
     """Lower δ and δ*."""
-    return _retire(market, found.exploration_set, ~market.graph.looped, budget)
+    return _retire(market, found.exploration_set, ~market.graph.looped, time)
 
 
-def _dominate(market: Market, found: Structure, budget: Budget) -> Bundles:
+def _dominate(market: Market, found: Structure, time: Budget) -> Steps:
     """Lower γ."""
     members = found.gamma.members if found.gamma else NO_CELLS
-    return _retire(market, members, np.ones(market.graph.node_count, dtype=bool), budget)
+    return _retire(market, members, np.ones(market.graph.node_count, dtype=bool), time)
 
 
-def _retire(market: Market, members: Ints, needed: Mask, budget: Budget) -> Bundles:
+def _retire(market: Market, members: Ints, needed: Mask, time: Budget) -> Steps:
     """Make members of a cover needless: others take over the nodes that only they see."""
     if len(members) < 2:
         return
@@ -120,17 +143,17 @@ def _retire(market: Market, members: Ints, needed: Mask, budget: Budget) -> Bund
     repairs[served], prices[served] = cells[firsts], market.prices(cells[firsts])
     costs = np.bincount(owner[owner >= 0], prices[owner >= 0], size)[members]
     for place in costs.argsort(kind="stable")[: np.isfinite(costs).sum()].tolist():
-        if budget.expired:
+        if time.expired:
             return
         seen = rows.row(place)
-        bundle = repairs[seen[needed[seen] & (watchers[seen] == 1)]]
-        if (bundle >= 0).all():
+        step = repairs[seen[needed[seen] & (watchers[seen] == 1)]]
+        if (step >= 0).all():
             watchers[seen] -= 1
-            watchers[market.ends(bundle)[1]] += 1
-            yield bundle, market.cost(bundle)
+            watchers[market.ends(step)[1]] += 1
+            yield step, market.cost(step)
 
 
-def _close_cycles(market: Market, found: Structure, budget: Budget) -> Bundles:
+def _close_cycles(market: Market, found: Structure, time: Budget) -> Steps:
     """Lower mas: join disjoint pairs of its witness both ways."""
     members = found.mas.members
     sources, targets = market.ends(market.listed)
@@ -141,7 +164,7 @@ def _close_cycles(market: Market, found: Structure, budget: Budget) -> Bundles:
     costs = market.prices(pairs).sum(axis=1)
     for place in costs.argsort(kind="stable").tolist():
         ends = divmod(int(cells[place]), market.graph.node_count)
-        if budget.expired:
+        if time.expired:
             return
         if free.issuperset(ends):
             free.difference_update(ends)

@@ -19,22 +19,15 @@ from fbtool.analysis import (
 from fbtool.bounds.setting import Column, Setting, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
-from fbtool.graph import FeedbackGraph
 from fbtool.improvement import exact, goals, moves, ties
-from fbtool.improvement.appraisal import (
-    Appraiser,
-    Candidate,
-    Scorer,
-    regret,
-    time_to_solve,
-    unlisted_regret,
-)
-from fbtool.improvement.bundles import ItemPlanner
+from fbtool.improvement.appraisal import Appraiser, regret, time_to_solve, unlisted_regret
+from fbtool.improvement.costs import Costs, price_list
 from fbtool.improvement.frontier import Frontier
-from fbtool.improvement.items import Costs, items_of, price_list
-from fbtool.improvement.market import NO_CELLS, Market
-from fbtool.improvement.results import Goal, Improvement, Plan, Point, Purchase
-from fbtool.structure.classes import GraphClass
+from fbtool.improvement.market import Market
+from fbtool.improvement.results import Goal, Improvement, Plan, Point
+from fbtool.sparse import Ints, Mask
+from fbtool.structure.classes import GraphClass, classify
+from fbtool.structure.survey import survey
 from fbtool.text import shown
 from fbtool.whatif import Regime
 
@@ -44,7 +37,9 @@ _SHARE_OF_SOLVING = 0.8
 _SHARE_OF_FIRST_ANALYSIS = 0.25
 _SHARE_OF_GOALS_BEFORE_A_BUDGET = 0.35
 _SHARE_OF_SURE_PART = 0.4
+_SHARE_OF_GREEDY = 0.5
 _SHARE_OF_EXACT_SEARCH = 0.85
+_SHARE_OF_ONE_ANALYSIS = 0.1
 
 
 def improve(
@@ -91,135 +86,148 @@ def improve(
         raise FbtoolError(Argument("budget"), f" is a number, 0 or more, not {shown(str(budget))}")
     source = as_source(graph)
     graph = as_graph(source)
-    listed = None if costs is None else price_list(graph, costs)
-    # The planner for single edges only adds sure ones where there were none.
-    is_plain = listed is None or (not any(listed.bundles) and (listed.probabilities == 1).all())
-    needs_items = not is_plain or (budget is not None and not graph.is_sure)
-    items = items_of(graph, listed) if needs_items else []
+    market = Market.of(graph, None if costs is None else price_list(graph, costs))
+    if market.bundles and market.item_count > exact.MOST_ITEMS:
+        raise FbtoolError(
+            f"with bundles or probabilities, the limit is {exact.MOST_ITEMS:,} things to choose "
+            f"from, and here are {market.item_count:,}; list fewer in ",
+            Argument("costs"),
+        )
     time = limited(clock, time_limit).share(_SHARE_OF_SOLVING)
     if isinstance(source, Analysis):
         analysis = replace(source, setting=setting)
     else:
         share = time_to_solve(graph, time.share(_SHARE_OF_FIRST_ANALYSIS))
         analysis = analyze(source, **vars(setting), time_limit=None, budget=share)
-    by_items = ItemPlanner(analysis, items, adversary)
-    planner = _Planner(analysis, Market.of(graph, listed), adversary) if is_plain else by_items
-    plans = planner.goal_plans(time.share(1 if budget is None else _SHARE_OF_GOALS_BEFORE_A_BUDGET))
-    curve: list[Point] = []
-    if budget is not None:
-        budget = float(budget)
-        if isinstance(planner, _Planner) and not needs_items:
-            plan, curve = planner.budget_plan(budget, time)
-        else:
-            starts: list[Purchase] = [*plans]
-            if is_plain:
-                # One edge alone often gains nothing, but that planner knows which groups do.
-                starts += improve(
-                    analyze(_sure_part(graph), **vars(setting), budget=time.share(0.1)),
-                    costs=costs,
-                    budget=budget,
-                    adversary=adversary,
-                    time_limit=None,
-                    clock=time.share(_SHARE_OF_SURE_PART),
-                ).curve
-            plan, curve = by_items.budget_plan(budget, starts, time)
-        plans.append(plan)
+    budget = None if budget is None else float(budget)
+    planner = _Planner(market, analysis, adversary)
+    plans, curve = planner.plans(budget, time)
     return Improvement(
         analysis, adversary, budget, planner.before, tuple(plans), tuple(curve), costs is not None
     )
 
 
-def _sure_part(graph: FeedbackGraph) -> FeedbackGraph:
-    kept = np.asarray(graph.probabilities) == 1
-    return FeedbackGraph(graph.labels, *(ends[kept] for ends in graph.edge_arrays()))
-
-
 class _Planner:
-    def __init__(self, analysis: Analysis, market: Market, adversary: Column) -> None:
-        self._analysis, self._market, self._adversary = analysis, market, adversary
-        self._appraiser = Appraiser(market, analysis.setting, adversary)
-        is_scored = self._appraiser.is_small and market.graph.is_sure
-        self._score = Scorer(self._appraiser) if is_scored else None
-        self._starts = [self._appraiser.candidate(NO_CELLS, analysis)]
-        self._unlisted: dict[Candidate, Plan] = {}
+    def __init__(self, market: Market, analysis: Analysis, adversary: Column) -> None:
+        self._market, self._analysis, self._adversary = market, analysis, adversary
+        self._appraiser = Appraiser(market, analysis, adversary)
         self.before = regret(analysis, adversary)
 
-    def goal_plans(self, time: Budget) -> list[Plan]:
-        market, plans = self._market, {}
+    def plans(self, budget: float | None, time: Budget) -> tuple[list[Plan], list[Point]]:
+        """A plan for each unmet goal; with a budget, also its plan and the curve up to it."""
+        goal_time = time.share(1 if budget is None else _SHARE_OF_GOALS_BEFORE_A_BUDGET)
         unmet = goals.unmet_goals(self._analysis.classification)
-        for goal, (words, nodes) in goals.obstacles(market).items():
-            blank = Plan(market.graph, None, None, None, goal, True, self.before)
-            plans[goal] = replace(blank, obstacle=words, blocked_by=nodes)
-        for goal in unmet:
-            if goals.is_too_long(market, goal):
-                plans[goal] = self._counted(goal, goals.edge_count(market, goal))
-        for goal in unmet:
-            if goal not in plans:
-                share, menus = time.share(1 / (len(unmet) - len(plans))), goals.menus(market, goal)
-                if self._score:
-                    cells = self._score.cells(ties.best_tie(menus, self._score, share))
-                    found = self._appraiser.analysed(cells, share)
-                else:
-                    found = ties.best_extreme(menus, self._appraiser, share)
-                self._starts.append(found)
-                plans[goal] = self._listed(goal, found, optimal=True)
-        return [plans[goal] for goal in unmet]
+        obstacles = goals.obstacles(self._market)
+        plans, reached = [], []
+        # Each goal implies those before it, so the ones within reach come first.
+        for goals_left, goal in zip(range(len(unmet) - len(obstacles), 0, -1), unmet, strict=False):
+            point, optimal = self._cheapest(goal, goal_time.share(1 / goals_left))
+            reached.append(point)
+            plans.append(self._plan(goal, point, optimal))
+        for goal, (words, nodes) in obstacles.items():
+            blank = Plan(self._market, None, None, goal, True, self.before)
+            plans.append(replace(blank, obstacle=words, blocked_by=nodes))
+        if budget is None:
+            return plans, []
+        frontier = Frontier(budget)
+        optimal = self._search(frontier, reached, time)
+        plans.append(self._plan(Goal.BUDGET, frontier.points[-1], optimal))
+        return plans, [replace(point, analysis=None) for point in frontier.points]
 
-    def budget_plan(self, most: float, time: Budget) -> tuple[Plan, list[Point]]:
-        market, frontier = self._market, Frontier(most)
-        for start in (*self._starts, *self._unlisted):
-            frontier.add(start)
-        if score := self._score:
+    def _cheapest(self, goal: Goal, time: Budget) -> tuple[Point, bool]:
+        """A purchase that meets the goal, and whether it is proved to cost the least."""
+        if self._market.bundles:
+            return self._cheapest_by_search(goal, time)
+        # A goal counts an edge as present, however low its probability is.
+        market = self._market.single_edges_for(self._market.graph.without_probabilities())
+        if goals.is_too_long(market, goal):
+            count = goals.edge_count(market, goal)
+            after = unlisted_regret(self._analysis, self._unlisted_regime(count), self._adversary)
+            return Point(self._market, None, float(count), after.upper), True
+        return ties.best_tie(goals.menus(market, goal), self._appraiser, time), True
+
+    def _cheapest_by_search(self, goal: Goal, time: Budget) -> tuple[Point, bool]:
+        """With bundles this is a set cover, so it takes a greedy plan and then the exact search."""
+        market, search = self._market, time.share(1 - _SHARE_OF_ONE_ANALYSIS)
+
+        def tested(items: Ints) -> Point:
+            """The search lowers a "guarantee", which here is 0 if the goal is met, and else 1."""
+            is_unmet = goal in goals.unmet_goals(classify(market.improved(items)))
+            return Point(market, items, market.cost(items), float(is_unmet))
+
+        kept = market.offers[market.offer_prices.argsort(kind="stable")]
+        for item in kept[::-1]:
+            if not search.expired and not tested(kept[kept != item]).guarantee:
+                kept = kept[kept != item]
+        frontier = Frontier(market.cost(kept))
+        frontier.add(tested(kept))
+        proved = exact.complete(frontier, market, tested, np.zeros_like, search)
+        assert frontier.points[-1].items is not None
+        return self._appraiser.analysed(frontier.points[-1].items, time), proved
+
+    def _search(self, frontier: Frontier, reached: list[Point], time: Budget) -> bool:
+        """Find the curve, from the goals' purchases on. Returns whether it is proved complete."""
+        market, appraiser = self._market, self._appraiser
+        for point in (appraiser.nothing, *reached):
+            frontier.add(point)
+        is_observable = self._analysis.graph_class != GraphClass.UNOBSERVABLE
+        least_useful = market.offer_prices.min(initial=market.default)
+        if not is_observable and not market.bundles:
+            least_useful = reached[0].cost if reached else math.inf
+        if frontier.most < least_useful or least_useful == math.inf:
+            return True
+
+        def scored(items: Ints) -> Point:
+            return appraiser.scored(items, time.share(_SHARE_OF_ONE_ANALYSIS))
+
+        if not market.graph.is_sure:
+            # One edge alone often gains nothing. The plans for the sure edges show which groups do.
+            for point in reversed(self._curve_of_sure_part(frontier.most, time)):
+                if point.items is not None and not time.expired:
+                    frontier.add(scored(point.items))
+        is_general = market.bundles or not market.graph.is_sure
+        if is_general and market.item_count <= exact.MOST_ITEMS:
+            if market.cost(market.for_sale()) <= frontier.most:
+                frontier.add(scored(market.for_sale()))
+            moves.add_greedily(frontier, appraiser, time.share(_SHARE_OF_GREEDY))
+        if is_general or appraiser.is_small:
             share = time.share(_SHARE_OF_EXACT_SEARCH)
-            proved = exact.complete(
-                frontier, score, score.prices, score.loops, score.cells, share, score.suspects
-            )
+            if exact.complete(frontier, market, scored, self._may_raise_guarantee, share):
+                return appraiser.all_proved
+        if appraiser.is_sure:
+            starts = [point for point in (appraiser.nothing, *reached) if point.analysis]
+            moves.climb(frontier, starts, appraiser, time)
+        return False
+
+    def _curve_of_sure_part(self, budget: float, time: Budget) -> list[Point]:
+        share, graph = time.share(_SHARE_OF_SURE_PART), self._market.graph
+        part = graph.keeping(np.asarray(graph.probabilities) == 1)
+        found = survey(part, time_to_solve(part, share.share(_SHARE_OF_FIRST_ANALYSIS)))
+        analysis = Analysis(found, self._analysis.setting)
+        planner = _Planner(self._market.single_edges_for(part), analysis, self._adversary)
+        return planner.plans(budget, share)[1]
+
+    def _may_raise_guarantee(self, items: Ints) -> Mask:
+        """On a small graph with sure edges, only the items that hold a self-loop can."""
+        if not self._appraiser.is_small:
+            return np.ones(len(items), dtype=bool)
+        cells = (self._market.edges(item)[0] for item in items[:, None])
+        return np.array([(held == self._market.reversed(held)).any() for held in cells])
+
+    def _plan(self, goal: Goal, point: Point, optimal: bool) -> Plan:
+        if self._appraiser.is_small and point.items is not None:
+            point = self._appraiser.analysed(point.items, Budget())  # For the lower bounds too.
+        if after := point.analysis:
+            regime, bounds = Regime.of(after.classification), regret(after, self._adversary)
         else:
-            proved = most < market.offer_prices.min(initial=market.default) or self._is_hopeless(
-                most
-            )
-        if not proved:
-            moves.climb(frontier, self._starts, self._appraiser, time)
-        best, curve = frontier.points[-1], list(map(self._point, frontier.points))
-        if best in self._unlisted:
-            return replace(self._unlisted[best], goal=Goal.BUDGET, optimal=proved), curve
-        best = best if best.analysis else self._appraiser.analysed(best.cells, time)
-        return self._listed(Goal.BUDGET, best, proved), curve
-
-    def _point(self, found: Candidate) -> Point:
-        graph = self._market.graph
-        if plan := self._unlisted.get(found):
-            return Point(graph, found.cost, plan.edge_count, None, found.guarantee)
-        ends = self._market.ends(found.cells)
-        return Point(graph, found.cost, len(found.cells), ends, found.guarantee)
-
-    def _is_hopeless(self, most: float) -> bool:
-        """Whether the money cannot even make the graph observable."""
-        cheapest = self._starts[1].cost if len(self._starts) > 1 else math.inf
-        unseen = self._analysis.graph_class == GraphClass.UNOBSERVABLE
-        return unseen and (most < cheapest or cheapest == math.inf)
-
-    def _listed(self, goal: Goal, found: Candidate, optimal: bool) -> Plan:
-        assert found.analysis is not None
+            regime = self._unlisted_regime(point.cost)
+            bounds = unlisted_regret(self._analysis, regime, self._adversary)
         return Plan(
-            self._market.graph,
-            found.cost,
-            len(found.cells),
-            self._market.ends(found.cells),
-            goal,
-            optimal,
-            self.before,
-            regret(found.analysis, self._adversary),
-            Regime.of(found.analysis.classification),
-            found.analysis,
+            self._market, point.items, point.cost, goal, optimal, self.before, bounds, regime, after
         )
 
-    def _counted(self, goal: Goal, count: int) -> Plan:
-        graph, full = self._market.graph, goal == Goal.FULL_INFORMATION
-        regime = Regime(GraphClass.FULL_INFORMATION if full else GraphClass.REVEALING, True)
-        after = unlisted_regret(graph, regime, full, self._analysis.setting, self._adversary)
-        if not graph.is_sure:  # Its faint edges stay faint, so only the old guarantee is known.
-            after = after._replace(upper=self.before.upper)
-        plan = Plan(graph, float(count), count, None, goal, True, self.before, after, regime)
-        self._unlisted[Candidate(NO_CELLS, float(count), after.upper)] = plan
-        return plan
+    def _unlisted_regime(self, edge_count: float) -> Regime:
+        """Only the plans for the last two goals can be too long to list."""
+        graph = self._market.graph
+        is_full = graph.edge_count + edge_count == graph.node_count**2
+        return Regime(GraphClass.FULL_INFORMATION if is_full else GraphClass.REVEALING, True)

@@ -12,7 +12,7 @@ from fbtool.bounds.setting import Column
 from fbtool.display import Displayable
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.improvement.items import Item, raised
+from fbtool.improvement.market import Market
 from fbtool.sparse import Floats, Ints
 from fbtool.structure.classes import GraphClass
 from fbtool.whatif import Regime
@@ -47,46 +47,58 @@ class Regret(NamedTuple):
 class Purchase:
     """Edges to add to a graph, and what they cost together."""
 
-    original: FeedbackGraph = field(repr=False)
+    market: Market = field(repr=False)
+    items: Ints | None = field(repr=False)
+    """What is bought, as the market numbers it; None if it is only counted, or out of reach."""
     cost: float | None
-    edge_count: int | None
-    ends: tuple[Ints, Ints] | None = field(repr=False)
-    """The sources and targets by node number; None if they are counted only, or out of reach."""
-    items: tuple[Item, ...] = field(default=(), repr=False, kw_only=True)
-    """What is bought, where that may be bundles or probabilities."""
 
     @property
-    def bundles(self) -> tuple[str, ...]:
-        """The names of the bundles that are bought."""
-        return tuple(item.name for item in self.items if item.name)
+    def original(self) -> FeedbackGraph:
+        return self.market.graph
 
     @cached_property
-    def probabilities(self) -> Floats | None:
-        """The new probability of each edge in `add`; None if all are sure."""
-        chances = raised(self.items)[1]
-        return chances if (chances < 1).any() else None
+    def ends(self) -> tuple[Ints, Ints] | None:
+        """The sources and targets of the edges, by node number."""
+        return None if self.items is None else self.market.ends(self.market.edges(self.items)[0])
+
+    @property
+    def edge_count(self) -> int | None:
+        if self.ends is not None:
+            return len(self.ends[0])
+        return None if self.cost is None else int(self.cost)  # Counted edges cost 1 each.
 
     @cached_property
     def add(self) -> tuple[tuple[str, str], ...] | None:
-        """`ends` as (source, target) labels."""
+        """The edges as (source, target) labels."""
         if self.ends is None:
             return None
         return tuple(zip(*map(self.original.labels_of, self.ends), strict=True))
 
     @cached_property
+    def probabilities(self) -> Floats | None:
+        """The new probability of each edge in `add`; None if all are sure."""
+        return None if self.items is None else self.market.edges(self.items)[1]
+
+    @property
+    def bundles(self) -> tuple[str, ...]:
+        """The names of the bundles that are bought."""
+        bought = () if self.items is None else self.market.bundles_among(self.items)
+        return tuple(bundle.name for bundle in bought if bundle.name)
+
+    @cached_property
     def graph(self) -> FeedbackGraph | None:
         """The improved graph, where the edges are listed."""
-        if self.ends is None:
-            return None
-        return self.original.with_edges(*self.ends, self.probabilities)
+        return None if self.items is None else self.market.improved(self.items)
 
 
 @dataclass(frozen=True, eq=False)
 class Point(Purchase):
-    """A step of the curve of cost against regret: nothing found that costs less is as good."""
+    """A purchase with the upper bound on regret that it gives: a point of cost against regret."""
 
     cost: float
     guarantee: float
+    analysis: Analysis | None = field(default=None, repr=False)
+    """Of the improved graph. Only the search uses it, and the points of a curve have none."""
 
 
 @dataclass(frozen=True, eq=False)

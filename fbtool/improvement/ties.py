@@ -2,64 +2,72 @@
 
 import math
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+import numpy as np
+
 from fbtool.budget import Budget
-from fbtool.improvement.appraisal import Appraiser, Candidate, Scorer
+from fbtool.improvement.appraisal import Appraiser
 from fbtool.improvement.goals import Menu
+from fbtool.improvement.market import NO_CELLS
+from fbtool.improvement.results import Point
+from fbtool.sparse import Ints
 
 _MOST_TRIED_IN_FULL = 2048
 _RESTARTS = 8
 
 
-def best_extreme(menus: Iterable[Menu], appraiser: Appraiser, budget: Budget) -> Candidate:
-    """For a large graph: the better of a menu's two ends, or the first if time is short."""
-    first, *others = (cells for menu in menus for cells in menu.extremes())
-    others = [cells for cells in others if set(cells.tolist()) != set(first.tolist())]
-    found = [appraiser.analysed(first, budget.share(1 / (1 + len(others))))]
-    found += [appraiser.analysed(cells, budget) for cells in others if not budget.expired]
-    return min(found, key=lambda candidate: candidate.guarantee)
+def best_tie(menus: Iterable[Menu], appraiser: Appraiser, time: Budget) -> Point:
+    """The best of the plans that there is time to try, which is at least one."""
+    tried = _many_plans if appraiser.is_small else _two_plans
+    best = None
+    for point in (point for menu in menus for point in tried(menu, appraiser, time)):
+        best = min(best or point, point, key=_rank)
+        if time.expired:
+            break
+    assert best is not None
+    return best
 
 
-def best_tie(menus: Iterable[Menu], score: Scorer, budget: Budget) -> int:
-    """For a small graph: the best purchase, and then the shortest. Free edges count as ties."""
-    free = [[0, 1 << place] for place, price in enumerate(score.prices) if price == 0]
-
-    def tried() -> Iterator[tuple[float, int, int]]:
-        for menu in menus:
-            options: dict[int, dict[int, int]] = defaultdict(lambda: defaultdict(int))
-            for place, (group, option) in enumerate(zip(menu.groups, menu.options, strict=True)):
-                options[group][option] |= score.purchase(menu.cells[place : place + 1])
-            groups = [list(group.values()) for group in options.values()]
-            for ranked in _tries([[score.purchase(menu.fixed)], *groups, *free], score):
-                yield ranked
-                if budget.expired:
-                    return
-
-    return min(tried())[-1]
+def _rank(point: Point) -> tuple[float, int | None]:
+    return point.guarantee, point.edge_count
 
 
-def _tries(groups: list[list[int]], score: Scorer) -> Iterator[tuple[float, int, int]]:
-    """Every choice of an option from each group or, if they are many, descents from a few."""
+def _two_plans(menu: Menu, appraiser: Appraiser, time: Budget) -> Iterator[Point]:
+    """The plan that takes each group's lowest option and, if it differs, the highest."""
+    _, groups = np.unique(menu.groups, return_inverse=True)
+    lowest, highest = np.full(len(groups), np.inf), np.full(len(groups), -np.inf)
+    np.minimum.at(lowest, groups, menu.options)
+    np.maximum.at(highest, groups, menu.options)
+    choices = [lowest, highest] if (lowest < highest).any() else [lowest]
+    for choice in choices:
+        cells = np.concatenate((menu.fixed, menu.cells[menu.options == choice[groups]]))
+        yield appraiser.analysed(cells, time.share(1 / len(choices)))
 
-    def ranked(choice: Iterable[int]) -> tuple[float, int, int]:
-        purchase = 0
-        for option in choice:
-            purchase |= option
-        return score(purchase), purchase.bit_count(), purchase
+
+def _many_plans(menu: Menu, appraiser: Appraiser, time: Budget) -> Iterator[Point]:
+    """Every plan or, if they are many, local searches from extreme and random ones."""
+    market = appraiser.market
+    # An edge that costs nothing may be taken or left.
+    groups = [[NO_CELLS, np.array([cell])] for cell in market.offers[market.offer_prices == 0]]
+    for group in np.unique(menu.groups):
+        cells, options = menu.cells[menu.groups == group], menu.options[menu.groups == group]
+        groups.append([cells[options == option] for option in np.unique(options)])
+
+    def scored(choice: Iterable[Ints]) -> Point:
+        return appraiser.scored(np.unique(np.concatenate((menu.fixed, *choice))), time)
 
     if math.prod(map(len, groups)) <= _MOST_TRIED_IN_FULL:
-        yield from map(ranked, product(*groups))
+        yield from map(scored, product(*groups))
         return
     chance = random.Random(0)
     starts = [[group[end] for group in groups] for end in (0, -1)]
     for choice in starts + [list(map(chance.choice, groups)) for _ in range(_RESTARTS)]:
-        yield (best := ranked(choice))
+        yield (best := scored(choice))
         for place, group in enumerate(groups):
-            for option in group if len(group) > 1 else ():
+            for option in [other for other in group if other is not choice[place]]:
                 trial = [*choice[:place], option, *choice[place + 1 :]]
-                yield (rank := ranked(trial))
-                if rank[:2] <= best[:2]:
-                    best, choice = rank, trial
+                yield (point := scored(trial))
+                if _rank(point) <= _rank(best):
+                    best, choice = point, trial

@@ -1,7 +1,7 @@
 """What the terminal, documents and figures show of an improvement."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
 
 from fbtool.improvement import Goal, Improvement, Plan
 from fbtool.render import improvement_words as said
@@ -18,8 +18,17 @@ def improvement_blocks(found: Improvement) -> Iterator[Block]:
     yield Paragraph(said.game_text(found))
     if not found.plans:
         yield Paragraph(said.NOTHING_TO_ADD)
-    for _, same in groupby(found.plans, key=_outcome):
-        yield from _plan_blocks(found, list(same))
+    # Goals that one purchase meets, or that one obstacle blocks, are shown together.
+    same = defaultdict(list)
+    for plan in found.plans:
+        if plan.goal != Goal.BUDGET:
+            same[_outcome(plan)].append(plan)
+    for plans in same.values():
+        yield from _plan_blocks(found, plans[0], f"Goal: {_goals(plans)}")
+    if found.budget is not None:
+        plan = found.plan(Goal.BUDGET)
+        title = f"Best use of {said.goal_text(found, plan)}"
+        yield from _plan_blocks(found, plan, title, _goals(same[_outcome(plan)]))
     if found.curve:
         yield Paragraph(Strong("The least guarantee that each cost buys"))
         rows = [
@@ -35,19 +44,22 @@ def improvement_blocks(found: Improvement) -> Iterator[Block]:
 
 
 def _outcome(plan: Plan) -> object:
-    """Goals that one purchase meets, or that one obstacle blocks, are shown together."""
-    edges = plan.ends and tuple(end.tobytes() for end in plan.ends)
-    return plan.goal == Goal.BUDGET, plan.obstacle, plan.cost, edges
+    return plan.obstacle, plan.cost, plan.ends and tuple(end.tobytes() for end in plan.ends)
 
 
-def _plan_blocks(found: Improvement, same: list[Plan]) -> Iterator[Block]:
-    plan, goals = same[-1], ", ".join(said.goal_text(found, one) for one in same)
-    title = f"Best use of {goals}" if plan.goal == Goal.BUDGET else f"Goal: {goals}"
+def _goals(plans: list[Plan]) -> str:
+    return " and ".join(plan.goal.words for plan in plans)
+
+
+def _plan_blocks(found: Improvement, plan: Plan, title: str, same_as: str = "") -> Iterator[Block]:
     if plan.cost is None or plan.regime is None:
         yield Paragraph(Strong(f"{title} (out of reach)"))
         yield Paragraph(f"The prices rule this out: {plan.obstacle}.")
         return
     yield Paragraph(Strong(f"{title} (cost {said.price_text(plan.cost)})"))
+    if same_as:
+        yield Paragraph(f"Buy the same as above, for the goal: {same_as}.")
+        return
     yield Paragraph(f"Add {said.edges_text(plan)}.")
     if plan.regime != (before := Regime.of(found.analysis.classification)):
         yield Paragraph(words.change_text(before, plan.regime))
@@ -61,15 +73,19 @@ def improvement_chart(found: Improvement) -> Chart:
     for point in found.curve:
         stairs += [(point.cost, level) for _, level in stairs[-1:]]
         stairs.append((point.cost, point.guarantee))
-    series = [Series(stairs, "best within the budget", PALETTE[0])] if len(stairs) > 1 else []
-    marked = {"now": (0.0, found.regret.upper)} | {
-        plan.goal.words: (plan.cost, plan.regret.upper)
-        for plan in found.plans
-        if plan.goal != Goal.BUDGET and plan.cost is not None and plan.regret
-    }
+    series = []
+    marked: dict[Point, list[str]] = defaultdict(list)
+    if len(stairs) > 1:
+        # Backwards, as a text plot names a line at its end, and the dear end is often a goal.
+        series.append(Series(stairs[::-1], "the best purchase at each cost", PALETTE[0]))
+    else:
+        marked[0, found.regret.upper].append("the graph as it is")
+    for plan in found.plans:
+        if plan.goal != Goal.BUDGET and plan.cost is not None and plan.regret:
+            marked[plan.cost, plan.regret.upper].append(plan.goal.words)
     series += [
-        Series([point], name, PALETTE[place + 1], marker=place)
-        for place, (name, point) in enumerate(marked.items())
+        Series([point], " and ".join(names), PALETTE[place + 1], marker=place)
+        for place, (point, names) in enumerate(marked.items())
     ]
     title = words.column_title(found.adversary, found.analysis.setting)
     return Chart(title, "cost", "guaranteed regret", series, logarithmic=False)

@@ -2,9 +2,10 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
-from fbtool.graph import FeedbackGraph
+import numpy as np
+
 from fbtool.improvement import Goal, Improvement, Plan
-from fbtool.improvement.items import Item
+from fbtool.improvement.market import Market
 from fbtool.improvement.results import Purchase
 from fbtool.render import words
 from fbtool.sentences import say
@@ -86,22 +87,19 @@ def gain_text(plan: Plan) -> str:
 
 
 def edges_text(purchase: Purchase) -> str:
-    """The first edges to add, and how many more there are."""
-    count = purchase.edge_count or 0
-    if purchase.ends is None:
-        return f"{counted(count, 'edge')}, too many to list"
-    if items := purchase.items:
-        texts = (_item_text(purchase.original, item) for item in items)
-        return ", ".join(cut_list(texts, len(items), _MOST_EDGES))
-    label = purchase.original.label
-    edges = (edge_text(label(u), label(v)) for u, v in zip(*purchase.ends, strict=True))
-    return ", ".join(cut_list(edges, count, _MOST_EDGES)) or "nothing"
+    """The first edges and bundles to add, and how many more there are."""
+    if purchase.items is None:
+        return f"{counted(purchase.edge_count or 0, 'edge')}, too many to list"
+    texts = (_item_text(purchase.market, int(item)) for item in np.sort(purchase.items))
+    return ", ".join(cut_list(texts, len(purchase.items), _MOST_EDGES)) or "nothing"
 
 
-def _item_text(graph: FeedbackGraph, item: Item) -> str:
-    if item.name:
-        return f"{shown(item.name)} ({counted(len(item.cells), 'edge')})"
-    ends, chance = divmod(int(item.cells[0]), graph.node_count), item.probabilities[0]
+def _item_text(market: Market, item: int) -> str:
+    graph, bundle = market.graph, market.bundles.get(item)
+    if bundle and bundle.name:
+        return f"{shown(bundle.name)} ({counted(len(bundle.cells), 'edge')})"
+    cell, chance = (int(bundle.cells[0]), bundle.probabilities[0]) if bundle else (item, 1)
+    ends = divmod(cell, graph.node_count)
     edge, before = edge_text(*graph.labels_of(ends)), graph.probability(*ends)
     if before:
         return f"{edge} (probability {before:.6g} to {chance:.6g})"

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from functools import cache
 from itertools import permutations, product
 
@@ -11,12 +12,12 @@ from hypothesis import strategies as st
 
 import definitions as brute
 import fbtool
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.cli.main import cli
 from fbtool.improvement import goals
-from fbtool.improvement.appraisal import Appraiser, Scorer
-from fbtool.improvement.items import price_list
+from fbtool.improvement.appraisal import Appraiser
+from fbtool.improvement.costs import price_list
 from fbtool.improvement.market import Market
 from fbtool.structure import chains
 from strategies import matrices
@@ -132,7 +133,8 @@ def test_budgets_against_an_analysis_of_every_purchase(adversary):
 def scorer(sees, costs=None, adversary="oblivious", horizon=10**6):
     graph = fbtool.FeedbackGraph.from_matrix(sees)
     market = Market.of(graph, None if costs is None else price_list(graph, costs))
-    return Scorer(Appraiser(market, Setting(horizon), Column(adversary)))
+    appraiser = Appraiser(market, fbtool.analyze(graph, horizon=horizon), Column(adversary))
+    return lambda cells: appraiser.scored(np.array(cells, dtype=int), Budget()).guarantee
 
 
 @pytest.mark.parametrize(
@@ -144,8 +146,8 @@ def test_the_search_finds_the_curve_that_trying_everything_does(seeds):
         game = {"adversary": list(Column)[seed // 2 % 4], "horizon": 10 ** (6 - seed % 5)}
         score, most = scorer(sees, costs, **game), [math.inf, 6, 9][seed % 3]
         options = [
-            (sum(price for at, price in enumerate(score.prices) if bits >> at & 1), score(bits))
-            for bits in range(1 << len(score.prices))
+            (sum(map(costs.get, edges)), score([u * len(sees) + v for u, v in edges]))
+            for edges in brute.subsets(costs)
         ]
         found = fbtool.improve(sees, costs=costs, budget=most, time_limit=None, **game)
         assert_curve_matches(found, options, most)
@@ -160,7 +162,7 @@ def scorer_from_nothing(size, *game):
 @given(matrices(min_nodes=4, max_nodes=5), st.sampled_from(["oblivious", "switching"]))
 def test_graphs_that_share_an_evaluation_have_one_guarantee(sees, adversary):
     score = scorer_from_nothing(len(sees), adversary)
-    assert score(score.purchase(np.flatnonzero(sees))) == guarantee(added(sees, []), adversary)
+    assert score(np.flatnonzero(sees)) == guarantee(added(sees, []), adversary)
 
 
 @pytest.mark.parametrize(
@@ -177,10 +179,10 @@ def test_no_edge_but_a_loop_raises_a_guarantee(adversary, horizon):
     for size in (3, 4, 5) * (2 if horizon == 10**4 else 40):
         score, sees = scorer_from_nothing(size, adversary, horizon), np.zeros((size, size))
         np.fill_diagonal(sees, rng.random(size) < rng.choice([0, 0.5, 0.8, 1]))
-        values = [score(score.purchase(np.flatnonzero(sees)))]
+        values = [score(np.flatnonzero(sees))]
         for cell in rng.permutation(np.flatnonzero(1 - np.eye(size))):
             sees.flat[cell] = 1
-            values.append(score(score.purchase(np.flatnonzero(sees))))
+            values.append(score(np.flatnonzero(sees)))
         assert values == sorted(values, reverse=True)
 
 
@@ -202,8 +204,8 @@ def test_decimal_prices_fit_the_budget_that_they_sum_to():
 def test_a_plan_that_is_only_counted_has_the_cost_of_the_listed_one(sees):
     market = Market.of(fbtool.FeedbackGraph.from_matrix(sees), None)
     for goal in (goals.Goal.STRONGLY_REVEALING, goals.Goal.FULL_INFORMATION):
-        cells = next(next(goals.menus(market, goal)).extremes())
-        assert goals.edge_count(market, goal) == len(cells)
+        menu = next(goals.menus(market, goal))
+        assert goals.edge_count(market, goal) == len(menu.fixed) + len(set(menu.groups))
 
 
 def test_a_large_sparse_graph_is_counted_where_it_cannot_be_listed():
@@ -330,3 +332,10 @@ def test_labels_stay_text_in_every_view():
     found = fbtool.improve(graph, budget=2)
     assert "&lt;b&gt; → &lt;b&gt;" in found._repr_html_()
     assert [row["cost"] for row in found.to_records()] == [plan.cost for plan in found.plans]
+
+
+def test_one_purchase_is_shown_once_for_all_that_it_meets():
+    text = run("--budget", 4).stdout
+    assert text.count("a → a, b → b, c → c") == 1
+    assert "budget 4 (cost 3)\nBuy the same as above" in text
+    assert not re.search(r"[│┤].*[a-e]{2}", text), "two labels of the plot touch"

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 import definitions as brute
 import fbtool
-from fbtool.whatif import EdgeEffects, Regime
+from fbtool.whatif import REGIMES, UNCHANGED, EdgeEffects, Regime
 from strategies import matrices
 
 
@@ -20,7 +20,8 @@ def assert_agrees_with_toggling(sees):
         toggled = sees.copy()
         toggled[cell] ^= True
         change = None if regime(toggled) == regime(sees) else regime(toggled)
-        assert effects.of(*cell) == change
+        place = effects.column(cell[1])[cell[0]]
+        assert (None if place == UNCHANGED else REGIMES[place]) == change
         expected[change] += 1
     del expected[None]
     found = fbtool.what_if(sees, most=2)

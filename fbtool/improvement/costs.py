@@ -1,11 +1,8 @@
-"""What a price list offers: single edges, higher probabilities, and named bundles of those."""
-
-from __future__ import annotations
+"""Read what is for sale, from a price file or a mapping."""
 
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -15,62 +12,11 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.prices import PriceList, read_prices
 from fbtool.limits import MAX_PRICE
-from fbtool.sparse import Floats, Ints
 from fbtool.text import shown
 from fbtool.whatif import edge_text
 
 Costs: TypeAlias = str | os.PathLike[str] | Mapping[Any, Any]
 """A price file, or a mapping from an edge to its price and from a name to (price, edges)."""
-
-MOST_ITEMS = 10_000
-
-
-@dataclass(frozen=True, eq=False)
-class Item:
-    """One thing to buy: a bundle if it has a name, and else one edge.
-
-    It raises the edges source × K + target in `cells` to these probabilities.
-    """
-
-    name: str
-    price: float
-    cells: Ints
-    probabilities: Floats
-
-
-def raised(items: Sequence[Item]) -> tuple[Ints, Floats]:
-    """The cells that these items raise, ascending, each with the highest probability on offer."""
-    cells = np.concatenate([np.zeros(0, np.int64), *(item.cells for item in items)])
-    chances = np.concatenate([np.zeros(0), *(item.probabilities for item in items)])
-    order = np.argsort(-chances)
-    distinct, firsts = np.unique(cells[order], return_index=True)
-    return distinct, chances[order[firsts]]
-
-
-def items_of(graph: FeedbackGraph, listed: PriceList | None) -> list[Item]:
-    """Those that would change the graph, cheapest first. With no list, a sure edge costs 1."""
-    size = graph.node_count
-    count = size**2 if listed is None else len({*listed.bundles} - {""}) + listed.bundles.count("")
-    if count > MOST_ITEMS:
-        raise FbtoolError(
-            f"with bundles or probabilities, the limit is {MOST_ITEMS:,} things to choose from, "
-            f"and here are {count:,}; list fewer in ",
-            Argument("costs"),
-        )
-    if listed is None:
-        sources, targets = np.divmod(np.arange(count), size)
-        listed = PriceList(sources, targets, np.ones(count), np.ones(count), [""] * count)
-    sources, targets, prices, chances, names = listed
-    present = list(map(graph.probability, sources.tolist(), targets.tolist()))
-    groups: dict[str | int, list[int]] = {}
-    for row in np.flatnonzero(chances > present).tolist():
-        groups.setdefault(names[row] or row, []).append(row)
-    cells = sources.astype(np.int64) * size + targets
-    items = (
-        Item(names[rows[0]], float(prices[rows[0]]), cells[rows], chances[rows])
-        for rows in groups.values()
-    )
-    return sorted(items, key=lambda item: item.price)
 
 
 def price_list(graph: FeedbackGraph, costs: Costs) -> PriceList:
