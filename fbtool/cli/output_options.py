@@ -12,11 +12,11 @@ from fbtool.analysis import Analysis
 from fbtool.cli.console import note
 from fbtool.cli.options import Command
 from fbtool.errors import FbtoolError
-from fbtool.render.destination import require_writable
+from fbtool.render.destination import FIGURE_SUFFIXES, output_suffix, require_writable
 from fbtool.render.flags import self_loop_hint
 
 if TYPE_CHECKING:
-    from fbtool.render.figures import Result
+    from fbtool.render.views import Result
 
 _FILE_PARAMETERS = (
     "graph",
@@ -59,9 +59,7 @@ def output_options(command: Command) -> Command:
     @functools.wraps(command)
     def with_outputs(*, plot: str | None, csv: str | None, **options: Any) -> Any:
         if plot is not None:
-            from fbtool.render.figures import check_figure_path
-
-            check_figure_path(plot)
+            output_suffix(plot, FIGURE_SUFFIXES, "a figure")
             require_unshared(plot)
         if csv is not None:
             require_writable(csv)

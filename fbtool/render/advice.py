@@ -1,13 +1,12 @@
 """What a newcomer needs first, in plain words: how much regret, which learner, and why."""
 
 import decimal
-from collections.abc import Iterable
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.render import words
-from fbtool.sentences import say
+from fbtool.sentences import joined, say
 from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, label_set, shown
 
@@ -16,7 +15,6 @@ _AGAINST = {
     Column.MEMORY_1: "a memory of 1",
     Column.BOUNDED_MEMORY: "longer memory",
 }
-_MOST_SPELLED = 32
 _CODE_WIDTH = 76
 
 
@@ -32,7 +30,7 @@ def expected_regret(analysis: Analysis) -> str:
         least = words.least_regret(analysis, Column.OBLIVIOUS)
         return say("Regret in {} can be {} or more, which is {} a round.", rounds, least, each)
     each = amount(upper.value / horizon, decimal.ROUND_CEILING, digits=2)
-    most = upper.status + words.STANDING_MARKS[upper.source.standing]
+    most = words.marked_value(upper)
     return say("Expect regret of at most {} in {}, which is {} a round.", most, rounds, each)
 
 
@@ -54,7 +52,8 @@ def meaning(analysis: Analysis) -> str:
     if upper.vacuous:
         return f"{text} No guarantee covers so few rounds."
     least = words.least_regret(analysis, Column.OBLIVIOUS)
-    return say("{} No learner can guarantee less than {}.", text, least)
+    own = f"It is the guarantee of the learner {upper.theorem.learner}."
+    return say("{} {} No learner can guarantee less than {}.", text, own, least)
 
 
 def recommendation(analysis: Analysis) -> str:
@@ -75,9 +74,24 @@ def how_it_learns(analysis: Analysis) -> str:
             f"Nothing shows the loss of {_name(analysis, unseen)}, so no learner can tell whether "
             "it is the best action. `fbtool improve` finds the edges to add."
         )
-    return (
+    method = (
         "It plays the action that has done best so far, and falls back on exponential weights "
-        f"when that would put the bound above at risk. {_why(analysis)}"
+        "when that would put its guarantee at risk."
+    )
+    return joined(" ", [method, _why(analysis), _why_not_the_smallest(analysis)])
+
+
+def _why_not_the_smallest(analysis: Analysis) -> str:
+    """Why the tables have a smaller upper bound than the regret to expect, if they do."""
+    smallest = analysis.bounds.best(Column.OBLIVIOUS, "upper")
+    if smallest is None or smallest is analysis.bounds.recommended(Column.OBLIVIOUS):
+        return ""
+    if smallest.vacuous or smallest.theorem.learner is None:
+        return ""
+    return say(
+        "The learner {} has a smaller guarantee, {}, but it usually has much more regret when "
+        "the losses are not the worst possible.",
+        *(smallest.theorem.learner, words.marked_value(smallest)),
     )
 
 
@@ -117,13 +131,17 @@ def if_losses_react(analysis: Analysis) -> str:
 
 
 def learner_cells(analysis: Analysis, column: Column) -> list[str]:
-    """The learner with the least upper bound; then the recommended one, and its own bound."""
-    least, advised = analysis.bounds.best(column, "upper"), analysis.bounds.recommended(column)
-    first = least.theorem.learner if least and not least.vacuous else None
+    """The recommended learner, its guarantee, and the smallest guarantee with whose it is."""
+    advised, least = analysis.bounds.recommended(column), analysis.bounds.best(column, "upper")
+    smallest = "none"
+    if least and not least.vacuous:
+        smallest = say(
+            "{} ({})", words.marked_value(least), least.theorem.learner or "not in fbtool"
+        )
     if not (advised and advised.applies):
-        return [first or "none", say("$T$ is too short"), "none"]
-    own = advised.status + words.STANDING_MARKS[advised.source.standing]
-    return [first or "none", str(advised.theorem.learner), "none" if advised.vacuous else own]
+        return [say("$T$ is too short"), "none", smallest]
+    own = "none" if advised.vacuous else words.marked_value(advised)
+    return [str(advised.theorem.learner), own, smallest]
 
 
 def long_runs(analysis: Analysis) -> list[str]:
@@ -147,41 +165,20 @@ def long_run(analysis: Analysis, column: Column) -> str:
     return say("{} (rate {}) guarantees less from $T = {}$ on", theorem.learner, rate, start)
 
 
-def python_line(analysis: Analysis) -> list[str]:
-    """The statement that makes the recommended learner, on several lines if it is long."""
-    graph = _graph_code(analysis)
-    arguments = f"{graph}, {_game_arguments(analysis)}"
-    if len(line := f"agent = fbtool.learner({arguments})") <= _CODE_WIDTH:
-        return [line]
-    return ["agent = fbtool.learner(", f"    {graph},", f"    {_game_arguments(analysis)},", ")"]
-
-
 def python_lines(analysis: Analysis) -> list[str]:
-    """A program that runs the recommended learner, once its user supplies `loss`."""
-    graph, reading, noun = analysis.graph, analysis.reading, analysis.setting.units.noun
-    lines = ["# graph = the FeedbackGraph that was analysed"]
-    if graph.node_count + graph.edge_count <= _MOST_SPELLED:
-        edges: Iterable[tuple[object, ...]] = graph.edges()
-        if graph.probabilities is not None:
-            chances = graph.probabilities.tolist()
-            edges = ((*edge, chance) for edge, chance in zip(edges, chances, strict=True))
-        lines = [
-            "edges = [",
-            *(f"    {edge!a}," for edge in edges),
-            "]",
-            f"graph = fbtool.FeedbackGraph.from_edges(edges, nodes={list(graph.labels)!a})",
-        ]
-    elif reading:
-        lines = [f"graph = {_graph_code(analysis)}"]
-    seen = "agent.sees(action)" + ("" if graph.is_sure else " if arrived(t, node)")
+    """A program that runs the recommended learner, once its user supplies the losses."""
+    arguments = [_graph_code(analysis), *_game_arguments(analysis.setting)]
+    making = [f"agent = fbtool.learner({', '.join(arguments)})"]
+    if len(making[0]) > _CODE_WIDTH:
+        making = ["agent = fbtool.learner(", *(f"    {argument}," for argument in arguments), ")"]
+    seen = "agent.sees(action)" + ("" if analysis.graph.is_sure else " if arrived(t, node)")
     return [
         "import fbtool",
-        "",
-        *lines,
-        f"agent = fbtool.learner(graph, {_game_arguments(analysis)})",
+        *([] if analysis.reading else ["# graph is the FeedbackGraph that was analysed."]),
+        *making,
         "for t in range(agent.horizon):",
         "    action = agent.act()",
-        f"    agent.observe({{node: {noun}(t, node) for node in {seen}}})",
+        f"    agent.observe({{node: {analysis.setting.units.noun}(t, node) for node in {seen}}})",
     ]
 
 
@@ -199,12 +196,11 @@ def _graph_code(analysis: Analysis) -> str:
     return f"fbtool.read_graph({path}, {keywords})" if options else path
 
 
-def _game_arguments(analysis: Analysis) -> str:
-    setting = analysis.setting
+def _game_arguments(setting: Setting) -> list[str]:
     parts = [f"horizon={setting.horizon:_}", *["rewards=True"] * setting.rewards]
     if setting.value_range != Setting.value_range:
         parts.append("value_range=({:.15g}, {:.15g})".format(*setting.value_range))
-    return ", ".join(parts)
+    return parts
 
 
 def _name(analysis: Analysis, node: int) -> str:

@@ -1,7 +1,7 @@
 """What the figure of an analysis or of a bound table shows."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,6 @@ from fbtool.sentences import say
 from fbtool.sparse import Ints
 
 HORIZON_AXIS = say("horizon $T$")
-REGRET_AXIS = "policy regret"
 
 _DECADES, _STEPS_A_DECADE = 5, 3
 _STROKES: dict[Side, Stroke] = {"upper": "dotted", "lower": "dashdot"}
@@ -49,7 +48,7 @@ def _tail(degrees: Ints, is_wide: bool) -> list[Point]:
     return [(int(at), int(at_least[at])) for at in (ladder if is_wide else range(len(at_least)))]
 
 
-def bounds_chart(table: BoundTable, columns: Iterable[Column] = Column) -> Chart:
+def bounds_chart(table: BoundTable, columns: Sequence[Column] = tuple(Column)) -> Chart:
     """Each adversary's best upper and lower bound, over the five decades up to the horizon."""
     last = table.setting.horizon
     count = min(_DECADES * _STEPS_A_DECADE, math.ceil(_STEPS_A_DECADE * math.log10(last)))
@@ -74,4 +73,4 @@ def bounds_chart(table: BoundTable, columns: Iterable[Column] = Column) -> Chart
             series.append(Series(points, label, PALETTE[place], stroke, place, weight=1.4))
     series += [Series(label=f"best {side} bound", stroke=look) for side, look in _STROKES.items()]
     positive = all(value > 0 for one in series for _, value in one.points)
-    return Chart("", HORIZON_AXIS, REGRET_AXIS, series, logarithmic=positive)
+    return Chart("", HORIZON_AXIS, words.regret_name(columns), series, logarithmic=positive)

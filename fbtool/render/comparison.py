@@ -8,10 +8,11 @@ from fbtool.bounds.rates import RATE_COLUMNS
 from fbtool.render import sections, words
 from fbtool.render.as_json import Document as JsonDocument
 from fbtool.render.as_json import analysis_document
+from fbtool.render.as_records import analysis_record
 from fbtool.render.destination import COMPARISON_SUFFIXES, Destination, output_suffix, write_bytes
 from fbtool.render.document import Document, Field, Table
 from fbtool.render.report import write_document
-from fbtool.render.tables import csv_text, records
+from fbtool.render.tables import csv_text
 from fbtool.sentences import Math, joined, say
 
 Named = Sequence[tuple[str, Analysis]]
@@ -74,7 +75,7 @@ def write_comparison(graphs: Named, path: Destination, only_table: bool = False)
 
 
 def comparison_csv(graphs: Named) -> str:
-    return csv_text([row | {"graph": name} for name, one in graphs for row in records(one)])
+    return csv_text([analysis_record(one) | {"graph": name} for name, one in graphs])
 
 
 def comparison_document(graphs: Named) -> JsonDocument:

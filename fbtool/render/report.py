@@ -78,22 +78,10 @@ def check_table_path(path: Destination) -> None:
 
 
 def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) -> Iterator[Block]:
-    yield from sections.verdict(analysis)
-    yield sections.graph_figure(analysis)
-    yield from sections.adversary_blocks(analysis)
-    if analysis.graph_class.is_learnable:
-        yield Heading("The learner to use")
-        yield from sections.learner_blocks(analysis)
+    yield from sections.overview(analysis)
     yield Heading("Observations worth buying")
     yield from improvement_blocks(plans)
-    yield Heading("Structure")
-    yield sections.nodes_table(analysis)
-    yield sections.numbers_table(analysis)
-    yield Heading("Bounds")
-    yield Paragraph(
-        "Bounds on minimax policy regret, rounded so that they stay true. Bold marks the tightest "
-        "on each side; with memory, of those proved for one-step feedback."
-    )
+    yield from sections.structure_blocks(analysis, most_labels=12)
     yield from sections.bound_sections(analysis)
     if check:
         yield Heading("The rates, checked by simulation")

@@ -1,42 +1,16 @@
 """What the views of a simulation and of a check share."""
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Collection, Iterable, Mapping
 
+from fbtool.bounds.setting import Column
+from fbtool.display import Record
 from fbtool.render.as_json import Document
 from fbtool.render.document import Paragraph
 from fbtool.render.inline import Muted, Strong
-from fbtool.render.pictures.chart import Point, Series
 from fbtool.sim.results import CheckResult, Provenance, SimulationResult, Value
 from fbtool.text import counted
 
 NOTHING = "–"
-Measured = tuple[float, float, float | None]
-"""A round or a horizon, the mean regret there, and its standard error."""
-BAND = 2
-"""A band reaches so many standard errors to either side of the mean."""
-
-
-def measured_series(
-    curve: Sequence[Measured], label: str, colour: str, marker: int | None, logarithmic: bool
-) -> Series:
-    # A logarithmic axis has no 0, so a band that reaches it ends a little under the whole curve.
-    floor = min((mean for _, mean, _ in curve), default=0) / 3 if logarithmic else float("-inf")
-    band = [
-        (x, max(mean - BAND * error, floor), mean + BAND * error)
-        for x, mean, error in curve
-        if error is not None
-    ]
-    return Series([(x, mean) for x, mean, _ in curve], label, colour, marker=marker, band=band)
-
-
-def guide(curve: Sequence[Measured], exponent: Fraction, overhang: float = 1) -> list[Point]:
-    """A power law through the last point. It can stick out, to show behind a curve that fits it."""
-    if not curve or curve[-1][1] <= 0:
-        return []
-    last, height, _ = curve[-1]
-    xs = sorted({curve[0][0] / overhang, *(x for x, _, _ in curve), last * overhang})
-    return [(x, height * (x / last) ** float(exponent)) for x in xs]
 
 
 def titled(title: str, result: SimulationResult | CheckResult) -> str:
@@ -56,7 +30,18 @@ def provenance_document(provenance: Provenance) -> Document:
     }
 
 
-def reuse_notes(provenance: Provenance) -> list[str]:
+def origin_record(result: SimulationResult | CheckResult, swept: Record) -> Record:
+    """The columns that end each row. A `swept` memory or cost stands in place of the setting's."""
+    provenance, settings = result.provenance, result.provenance.settings
+    return {
+        **{name: swept.get(name, settings.get(name)) for name in ("memory", "switching_cost")},
+        "seed": provenance.seed,
+        "complete": result.complete,
+        "fbtool": provenance.versions.get("fbtool"),
+    }
+
+
+def _reuse_notes(provenance: Provenance) -> list[str]:
     """Sentences that say how much of a result was read from a results file."""
     notes = []
     if provenance.reused_runs:
@@ -71,17 +56,30 @@ def reuse_notes(provenance: Provenance) -> list[str]:
     return notes
 
 
+def columns_played(adversaries: Iterable[str]) -> list[Column]:
+    """Those of the adversaries that are Table 1's, and not the reacting one or a plug-in."""
+    names = set(adversaries)
+    return [column for column in Column if column in names]
+
+
+def feedback_note(kinds: Collection[str]) -> str:
+    """What these kinds of feedback mean; empty if no adversary had memory."""
+    meanings = {
+        "counterfactual": "had always been played (counterfactual feedback, as Table 1 assumes)",
+        "one-step": "were played in this round alone (one-step feedback)",
+    }
+    used = ", or if it ".join(meaning for kind, meaning in meanings.items() if kind in kinds)
+    return used and f"Against memory, a learner sees what an action would lose if it {used}."
+
+
 def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     origin = result.provenance
-    # A simulation names its one adversary elsewhere.
-    names = ("memory", "switching_cost", "effort") if isinstance(result, CheckResult) else ()
-    named = [name for name in names if name in origin.settings]
-    settings = "".join(f"{name.replace('_', ' ')} {origin.settings[name]:g}, " for name in named)
+    effort = f"effort {origin.settings['effort']:g} and " if "effort" in origin.settings else ""
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
     warning = "" if result.complete else "The run was stopped early, so this is only part of it. "
-    reuse = "".join(f" {note}" for note in reuse_notes(origin))
+    reuse = "".join(f" {note}" for note in _reuse_notes(origin))
     line = Muted(
-        f"Graph: {origin.graph}. Played with {settings}seed {origin.seed}; {versions}.{reuse}"
+        f"Graph: {origin.graph}. Played with {effort}seed {origin.seed}; {versions}.{reuse}"
     )
     return Paragraph(Strong(warning) + line)
 

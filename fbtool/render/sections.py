@@ -1,4 +1,4 @@
-"""What documents say about an analysis. The sentences are the terminal's, typeset."""
+"""What the terminal, a report and a notebook say about an analysis, part by part."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,15 +18,25 @@ from fbtool.render.uncertain import uncertain_sentences
 from fbtool.sentences import capitalised, joined, say
 from fbtool.structure import reasons
 from fbtool.structure.classes import GraphClass
+from fbtool.structure.numbers import Number
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import SYMBOLS, Structure
-from fbtool.text import label_set
+from fbtool.text import counted, label_set
 
-_MOST_LABELS = 12
+_MOST_NODE_REASONS = 40
+_DEFINITIONS = {
+    "alpha": "the most nodes with no edge between any two of them",
+    "delta": "the fewest nodes that together see every weakly observable node",
+    "gamma": "the fewest nodes that together see every node",
+    "beta": "the most nodes with self-loops of which no node sees two",
+    "delta_star": "the least total weight to put on nodes, such that each node without a "
+    "self-loop is seen by nodes that weigh 1 or more together",
+    "mas": "the most nodes with self-loops that have no other cycle among them",
+}
 _HOW_TO_READ = "Each node is an action, which sees the losses of the nodes that it points to."
 
 
-def verdict(analysis: Analysis, with_code: bool = False) -> Iterator[Block]:
+def verdict(analysis: Analysis) -> Iterator[Block]:
     """The class, the regret to expect and the learner: each a line in bold, then explained."""
     yield Paragraph(Strong(words.headline(analysis)))
     yield Paragraph(joined(" ", [_HOW_TO_READ, *analysis.reasons]))
@@ -43,28 +53,50 @@ def verdict(analysis: Analysis, with_code: bool = False) -> Iterator[Block]:
         yield from (Paragraph(Strong(answer)), Paragraph(" ".join(rest)))
     yield Paragraph(Strong(advice.recommendation(analysis)))
     yield Paragraph(advice.how_it_learns(analysis))
-    if with_code and analysis.graph_class.is_learnable:
-        yield Code(advice.python_line(analysis))
-        yield Paragraph("In each round, call agent.act() and then agent.observe({node: value, …}).")
+    if analysis.graph_class.is_learnable:
+        noun = analysis.setting.units.noun
+        yield Paragraph(f"To run it, with your own function that gives a node's {noun} in round t:")
+        yield Code(advice.python_lines(analysis))
     if reacting := advice.if_losses_react(analysis):
         yield Paragraph(reacting)
 
 
-def learner_blocks(analysis: Analysis) -> Iterator[Block]:
-    """The recommended learners with their tunings, and the Python that runs one."""
+def overview(analysis: Analysis) -> Iterator[Block]:
+    """The verdict, the drawing, α and δ, and the regret and the learner for each adversary."""
+    yield from verdict(analysis)
+    yield graph_figure(analysis)
+    yield from regret_blocks(analysis)
+
+
+def regret_blocks(analysis: Analysis) -> Iterator[Block]:
+    if analysis.graph.node_count == 1:
+        return
+    yield Heading("The numbers that regret depends on")
+    yield from (_number_paragraph(analysis, name, 6) for name in ("alpha", "delta"))
+    if note := interval_note([analysis.structure]):
+        yield Paragraph(f"{note} A longer --time-limit may narrow them.")
+    yield Heading("Regret against each kind of adversary")
+    yield from map(Paragraph, words.adversary_lines())
+    yield rates_table(analysis)
+    if analysis.graph_class.is_learnable:
+        yield Heading("The learner to use against each kind")
+        yield _learners_table(analysis)
+        yield from map(Paragraph, advice.long_runs(analysis))
+
+
+def _learners_table(analysis: Analysis) -> Table:
+    titles = ("adversary", "recommended", "its guarantee", "smallest guarantee")
     rows = [
-        [words.column_title(column, analysis.setting), words.brief_use_text(analysis, column)]
+        [words.column_title(column, analysis.setting), *advice.learner_cells(analysis, column)]
         for column in Column
     ]
-    names = (name for column in Column for name in words.recommended_parameters(analysis, column))
-    fields = [Field("adversary", share=0.2), Field("learner and tuning", share=0.75)]
-    yield Table(fields, rows, words.parameters_note(names))
-    yield from map(Paragraph, advice.long_runs(analysis))
-    yield Paragraph(
-        "This program runs the first learner, once you define the function that gives each node's "
-        "value in round t. For the others, also pass adversary=, with switching_cost= or memory=."
+    note = (
+        "A guarantee is an upper bound on mean regret. The last column repeats the upper bound of "
+        "the table above, with the learner that has it. Where another learner is recommended, "
+        "that is because it usually has much less regret when the losses are not the worst "
+        "possible. docs/learners.md describes the learners."
     )
-    yield Code(advice.python_lines(analysis))
+    return Table([Field(title) for title in titles], rows, note)
 
 
 def graph_figure(analysis: Analysis) -> Figure:
@@ -76,42 +108,36 @@ def graph_figure(analysis: Analysis) -> Figure:
     return Figure("degrees", [picture], f"Graphs of over {MOST_NODES_DRAWN} nodes are not drawn.")
 
 
-def nodes_table(analysis: Analysis) -> Table:
-    found, graph = analysis.classification, analysis.graph
-    rows = [
-        [
-            str(level),
-            f"{len(nodes):,}",
-            f"{graph.looped[nodes].sum():,}",
-            label_set(graph.labels_of(nodes), _most_labels(analysis)),
-        ]
-        for level in reversed(Observability)
-        if len(nodes := found.nodes_that_are(level))
-    ]
-    counts = [Field(title, numeric=True) for title in ("count", "self-loops")]
-    fields = [Field("nodes"), *counts, Field("labels", share=0.55)]
-    return Table(fields, rows, reasons.bandit_pair_reason(graph, found) or "")
+def structure_blocks(analysis: Analysis, most_labels: int | None) -> Iterator[Block]:
+    """Every node's observability and every number, naming at most so many nodes of a set."""
+    graph, found = analysis.graph, analysis.classification
+    yield Heading("Nodes")
+    if graph.node_count <= (most_labels or _MOST_NODE_REASONS):
+        for node in range(graph.node_count):
+            yield Paragraph(reasons.node_reason(graph, found, node))
+    else:
+        for level in reversed(Observability):
+            if labels := graph.labels_of(found.nodes_that_are(level)):
+                count = counted(len(labels), "node")
+                yield Paragraph(f"{count} {level}: {label_set(labels, most_labels)}")
+    yield Paragraph(reasons.strong_revealing_reason(graph, found))
+    if pair := reasons.bandit_pair_reason(graph, found):
+        yield Paragraph(pair)
+    yield Heading("Numbers")
+    for name in analysis.structure.numbers:
+        yield _number_paragraph(analysis, name, most_labels)
 
 
-def _most_labels(analysis: Analysis) -> int:
-    """All of a drawn graph's if they are short. A table's cell cannot run over a page."""
-    graph = analysis.graph
-    is_small = graph.node_count <= MOST_NODES_DRAWN and len("".join(graph.labels)) <= 200
-    return graph.node_count if is_small else _MOST_LABELS
-
-
-def numbers_table(analysis: Analysis) -> Table:
-    numbers = analysis.structure.numbers
-    rows = [
-        [
-            reasons.NUMBER_NAMES[name],
-            words.number_text(name, number),
-            reasons.number_reason(name, number, _most_labels(analysis)),
-        ]
-        for name, number in numbers.items()
-    ]
-    fields = [Field("number"), Field("value"), Field("witness", share=0.46)]
-    return Table(fields, rows, interval_note([analysis.structure]))
+def _number_paragraph(analysis: Analysis, name: str, most_labels: int | None) -> Paragraph:
+    number = analysis.structure.numbers[name]
+    if isinstance(number, Number) and number.upper > 0:
+        lead = "One such set is" if number.exact else "The best set found is"
+        witness = f"{lead} {label_set(number.witness, most_labels)}."
+    else:
+        witness = f"Here {reasons.number_reason(name, number, most_labels)}."
+    value = words.number_text(name, number) if number else say("${}$", SYMBOLS[name])
+    meaning = f"is the {reasons.NUMBER_NAMES[name]}: {_DEFINITIONS[name]}."
+    return Paragraph(joined(" ", [Strong(value), meaning, witness]))
 
 
 def interval_note(structures: Iterable[Structure]) -> str:
@@ -120,12 +146,6 @@ def interval_note(structures: Iterable[Structure]) -> str:
     return (
         "The time limit left some numbers as intervals. Their ends are proved, so the bounds hold."
     )
-
-
-def adversary_blocks(analysis: Analysis) -> Iterator[Block]:
-    yield Heading("Regret against each kind of adversary")
-    yield from map(Paragraph, words.adversary_lines())
-    yield rates_table(analysis)
 
 
 def rates_table(analysis: Analysis) -> Table:
@@ -163,14 +183,19 @@ def _regret_title(setting: Setting) -> str:
     return say("regret at $T = {}$", words.horizon_text(setting.horizon))
 
 
-def bound_sections(analysis: Analysis, with_learners: bool = False) -> Iterator[Block]:
+def bound_sections(analysis: Analysis) -> Iterator[Block]:
+    yield Heading("Bounds")
+    yield Paragraph(
+        "Bounds on minimax policy regret, rounded so that they stay true. Bold marks the tightest "
+        "on each side; with memory, of those proved for one-step feedback."
+    )
     proviso = "" if analysis.graph.is_sure else " if every edge always worked"
     for column, rate in analysis.best_known.items():
         title = capitalised(words.column_title(column, analysis.setting))
         yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)
         yield Paragraph(words.intervals_text(analysis, column))
         yield Paragraph(Muted(words.rate_basis(rate)))
-        if with_learners and (use := words.use_text(analysis, column)):
+        if use := words.use_text(analysis, column):
             yield Paragraph(use)
         yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
 

@@ -49,7 +49,10 @@ def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Itera
             ]
             for column, rate in subgraph.best_known.items()
         ]
-        notes = [*words.adversary_lines(), words.review_note(row[2] for row in rows)]
+        notes = [
+            *words.adversary_lines(),
+            words.review_note((row[2] for row in rows), "`fbtool subgraphs --json`"),
+        ]
         yield Table([Field(title) for title in titles], rows, joined(" ", notes))
 
 

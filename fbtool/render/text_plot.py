@@ -82,7 +82,8 @@ def _lines(chart: Chart, series: Sequence[Series], width: int, height: int) -> I
         cells |= _traced(path, colour, width, height)
     for letter, colour, path in keys:
         column, row = path[-1][0] // 2, path[-1][1] // 4
-        while cells.get((column, row), " ")[0].isalpha():  # Lines may end in the same cell.
+        # Lines may end close together, and their letters must not read as a word.
+        while any(cells.get((column + side, row), " ")[0].isalpha() for side in (-1, 0, 1)):
             column -= 1
         cells[column, row] = (letter, f"bold {colour}")
     y_ticks = {dot // 4: label for dot, label in y_axis.ticks()}

@@ -20,13 +20,15 @@ from fbtool.structure.survey import SYMBOLS
 from fbtool.text import amount, printable
 from fbtool.whatif import Regime
 
-_MEANINGS = {Mark("†"): "preprint", Mark("‡"): "derived here, not peer-reviewed"}
 STANDING_MARKS = {
     Standing.PUBLISHED: "",
     Standing.PREPRINT: Mark("†"),
     Standing.DERIVED: Mark("‡"),
 }
-
+_MARK_MEANINGS = {
+    "‡": "are derived here, in fbtool's manual, and are not peer-reviewed",
+    "†": "rest on a preprint",
+}
 
 ADVERSARIES = {
     Column.OBLIVIOUS: "the losses are fixed before the game starts.",
@@ -85,10 +87,13 @@ def change_text(before: Regime, after: Regime) -> str:
     )
 
 
-def adversary_lines() -> list[str]:
+def adversary_lines(columns: Iterable[Column] = Column) -> list[str]:
+    """A definition of each kind of adversary among these."""
+    kinds = {Column.BOUNDED_MEMORY if column.has_memory else column for column in columns}
     return [
         say("{}: {}", "Memory" if column.has_memory else column.title(), meaning)
         for column, meaning in ADVERSARIES.items()
+        if column in kinds
     ]
 
 
@@ -126,6 +131,15 @@ def marked_rate(rate: Rate) -> str:
     return str(rate) + STANDING_MARKS[rate.standing]
 
 
+def marked_value(bound: Bound) -> str:
+    return bound.status + STANDING_MARKS[bound.source.standing]
+
+
+def regret_name(columns: Iterable[Column]) -> str:
+    """Policy regret is plain regret unless the adversary has memory."""
+    return "policy regret" if any(column.has_memory for column in columns) else "regret"
+
+
 def rate_basis(rate: Rate) -> str:
     """What a rate rests on."""
     upper, lower = (f"{by} ({by.standing})" for by in (rate.upper_source, rate.lower_source))
@@ -146,7 +160,7 @@ def most_regret(analysis: Analysis, column: Column, published: bool = False) -> 
     if upper is None or upper.vacuous:
         width = analysis.setting.units.width
         return Math("T" if width == 1 else f"{amount(width, digits=12)} T")
-    return upper.status + STANDING_MARKS[upper.source.standing]
+    return marked_value(upper)
 
 
 def regret_range(analysis: Analysis, column: Column, published: bool = False) -> str:
@@ -182,16 +196,16 @@ def _rates_without_constant(analysis: Analysis, column: Column) -> list[str]:
 
 
 def use_text(analysis: Analysis, column: Column) -> str:
-    """The recommended learner with its tuning, and what the parameters mean."""
-    note = parameters_note(recommended_parameters(analysis, column))
-    return joined(" ", [brief_use_text(analysis, column), note])
-
-
-def recommended_parameters(analysis: Analysis, column: Column) -> list[str]:
-    """The names of the parameters that `brief_use_text` shows."""
+    """The recommended learner with its tuning and what that means; empty if there is none."""
     bound = analysis.bounds.recommended(column)
-    parameters = bound.tuning.parameters if bound and bound.tuning else {}
-    return [name for name, value in parameters.items() if value]
+    if bound is None:
+        return ""
+    if bound.tuning is None:
+        return say("Use {} from $T = {:,}$.", bound.theorem.learner, bound.informative_from)
+    status = say(" ({})", bound.status) if bound.vacuous else ""
+    use = say("Use {}{}: {}.", bound.theorem.learner, status, bound.tuning.describe(8))
+    shown = [name for name, value in bound.tuning.parameters.items() if value]
+    return joined(" ", [use, parameters_note(shown)])
 
 
 def parameters_note(names: Iterable[str]) -> str:
@@ -206,17 +220,6 @@ def parameters_note(names: Iterable[str]) -> str:
     if others := [LETTERS.get(name, name) for name in used if name not in _PARAMETERS]:
         sentences.append(f"The manual's pages on learners explain {' and '.join(others)}.")
     return joined(" ", sentences)
-
-
-def brief_use_text(analysis: Analysis, column: Column) -> str:
-    """The recommended learner with its tuning; empty if there is none."""
-    bound = analysis.bounds.recommended(column)
-    if bound is None:
-        return ""
-    if bound.tuning is None:
-        return say("Use {} from $T = {:,}$.", bound.theorem.learner, bound.informative_from)
-    status = bound.vacuous and say(" ({})", bound.status)
-    return say("Use {}{}: {}.", bound.theorem.learner, status or "", bound.tuning.describe(8))
 
 
 def tuning_text(bound: Bound) -> str:
@@ -236,22 +239,14 @@ def sure_edges_note(analyses: Iterable[Analysis]) -> str:
     )
 
 
-def marks_note(marked_texts: Iterable[str]) -> str:
-    """What the marks in these rates and bounds mean; empty if there are none."""
-    used = {span for text in marked_texts for span in spans(text) if isinstance(span, Mark)}
-    return "; ".join(f"{mark} {meaning}" for mark, meaning in _MEANINGS.items() if mark in used)
-
-
 def review_note(marked_texts: Iterable[str], option: str = "--json") -> str:
-    """`marks_note` as a sentence. Where marks are left out, it says that `option` has them."""
-    if not (legend := marks_note(marked_texts)):
+    """What the marks in these texts mean. Where marks are left out, it says `option` has them."""
+    used = {span for text in marked_texts for span in spans(text) if isinstance(span, Mark)}
+    meanings = {mark: meaning for mark, meaning in _MARK_MEANINGS.items() if mark in used}
+    if not meanings:
         return ""
-    kinds = {
-        "‡": "are derived here, in fbtool's manual, and are not peer-reviewed",
-        "†": "rest on a preprint",
-    }
-    found = "; some ".join(kind for mark, kind in kinds.items() if mark in legend)
-    note = Mark(f"{legend}.")
+    note = Mark(" ".join(f"Results marked {mark} {text}." for mark, text in meanings.items()))
+    found = "; some ".join(meanings.values())
     note.stand_in = f"Some of these results {found}. {option} says which."
     return note
 

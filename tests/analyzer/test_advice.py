@@ -7,6 +7,7 @@ import fbtool
 from fbtool import sim
 from fbtool.bounds.setting import Column
 from fbtool.render import advice, words
+from fbtool.render.inline import unmarked
 from fbtool.render.simulation.words import runs_note
 
 
@@ -22,7 +23,11 @@ def test_the_opening_describes_the_default_learner_and_gives_its_guarantee(famil
     agent, least = fbtool.learner(analysis), analysis.bounds.best("oblivious", "upper")
     assert agent.name == "guarded" and advice.recommendation(analysis).endswith("guarded.")
     assert f"at most {least.rounded(agent.guarantee)}" in advice.expected_regret(analysis)
-    assert advice.learner_cells(analysis, "oblivious")[:2] == [least.theorem.learner, "guarded"]
+    recommended, own, smallest = map(unmarked, advice.learner_cells(analysis, "oblivious"))
+    assert (recommended, own) == ("guarded", least.rounded(agent.guarantee))
+    assert smallest == f"{least.status} ({least.theorem.learner})"
+    why = f"{least.theorem.learner} has a smaller guarantee, {least.status},"
+    assert why in unmarked(advice.how_it_learns(analysis))
 
 
 def test_a_few_runs_are_described_by_their_least_and_greatest_regret():

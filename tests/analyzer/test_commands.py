@@ -62,7 +62,7 @@ def test_the_summary_gives_reasons_gaps_and_learners():
     text = " ".join(run("analyze", "-", edges=STAR).stdout.split())
     assert "1 is weakly observable: it has no self-loop, and 2 does not see it." in text
     assert "memory, m = 1 T^(2/3) to T^(3/4) T^(2/3)" in text and "Feng and Loh (2018)" in text
-    assert "oblivious centred guarded" in text
+    assert re.search(r"oblivious guarded \S+ \S+ \(centred\)", text)
     assert text.count("derived here") == 1 and "‡" not in text
 
 
@@ -75,7 +75,7 @@ def test_the_line_of_python_makes_the_learner_whose_guarantee_is_shown(
     monkeypatch.chdir(tmp_path)
     (tmp_path / "it's.txt").write_text(STAR)
     text = run("analyze", *options.split(), "-T", 500).stdout
-    names = {"fbtool": fbtool}
+    names = dict.fromkeys(("loss", "reward"), lambda t, node: 0.5)
     exec("\n".join(line[4:] for line in text.splitlines() if line.startswith("    ")), names)
     shown = float(re.search(r"at most ([\d.,]+) in 500 rounds", text)[1].replace(",", ""))
     assert shown == pytest.approx(names["agent"].guarantee, rel=1e-3)
@@ -100,7 +100,7 @@ def test_the_summary_opens_with_the_regret_the_learner_and_why():
 
 def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():
     text = " ".join(run("analyze", "-", "-T", 12, edges=STAR).stdout.split())
-    assert re.search(r"m = 1 \S+ probing-hedge \S+ memory, m = 2 none T is too short", text)
+    assert re.search(r"m = 1 probing-hedge \S+ [^,]+, m = 2 T is too short none none", text)
     text = " ".join(run("analyze", "-", "-T", 2, edges=STAR).stdout.split())
     assert "No guarantee covers so few rounds." in text
 

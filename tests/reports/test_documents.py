@@ -176,7 +176,7 @@ def test_a_regret_figure_has_the_mark_of_its_own_source():
     assert record["oblivious_regret_upper_standing"] == upper.source.standing == "derived here"
     assert f"{lower.status}‡ to {upper.status}‡ switching" in part(cycle, "table")
     bandit = fbtool.analyze([[1, 0], [0, 1]])
-    assert "398.9‡ to" in part(bandit, "table") and "‡ derived here" in part(bandit, "table")
+    assert "398.9‡ to" in part(bandit, "table") and "‡ are derived here" in part(bandit, "table")
 
 
 def test_a_part_on_its_own_owns_up_to_intervals():
@@ -210,10 +210,12 @@ def test_a_sanitised_notebook_cell_still_tells_the_truth():
     assert "oblivious √T √T 398.9" in " ".join(page.texts)
 
 
-@pytest.mark.parametrize("label", ["ask", "```\n'\\end{verbatim} é"])
-def test_the_reports_python_runs_the_recommended_learner(label, tmp_path):
-    graph = fbtool.FeedbackGraph.from_edges([(label, label), (label, "cat"), (label, "dog")])
-    analysis = fbtool.analyze(graph, horizon=500)
+@pytest.mark.parametrize("name", ["ask", "```\n'\\end{verbatim} é"])
+def test_the_reports_python_runs_the_recommended_learner(name, tmp_path):
+    graph = fbtool.FeedbackGraph.from_edges([("ask", "ask"), ("ask", "cat"), ("ask", "dog")])
+    path = tmp_path / f"{name}.txt"
+    fbtool.write_graph(graph, path)
+    analysis = fbtool.analyze(path, horizon=500)
     write_report(analysis, tmp_path / "report.md")
     code = (tmp_path / "report.md").read_text("utf-8").split("\n```python\n")[1].split("\n```\n")[0]
     names = {"loss": lambda t, node: 0.5}

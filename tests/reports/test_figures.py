@@ -83,7 +83,7 @@ def test_regret_that_has_no_logarithm_is_drawn_on_linear_axes(simulated, means):
 def test_a_check_shows_its_ladders(checked):
     ax = plotted(checked)
     entries = [text.get_text() for text in ax.get_legend().get_texts()]
-    assert entries[0] == r"oblivious, _my \$learner\$: 0.700 (claim ≤ 2/3)"
+    assert entries[0] == r"oblivious, _my \$learner\$: slope 0.700 (claim ≤ 2/3)"
     assert line_of(ax, entries[0]).tolist() == [[t, 3 * t**0.7] for t in (100, 10**4)]
     assert dashed_slopes(ax) == pytest.approx([2 / 3] * 4)
     assert not plotted(replace(checked, checks=(), lower_bounds=())).collections

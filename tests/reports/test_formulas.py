@@ -197,7 +197,8 @@ def test_only_what_was_written_as_mathematics_is_typeset(sentence, source):
 
 def test_a_dagger_in_a_label_is_no_mark():
     rate = fbtool.analyze("graphs/label-efficient.txt").best_known["memory-1"]
-    assert words.marks_note(["a†", words.marked_rate(rate)]) == "‡ derived here, not peer-reviewed"
+    note = words.review_note(["a†", words.marked_rate(rate)])
+    assert "‡ are derived here" in note and "†" not in note
 
 
 @pytest.mark.parametrize("path", example_paths(), ids=lambda path: path.stem)

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from fbtool.render.charts import HORIZON_AXIS, REGRET_AXIS
+from fbtool.render.charts import HORIZON_AXIS
 from fbtool.render.check.words import prediction
-from fbtool.render.pictures.chart import PALETTE, Chart, Series
-from fbtool.render.results import (
-    Measured,
-    guide,
-    measured_series,
-    titled,
-)
-from fbtool.sim.results import Check, CheckResult
+from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
+from fbtool.render.results import columns_played, titled
+from fbtool.render.words import regret_name
+from fbtool.sim.results import Check, CheckResult, Rung
+
+BAND = 2
+"""A band reaches so many standard errors to either side of the mean."""
 
 
 def check_charts(result: CheckResult) -> list[Chart]:
@@ -41,18 +40,36 @@ def _ladder_chart(
     series, has_bounds = [], False
     for place, (name, one) in enumerate(measured):
         colour = PALETTE[place % len(PALETTE)]
-        rungs: list[Measured] = [(rung.horizon, rung.mean, rung.stderr) for rung in one.ladder]
-        rungs = [rung for rung in rungs if rung[1] > 0 or not logarithmic]
-        slope = "no slope" if one.slope is None else f"{one.slope:.3f}"
+        rungs = [rung for rung in one.ladder if rung.mean > 0 or not logarithmic]
+        slope = "no slope" if one.slope is None else f"slope {one.slope:.3f}"
         label = f"{name}: {slope} (claim {prediction(one)})"
-        series.append(measured_series(rungs, label, colour, place, logarithmic))
-        series.append(Series(guide(rungs, one.expected, 2), colour=colour, stroke="dashed"))
+        means = [(rung.horizon, rung.mean) for rung in rungs]
+        series.append(Series(means, label, colour, marker=place, band=_band(rungs, logarithmic)))
+        series.append(Series(_power_law(means, float(one.expected)), "", colour, "dashed"))
         if with_bounds and (bounds := [(r.horizon, r.bound) for r in one.ladder if r.bound]):
             series.append(Series(bounds, colour=colour, stroke="dotted"))
             has_bounds = True
     series.append(Series(label="predicted slope" if measured else "not measured", stroke="dashed"))
     series += [Series(label="explicit upper bound", stroke="dotted")] * has_bounds
-    return Chart(title, HORIZON_AXIS, REGRET_AXIS, series, logarithmic)
+    measure = regret_name(columns_played(one.adversary for _, one in checks))
+    return Chart(title, HORIZON_AXIS, measure, series, logarithmic)
+
+
+def _band(rungs: Sequence[Rung], logarithmic: bool) -> list[tuple[float, float, float]]:
+    # A logarithmic axis has no 0, so a band that reaches it ends a little under the whole curve.
+    floor = min((rung.mean for rung in rungs), default=0) / 3 if logarithmic else float("-inf")
+    return [
+        (rung.horizon, max(rung.mean - BAND * rung.stderr, floor), rung.mean + BAND * rung.stderr)
+        for rung in rungs
+    ]
+
+
+def _power_law(curve: Sequence[Point], exponent: float) -> list[Point]:
+    """It passes through the last point, and sticks out to show behind a curve that fits it."""
+    if not curve or curve[-1][1] <= 0:
+        return []
+    last, height = curve[-1]
+    return [(x, height * (x / last) ** exponent) for x in (curve[0][0] / 2, last * 2)]
 
 
 def _tested(check: Check) -> str:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from fbtool.display import Record
 from fbtool.render.as_json import Document
-from fbtool.render.results import listed, provenance_document
+from fbtool.render.results import listed, origin_record, provenance_document
 from fbtool.sim.results import Check, CheckResult
 
 _RUNG_COLUMNS = {"horizon": "horizon", "regret": "mean", "regret_stderr": "stderr"}
@@ -44,4 +44,5 @@ def check_records(result: CheckResult) -> Iterator[Record]:
                 "slope_high": high,
                 "verdict": one.verdict,
                 "reason": "".join(one.reason),
+                **origin_record(result, {}),
             }

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from fbtool.bounds.setting import Column
 from fbtool.learners.algorithms import LEARNERS
-from fbtool.render.check.charts import check_charts, check_overview
+from fbtool.render.check.charts import BAND, check_charts, check_overview
 from fbtool.render.check.words import (
     VERDICT_WORDS,
-    bound_origin,
     chosen_learner,
     headline,
     is_as_hoped,
@@ -14,7 +14,7 @@ from fbtool.render.check.words import (
 )
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Strong
-from fbtool.render.results import BAND, NOTHING, origin_paragraph
+from fbtool.render.results import NOTHING, columns_played, feedback_note, origin_paragraph
 from fbtool.render.words import adversary_lines
 from fbtool.sentences import Math, capitalised, joined, say
 from fbtool.sim.checking.verdict import CONFIDENCE, STANDARD_ERRORS, TOLERANCE
@@ -27,8 +27,9 @@ _QUESTIONS = {
     "best-known": "Does regret grow no faster than the best known rate?",
     "control": "Can this check fail? This claim is false on purpose, and should be refuted.",
     "sweep": "Does regret grow as fast as the lower bound says, however a learner is tuned?",
-    "forced": "Do the losses from a lower bound's proof cause the regret that it claims?",
+    "forced": "Do the hard losses that prove a lower bound cause as much regret as it claims?",
 }
+_PROOF = "where it is proved"
 _METHOD = say(
     "Each learner played games of several lengths $T$, and the worst of the losses tried counts. "
     "If its mean regret grows as {}, then its slope is $x$, given here with a {:.0%} interval. "
@@ -43,8 +44,8 @@ def check_blocks(result: CheckResult) -> Iterator[Block]:
     yield Paragraph(Strong(headline(result)))
     if any(one.claim == "control" for one in result.checks):
         yield Paragraph("The count leaves out the control, a false claim that should be refuted.")
-    yield Paragraph(joined(" ", [_METHOD, _feedback_note(result)]))
-    yield Paragraph(joined(" ", adversary_lines()))
+    yield Paragraph(_METHOD)
+    yield Paragraph(_games_text(result))
     claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
     everything = result.checks + result.lower_bounds
     for topic, question in _QUESTIONS.items():
@@ -60,14 +61,19 @@ def _topic(one: Check) -> str:
     return one.claim if one.kind == "upper" else one.kind
 
 
-def _feedback_note(result: CheckResult) -> str:
-    meanings = {
-        "counterfactual": "had always been played (counterfactual feedback, as Table 1 assumes)",
-        "one-step": "were played in this round alone (one-step feedback)",
+def _games_text(result: CheckResult) -> str:
+    """What the adversaries that were played do, and what their learners saw."""
+    checks, settings = result.checks + result.lower_bounds, result.provenance.settings
+    columns = columns_played(one.adversary for one in checks)
+    cost = settings.get("switching_cost", 1)
+    values = {
+        Column.SWITCHING: say("$c = {:g}$", cost) + ("" if cost == 1 else " (1 for the control)"),
+        Column.MEMORY_1: say("$m = 1$ for memory-1"),
+        Column.BOUNDED_MEMORY: say("$m = {:,}$ for bounded-memory", settings.get("memory", 2)),
     }
-    used = {one.feedback for one in result.checks + result.lower_bounds}
-    kinds = ", or if it ".join(meaning for name, meaning in meanings.items() if name in used)
-    return kinds and f"Against memory, a learner sees what an action would lose if it {kinds}."
+    used = joined(", ", map(values.get, columns))
+    feedback = feedback_note({one.feedback for one in checks})
+    return joined(" ", [*adversary_lines(columns), used and say("Here {}.", used), feedback])
 
 
 def _checks_table(checks: Sequence[Check], claim: str) -> Table:
@@ -80,7 +86,7 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
         verdict = VERDICT_WORDS[one.verdict]
         if not is_as_hoped(one):
             reason = one.reason
-            if "the prediction" in reason:
+            if "the prediction" in reason:  # Otherwise it keeps its mathematics.
                 reason = reason.replace("the prediction", claim)
             number = footnotes.setdefault(reason, len(footnotes) + 1)
             verdict = Strong(verdict) + f" ({number})"
@@ -97,7 +103,8 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
             f"Regret is a mean ± one standard error. It passes if it is at most {STANDARD_ERRORS} "
             "standard errors below the claim."
         )
-    fields = [Field(title) for title in ("adversary", *cells[0], "verdict")]
+    titles = ("adversary", *cells[0], "verdict")
+    fields = [Field(title, share=0.33 if title == _PROOF else None) for title in titles]
     return Table(fields, rows, joined(" ", notes))
 
 
@@ -122,5 +129,5 @@ def _value_cells(one: Check) -> dict[str, str]:
     if one.ladder and (top := one.ladder[-1]).bound is not None:
         regret = f"{amount(top.mean, digits=3)}±{amount(top.stderr, digits=2)}"
         numbers = [f"{top.horizon:,}", f"≥ {amount(top.bound, digits=3)}", regret]
-    titles = ("lower bound", "rounds", "claim", "regret")
-    return dict(zip(titles, (bound_origin(one), *numbers), strict=True))
+    titles = (_PROOF, "rounds", "claim", "regret")
+    return dict(zip(titles, (one.bound_source or NOTHING, *numbers), strict=True))

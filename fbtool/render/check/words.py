@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from fbtool.bounds.sources import FBTOOL
 from fbtool.render.results import NOTHING
 from fbtool.sim.results import Check, CheckResult
 
@@ -71,19 +70,11 @@ def _listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
 
 
-def bound_origin(check: Check) -> str:
-    """Where a lower bound with an adversary of its own is from, without its place there."""
-    if check.claim == "best-known":
-        return "for this graph"
-    work = (check.bound_source or "a theorem").partition(", ")[0]
-    return f"from {'the manual' if work == FBTOOL.name else work}"
-
-
 def subject(check: Check) -> str:
     """Which claim this is, in a few words."""
     what = f"{check.side} bound"
     if check.kind == "forced":
-        return f"{check.adversary}, {what} {bound_origin(check)}"
+        return f"{check.adversary}, {what} ({check.bound_source or 'not measured'})"
     if check.claim in ("control", "recommended"):
         what = {"control": "control (false on purpose)"}.get(check.claim, "recommended learner")
     return ", ".join(filter(None, (check.adversary, what, check.learner)))

@@ -45,7 +45,9 @@ def curves_chart(result: SimulationResult) -> Chart:
             end = result.horizon_of(one)
             series.append(Series([(0.85 * end, bound), (end, bound)], "", colour, "dotted"))
     series += _reference(_reference_points(result), top)
-    return Chart(_title(result), "round", result.measure, _with_key(series), logarithmic=False)
+    return Chart(
+        _title(result), "round", words.measure_text(result), _with_key(series), logarithmic=False
+    )
 
 
 def _reference_points(result: SimulationResult) -> list[Point]:
@@ -102,7 +104,9 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
     if len(dict(references)) == len(references):  # A second swept value may give several lines.
         series += _reference(sorted(references), math.inf if log_y else _top(finals))
     x_label = (_FAMILY_AXES if of_family else _GAME_AXES).get(name, name)
-    return Chart(_title(result), x_label, result.measure, _with_key(series), log_x, not log_y)
+    return Chart(
+        _title(result), x_label, words.measure_text(result), _with_key(series), log_x, not log_y
+    )
 
 
 def _ranked_chart(result: SimulationResult) -> Chart:
@@ -126,7 +130,7 @@ def _ranked_chart(result: SimulationResult) -> Chart:
         Series(label=words.SPREAD, colour=PALETTE[5], weight=0.7),
     ]
     names = [_name(one) for one, _ in rows]
-    axis = f"{result.measure}: mean, and {words.SPREAD}"
+    axis = f"{words.measure_text(result)}: mean, and {words.SPREAD}"
     return Chart(_title(result), axis, "", _with_key(series), logarithmic, True, names)
 
 

@@ -6,7 +6,7 @@ from fbtool.display import Record
 from fbtool.errors import Argument, FbtoolError
 from fbtool.json_form import flattened
 from fbtool.render.as_json import Document
-from fbtool.render.results import listed, provenance_document
+from fbtool.render.results import listed, origin_record, provenance_document
 from fbtool.render.simulation.words import swept_names
 from fbtool.sim.ranking import Rank
 from fbtool.sim.results import GAME_NAMES, QUANTILES, Simulation, SimulationResult
@@ -46,7 +46,7 @@ def _simulation(one: Simulation, rank: Rank | None, horizon: int) -> Document:
     }
 
 
-def simulation_records(result: SimulationResult, rows: str) -> Iterator[Record]:
+def simulation_records(result: SimulationResult, rows: str = "curves") -> Iterator[Record]:
     """Each row has its measurements, and then all that tells its simulation from the others."""
     if rows not in _ROWS:
         raise FbtoolError(Argument("rows"), f" is one of {', '.join(_ROWS)}, not {rows!r}")
@@ -73,7 +73,9 @@ def simulation_records(result: SimulationResult, rows: str) -> Iterator[Record]:
         described |= {column: value for name, value in one.game if (column := GAME_NAMES.get(name))}
         for row in _ROWS[rows](one, horizon):
             late = {key: row.pop(key) for key in _QUANTILE_COLUMNS if key in row}
-            yield {"learner": one.learner, **row, **described, **late}
+            yield {"learner": one.learner, **row, **described, **late} | origin_record(
+                result, described
+            )
 
 
 _QUANTILE_COLUMNS = {f"regret_q{round(100 * float(level)):02}": level for level in QUANTILES}

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Muted, Strong
-from fbtool.render.results import NOTHING, origin_paragraph
+from fbtool.render.results import NOTHING, columns_played, feedback_note, origin_paragraph
 from fbtool.render.simulation import words
 from fbtool.render.simulation.charts import simulation_chart
-from fbtool.render.words import parameters_note
+from fbtool.render.words import adversary_lines, parameters_note
 from fbtool.sentences import joined, say
 from fbtool.sim.results import Simulation, SimulationResult
 
@@ -17,7 +17,9 @@ _MOST_DESCRIBED = 4
 
 def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
     yield Paragraph(Strong(_game(result)))
-    yield Paragraph(joined(" ", [result.description, words.trial_text(result)]))
+    yield Paragraph(
+        joined(" ", [_memory_text(result), result.description, words.trial_text(result)])
+    )
     yield _table(result)
     yield from map(Paragraph, _notes(result))
     yield Figure("regret", [simulation_chart(result)])
@@ -42,6 +44,12 @@ def results_table(result: SimulationResult) -> Table:
 
 def _game(result: SimulationResult) -> str:
     return f"Adversary: {words.adversary_text(result)}."
+
+
+def _memory_text(result: SimulationResult) -> str:
+    """What an adversary with memory does. The others are explained where they are named."""
+    columns = [column for column in columns_played([result.adversary]) if column.has_memory]
+    return joined(" ", [*adversary_lines(columns), feedback_note([result.simulations[0].feedback])])
 
 
 def _notes(result: SimulationResult) -> list[str]:
@@ -74,6 +82,6 @@ def _table(result: SimulationResult) -> Table:
             ]
         )
     fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * has_ranks)]
-    fields += [Field("learner"), Field(result.measure, numeric=True)]
+    fields += [Field("learner"), Field(words.measure_text(result), numeric=True)]
     fields += [Field(title, numeric=True, optional=title != "upper bound") for title in measures]
     return Table(fields, rows)

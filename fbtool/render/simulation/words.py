@@ -5,11 +5,12 @@ import heapq
 import math
 from collections.abc import Mapping
 
+from fbtool.bounds.setting import Column
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.tuning import LETTERS
 from fbtool.learners.problem import REACTING
 from fbtool.render.results import NOTHING
-from fbtool.render.words import STANDING_MARKS, review_note
+from fbtool.render.words import STANDING_MARKS, regret_name, review_note
 from fbtool.sentences import joined, say
 from fbtool.sim.ranking import CONFIDENCE, Rank
 from fbtool.sim.results import Estimate, Simulation, SimulationResult, Value
@@ -34,21 +35,17 @@ def estimate_text(estimate: Estimate | None) -> str:
     return " ± ".join(f"{round(value, digits):,.{max(digits, 0)}f}" for value in pair)
 
 
-def spread_text(estimate: Estimate | None) -> str:
-    if estimate is None or estimate.stderr is None or not estimate.quantiles:
-        return NOTHING
-    return " to ".join(amount(estimate.quantiles[level], digits=3) for level in (LOW, HIGH))
-
-
-def bound_mark(one: Simulation) -> str:
-    return STANDING_MARKS[Standing(one.bound_standing or Standing.PUBLISHED)]
+def measure_text(result: SimulationResult) -> str:
+    """The name of the regret that was measured."""
+    return result.measure if result.adversary == REACTING else regret_name([Column(result.column)])
 
 
 def bound_text(one: Simulation) -> str:
     if one.bound is None:
         return NOTHING
     number = amount(one.bound, decimal.ROUND_CEILING)
-    return say("{}{}{}", number, bound_mark(one), " (vacuous)" if one.bound_is_vacuous else "")
+    mark = STANDING_MARKS[Standing(one.bound_standing or Standing.PUBLISHED)]
+    return number + mark + (" (vacuous)" if one.bound_is_vacuous else "")
 
 
 def value_text(value: Value) -> str:
@@ -73,6 +70,12 @@ def plays_text(one: Simulation, most: int) -> str:
         if count > total / 200 or label == top[0][0]
     )
     return ", ".join(shares) or NOTHING
+
+
+def spread_text(estimate: Estimate | None) -> str:
+    if estimate is None or estimate.stderr is None or not estimate.quantiles:
+        return NOTHING
+    return " to ".join(amount(estimate.quantiles[level], digits=3) for level in (LOW, HIGH))
 
 
 def runs_note(one: Simulation, with_plays: bool) -> str:
@@ -196,7 +199,7 @@ def slope_lines(result: SimulationResult) -> list[str]:
 
 
 def _regret_meaning(result: SimulationResult) -> str:
-    measure = result.measure.capitalize()
+    measure = measure_text(result).capitalize()
     if result.provenance.settings.get("rewards"):
         return f"{measure} is the reward that the learner lost against the best single action."
     rival = "that of playing the best single action throughout"
@@ -245,7 +248,7 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         found.append(f"A learner has no upper bound ({NOTHING}) if none is proved for {game}.")
     if any(one.bound_is_vacuous for one in simulations):
         found.append("A vacuous bound says nothing: playing any one action would meet it.")
-    if note := review_note(map(bound_text, simulations)):
+    if note := review_note(map(bound_text, simulations), "`fbtool simulate --json`"):
         found.append(note)
     return found
 
