@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.kernels import on_numba_load
-from fbtool.sparse import Csr
 
 Words = NDArray[np.uint64]
 
@@ -35,14 +34,6 @@ def lowest_bit(word: np.uint64) -> int:
 def bit(position: int) -> Any:
     """The mask of a position within its word, which is word `position >> 6`."""
     return 1 << (position & 63)
-
-
-def pack_rows(matrix: Csr) -> Words:
-    """A bitset a row. It takes rows × columns bits, so it is for small or dense matrices."""
-    words = np.zeros((matrix.row_count, (matrix.column_count + 63) // 64), dtype=np.uint64)
-    masks = np.uint64(1) << (matrix.indices & 63).astype(np.uint64)
-    np.bitwise_or.at(words, (matrix.entry_rows(), matrix.indices >> 6), masks)
-    return words
 
 
 @on_numba_load

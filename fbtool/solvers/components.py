@@ -1,37 +1,57 @@
-"""Connected components, by whole-array steps that need no compiler at any size."""
-
-import numpy as np
-from numpy.typing import NDArray
+"""Strong components. In a graph whose edges all go both ways, they are the connected components."""
 
 from fbtool.budget import Budget
-from fbtool.sparse import Csr, Ints
+from fbtool.kernels import kernel, quickest
+from fbtool.solvers.kernel_arrays import Counts, Nodes, integers
 
 
-def component_labels(adjacency: Csr, budget: Budget) -> NDArray[np.int32]:
-    """Each node's component in a symmetric matrix, numbered from 0 in order of first node.
+def component_labels(starts: Counts, indices: Nodes, budget: Budget) -> Nodes:
+    """Each node's component, numbered from 0. The graph is given by the arrays of a `Csr`.
 
-    If the budget runs out first, all nodes get the label 0: no edge ever joins two labels.
+    If the budget has run out, all nodes get the label 0, so still no cycle joins two labels.
     """
-    rows = adjacency.entry_rows()
-    once = rows < adjacency.indices
-    return label_by_edges(adjacency.row_count, rows[once], adjacency.indices[once], budget)
+    labels, *scratch = integers(6, len(starts) - 1)
+    if budget.expired or not len(labels):
+        return labels
+    quickest(_tarjan, 2 * (len(starts) + len(indices)), budget)(starts, indices, labels, *scratch)
+    return labels - 1
 
 
-def label_by_edges(count: int, heads: Ints, tails: Ints, budget: Budget) -> NDArray[np.int32]:
-    """`component_labels` for `count` nodes and a list of undirected edges.
-
-    Each round hangs every tree under its least neighbouring tree. A tree that takes part in no
-    merger in one round does in the next, so the number of rounds is logarithmic.
-    """
-    nodes = np.arange(count, dtype=np.int32)
-    root = nodes.copy()
-    while len(heads):
-        if budget.expired:
-            return np.zeros(count, dtype=np.int32)
-        np.minimum.at(root, np.maximum(heads, tails), np.minimum(heads, tails))
-        while not np.array_equal(above := root[root], root):
-            root = above
-        heads, tails = root[heads], root[tails]
-        apart = heads != tails
-        heads, tails = heads[apart], tails[apart]
-    return (np.cumsum(root == nodes, dtype=np.int32) - np.int32(1))[root]
+@kernel
+def _tarjan(
+    starts: Counts,
+    indices: Nodes,
+    labels: Nodes,
+    lows: Nodes,
+    places: Nodes,
+    stack: Nodes,
+    path: Nodes,
+    cursors: Nodes,
+) -> None:
+    """Tarjan's search. Labels, and places on the stack, count from 1."""
+    count = height = 0
+    for root in range(len(labels)):
+        depth, path[0] = (-1 if labels[root] else 0), root
+        while depth >= 0:
+            node = path[depth]
+            if not places[node]:
+                stack[height] = node
+                height += 1
+                places[node] = lows[node] = height
+            place = starts[node] + cursors[node]
+            if place == starts[node + 1]:
+                depth -= 1
+                if lows[node] == places[node]:
+                    count += 1
+                    while height >= places[node]:
+                        height -= 1
+                        labels[stack[height]] = count
+                continue
+            other = indices[place]
+            if not places[other]:  # This edge is looked at again on the way back.
+                depth += 1
+                path[depth] = other
+                continue
+            cursors[node] += 1
+            if not labels[other] and lows[other] < lows[node]:
+                lows[node] = lows[other]

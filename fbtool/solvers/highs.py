@@ -7,7 +7,6 @@ constraint and a column a variable. `solve_weighted_cover` alone allows other nu
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +16,7 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.concurrency import POLL_SECONDS, result_of
-from fbtool.solvers.solution import Report, Solution
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Csr, Floats, Ints
 
 MAX_ENTRIES = 500_000
@@ -63,81 +62,57 @@ class Relaxation:
         return np.delete(np.arange(len(self.duals)), -1 - self._basis[self._basis < 0])
 
 
-def solve_integer(
-    constraints: Csr,
-    start: Ints,
-    budget: Budget,
-    *,
-    packing: bool,
-    report: Report | None = None,
-) -> Solution:
-    """Improve on `start`, the variables that are 1 in a feasible solution, and bound the optimum.
+def solve_integer(constraints: Csr, best: Incumbent) -> None:
+    """Improve `best`, a set of variables, by branch and cut. It is a packing if it is maximised.
 
-    `report` is called from the calling thread. This returns early if the model is too large for
-    HiGHS to be stopped in time.
+    This returns early if the model is too large for HiGHS to be stopped in time.
     """
-    size = constraints.column_count
-    sign = -1 if packing else 1
-    members = start
-    bound = -size if packing else 0  # On sign × Σx, which is minimised.
-
-    def solution() -> Solution:
-        value = len(members)
-        ends = value, sign * min(bound, sign * value)
-        return Solution(min(ends), max(ends), members)
-
+    size, budget = constraints.column_count, best.budget
+    sign = -1 if best.maximise else 1  # HiGHS minimises sign × Σx.
     if budget.expired or not 0 < len(constraints.indices) <= MAX_ENTRIES:
-        return solution()
+        return
 
     def note_bound(claim: float) -> None:
-        nonlocal bound
         if math.isfinite(claim):
-            bound = max(bound, math.ceil(claim - _TOLERANCE - 1e-8 * abs(claim)))
+            best.prove(sign * math.ceil(claim - _TOLERANCE - 1e-8 * abs(claim)))
 
     def note_values(values: Any) -> None:
-        nonlocal members
         chosen = np.asarray(values) > 0.5
         loads = np.bincount(
             constraints.entry_rows()[chosen[constraints.indices]], minlength=constraints.row_count
         )
-        if (sign * loads >= sign).all() and sign * chosen.sum() < sign * len(members):
-            members = np.flatnonzero(chosen)
-
-    reported = solution()
-
-    def report_progress() -> None:
-        nonlocal reported
-        current = solution()
-        if report and (current.lower, current.upper) != (reported.lower, reported.upper):
-            report(current.lower, current.upper)
-        reported = current
+        if (sign * loads >= sign).all():
+            best.offer(np.flatnonzero(chosen))
 
     if len(constraints.indices) > _SURELY_QUICK_ENTRIES:
         # Branch and cut cannot be cancelled inside a linear program, so try one that can.
         root = _model(constraints, sign, integer=False)
         if _run(root, budget.share(at_most=_ROOT_SECONDS)) != "kOptimal":
-            return solution()
+            return
         duals = np.abs(root.getSolution().row_dual)
-        note_bound(sign * dual_bound(constraints, duals, packing=packing))
-        report_progress()
-        if solution().exact or budget.expired:
-            return solution()
+        best.prove(dual_bound(constraints, duals, packing=best.maximise))
+        if budget.expired:
+            return
     highs = _model(constraints, sign, integer=True)
     # The objective is whole, so any gap under 1 is closed.
     highs.setOptionValue("mip_rel_gap", 0.0)
     highs.setOptionValue("mip_abs_gap", 0.99)
-    highs.setSolution(size, np.arange(size, dtype=np.int32), _indicator(start, size))
+    start = np.bincount(best.members, minlength=size).astype(float)
+    highs.setSolution(size, np.arange(size, dtype=np.int32), start)
     # Its inner linear programs take their limit from here, and see no later change.
     highs.setOptionValue("time_limit", budget.remaining)
     highs.cbMipInterrupt += lambda event: note_bound(event.data_out.mip_dual_bound)
     highs.cbMipImprovingSolution += lambda event: note_values(event.data_out.mip_solution)
-    status = _run(highs, budget, report_progress)
-    if status in ("kOptimal", "kTimeLimit", "kInterrupt"):
+    if _run(highs, budget) in ("kOptimal", "kTimeLimit", "kInterrupt"):
         note_bound(highs.getInfo().mip_dual_bound)
         if highs.getSolution().value_valid:
             note_values(highs.getSolution().col_value)
-    report_progress()
-    return solution()
+
+
+def bound_by_relaxation(constraints: Csr, best: Incumbent) -> None:
+    """Give `best` the bound of the linear program, if that is solved within its budget."""
+    if relaxation := solve_relaxation(constraints, best.budget, packing=best.maximise):
+        best.prove(dual_bound(constraints, relaxation.duals, packing=best.maximise))
 
 
 def solve_relaxation(constraints: Csr, budget: Budget, *, packing: bool) -> Relaxation | None:
@@ -206,10 +181,6 @@ def dual_bound(constraints: Csr, duals: Floats, *, packing: bool) -> int:
     return sign * math.ceil(bound - 1e-6)
 
 
-def _indicator(members: Ints, size: int) -> Floats:
-    return np.bincount(members, minlength=size).astype(float)
-
-
 def _model(
     constraints: Csr, sign: int, *, integer: bool, entries: Floats | int = 1, ends: Floats | int = 1
 ) -> Any:
@@ -239,7 +210,7 @@ def _model(
     return highs
 
 
-def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None) -> str:
+def _run(highs: Any, budget: Budget) -> str:
     """Solve, and return the name of the model's status.
 
     HiGHS keeps its scheduler per thread, so a thread of its own keeps this run apart from any
@@ -251,8 +222,8 @@ def _run(highs: Any, budget: Budget, on_poll: Callable[[], None] = lambda: None)
     with ThreadPoolExecutor(1) as pool:
         try:
             running = pool.submit(highs.run)
-            while not wait([running], POLL_SECONDS).done and not stop.expired:
-                on_poll()
+            while not running.done() and not stop.expired:
+                wait([running], POLL_SECONDS)
         finally:
             stop.cancel()
             # Presolve and the simplex method watch the time limit, and need no callback.

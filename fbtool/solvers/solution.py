@@ -1,8 +1,13 @@
-"""What a solver returns, whenever it is stopped."""
+"""What a solver knows while it runs, and what it returns whenever it is stopped."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from fbtool.budget import Budget
+from fbtool.concurrency import result_of
 from fbtool.sparse import Ints
 
 
@@ -20,26 +25,75 @@ class Solution:
 
 
 Report = Callable[[int, int], None]
-"""Receives a proved interval, lower end first, each time that it narrows."""
+"""Receives a proved interval, lower end first, whenever it narrows. Any thread may call it."""
 
 
-class Narrowing:
-    """The tightest interval proved so far, which is reported at first and when it narrows.
+def shifted(report: Report | None, settled: int) -> Report | None:
+    """The report for what is left of a problem, once `settled` of its optimum is known."""
+    return report and (lambda lower, upper: report(settled + lower, settled + upper))
 
-    The report adds `offset`, the part of the optimum that is already settled, to both ends.
+
+class Incumbent:
+    """The best solution found, and the best bound proved on the optimum. Any thread may add to it.
+
+    Its `budget` ends when the two meet, so a method that watches that needs no other test to stop.
     """
 
-    def __init__(self, lower: int, upper: int, report: Report | None, offset: int = 0) -> None:
-        self.lower, self.upper = -1, upper
-        self._report, self._offset = report, offset
-        self.narrow(lower, upper)
+    def __init__(
+        self,
+        members: Ints,
+        bound: int,
+        budget: Budget,
+        *,
+        maximise: bool,
+        report: Report | None = None,
+    ) -> None:
+        self.members, self.bound, self.maximise = members, bound, maximise
+        self.budget = budget.share()
+        self._report = report
+        self._lock = threading.Lock()
+        self._changed()
 
     @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
+    def size(self) -> int:
+        return len(self.members)
 
-    def narrow(self, lower: int, upper: int) -> None:
-        if lower > self.lower or upper < self.upper:
-            self.lower, self.upper = max(self.lower, lower), min(self.upper, upper)
-            if self._report:
-                self._report(self._offset + self.lower, self._offset + self.upper)
+    @property
+    def solution(self) -> Solution:
+        ends = (self.size, self.bound) if self.maximise else (self.bound, self.size)
+        return Solution(*ends, self.members)
+
+    def offer(self, members: Ints) -> None:
+        """Keep this solution if it is the best so far."""
+        with self._lock:
+            if self._is_better(len(members), self.size):
+                self.members = members
+                self._changed()
+
+    def prove(self, bound: int) -> None:
+        """Note that no solution is better than `bound`."""
+        with self._lock:
+            if self._is_better(self.bound, bound):
+                self.bound = bound
+                self._changed()
+
+    @contextmanager
+    def second_thread(self, method: Callable[[], None]) -> Iterator[None]:
+        """Run `method` beside the block. Leaving the block ends `budget`, and waits for it."""
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                running = pool.submit(method)
+                yield
+            finally:
+                self.budget.cancel()
+            result_of(running)
+
+    def _is_better(self, size: int, other: int) -> bool:
+        return size > other if self.maximise else size < other
+
+    def _changed(self) -> None:
+        solution = self.solution
+        if solution.exact:
+            self.budget.cancel()
+        if self._report:
+            self._report(solution.lower, solution.upper)

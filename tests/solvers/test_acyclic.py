@@ -9,7 +9,7 @@ from fbtool.solvers.acyclic import maximum_acyclic_set, sweeps
 from fbtool.solvers.acyclic.cycles import cover_cycles
 from fbtool.solvers.acyclic.reductions import Shrinking
 from fbtool.solvers.acyclic.search import search
-from fbtool.solvers.solution import Solution
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Csr
 from fbtool.structure.numbers import is_looped_and_acyclic
 from strategies import matrices
@@ -52,23 +52,15 @@ def test_every_method_agrees_with_brute_force(seed):
     least, everyone = least_feedback(edges), np.arange(11)
     kept, proved = search(edges, 0, 11, np.inf, budget)
     assert proved and len(kept) == 11 - least and is_feedback_set(edges, np.delete(everyone, kept))
-    covered = cover_cycles(edges, Solution(0, 11, everyone), budget)
-    assert covered.lower == covered.upper == least and is_feedback_set(edges, covered.members)
+    covered = Incumbent(everyone, 0, budget, maximise=False)
+    cover_cycles(edges, covered, covered.budget)
+    assert covered.bound == covered.size == least and is_feedback_set(edges, covered.members)
     shrinking = Shrinking(edges)
     _, left = shrinking.reduce(budget)
     assert len(shrinking.dropped) + least_feedback(left) == least
     assert is_feedback_set(edges, Shrinking(edges).drop_greedily([3], budget))
-    assert is_feedback_set(edges, sweeps.quick_feedback_set(edges, budget))
-    assert sweeps.quick_lower_bound(edges, budget) <= least
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_strong_components_match_networkx(seed):
-    edges = loopless(np.random.default_rng(seed).random((60, 60)) < 0.025)
-    labels = sweeps.strong_components(edges, Budget())
-    ours = {frozenset(np.flatnonzero(labels == label).tolist()) for label in labels}
-    theirs = nx.strongly_connected_components(nx.DiGraph(edges.to_dense()))
-    assert ours == set(map(frozenset, theirs))
+    assert is_feedback_set(edges, np.flatnonzero(sweeps.quick_feedback_set(edges, budget)))
+    assert sweeps.quick_lower_bound(edges, budget).sum() <= least
 
 
 @pytest.mark.parametrize("seconds", [0, None])

@@ -21,7 +21,6 @@ from fbtool.solvers.cover import (
     packing,
     portfolio,
 )
-from fbtool.solvers.highs import solve_integer
 from fbtool.sparse import Csr
 from set_systems import (
     as_sets,
@@ -36,6 +35,7 @@ from set_systems import (
     random_matrix,
     set_matrices,
 )
+from solvers import by_highs
 from solvers.threads import solver_threads
 
 
@@ -112,17 +112,16 @@ def test_known_domination_numbers(matrix, domination_number):
 
 @pytest.mark.parametrize("second_thread", ["idle", "highs", "highs alone"])
 def test_two_threads_agree_with_highs(monkeypatch, second_thread):
-    monkeypatch.setattr(portfolio, "_OPENING_SLICES", 0)
-    monkeypatch.setattr(portfolio, "narrow_ordering", lambda *_: None)
+    monkeypatch.setattr(portfolio, "_TURNS_ALONE", 0)
     monkeypatch.setattr(portfolio, "_LOCAL_WORK", 1)
-    monkeypatch.setattr(portfolio, "_DENSE", 0 if second_thread == "idle" else 1)
+    monkeypatch.setattr(portfolio, "_SPARSE", 0 if second_thread == "idle" else 1)
     monkeypatch.setattr(portfolio, "_FIRST_ORDER_ENTRIES", 0)
     monkeypatch.setattr(branching, "fits", lambda *_: second_thread != "highs alone")
     matrix = random_matrix(80, 70, 0.02, 1, holders=3)
     threads, reports = solver_threads(), []
     found = minimum_cover(as_sets(matrix), Budget(), lambda *interval: reports.append(interval))
     assert solver_threads() <= threads
-    expected = solve_integer(as_sets(matrix.T), np.arange(80), Budget(), packing=False)
+    expected = by_highs.cover(matrix, Budget())
     assert found.lower == found.upper == expected.lower == expected.upper
     assert is_cover(matrix, found.members)
     check_reports(reports, found)

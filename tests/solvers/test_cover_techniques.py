@@ -5,16 +5,14 @@ import pytest
 from hypothesis import given
 
 from fbtool.budget import Budget
-from fbtool.kernels import interpreted
-from fbtool.solvers.cover import branching, cuts, endgame, reductions, word_search
-from fbtool.solvers.cover.elimination import cover_by_elimination
+from fbtool.solvers.cover import branching, cuts, reductions
 from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, quick_cover, round_up
+from fbtool.solvers.cover.exhaustive import search_exhaustively
 from fbtool.solvers.cover.first_order import approximations
 from fbtool.solvers.cover.incidence import incidence_of
 from fbtool.solvers.cover.local_search import LocalSearch
-from fbtool.solvers.cover.ordering import narrow_ordering
-from fbtool.solvers.cover.parts import split
-from fbtool.solvers.highs import solve_integer, solve_relaxation
+from fbtool.solvers.highs import solve_relaxation
+from fbtool.solvers.solution import Incumbent
 from set_systems import (
     as_sets,
     grid,
@@ -25,12 +23,18 @@ from set_systems import (
     random_matrix,
     set_matrices,
 )
+from solvers.by_highs import cover as cover_by_highs
 
 
 def by_highs(matrix):
-    found = solve_integer(as_sets(matrix.T), np.arange(len(matrix)), Budget(), packing=False)
+    found = cover_by_highs(matrix, Budget())
     assert found.exact
     return found.upper
+
+
+def incumbent(size):
+    """Only its size matters, until a search replaces it with a cover."""
+    return Incumbent(np.arange(size), 0, Budget(), maximise=False)
 
 
 @given(set_matrices())
@@ -60,27 +64,23 @@ def test_reductions_stopped_midway_lose_nothing(monkeypatch, either_way):
     assert len(sizes) > 2
 
 
-@given(set_matrices(7), set_matrices(7))
-def test_small_parts_are_found_and_solved(either_way, one, two):
-    matrix = np.zeros(np.add(one.shape, two.shape), dtype=bool)
-    matrix[: len(one), : one.shape[1]], matrix[len(one) :, one.shape[1] :] = one, two
-    rng = np.random.default_rng(0)
-    matrix = rng.permutation(rng.permutation(matrix), axis=1)
-    parts = split(as_sets(matrix), Budget())
-    optimum = least_cover(one) + least_cover(two)
-    assert len(parts) >= 2
-    assert sum(least_cover(parts[part].to_dense()) for part in range(len(parts))) == optimum
-    solved, rows = word_search.solve_small_parts(parts, Budget())
-    assert len(solved) == len(parts)
-    assert is_cover(matrix, parts.rows[rows])
-    assert len(rows) == optimum
+@pytest.mark.parametrize("work", [0, 30, 10**9])
+@given(set_matrices())
+def test_exhaustive_search_is_true_wherever_it_stops(work, matrix):
+    best = incumbent(len(matrix))
+    search_exhaustively(as_sets(matrix), best, work)
+    assert is_cover(matrix, best.members)
+    assert best.bound <= least_cover(matrix)
+    assert best.solution.exact or work < 10**9
 
 
-def test_word_search_uses_every_bit(either_way):
-    matrix = random_matrix(63, 63, 0.5, 0)
-    _, rows = word_search.solve_small_parts(split(as_sets(matrix), Budget()), Budget())
-    assert is_cover(matrix, rows)
-    assert len(rows) == least_cover(matrix)
+@pytest.mark.parametrize(("side", "density"), [(40, 0.1), (70, 0.4), (130, 0.6)])
+def test_exhaustive_search_agrees_with_branching(side, density):
+    matrix = random_matrix(side, side, density, 0)
+    best = incumbent(side)
+    search_exhaustively(as_sets(matrix), best, 10**9)
+    assert is_cover(matrix, best.members)
+    assert best.bound == best.size == branched(matrix, best.size + 1)
 
 
 @given(set_matrices())
@@ -97,48 +97,31 @@ def test_estimates_are_true(matrix):
 
 @given(set_matrices())
 def test_local_search_reaches_the_optimum(matrix):
-    search = LocalSearch(incidence_of(as_sets(matrix)), np.arange(len(matrix)))
+    best = incumbent(len(matrix))
+    best.prove(1)
+    search = LocalSearch(incidence_of(as_sets(matrix)), best)
     for work in 30, 100, 100_000:
-        cover = search.run(work, 1, Budget())
-        assert is_cover(matrix, cover)
-    assert len(cover) == least_cover(matrix)
+        search.run(work)
+        assert is_cover(matrix, best.members)
+    assert best.size == least_cover(matrix)
 
 
-def eliminated(matrix):
-    graph = incidence_of(as_sets(matrix))
-    cover = cover_by_elimination(graph, narrow_ordering(graph, Budget()), Budget())
-    assert is_cover(matrix, cover)
-    return len(cover)
+def finish(matrix, search, best):
+    """The least size, found in slices so short that the search often pauses."""
+    while not best.solution.exact:
+        search.run(work=20_000)
+    assert is_cover(matrix, best.members)
+    return best.size
+
+
+def branched(matrix, upper):
+    best = incumbent(upper)
+    return finish(matrix, branching.Branching(incidence_of(as_sets(matrix)), best), best)
 
 
 @given(set_matrices())
-def test_elimination(matrix):
-    assert eliminated(matrix) == least_cover(matrix)
-
-
-def test_elimination_over_several_blocks_and_slices():
-    assert eliminated(grid(8)) == 16
-
-
-def test_a_wide_instance_has_no_ordering():
-    assert narrow_ordering(incidence_of(as_sets(grid(20))), Budget()) is None
-
-
-def branched(matrix, upper, *, with_cuts=None, ending=False):
-    """The best size found from `upper` down, in slices so short that the search often pauses."""
-    graph, demands = with_cuts or (incidence_of(as_sets(matrix)), 1)
-    search = branching.Branching(graph, upper, demands, ending)
-    while not search.finished:
-        if (cover := search.run(upper, Budget(), work=20_000)) is not None:
-            assert is_cover(matrix, cover)
-            upper = len(cover)
-    return upper
-
-
-@pytest.mark.parametrize("ending", [False, True])
-@given(set_matrices())
-def test_branching(ending, matrix):
-    assert branched(matrix, len(matrix) + 1, ending=ending) == least_cover(matrix)
+def test_branching(matrix):
+    assert branched(matrix, len(matrix) + 1) == least_cover(matrix)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -166,22 +149,10 @@ def test_cuts_raise_the_bound_and_keep_the_optimum(seed):
     links = np.random.default_rng(seed).permuted(np.tile(np.arange(120) < 2, (30, 1)), axis=1)
     matrix = np.hstack((triangles, links.T))
     optimum = by_highs(matrix)
-    graph, demands = cut = cuts.with_cuts(as_sets(matrix), optimum + 1, Budget())
-    assert 75 < branching.Branching(graph, 121, demands).solve_root(Budget()).sum() < optimum + 0.01
-    assert branched(matrix, 121, with_cuts=cut) == optimum
-
-
-@given(set_matrices())
-def test_endgame_decides_whether_a_smaller_cover_exists(matrix):
-    graph, optimum = incidence_of(as_sets(matrix)), least_cover(matrix)
-    game, status = endgame.endgame_of(graph), np.ones(graph.vertex_count, np.int32)
-    best = np.zeros(len(matrix), dtype=bool)
-    for upper in optimum, optimum + 1:
-        near = interpreted(endgame.is_near_end)(game, status, upper, 10**9)
-        assert near == (1 < upper <= 7)
-        if near:
-            assert interpreted(endgame.finish)(game, status, upper, best)[0] == optimum
-            assert upper == optimum or is_cover(matrix, np.flatnonzero(best))
+    best = incumbent(optimum + 1)
+    search = cuts.search_with_cuts(as_sets(matrix), best)
+    assert 75 < best.bound <= optimum
+    assert finish(matrix, search, best) == optimum
 
 
 def test_first_order_prices_approach_the_optimum_from_below():

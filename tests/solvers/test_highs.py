@@ -6,7 +6,7 @@ from hypothesis import given
 
 from fbtool.budget import Budget
 from fbtool.solvers import highs
-from fbtool.solvers.highs import dual_bound, solve_integer, solve_relaxation
+from fbtool.solvers.highs import dual_bound, solve_relaxation
 from set_systems import (
     as_sets,
     cube,
@@ -17,12 +17,8 @@ from set_systems import (
     least_cover,
     set_matrices,
 )
+from solvers.by_highs import cover, pack
 from solvers.threads import solver_threads
-
-
-def cover(matrix, budget, **options):
-    start = np.arange(len(matrix))
-    return solve_integer(as_sets(matrix.T), start, budget, packing=False, **options)
 
 
 @pytest.mark.parametrize("quick_entries", [0, 10**6])
@@ -32,7 +28,7 @@ def test_integer_optima(monkeypatch, quick_entries, matrix):
     found = cover(matrix, Budget())
     assert found.lower == found.upper == len(found.members) == least_cover(matrix)
     assert is_cover(matrix, found.members)
-    found = solve_integer(as_sets(matrix), np.arange(0), Budget(), packing=True)
+    found = pack(matrix, Budget())
     assert found.lower == found.upper == len(found.members) == largest_packing(matrix)
     assert is_packing(matrix, found.members)
 
@@ -73,7 +69,7 @@ def test_a_relaxation_solved_only_within_tolerance_proves_nothing_false(monkeypa
 
     monkeypatch.setattr(highs, "_model", careless)
     monkeypatch.setattr(highs, "_SURELY_QUICK_ENTRIES", 0)
-    found = solve_integer(as_sets(grid(4)), np.arange(0), Budget(), packing=True)
+    found = pack(grid(4), Budget())
     assert found.lower == found.upper == largest_packing(grid(4))
 
 
@@ -81,7 +77,7 @@ def test_a_relaxation_solved_only_within_tolerance_proves_nothing_false(monkeypa
 def test_its_own_time_limit_leaves_a_true_interval(seconds):
     budget = Budget(seconds)
     with budget.paused():  # As when another thread compiles: only HiGHS sees the time pass.
-        found = solve_integer(as_sets(cube(7)), np.arange(0), budget, packing=True)
+        found = pack(cube(7), budget)
         assert found.lower <= 16 <= found.upper
         found = cover(grid(11), budget)
         assert found.lower <= 29 <= found.upper
@@ -102,12 +98,15 @@ def test_cancelling_stops_it_silently_and_leaves_no_thread(capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_an_interrupt_while_waiting_stops_it():
-    def interrupt(lower, upper):
+def test_an_interrupt_while_waiting_stops_it(monkeypatch):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
+    monkeypatch.setattr(highs, "wait", interrupt)
+    threads = solver_threads()
     with pytest.raises(KeyboardInterrupt):
-        cover(cube(8), Budget(), report=interrupt)
+        cover(cube(9), Budget())
+    assert solver_threads() <= threads
 
 
 def test_two_threads_at_once():

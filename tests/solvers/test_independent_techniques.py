@@ -12,23 +12,20 @@ from hypothesis import strategies as st
 
 from fbtool.budget import Budget
 from fbtool.kernels import interpreted
-from fbtool.solvers.bits import pack_rows
 from fbtool.solvers.highs import dual_bound
 from fbtool.solvers.independent import local_search, search
 from fbtool.solvers.independent.bound import find_excess, new_clauses
 from fbtool.solvers.independent.cliques import edge_cliques
 from fbtool.solvers.independent.communities import find_communities
-from fbtool.solvers.independent.core import find_core, induced
+from fbtool.solvers.independent.core import find_core
 from fbtool.solvers.independent.crown import find_crown
-from fbtool.solvers.independent.funnel import unfold
-from fbtool.solvers.independent.greedy import breadth_first_set, greedy_bounds
-from fbtool.solvers.independent.incumbent import Incumbent
+from fbtool.solvers.independent.greedy import bipartite_sides, greedy_bounds
 from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.lists import new_lists
 from fbtool.solvers.independent.regions import Regions
-from fbtool.solvers.independent.trail import new_trail, reduce, toggle_edges
 from fbtool.solvers.independent.tree import SearchTree
 from fbtool.solvers.independent.unconfined import is_unconfined, new_confinement
+from fbtool.solvers.solution import Incumbent, Solution
 from solvers.independent_oracles import (
     alpha,
     from_matrix,
@@ -39,6 +36,15 @@ from solvers.independent_oracles import (
 
 NOTHING = np.zeros(0, dtype=np.int64)
 thorough = settings(max_examples=150)
+
+
+def pack_rows(graph):
+    padded = np.pad(graph.to_dense(), ((0, 0), (0, -graph.column_count % 64)))
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint64)
+
+
+def nothing_known(graph):
+    return Incumbent(NOTHING, graph.row_count, Budget(), maximise=True)
 
 
 def unpack(words, size):
@@ -58,13 +64,13 @@ def optimum(graph):
 def test_greedy_sets_are_independent_and_the_cliques_bound_alpha(graph):
     chosen, leads = greedy_bounds(graph, Budget())
     assert is_independent(graph, chosen)
-    assert is_independent(graph, breadth_first_set(graph, Budget()))
+    assert is_independent(graph, bipartite_sides(graph, Budget()))
     assert 0 < chosen.sum() <= alpha(graph) <= leads.sum()
 
 
-def test_breadth_first_order_finds_a_side_of_a_bipartite_graph():
+def test_a_side_of_a_bipartite_graph_is_found():
     graph = from_networkx(nx.hypercube_graph(5), shuffle=0)
-    assert breadth_first_set(graph, Budget()).sum() == 16
+    assert bipartite_sides(graph, Budget()).sum() == 16
 
 
 @given(simple_graphs(16))
@@ -103,22 +109,6 @@ def test_an_optimum_of_the_core_lifts_to_an_optimum(graph):
     assert lifted.sum() == core.gain + chosen.sum() == alpha(graph)
 
 
-@thorough
-@given(simple_graphs())
-def test_funnels_on_bitsets_keep_alpha_and_can_be_undone(graph):
-    size = graph.row_count
-    trail, nodes = new_trail(pack_rows(graph)), all_nodes(graph)
-    count, _ = interpreted(reduce)(trail, 0, nodes)
-    chosen = unpack(nodes, size)
-    rest = induced(from_matrix(unpack(trail.adjacency, size)), chosen)
-    chosen[chosen] = np.isin(np.arange(rest.row_count), optimum(rest))
-    unfold(trail.steps, count, chosen)
-    assert is_independent(graph, chosen) and chosen.sum() == alpha(graph)
-    for step in reversed(range(count)):
-        interpreted(toggle_edges)(trail, step)
-    assert np.array_equal(trail.adjacency, pack_rows(graph))
-
-
 def excess_of(graph, limit, patience):
     excess = all_nodes(graph)
     clauses = new_clauses(graph.row_count)
@@ -137,18 +127,17 @@ def test_propagation_proves_what_cliques_cannot():
     assert not excess_of(from_networkx(nx.cycle_graph(7)), 3, 1).any()
 
 
-@pytest.mark.parametrize("sparse", [False, True])
 @thorough
 @given(simple_graphs(28))
-def test_a_search_that_pauses_at_every_step_misses_nothing(sparse, graph):
+def test_a_search_that_pauses_at_every_step_misses_nothing(graph):
     expected = alpha(graph)
     for known in (0, expected - 1):
-        state = search.new_search(pack_rows(graph), sparse=sparse)
+        state = search.new_search(pack_rows(graph))
         state.counts[search.BEST] = known
         while not interpreted(search.explore)(state, 1):
             pass
-        assert is_independent(graph, state.chosen)
-        assert state.chosen.sum() == state.counts[search.BEST] == expected
+        assert is_independent(graph, state.found[:expected])
+        assert len(set(state.found[:expected])) == state.counts[search.BEST] == expected
 
 
 @given(simple_graphs(16))
@@ -189,11 +178,12 @@ def test_a_wait_for_the_cliques_code_costs_no_time_and_can_be_cancelled(monkeypa
 
 
 @pytest.mark.parametrize("graph", [nx.petersen_graph(), nx.line_graph(nx.complete_graph(7))])
-def test_highs_alone_finds_alpha(graph):
+def test_highs_alone_finds_alpha(monkeypatch, graph):
+    monkeypatch.setattr("fbtool.solvers.independent.linear.is_searchable", lambda _: False)
     graph = from_networkx(graph)
-    incumbent = Incumbent(NOTHING, graph.row_count)
-    bound_linearly(graph, incumbent, Budget(), searched=False)
-    assert incumbent.lower == incumbent.upper == alpha(graph)
+    incumbent = nothing_known(graph)
+    bound_linearly(graph, incumbent)
+    assert incumbent.size == incumbent.bound == alpha(graph)
     assert is_independent(graph, incumbent.members)
 
 
@@ -204,30 +194,31 @@ def test_communities_are_found_and_keep_to_their_size():
     assert np.bincount(find_communities(graph, 3, Budget())).max() <= 3
 
 
-def solve_region(graph):
+def solve_region(graph, budget):
     members = optimum(graph)
-    return Incumbent(members, len(members))
+    return Solution(len(members), len(members), members)
 
 
 @settings(max_examples=25)
 @given(simple_graphs(14))
 def test_regions_keep_a_true_interval(graph):
-    incumbent = Incumbent(NOTHING, graph.row_count)
+    incumbent = nothing_known(graph)
     regions = Regions(graph, np.arange(graph.row_count) % 3, incumbent, solve_region)
-    assert min(regions.tighten()) >= alpha(graph) >= incumbent.lower > 0
+    assert min(regions.tighten()) >= alpha(graph) >= incumbent.size > 0
     assert is_independent(graph, incumbent.members)
 
 
 def test_moving_a_border_closes_the_gap():
     graph = from_networkx(nx.path_graph(6))
-    incumbent = Incumbent(NOTHING, 6)
+    incumbent = nothing_known(graph)
     uppers = list(Regions(graph, np.arange(6) // 3, incumbent, solve_region).tighten())
-    assert 4 in uppers and incumbent.lower == incumbent.upper == 3
+    assert 4 in uppers and incumbent.size == incumbent.bound == 3
 
 
 @given(simple_graphs())
 def test_probes_descend_to_alpha_and_no_further(graph):
-    tree, upper = SearchTree(graph, Budget()), graph.row_count
+    best = nothing_known(graph)
+    tree = SearchTree(graph, best)
     for _ in range(graph.row_count + 1):
-        upper = tree.probe(0, upper, 10**6, Budget())
-    assert upper == alpha(graph)
+        tree.probe(10**6)
+    assert best.bound == alpha(graph)

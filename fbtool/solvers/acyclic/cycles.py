@@ -8,38 +8,31 @@ from fbtool.budget import Budget
 from fbtool.solvers import highs
 from fbtool.solvers.acyclic.reductions import Shrinking, neighbour_sets
 from fbtool.solvers.acyclic.sweeps import keep_entries, two_way_entries
-from fbtool.solvers.solution import Solution
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Csr, Ints
 
 Cycle = frozenset[int]
 
 
-def cover_cycles(edges: Csr, known: Solution, budget: Budget) -> Solution:
-    """Narrow a `known` interval for the least feedback set.
+def cover_cycles(edges: Csr, best: Incumbent, budget: Budget) -> None:
+    """Improve `best`, a feedback set, for as long as `budget` lasts.
 
     HiGHS solves the covers: it is as quick here as fbtool's own solver, and compiles nothing.
     """
-    if known.exact or budget.expired:
-        return known
     is_two_way = two_way_entries(edges)
     ends = edges.entry_rows()[is_two_way].tolist(), edges.indices[is_two_way].tolist()
     cycles = set(map(frozenset, zip(*ends, strict=True)))
-    one_way, cover = keep_entries(edges, ~is_two_way), known.members[:0]
-    while not (known.exact or budget.expired):
+    one_way, cover = keep_entries(edges, ~is_two_way), best.members[:0]
+    while not budget.expired:
         cycles.update(_short_cycles(one_way, cover, budget.share(0.3)))
-        rows = _as_rows(cycles, edges.row_count)
-        found = highs.solve_integer(rows, known.members, budget, packing=False)
-        cover = found.members
-        known = narrower(known, found.lower, Shrinking(edges).drop_greedily(cover.tolist(), budget))
-        if not found.exact:
-            break
-    return known
-
-
-def narrower(known: Solution, lower: int, members: Ints) -> Solution:
-    """`known`, with another lower bound and another feedback set where they are better."""
-    members = min(known.members, members, key=len)
-    return Solution(max(known.lower, lower), len(members), members)
+        # A cover of the listed cycles may leave others, so it has an incumbent of its own.
+        relaxed = Incumbent(best.members, 0, budget, maximise=False)
+        highs.solve_integer(_as_rows(cycles, edges.row_count), relaxed)
+        cover = relaxed.members
+        best.prove(relaxed.bound)
+        best.offer(Shrinking(edges).drop_greedily(cover.tolist(), budget))
+        if not relaxed.solution.exact:
+            return
 
 
 def _as_rows(cycles: set[Cycle], node_count: int) -> Csr:

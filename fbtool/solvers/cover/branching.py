@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.budget import Budget
 from fbtool.kernels import compiled, is_loaded, kernel, order_ahead
 from fbtool.solvers.cover import tableau
-from fbtool.solvers.cover.endgame import Endgame, endgame_of, finish, is_near_end
+from fbtool.solvers.cover.estimates import round_up
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 from fbtool.solvers.cover.tableau import FREE, IN, LINES, OUT, PLACES, Tableau
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Floats, Ints, Mask
 
-MAX_CELLS = 1 << 27
+_MAX_CELLS = 1 << 27
 SLICE = 10_000_000
 _MARGIN = 1e-6
 _LEVEL, _UPPER, _PIVOTS, _NODES, _LAST_NODE = range(5)
@@ -35,7 +35,7 @@ class _Tree(NamedTuple):
 
 def fits(graph: Incidence, upper: int) -> bool:
     """Whether the tableaus for covers smaller than `upper` fit in a fixed amount of memory."""
-    return graph.row_count * (graph.vertex_count - graph.row_count) * (upper + 1) <= MAX_CELLS
+    return graph.row_count * (graph.vertex_count - graph.row_count) * (upper + 1) <= _MAX_CELLS
 
 
 def is_ready() -> bool:
@@ -44,66 +44,52 @@ def is_ready() -> bool:
 
 
 class Branching:
-    """A search for covers smaller than `upper`, which can be resumed.
+    """A search for covers smaller than the incumbent, which can be resumed.
 
     A column must be held `demands` times; only a cut has a demand above 1.
     """
 
-    def __init__(
-        self, graph: Incidence, upper: int, demands: Ints | int = 1, endgame: bool = False
-    ) -> None:
-        rows, levels = graph.row_count, upper + 1
-        self._graph = graph
-        # Given None, the compiler leaves the endgame out, and is done a third sooner.
-        self._endgame = endgame_of(graph) if endgame else None
+    def __init__(self, graph: Incidence, best: Incumbent, demands: Ints | int = 1) -> None:
+        rows, levels = graph.row_count, best.size + 1
+        self._graph, self._best = graph, best
         self._stack = tableau.empty_tableaus(graph, levels)
-        self._tree = _Tree(
-            np.array([0, upper, 0, 0, -1]),
-            np.zeros(rows, bool),
-            np.zeros(levels),
-            np.zeros(rows),
-        )
+        counters = np.array([0, best.size, 0, 0, -1])
+        self._tree = _Tree(counters, np.zeros(rows, bool), np.zeros(levels), np.zeros(rows))
         self._stack.status[0, :rows], self._stack.status[0, rows:] = FREE, demands
         tableau.start(graph, self._stack)
 
-    @property
-    def finished(self) -> bool:
-        return bool(self._tree.counters[_LEVEL] < 0)
-
-    @property
-    def bound(self) -> float:
-        """No better cover in what this search has still to visit is smaller than this."""
-        return float(self._tree.bounds[: self._tree.counters[_LEVEL] + 1].min(initial=np.inf))
-
-    def solve_root(self, budget: Budget) -> Floats | None:
+    def solve_root(self) -> Floats | None:
         """The rows' weights in the relaxation, or None if there is no need or time to branch.
 
         This is for a new search, which is of no further use.
         """
         counters, stack = self._tree.counters, self._stack
         counters[_LAST_NODE] = 1
-        while not counters[_NODES] and not self.finished and not budget.expired:
-            self.run(counters[_UPPER], budget)
-        if counters[_LEVEL] < 1:
+        while not counters[_NODES] and not self._best.budget.expired:
+            self.run()
+        if counters[_LEVEL] < 1 or self._best.budget.expired:
             return None
         values, lines = np.zeros(self._graph.vertex_count), slice(1, stack.shape[0, LINES])
         values[stack.basic[0, lines]] = stack.cells[0, lines, 0]
         return values[: self._graph.row_count]
 
-    def order_code(self, budget: Budget) -> None:
-        order_ahead(_search, budget, self._graph, self._stack, self._tree, self._endgame, SLICE)
+    def order_code(self) -> None:
+        """Begin to compile the search, without waiting for it."""
+        order_ahead(_search, self._best.budget, self._graph, self._stack, self._tree, SLICE)
 
-    def run(self, upper: int, budget: Budget, work: int = SLICE) -> Ints | None:
-        """Do about `work` steps. Returns a cover smaller than `upper`, if it met one."""
-        self._tree.counters[_UPPER] = upper
-        compiled(_search, budget)(self._graph, self._stack, self._tree, self._endgame, work)
-        return np.flatnonzero(self._tree.best) if self._tree.counters[_UPPER] < upper else None
+    def run(self, work: int = SLICE) -> None:
+        """Take about `work` more steps."""
+        best, tree = self._best, self._tree
+        upper = tree.counters[_UPPER] = best.size
+        compiled(_search, best.budget)(self._graph, self._stack, tree, work)
+        if tree.counters[_UPPER] < upper:
+            best.offer(np.flatnonzero(tree.best))
+        still_open = tree.bounds[: tree.counters[_LEVEL] + 1]
+        best.prove(int(round_up(still_open.min(initial=best.size))))
 
 
 @kernel
-def _search(
-    graph: Incidence, stack: Tableau, tree: _Tree, endgame: Endgame | None, work: int
-) -> None:
+def _search(graph: Incidence, stack: Tableau, tree: _Tree, work: int) -> None:
     counters, rows = tree.counters, graph.row_count
     while work > 0 and counters[_LEVEL] >= 0 and counters[_NODES] != counters[_LAST_NODE]:
         level, limit = counters[_LEVEL], counters[_UPPER] - 1 + _MARGIN
@@ -112,17 +98,6 @@ def _search(
             continue
         if not counters[_PIVOTS]:
             tableau.shrink(stack, level, rows)
-            if endgame is not None:
-                status = stack.status[level]
-                cells = stack.shape[level, LINES] * stack.shape[level, PLACES]
-                if is_near_end(endgame, status, counters[_UPPER], cells):
-                    size, steps = finish(endgame, status, counters[_UPPER], tree.best)
-                    work -= steps
-                    if size == counters[_UPPER]:
-                        counters[_LEVEL] -= 1
-                    if size >= 0:
-                        counters[_UPPER] = size
-                        continue
         counters[_PIVOTS] += 1
         if stack.cells[level, 0, 0] < limit + 1e-3 and counters[_PIVOTS] < 4 * graph.vertex_count:
             steps = tableau.improve(stack, level, rows)

@@ -7,10 +7,10 @@ A cut is one more column, which a row holds as many times as its coefficient.
 
 import numpy as np
 
-from fbtool.budget import Budget
 from fbtool.solvers.cover.branching import Branching
 from fbtool.solvers.cover.incidence import Incidence
-from fbtool.sparse import Csr, Floats, Ints
+from fbtool.solvers.solution import Incumbent
+from fbtool.sparse import Csr, Floats
 
 _ROUNDS = 10
 _MAX_CELLS = 1_000_000
@@ -24,26 +24,25 @@ _CUTS_PER_COLUMN = 0.3
 _SNAPSHOTS = 5
 
 
-def with_cuts(sets: Csr, upper: int, budget: Budget) -> tuple[Incidence, Ints] | None:
-    """The instance with cuts and each column's demand, or None if cuts do not help."""
+def search_with_cuts(sets: Csr, best: Incumbent) -> Branching | None:
+    """A new search of the instance with cuts added, or None if cuts do not help."""
     cells = sets.row_count * sets.column_count
     if cells > _MAX_CELLS or len(sets.indices) > _MAX_MEAN_HOLDERS * sets.column_count:
         return None
     # A line a constraint: its coefficients, then its demand.
     system = np.ones((sets.column_count, sets.row_count + 1), dtype=np.float32)
     system[:, :-1] = sets.to_dense().T
-    gaps: list[float] = []
+    upper, gaps = best.size, list[float]()
     while True:
-        graph, demands = _as_graph(system)
-        weights = Branching(graph, upper, demands).solve_root(budget)
+        weights = _search_of(system, best).solve_root()
         if weights is None:
-            return graph, demands
+            return _search_of(system, best)
         slacks = system @ np.append(weights, -1).astype(np.float32)
         kept = (slacks < 1e-3) | (np.arange(len(system)) < sets.column_count)
         system, slacks = system[kept], slacks[kept]
         gaps.append(upper - weights.sum())
         if len(gaps) > _ROUNDS or (len(gaps) > 1 and gaps[-1] > (1 - _ROUND_GAIN) * gaps[-2]):
-            return _as_graph(system) if gaps[-1] < (1 - _TOTAL_GAIN) * gaps[0] else None
+            return _search_of(system, best) if gaps[-1] < (1 - _TOTAL_GAIN) * gaps[0] else None
         cuts = violated_cuts(system, weights, slacks)
         system = np.concatenate((system, cuts[: 1 + int(_CUTS_PER_COLUMN * sets.column_count)]))
 
@@ -77,7 +76,7 @@ def violated_cuts(system: np.ndarray, weights: Floats, slacks: np.ndarray) -> np
     return cuts[list(distinct.values())]
 
 
-def _as_graph(system: np.ndarray) -> tuple[Incidence, Ints]:
+def _search_of(system: np.ndarray, best: Incumbent) -> Branching:
     row_count = system.shape[1] - 1
     count = row_count + len(system)
     columns, rows = np.nonzero(system[:, :-1] > 0)
@@ -86,4 +85,4 @@ def _as_graph(system: np.ndarray) -> tuple[Incidence, Ints]:
     order = np.argsort(heads, kind="stable")
     starts = np.searchsorted(heads[order], np.arange(count + 1))
     graph = Incidence(starts, tails[order].astype(np.int32), row_count, count)
-    return graph, system[:, -1].astype(int)
+    return Branching(graph, best, demands=system[:, -1].astype(int))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.budget import Budget
 from fbtool.kernels import kernel, order_ahead, quickest
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 from fbtool.solvers.random_numbers import random_below
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Ints, Mask
 
 _SAMPLE = 64
@@ -38,11 +38,11 @@ class _Weighting(NamedTuple):
 
 
 class LocalSearch:
-    """A search that can be resumed. The same calls give the same covers."""
+    """A search that starts from the incumbent. The same calls give the same covers."""
 
-    def __init__(self, graph: Incidence, start: Ints) -> None:
-        rows, size = graph.row_count, graph.vertex_count
-        self._graph = graph
+    def __init__(self, graph: Incidence, best: Incumbent) -> None:
+        rows, size, start = graph.row_count, graph.vertex_count, best.members
+        self._graph, self._best = graph, best
         self._state = state = _Weighting(
             counters=np.zeros(7, int),
             lists=np.zeros((2, size), int),
@@ -61,16 +61,20 @@ class LocalSearch:
         state.best[start] = True
         self._start = start.astype(np.int64)
 
-    def order_code(self, budget: Budget) -> None:
-        order_ahead(_search, budget, self._graph, self._state, self._start, _SLICE, 0)
+    def order_code(self) -> None:
+        """Begin to compile the search, without waiting for it."""
+        if not self._best.budget.expired:
+            order_ahead(_search, self._best.budget, self._graph, self._state, self._start, 0, 0)
 
-    def run(self, work: int, lower: int, budget: Budget) -> Ints:
-        """The best cover after about `work` more steps, or sooner if its size reaches `lower`."""
-        while work > 0 and self._state.counters[_BEST] > lower and not budget.expired:
+    def run(self, work: int) -> None:
+        """Take about `work` more steps, or fewer if a cover meets the incumbent's bound."""
+        best, state = self._best, self._state
+        work += self._graph.row_count
+        while work > 0 and not best.budget.expired:
             now = min(work, _SLICE)
-            quickest(_search, now, budget)(self._graph, self._state, self._start, now, lower)
+            quickest(_search, now, best.budget)(self._graph, state, self._start, now, best.bound)
+            best.offer(np.flatnonzero(state.best))
             work -= _SLICE
-        return np.flatnonzero(self._state.best)
 
 
 @kernel

@@ -10,7 +10,7 @@ from fbtool.solvers.cover.fractional import fractional_upper_bound
 from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.highs import solve_integer
 from fbtool.solvers.independent import maximum_independent_set
-from fbtool.solvers.solution import Narrowing, Report, Solution
+from fbtool.solvers.solution import Incumbent, Report, Solution, shifted
 from fbtool.sparse import Csr
 
 MAX_RIVAL_PAIRS = 5_000_000
@@ -30,24 +30,17 @@ def maximum_packing(sets: Csr, budget: Budget, report: Report | None = None) -> 
         return Solution(1, 1, np.arange(1))
     reduced = reduce(sets, budget.share(0.5))
     rest, settled = reduced.sets, len(reduced.packed_columns)
-    members = greedy_packing(rest, budget)
-    known = Narrowing(len(members), len(quick_cover(rest)[0]), report, offset=settled)
-
-    def is_open() -> bool:
-        return not known.exact and not budget.expired
-
-    if is_open() and (rivals := _rivals(rest)):
-        found = maximum_independent_set(rivals, budget.share(0.8), known.narrow)
-        members = max(members, found.members, key=len)
-        known.narrow(len(members), found.upper)
-    if is_open():
-        known.narrow(known.lower, math.floor(fractional_upper_bound(rest, budget.share(0.7))))
-    if is_open():
-        found = solve_integer(rest, members, budget, packing=True, report=known.narrow)
-        members = found.members
-        known.narrow(found.lower, found.upper)
-    columns = np.sort(np.concatenate((reduced.packed_columns, reduced.columns[members])))
-    return Solution(len(columns), settled + known.upper, columns)
+    report = shifted(report, settled)
+    members, upper = greedy_packing(rest, budget), len(quick_cover(rest)[0])
+    if len(members) < upper and not budget.expired and (rivals := _rivals(rest)):
+        found = maximum_independent_set(rivals, budget.share(0.8), report)
+        members, upper = max(members, found.members, key=len), min(upper, found.upper)
+    best = Incumbent(members, upper, budget, maximise=True, report=report)
+    if not best.budget.expired:
+        best.prove(math.floor(fractional_upper_bound(rest, budget.share(0.7))))
+    solve_integer(rest, best)
+    columns = np.sort(np.concatenate((reduced.packed_columns, reduced.columns[best.members])))
+    return Solution(len(columns), settled + best.bound, columns)
 
 
 def _rivals(sets: Csr) -> Csr | None:

@@ -1,166 +1,118 @@
-"""Which methods to try on one connected part, and in which order.
+"""Which methods to try on one connected part of a set cover instance, and in which order.
 
-The opening runs on one thread and counts work, not time, so its result never varies.
+Until the second thread starts, work is counted and not timed, so the result never varies.
 """
 
-from functools import cached_property
+import math
 from itertools import islice
 
-from fbtool.budget import Budget
-from fbtool.concurrency import run_together
 from fbtool.solvers import highs
 from fbtool.solvers.cover import branching
-from fbtool.solvers.cover.cuts import with_cuts
-from fbtool.solvers.cover.elimination import ENTRY_WORK, MAX_TABLE_SIZE, cover_by_elimination
-from fbtool.solvers.cover.endgame import endgame_pays
+from fbtool.solvers.cover.cuts import search_with_cuts
 from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, round_up
+from fbtool.solvers.cover.exhaustive import search_exhaustively
 from fbtool.solvers.cover.first_order import approximations
 from fbtool.solvers.cover.incidence import incidence_of
 from fbtool.solvers.cover.local_search import LocalSearch
-from fbtool.solvers.cover.ordering import narrow_ordering
-from fbtool.solvers.cover.progress import CoverProgress
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Csr
 
-_CHEAP_TABLE_SIZE = 1 << 18
-_FAIR_TABLE_SIZE = 1 << 23
-_OPENING_SLICES = 3
-_PLAIN_WORK_PER_CELL = 300
+_TINY_SIDE = 63
+_SMALL_CELLS = 150_000
+_TURNS_ALONE = 4
 _LOCAL_WORK = 200_000
-_OPENING_CELLS = 150_000
+_BRIEF_SEARCH, _LONG_SEARCH = 15_000, 300_000
+_PLAIN_WORK_PER_CELL = 300
 _FIRST_ORDER_ENTRIES = 20_000
-_DENSE = 0.03
-"""From this share of filled cells on, HiGHS's cutting planes are unlikely to help."""
+
+_DENSE = 0.25
+"""From this share of filled cells on, a least cover has few rows."""
+
+_SPARSE = 0.03
+"""Above this share, HiGHS's cutting planes are unlikely to help."""
 
 
-def solve_part(sets: Csr, progress: CoverProgress) -> None:
-    """Narrow `progress` until it is exact or its budget ends."""
-    part = _Part(sets, progress)
+def solve_if_easy(sets: Csr, best: Incumbent) -> None:
+    """Try exhaustive search, on a part that is tiny or dense."""
     cells = sets.row_count * sets.column_count
-    small = cells <= _OPENING_CELLS
-    # These tables cost about as much as solving the relaxation once or twice.
-    if part.table_size <= min(max(_CHEAP_TABLE_SIZE, 10 * cells), MAX_TABLE_SIZE):
-        part.eliminate()
-    if progress.budget.expired:
-        return
-    if small:
-        part.order_tree_code()
-    part.plant_tree()
-    if small:
-        if not branching.is_ready():
-            part.bound_linearly()
-            part.order_local_code()
-        part.search(1)
-        part.add_cuts()
-        part.search(_OPENING_SLICES)
-    if part.table_size <= _FAIR_TABLE_SIZE:
-        part.eliminate()
-
-    def lead(budget: Budget) -> None:
-        if not small:
-            # Each round of cuts solves the relaxation anew, so the plain tree goes first.
-            part.search(_PLAIN_WORK_PER_CELL * cells // branching.SLICE if part.tree else 0)
-            part.add_cuts()
-        if part.table_size <= MAX_TABLE_SIZE:
-            # The tree gets about a third of the work that the tables will take.
-            part.search(part.table_size * ENTRY_WORK // 3 // branching.SLICE)
-            part.eliminate()
-        while not budget.expired:
-            part.search(1)
-
-    def second(budget: Budget) -> None:
-        if not part.tree or len(sets.indices) < _DENSE * cells:
-            _use_highs(sets, progress)
-
-    if not progress.budget.expired:
-        run_together(progress.budget, lead, second)
+    if _is_tiny(sets):
+        search_exhaustively(sets, best, _BRIEF_SEARCH)
+    elif _DENSE * cells <= len(sets.indices) <= highs.MAX_ENTRIES:
+        search_exhaustively(sets, best, _LONG_SEARCH)
 
 
-class _Part:
-    """The methods of the leading thread. Each does nothing once the budget has ended."""
+def _is_tiny(sets: Csr) -> bool:
+    return max(sets.row_count, sets.column_count) <= _TINY_SIDE
 
-    def __init__(self, sets: Csr, progress: CoverProgress) -> None:
-        self._sets, self._progress, self._budget = sets, progress, progress.budget
-        self._graph = incidence_of(sets)
-        self._ordering = narrow_ordering(self._graph, self._budget)
-        self.table_size = self._ordering.table_size if self._ordering else MAX_TABLE_SIZE + 1
-        self.tree: branching.Branching | None = None
 
-    def eliminate(self) -> None:
-        if self._ordering and not self._budget.expired:
-            cover = cover_by_elimination(self._graph, self._ordering, self._budget)
-            self._progress.add(0 if cover is None else len(cover), cover)
+def solve_part(sets: Csr, best: Incumbent) -> None:
+    """Search until the incumbent's budget ends, with HiGHS on a second thread if that may help."""
+    portfolio, cells = CoverPortfolio(sets, best), sets.row_count * sets.column_count
+    if cells <= _SMALL_CELLS:
+        portfolio.bound_while_compiling()
+        portfolio.run(_TURNS_ALONE)
+    if portfolio.tree and len(sets.indices) >= _SPARSE * cells:
+        portfolio.run()
+    elif not best.budget.expired:
+        with best.second_thread(lambda: _bound_linearly(sets, best)):
+            portfolio.run()
 
-    def order_tree_code(self) -> None:
-        """The tree takes longest to compile, so that begins before the local search does."""
-        if not branching.is_ready():
-            tree = branching.Branching(self._graph, 0, endgame=endgame_pays(self._sets))
-            tree.order_code(self._budget)
 
-    def order_local_code(self) -> None:
-        """If the tree is needed, so is more local search, which can be compiled beside it."""
-        if not self._budget.expired:
-            self._local.order_code(self._budget)
+class CoverPortfolio:
+    """Local search, and branch and bound if its tableaus fit. Each picks up where it stopped."""
 
-    def plant_tree(self) -> None:
-        self._search_locally(_LOCAL_WORK)
-        upper = self._progress.solution.upper
-        if not self._budget.expired and branching.fits(self._graph, upper):
-            self.tree = branching.Branching(self._graph, upper, endgame=endgame_pays(self._sets))
+    def __init__(self, sets: Csr, best: Incumbent) -> None:
+        self._sets, self._best, self._turns = sets, best, 0
+        graph = incidence_of(sets)
+        self._local = LocalSearch(graph, best)
+        self._local.run(_LOCAL_WORK)
+        wanted = not best.budget.expired and branching.fits(graph, best.size)
+        self.tree = branching.Branching(graph, best) if wanted else None
 
-    def bound_linearly(self) -> None:
-        """The bound of the tree's root, without waiting for the tree's code. No cover changes."""
-        holders = self._sets.transposed()
-        if relaxation := highs.solve_relaxation(holders, self._budget, packing=False):
-            self._progress.add(highs.dual_bound(holders, relaxation.duals, packing=False))
+    def bound_while_compiling(self) -> None:
+        """Until the tree's code is ready, try bounds that need none. They are often enough.
 
-    def add_cuts(self) -> None:
-        """Begin the tree again with cuts, if they help."""
-        if self.tree and not self._budget.expired:
-            self._search_locally(5 * _LOCAL_WORK)
-            upper = self._progress.solution.upper
-            if cut := with_cuts(self._sets, upper, self._budget):
-                self.tree = branching.Branching(cut[0], upper, demands=cut[1])
+        They offer no cover, so that the witness does not depend on what is compiled.
+        """
+        sets, best = self._sets, self._best
+        if not self.tree or branching.is_ready():
+            return
+        if _is_tiny(sets):
+            trial = Incumbent(best.members, best.bound, best.budget, maximise=False)
+            search_exhaustively(sets, trial, _LONG_SEARCH)
+            best.prove(trial.bound)
+        if not best.budget.expired:
+            self.tree.order_code()
+            highs.bound_by_relaxation(sets.transposed(), best)
+            self._local.order_code()
 
-    def search(self, slices: int) -> None:
-        """Take turns at the tree and at local search, which gets all the time if there is none."""
-        for _ in range(slices):
-            if self._budget.expired:
-                return
+    def run(self, turns: float = math.inf) -> None:
+        """Alternate the two searches, until they have had this many turns in all."""
+        # Each round of cuts solves the relaxation anew, so the plain tree goes first.
+        cells = self._sets.row_count * self._sets.column_count
+        plain_turns = max(_PLAIN_WORK_PER_CELL * cells // branching.SLICE, 1)
+        while self._turns < turns and not self._best.budget.expired:
+            if self.tree and self._turns == plain_turns:
+                self._local.run(5 * _LOCAL_WORK)
+                self.tree = search_with_cuts(self._sets, self._best) or self.tree
             if self.tree:
-                progress = self._progress
-                progress.add(cover=self.tree.run(progress.solution.upper, self._budget))
-                progress.add(int(round_up(min(self.tree.bound, progress.solution.upper))))
-            self._search_locally(_LOCAL_WORK if self.tree else 10 * _LOCAL_WORK)
-
-    @cached_property
-    def _local(self) -> LocalSearch:
-        return LocalSearch(self._graph, self._progress.solution.members)
-
-    def _search_locally(self, work: int) -> None:
-        lower = self._progress.solution.lower
-        self._progress.add(cover=self._local.run(work + self._sets.row_count, lower, self._budget))
+                self.tree.run()
+            self._local.run(_LOCAL_WORK if self.tree else 10 * _LOCAL_WORK)
+            self._turns += 1
 
 
-def _use_highs(sets: Csr, progress: CoverProgress) -> None:
+def _bound_linearly(sets: Csr, best: Incumbent) -> None:
     """Run HiGHS. On a large part, first-order bounds come before it, and go on if it declines."""
-    budget = progress.budget
-    rounds = approximations(sets, budget)
+    iterates = approximations(sets, best.budget)
 
-    def bound(count: int | None) -> None:
-        for _, prices in islice(rounds, count):
-            progress.add(int(round_up(feasible_prices(sets, prices).sum())))
+    def bound(rounds: int | None) -> None:
+        for _, prices in islice(iterates, rounds):
+            best.prove(int(round_up(feasible_prices(sets, prices).sum())))
 
     if len(sets.indices) > highs.MAX_ENTRIES:
-        progress.add(len(greedy_packing(sets, budget)))
+        best.prove(len(greedy_packing(sets, best.budget)))
     if len(sets.indices) > _FIRST_ORDER_ENTRIES:
         bound(4)
-    if len(sets.indices) <= highs.MAX_ENTRIES and not budget.expired:
-        found = highs.solve_integer(
-            sets.transposed(),
-            progress.solution.members,
-            budget,
-            packing=False,
-            report=lambda lower, _: progress.add(lower),
-        )
-        progress.add(found.lower, found.members)
+    if len(sets.indices) <= highs.MAX_ENTRIES:
+        highs.solve_integer(sets.transposed(), best)
     bound(None)

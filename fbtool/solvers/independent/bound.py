@@ -163,11 +163,11 @@ def _waive(clauses: Clauses, count: int, first: int) -> int:
 @kernel
 def find_excess(
     clauses: Clauses, adjacency: Words, nodes: Words, limit: int, excess: Words, patience: int
-) -> int:
+) -> None:
     """Find nodes without which `nodes` holds no independent set above `limit`.
 
-    They are written to `excess`. Returns how many were tested and could not be absorbed; after
-    `patience` of those, all nodes that are still uncovered join them untested.
+    They are written to `excess`. Once `patience` nodes have been tested and could not be absorbed,
+    all nodes that are still uncovered join them untested.
     """
     uncovered, covered, pool = clauses.uncovered, clauses.covered, clauses.pool
     words = len(nodes)
@@ -180,7 +180,7 @@ def find_excess(
         while start < words and not uncovered[start]:
             start += 1
         if start == words:
-            return found
+            return
         clauses.first_literal[count] = clauses.traced[count] = clauses.in_conflict[count] = -1
         clauses.full_load[count] = 0
         for word in range(start, words):
@@ -214,4 +214,3 @@ def find_excess(
             count += 1
     for word in range(words):
         excess[word] |= uncovered[word]
-    return found

@@ -9,11 +9,14 @@ neighbours: α falls by exactly 1. At degree 2 this is folding. With no rim, the
 from typing import NamedTuple
 
 from fbtool.kernels import inlined_kernel, kernel
+from fbtool.solvers.independent.lists import Lists, adjacent, span
 from fbtool.solvers.kernel_arrays import Nodes, integers
 from fbtool.sparse import Mask
 
-MAX_DEGREE = 4
+_MAX_DEGREE = 4
 _MAX_GROWTH = 5
+_MAX_SCAN = 500
+"""Funnels whose test would scan or copy longer lists are left alone."""
 
 
 class Steps(NamedTuple):
@@ -30,34 +33,46 @@ class Steps(NamedTuple):
 
 def new_steps(size: int) -> Steps:
     taken, spout, rim_size = integers(3, size)
-    neighbours, misses = integers(2, MAX_DEGREE)
-    return Steps(taken, spout, rim_size, integers(size, MAX_DEGREE), neighbours, misses)
+    neighbours, misses = integers(2, _MAX_DEGREE)
+    return Steps(taken, spout, rim_size, integers(size, _MAX_DEGREE), neighbours, misses)
 
 
 @inlined_kernel
-def record_funnel(steps: Steps, step: int, node: int, degree: int) -> bool:
-    """Write the step if the node under test is a funnel. An earlier neighbour is a better spout."""
-    for spout in range(max(degree, 1)):
-        gaps = 0
+def record_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
+    """Write the step, if the node is a funnel that is cheap to remove. It must have a neighbour."""
+    if lists.degree[node] > _MAX_DEGREE:
+        return False
+    row, degree = steps.neighbours, 0
+    for other in lists.pool[span(lists, node)]:
+        # Sorted by degree, since the spout's list is the one that gets copied.
+        place = degree
+        while place and lists.degree[row[place - 1]] > lists.degree[other]:
+            row[place] = row[place - 1]
+            place -= 1
+        row[place] = other
+        steps.misses[degree] = 0
+        degree += 1
+    if degree > 1 and lists.degree[row[degree - 2]] > _MAX_SCAN:
+        return False
+    for place in range(degree):
+        for earlier in range(place):
+            if not adjacent(lists, row[place], row[earlier]):
+                steps.misses[place] |= 1 << earlier
+                steps.misses[earlier] |= 1 << place
+    for spout in range(degree):
+        gaps = rim_size = 0
         for place in range(degree):
             if place != spout:
                 gaps |= steps.misses[place] & ~(1 << spout)
+            if steps.misses[spout] >> place & 1:
+                steps.rim[step, rim_size] = row[place]
+                rim_size += 1
         if not gaps:
-            steps.taken[step] = node
-            steps.spout[step] = steps.neighbours[spout]
-            steps.rim_size[step] = 0
-            for place in range(degree):
-                if steps.misses[spout] >> place & 1:
-                    steps.rim[step, steps.rim_size[step]] = steps.neighbours[place]
-                    steps.rim_size[step] += 1
-            return True
+            steps.taken[step], steps.spout[step], steps.rim_size[step] = node, row[spout], rim_size
+            # A funnel that adds many edges tangles the cliques that bound α.
+            copied = lists.degree[row[spout]] if rim_size else 0
+            return bool(copied <= _MAX_SCAN and (rim_size - 1) * copied <= _MAX_GROWTH)
     return False
-
-
-@inlined_kernel
-def is_thrifty(rim_size: int, spout_degree: int) -> bool:
-    """Whether a funnel adds few edges. One that adds many tangles the cliques that bound α."""
-    return (rim_size - 1) * spout_degree <= _MAX_GROWTH
 
 
 @kernel

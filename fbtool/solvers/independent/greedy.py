@@ -4,6 +4,7 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.kernels import kernel, quickest
+from fbtool.solvers.components import component_labels
 from fbtool.solvers.kernel_arrays import Counts, Nodes, flags, integers
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Mask
@@ -54,30 +55,14 @@ def greedy_bounds(graph: Csr, budget: Budget) -> tuple[Mask, Mask]:
     return chosen, leads
 
 
-@kernel
-def _spread(starts: Counts, indices: Nodes, queue: Nodes, seen: Mask, blocked: Mask) -> None:
-    head = tail = 0
-    for root in range(len(seen)):
-        if not seen[root]:
-            seen[root], queue[tail] = True, root
-            tail += 1
-        while head < tail:
-            node = queue[head]
-            head += 1
-            for other in indices[starts[node] : starts[node + 1]]:
-                blocked[other] |= not blocked[node]
-                if not seen[other]:
-                    seen[other], queue[tail] = True, other
-                    tail += 1
+def bipartite_sides(graph: Csr, budget: Budget) -> Mask:
+    """One side of each bipartite component. Local search does not find that in a shuffled grid.
 
-
-def breadth_first_set(graph: Csr, budget: Budget) -> Mask:
-    """The greedy independent set in breadth-first order: a whole side of a bipartite component.
-
-    Local search does not find that side in a large grid or hypercube whose nodes are shuffled.
+    Make two copies of the nodes, and let every edge cross between them. A node's copies are then
+    connected only through an odd cycle, and otherwise its side decides which is in which component.
     """
     size = graph.row_count
-    blocked = flags(size)
-    spread = quickest(_spread, extent(graph), budget)
-    spread(graph.starts, graph.indices, integers(size), flags(size), blocked)
-    return ~blocked
+    starts = np.concatenate((graph.starts, graph.starts[1:] + len(graph.indices)))
+    indices = np.concatenate((graph.indices + np.int32(size), graph.indices))
+    labels = component_labels(starts, indices, budget)
+    return labels[:size] < labels[size:]

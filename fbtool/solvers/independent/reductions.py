@@ -3,13 +3,7 @@
 from typing import NamedTuple
 
 from fbtool.kernels import inlined_kernel, kernel
-from fbtool.solvers.independent.funnel import (
-    MAX_DEGREE,
-    Steps,
-    is_thrifty,
-    new_steps,
-    record_funnel,
-)
+from fbtool.solvers.independent.funnel import Steps, new_steps, record_funnel
 from fbtool.solvers.independent.lists import (
     WORK,
     Lists,
@@ -24,9 +18,6 @@ from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integer
 from fbtool.sparse import Csr, Mask
 
 STEPS, _HEIGHT, _CURSOR, _SWEEPS, _REMOVED, _VISITED = range(6)
-
-_MAX_SCAN = 500
-"""Funnels whose test would scan or copy longer lists are left alone."""
 
 _MAX_REVISITED_DEGREE = 8
 _MIN_YIELD = 200
@@ -84,37 +75,13 @@ def _try_leaf(reducer: Reducer, node: int) -> bool:
 
 
 @inlined_kernel
-def _is_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
-    row, degree = steps.neighbours, 0
-    for other in lists.pool[span(lists, node)]:
-        # Sorted by degree, since the spout's list is the one that gets copied.
-        place = degree
-        while place and lists.degree[row[place - 1]] > lists.degree[other]:
-            row[place] = row[place - 1]
-            place -= 1
-        row[place] = other
-        steps.misses[degree] = 0
-        degree += 1
-    if degree > 1 and lists.degree[row[degree - 2]] > _MAX_SCAN:
-        return False
-    for place in range(degree):
-        for earlier in range(place):
-            if not adjacent(lists, row[place], row[earlier]):
-                steps.misses[place] |= 1 << earlier
-                steps.misses[earlier] |= 1 << place
-    return record_funnel(steps, step, node, degree)
-
-
-@inlined_kernel
 def _try_funnel(reducer: Reducer, node: int) -> bool:
     lists, steps, step = reducer.lists, reducer.steps, reducer.counts[STEPS]
     degree = lists.degree[node]
-    if degree > MAX_DEGREE or not _is_funnel(lists, steps, step, node):
+    if not record_funnel(lists, steps, step, node):
         return False
     spout, rim = steps.spout[step], steps.rim[step, : steps.rim_size[step]]
     if len(rim):
-        if lists.degree[spout] > _MAX_SCAN or not is_thrifty(len(rim), lists.degree[spout]):
-            return False
         growth = 0
         for other in rim:
             growth += lists.degree[other] + lists.degree[spout]

@@ -6,18 +6,19 @@ an edge across the border often tightens the region. With no region loose, the i
 """
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers.independent.communities import find_communities
 from fbtool.solvers.independent.core import induced
-from fbtool.solvers.independent.incumbent import Incumbent
 from fbtool.solvers.kernel_arrays import counters, flags
+from fbtool.solvers.solution import Incumbent, Solution
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Ints, Mask
 
-Solver = Callable[[Csr], Incumbent]
+Solver = Callable[[Csr, Budget], Solution]
 """Bounds α of a region, with little work."""
 
 _MAX_REGION = 350
@@ -27,15 +28,14 @@ _PATIENCE = 15
 """The moves per region that may go by without progress."""
 
 
-def bound_by_regions(
-    graph: Csr, incumbent: Incumbent, solve: Solver, budget: Budget
-) -> Iterator[int]:
-    """Narrow `incumbent` for as long as that goes well. Yields its upper end after each step."""
+def bound_by_regions(graph: Csr, incumbent: Incumbent, solve: Solver) -> Iterator[int]:
+    """Improve `incumbent` for as long as that goes well. Yields its bound after each step."""
     if graph.row_count <= _MAX_REGION or extent(graph) > _MAX_EXTENT:
         return
-    labels = find_communities(graph, _MAX_REGION, budget)
+    labels = find_communities(graph, _MAX_REGION, incumbent.budget)
     if np.mean(labels[graph.entry_rows()] != labels[graph.indices]) <= _MAX_BORDER_SHARE:
-        yield from Regions(graph, labels, incumbent, solve).tighten()
+        steps = Regions(graph, labels, incumbent, solve).tighten()
+        yield from takewhile(lambda _: not incumbent.budget.expired, steps)
 
 
 class Regions:
@@ -50,20 +50,20 @@ class Regions:
     def tighten(self) -> Iterator[int]:
         for region in range(len(self._uppers)):
             self._adopt(region, self._bound(region))
-            yield self._incumbent.upper
+            yield self._incumbent.bound
         idle, least_gap = 0, self._graph.row_count
         while idle < _PATIENCE * len(self._uppers):
             upper = int(self._uppers.sum())
-            self._incumbent.cap(upper)
-            gap = upper - self._incumbent.lower
+            self._incumbent.prove(upper)
+            gap = upper - self._incumbent.size
             idle, least_gap = (0, gap) if gap < least_gap else (idle + 1, least_gap)
-            yield self._incumbent.upper
+            yield self._incumbent.bound
             self._treat_loose_region()
 
-    def _bound(self, region: int) -> Incumbent:
-        return self._solve(induced(self._graph, self._labels == region))
+    def _bound(self, region: int) -> Solution:
+        return self._solve(induced(self._graph, self._labels == region), self._incumbent.budget)
 
-    def _adopt(self, region: int, bounds: Incumbent) -> None:
+    def _adopt(self, region: int, bounds: Solution) -> None:
         nodes = np.flatnonzero(self._labels == region)
         self._uppers[region] = bounds.upper
         self._chosen[nodes] = False

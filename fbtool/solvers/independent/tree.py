@@ -2,16 +2,13 @@
 
 import numpy as np
 
-from fbtool.budget import Budget
 from fbtool.kernels import kernel, quickest
 from fbtool.solvers.bits import Words, bit
 from fbtool.solvers.independent.search import BEST, Search, explore, new_search
 from fbtool.solvers.kernel_arrays import Counts, Nodes, integers
+from fbtool.solvers.solution import Incumbent
 from fbtool.solvers.work import extent
-from fbtool.sparse import Csr, Ints
-
-_MAX_SPARSE_DEGREE = 7
-"""The mean degree up to which removing funnels during the search pays."""
+from fbtool.sparse import Csr
 
 _PROBE_STEPS = 10
 _MAX_NODES = 1500
@@ -45,37 +42,35 @@ def _arrange(starts: Counts, indices: Nodes, degree: Counts, rank: Nodes, adjace
 class SearchTree:
     """A graph as bitsets, with the search for α and the probes that narrow its interval."""
 
-    def __init__(self, graph: Csr, budget: Budget) -> None:
+    def __init__(self, graph: Csr, best: Incumbent) -> None:
         size = graph.row_count
-        self._rank = integers(size)
-        adjacency = np.zeros((size, (size + 63) // 64), dtype=np.uint64)
-        arrange = quickest(_arrange, size**2 + extent(graph), budget)
-        arrange(graph.starts, graph.indices, graph.lengths(), self._rank, adjacency)
-        sparse = size > 64 and len(graph.indices) <= _MAX_SPARSE_DEGREE * size
-        self._start = lambda: new_search(adjacency.copy(), sparse=sparse)
-        self._search = self._start()
+        rank, adjacency = integers(size), np.zeros((size, (size + 63) // 64), dtype=np.uint64)
+        arrange = quickest(_arrange, size**2 + extent(graph), best.budget)
+        arrange(graph.starts, graph.indices, graph.lengths(), rank, adjacency)
+        self._best, self._nodes = best, np.argsort(rank)
+        self._search = new_search(adjacency)
         self._probe: Search | None = None
-        self.finished = False
 
-    def advance(self, best: Ints, work: int, budget: Budget) -> Ints:
-        """Search for about `work`. Returns `best`, or a larger set."""
-        search = self._search
-        search.counts[BEST] = len(best)
-        self.finished = quickest(explore, work, budget)(search, work)
-        return (
-            np.flatnonzero(search.chosen[self._rank]) if search.counts[BEST] > len(best) else best
-        )
+    def advance(self, work: int) -> None:
+        """Search for a larger set than the incumbent, for about `work`."""
+        best, search = self._best, self._search
+        known = search.counts[BEST] = best.size
+        finished = quickest(explore, work, best.budget)(search, work)
+        if search.counts[BEST] > known:
+            best.offer(self._nodes[search.found[: search.counts[BEST]]])
+        if finished:
+            best.prove(best.size)
 
-    def probe(self, lower: int, upper: int, work: int, budget: Budget) -> int:
-        """Work on a bound a little under `upper`, and return the least that is proved.
+    def probe(self, work: int) -> None:
+        """Try to prove a bound a little under the incumbent's, for about `work`.
 
         Ruling out sets far above α takes a far smaller tree than settling α, so this narrows the
         interval of a graph whose search will not end in time.
         """
+        best = self._best
         if self._probe is None:
-            self._probe = self._start()
-            self._probe.counts[BEST] = upper - max((upper - lower) // _PROBE_STEPS, 1)
-        if quickest(explore, work, budget)(self._probe, work):
-            upper = min(upper, int(self._probe.counts[BEST]))
+            self._probe = new_search(self._search.adjacency)
+            self._probe.counts[BEST] = best.bound - max((best.bound - best.size) // _PROBE_STEPS, 1)
+        if quickest(explore, work, best.budget)(self._probe, work):
+            best.prove(int(self._probe.counts[BEST]))
             self._probe = None
-        return upper
