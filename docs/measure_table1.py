@@ -136,7 +136,7 @@ def main(effort: float, seed: int, jobs: int | None, results: Path | None) -> No
                     seed=seed,
                     jobs=jobs,
                     results=results and results / f"{row}.json",
-                    progress=lambda fraction, _: shown.update(fraction=fraction),
+                    progress=shown.advance,
                 )
         text = as_markdown.write(Document(list(tables(measured))))
         write_bytes(figure_bytes(partial(draw, measured), ".svg"), image)

@@ -4,13 +4,13 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.help import GroupedHelp
 from fbtool.cli.options import Loader, graph_options, json_option, means_options, setting_options
+from fbtool.cli.subcommand import Subcommand
 from fbtool.render.flags import self_loop_hint
 from fbtool.whatif import what_if
 
 
-@click.command("analyze", cls=GroupedHelp)
+@click.command("analyze", cls=Subcommand)
 @click.argument("graph")
 @setting_options
 @means_options
@@ -19,7 +19,8 @@ from fbtool.whatif import what_if
     "--what-if",
     "with_toggles",
     is_flag=True,
-    help="List single edges that change the class or a rate.",
+    help="List the edges whose addition or removal alone would change the graph's class, or how "
+    "regret grows with the number of rounds.",
 )
 @json_option
 @graph_options
@@ -34,8 +35,13 @@ def command(
 ) -> None:
     """Say how hard learning on GRAPH is, and why.
 
-    GRAPH is a file, or - for standard input. The line `u v` means that playing u shows the loss
-    of v; a line with one label declares a node.
+    Gives bounds on regret, a learner to use, and the graph's class. The class says how regret can
+    grow with the number of rounds T: as √T on a strongly observable graph, as T^(2/3) on a weakly
+    observable one, and as T on an unobservable one.
+
+    GRAPH is a file, - for standard input, or a family with its size, such as bandit:5. In a file,
+    the line `u v` means that playing u shows the loss of v. A line with one label declares an
+    action.
     """
     analysis = loader.analyze(graph, setting, **problem)
     toggles = None

@@ -8,32 +8,36 @@ import click
 from fbtool.budget import Budget
 from fbtool.cli import console, options
 from fbtool.cli.endings import REFUTED
-from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
-from fbtool.cli.help import GroupedHelp
+from fbtool.cli.experiment_options import (
+    ADVERSARY_HELP,
+    LEARNER_HELP,
+    Launcher,
+    effort_option,
+    experiment_options,
+)
 from fbtool.cli.output_options import Outputs, note_reading, output_options
+from fbtool.cli.subcommand import Subcommand
 
 if TYPE_CHECKING:
     from fbtool.analysis import Analysis
     from fbtool.sim.results import CheckResult
 
 
-@click.command("check", cls=GroupedHelp)
+@click.command("check", cls=Subcommand)
 @click.argument("graph")
-@click.option("--adversary", metavar="NAME", help=f"{ADVERSARY_HELP}  [default: all four]")
+@click.option(
+    "--adversary",
+    metavar="NAME",
+    help=f"{ADVERSARY_HELP} Or your own Python class, as file.py:Name.  [default: all four]",
+)
 @click.option(
     "--learner",
     metavar="NAME",
-    help=f"Test whether this learner has Table 1's rate: {LEARNER_HELP}",
+    help=f"Test whether this learner has the rate that Table 1 of Feng and Loh (2018) gives for "
+    f"the graph: {LEARNER_HELP}",
 )
 @options.adversary_options
-@click.option(
-    "--effort",
-    type=float,
-    default=1.0,
-    show_default=True,
-    metavar="X",
-    help="Do X times the work, on longer games.",
-)
+@effort_option
 @experiment_options
 @output_options
 @options.graph_options
@@ -48,7 +52,12 @@ def command(
     as_json: bool,
     **game: Any,
 ) -> None:
-    """Test the predicted rates by simulation. Exits with 1 if one is refuted."""
+    """Test by simulation whether regret grows as theory says.
+
+    Plays learners on hard losses for several numbers of rounds T. It then compares the growth of
+    their regret with the rate that `analyze` predicts for GRAPH, such as √T. Exits with 1 if a
+    prediction is refuted.
+    """
     from fbtool.render.check.data import check_document
     from fbtool.render.check.sections import check_blocks
 

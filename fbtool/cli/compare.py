@@ -6,16 +6,20 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli import console, options
-from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 from fbtool.render.destination import COMPARISON_SUFFIXES, output_suffix
 
 
-@click.command("compare", cls=GroupedHelp)
+@click.command("compare", cls=Subcommand)
 @click.argument("graphs", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="FILE", help="A .csv, .json, .html, .tex or .md file.")
-@click.option("--only", type=click.Choice(("table",)), help="With -o: the table alone, to paste.")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write a .csv, .json, .html, .tex or .md file."
+)
+@click.option(
+    "--only", type=click.Choice(("table",)), help="With -o: write the table alone, to paste."
+)
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with every number and bound.")
 @options.json_option
 @options.setting_options
@@ -29,7 +33,10 @@ def command(
     setting: Setting,
     loader: options.Loader,
 ) -> None:
-    """Put several GRAPHS in one table. The time limit is for each."""
+    """Put the regret bounds of several GRAPHS in one table.
+
+    Each graph is analysed as by `fbtool analyze`, and gets the whole time limit.
+    """
     if as_csv + as_json + (output is not None) > 1:
         raise FbtoolError("choose one of --csv, --json and -o")
     if only and output is None:
@@ -54,6 +61,7 @@ def command(
 
     if output is not None:
         comparison.write_comparison(named, output, only_table=bool(only))
+        console.note(f"Wrote {output}.")
     elif as_csv:
         click.echo(comparison.comparison_csv(named).encode(), nl=False)
     elif as_json:

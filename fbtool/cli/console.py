@@ -50,9 +50,8 @@ class Activity:
         self._notices: set[str] = set()
         self._bar: Progress | None = None
 
-    def update(self, text: str | None = None, fraction: float | None = None) -> None:
-        self.text = self.text if text is None else text
-        self.fraction = self.fraction if fraction is None else fraction
+    def advance(self, fraction: float, *_: object) -> None:
+        self.fraction = fraction
 
     def announce(self, notice: str) -> None:
         """Print a notice that stays, once."""
@@ -93,8 +92,10 @@ class Activity:
                 )
 
     def _log(self, done: threading.Event) -> None:
+        """A line for each change, where progress counts in steps of 10%."""
         while not done.wait(_LOG_EVERY_SECONDS):
-            note(self.text if self.fraction is None else f"{self.text} ({self.fraction:.0%})")
+            tenths = int(10 * (self.fraction or 0))
+            self.announce(f"{self.text}: {tenths}0% done" if tenths else f"{self.text}…")
 
 
 @contextmanager

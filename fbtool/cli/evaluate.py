@@ -3,12 +3,12 @@
 import click
 
 from fbtool.cli import console, options
-from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import Outputs, output_options
+from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 
 
-@click.command("evaluate", cls=GroupedHelp)
+@click.command("evaluate", cls=Subcommand)
 @click.argument("graph")
 @click.argument("log")
 @options.units_options
@@ -26,8 +26,12 @@ def command(
 ) -> None:
     """Estimate from a log what each action would have earned.
 
-    LOG is a CSV file that an agent wrote, or a bandit log with the columns action, loss or reward,
-    and chance or propensity. A column `reward` implies --rewards.
+    For each action of GRAPH, gives the mean loss had it been played at every decision, with a 95%
+    interval.
+
+    LOG is a CSV file from `fbtool.learner(graph, log=…)` in Python. It may also be a bandit log
+    with three columns: `action`; `loss` or `reward`; and `chance` or `propensity`, the probability
+    with which that action was chosen. A column `reward` implies --rewards.
     """
     from fbtool.evaluation import evaluate
     from fbtool.render.evaluation import evaluation_blocks, evaluation_json

@@ -1,7 +1,6 @@
 """Options that `simulate` and `check` share: feedback, the seed, and where the runs happen."""
 
 import contextlib
-import functools
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -13,14 +12,15 @@ import click
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note
 from fbtool.cli.endings import signals_as_interrupts
-from fbtool.cli.options import Command, Count
+from fbtool.cli.options import Count, gathered
 from fbtool.errors import FbtoolError
 from fbtool.text import printable
 
-LEARNER_HELP = "a name from the list below, or your own as file.py:Name."
+LEARNER_HELP = "a name from the list below, or your own Python class as file.py:Name."
 ADVERSARY_HELP = (
-    "oblivious (the losses are fixed in advance), switching (changing action has a cost), memory-1 "
-    "or bounded-memory (a loss depends on recent actions), or your own as file.py:Name."
+    "What sets the losses: oblivious (they are fixed in advance), switching (the same, and "
+    "changing action has a cost), memory-1 (a loss also depends on the learner's last action) or "
+    "bounded-memory (on its last M actions)."
 )
 
 _CONNECT_SECONDS = 10
@@ -54,7 +54,7 @@ class Launcher:
                     executor=executor,
                     results=self.results,
                     budget=Budget(announce=shown.announce),
-                    progress=lambda fraction, _: shown.update(fraction=fraction),
+                    progress=shown.advance,
                     **more,
                 )
         except KeyboardInterrupt:
@@ -94,31 +94,35 @@ async def _knock(address: str) -> None:
     await (await connect(address, timeout=_CONNECT_SECONDS, **security)).close()
 
 
-def experiment_options(command: Command) -> Command:
-    """Add the shared options; the command receives them as `launcher`."""
-
-    @click.option(
+experiment_options = gathered(
+    "launcher",
+    Launcher,
+    click.option(
         "--feedback",
         type=click.Choice(("one-step", "counterfactual")),
         metavar="KIND",
-        help="With memory, what a learner sees of an action: its loss had it always been played "
-        "(counterfactual), or played in this round alone (one-step).  [default: counterfactual]",
-    )
-    @click.option("--seed", type=Count(), default=0, help="For the random draws.  [default: 0]")
-    @click.option(
+        help="If losses depend on past actions, which loss an edge to v shows: the one if v had "
+        "always been played (counterfactual), or played in this round alone (one-step).  "
+        "[default: counterfactual]",
+    ),
+    click.option("--seed", type=Count(), default=0, help="For the random draws.  [default: 0]"),
+    click.option(
         "--jobs",
         type=Count(),
         help="Cores to use. The results do not depend on it.  [default: all]",
-    )
-    @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-    @click.option(
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    click.option(
         "--results",
         metavar="FILE",
         help="Keep the results here, as JSON; the same command resumes an interrupted run.",
-    )
-    @functools.wraps(command)
-    def with_launcher(**options: Any) -> Any:
-        shared = {name: options.pop(name) for name in Launcher.__annotations__}
-        return command(launcher=Launcher(**shared), **options)
+    ),
+)
 
-    return with_launcher
+effort_option = click.option(
+    "--effort",
+    type=float,
+    default=1.0,
+    metavar="X",
+    help="Spend X times as much work on the simulations, in longer games.  [default: 1]",
+)

@@ -1,11 +1,13 @@
 """`fbtool generate`."""
 
 import sys
+from typing import Any
 
 import click
 
 from fbtool.cli.console import activity
-from fbtool.cli.options import Count
+from fbtool.cli.options import Count, Decorator
+from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 from fbtool.families import DEFAULTS, FAMILIES, generate
 from fbtool.io import edge_list_text
@@ -16,45 +18,28 @@ _FAMILY_LIST = "\b\nFamilies:\n" + "\n".join(
 )
 
 
-@click.command("generate", epilog=_FAMILY_LIST)
+def _option(*flags: str, text: str, type: Any = float, metavar: str = "P") -> Decorator:
+    default = DEFAULTS[flags[-1].removeprefix("--")]
+    return click.option(*flags, type=type, metavar=metavar, help=f"{text}  [default: {default}]")
+
+
+@click.command("generate", cls=Subcommand, epilog=_FAMILY_LIST)
 @click.argument("family")
 @click.argument("size", metavar="K", type=Count())
-@click.option(
-    "--seed",
-    type=int,
-    metavar="N",
-    help=f"The seed of a random family [default: {DEFAULTS['seed']}].",
-)
-@click.option(
-    "-p",
-    "--probability",
-    type=float,
-    metavar="P",
-    help=f"The chance of each edge in a random graph [default: {DEFAULTS['probability']}].",
-)
-@click.option(
-    "--cliques", type=Count(), help=f"How many groups of nodes [default: {DEFAULTS['cliques']}]."
-)
-@click.option(
-    "--between",
-    type=float,
-    metavar="P",
-    help=f"The chance of an edge between planted groups [default: {DEFAULTS['between']}].",
-)
-@click.option(
-    "--links",
-    type=Count(),
-    help=f"Edges of each new node in power-law [default: {DEFAULTS['links']}].",
-)
+@_option("--seed", type=int, metavar="N", text="The seed of a random family.")
+@_option("-p", "--probability", text="The chance that each edge exists, in a random family.")
+@_option("--cliques", type=Count(), metavar="N", text="How many groups, in a family with groups.")
+@_option("--between", text="In planted-partition, the chance of an edge between two groups.")
+@_option("--links", type=Count(), metavar="N", text="In power-law, the edges of each new node.")
 @click.option(
     "--edge-probability",
     type=float,
     metavar="W",
-    help="The chance that an edge between two nodes works in a round [default: 1].",
+    help="The chance that an edge between two actions shows its loss in a round.  [default: 1]",
 )
 @click.option("--loop-probability", type=float, metavar="W", help="The same for a self-loop.")
 def command(family: str, size: int, **options: float | None) -> None:
-    """Write the edge list of a named graph with K nodes."""
+    """Print the edges of a standard graph with K actions."""
     given = {name: value for name, value in options.items() if value is not None}
     with activity("Generating"):
         graph = generate(family, size, **given)  # type: ignore[arg-type]

@@ -1,6 +1,5 @@
 """`fbtool improve`."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,17 +8,11 @@ import click
 from fbtool.analysis import GraphLike
 from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
+from fbtool.cli import options
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.help import GroupedHelp
-from fbtool.cli.options import (
-    Command,
-    Loader,
-    adversary_options,
-    graph_options,
-    horizon_option,
-    json_option,
-)
+from fbtool.cli.experiment_options import ADVERSARY_HELP
 from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 from fbtool.improvement import Goal, Improvement, improve
 from fbtool.io import write_graph
@@ -28,7 +21,7 @@ from fbtool.text import counted
 
 
 @dataclass(frozen=True)
-class Shopping:
+class Planning:
     """The prices, the budget and the adversary that the command line gave."""
 
     costs: str | None
@@ -41,54 +34,53 @@ class Shopping:
             return improve(graph, **vars(self), **game, time_limit=time_limit, clock=clock)
 
 
-def shopping_options(command: Command) -> Command:
-    """Add --costs, --budget and --adversary; the command receives them as `shopping`."""
-
-    @click.option(
+planning_options = options.gathered(
+    "planning",
+    Planning,
+    click.option(
         "--costs",
         metavar="FILE",
-        help="Rows `source target price`; no other edge can be added. Columns headed probability "
-        "and bundle sell a higher probability, and several edges at one price.  "
-        "[default: 1 an edge]",
-    )
-    @click.option(
-        "--budget", type=float, metavar="B", help="Also find the best use of B, or of `inf`."
-    )
-    @click.option(
+        help="A table with the columns source, target and price; no other edge can be bought. A "
+        "column `probability` sells an edge that works only with that chance. Rows with the same "
+        "name in a column `bundle` are sold together, for one price.  [default: each edge costs 1]",
+    ),
+    click.option(
+        "--budget",
+        type=float,
+        metavar="B",
+        help="Also find the edges that most lower the bound on regret and cost at most B in all. "
+        "With `inf`, see what every amount buys.",
+    ),
+    click.option(
         "--adversary",
         type=click.Choice([column.value for column in Column]),
         default=Column.OBLIVIOUS.value,
         metavar="NAME",
         show_default=True,
-        help=f"Whose regret counts: {', '.join(Column)}.",
-    )
-    @functools.wraps(command)
-    def with_shopping(
-        *, costs: str | None, budget: float | None, adversary: str, **options: Any
-    ) -> Any:
-        return command(shopping=Shopping(costs, budget, adversary), **options)
-
-    return with_shopping
+        help=ADVERSARY_HELP,
+    ),
+)
 
 
-@click.command("improve", cls=GroupedHelp)
+@click.command("improve", cls=Subcommand)
 @click.argument("graph")
-@shopping_options
-@horizon_option()
-@adversary_options
-@click.option("-o", "--output", metavar="FILE", help="Write the improved graph.")
+@planning_options
+@options.horizon_option()
+@options.adversary_options
+@click.option("-o", "--output", metavar="FILE", help="Write the graph with a plan's edges added.")
 @click.option(
     "--goal",
     type=click.Choice([goal.value for goal in Goal]),
     metavar="NAME",
-    help=f"The plan that -o writes: {', '.join(Goal)}.  [default: budget, else the first]",
+    help=f"The plan that -o writes: {', '.join(Goal)}.  "
+    "[default: budget if one is given, else the first goal shown]",
 )
-@json_option
-@graph_options
+@options.json_option
+@options.graph_options
 def command(
     graph: str,
-    loader: Loader,
-    shopping: Shopping,
+    loader: options.Loader,
+    planning: Planning,
     output: str | None,
     goal: str | None,
     as_json: bool,
@@ -96,7 +88,13 @@ def command(
 ) -> None:
     """Find which observations are worth buying.
 
-    Shows the cheapest edges to add to GRAPH for each easier class, and what they do for regret.
+    Shows the cheapest edges to add to GRAPH for each of four goals, and what they do for regret.
+
+    \b
+    observable           some action shows each loss, so learning is possible
+    strongly observable  each loss is shown by its own action or by all others
+    strongly revealing   of any two actions, one shows both losses
+    full information     every action shows every loss
     """
     if output is not None:
         require_writable(output)
@@ -104,7 +102,7 @@ def command(
     elif goal is not None:
         raise FbtoolError("--goal chooses the plan that -o writes, so it needs -o FILE")
     reading = loader.read(graph)
-    found = shopping.plan(reading, loader.time_limit, **game)
+    found = planning.plan(reading, loader.time_limit, **game)
     note_reading(found.analysis)
     if as_json:
         from fbtool.render.improvement_data import improvement_document

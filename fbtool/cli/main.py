@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from fbtool.cli.endings import FAILED, explained
-from fbtool.cli.flags import refuse_repeats
 from fbtool.cli.streams import harden_streams
 from fbtool.version import __version__
 
@@ -41,14 +40,6 @@ class Commands(click.Group):
         command: click.Command = importlib.import_module(f"fbtool.cli.{cmd_name}").command
         return command
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, words = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing:
-            refuse_repeats(command, ctx, words)
-        return name, command, words
-
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with explained():
             return super().parse_args(ctx, args)
@@ -63,8 +54,12 @@ class Commands(click.Group):
 def cli() -> None:
     """How hard is online learning on this feedback graph, and why?
 
-    GRAPH is a file, - for standard input, or a family with its size, such as bandit:5. In a
-    file, the line `u v` means that playing u shows the loss of v.
+    A feedback graph has a node for each action. The edge u → v means that playing u shows the
+    loss of v. In a bandit, each action has only an edge to itself, a self-loop.
+
+    Most commands take a GRAPH. That is a file with a line `u v` for each edge, - for standard
+    input, or a family of `fbtool generate` with its size, such as bandit:5. To begin, try
+    `fbtool analyze bandit:5`. Each command has a --help of its own.
     """
 
 

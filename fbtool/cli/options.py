@@ -3,7 +3,6 @@
 import csv
 import functools
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -20,11 +19,8 @@ from fbtool.render.flags import message_of
 from fbtool.structure.survey import SYMBOLS
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
-_READING_OPTIONS = (
-    *("undirected", "self_loops", "weights", "format"),
-    *("header", "columns", "delimiter", "encoding"),
-)
 SETTING_NAMES = ("horizon", "memory", "switching_cost", "rewards", "value_range")
 
 
@@ -54,12 +50,12 @@ def _columns(text: str) -> list[str | int]:
     return [int(name) if name.isdecimal() and len(name) < 19 else name for name in names]
 
 
-@dataclass(frozen=True)
 class Loader:
     """Reads and analyses graphs as the command line asked, showing progress meanwhile."""
 
-    time_limit: float
-    reading_options: dict[str, Any]
+    def __init__(self, time_limit: float, **reading_options: Any) -> None:
+        Budget(time_limit)  # Refuses a bad limit before a long read.
+        self.time_limit, self.reading_options = time_limit, reading_options
 
     def read(self, path: str) -> Reading:
         if path == "-":  # The user may be typing, so draw nothing over that.
@@ -75,7 +71,7 @@ class Loader:
             def narrowing(name: str, lower: int, upper: int) -> None:
                 value = f"= {lower:,}" if lower == upper else f"in [{lower}, {upper}]"
                 intervals[name] = f"{SYMBOLS[name]} {value}"
-                shown.update("Solving: " + ", ".join(list(intervals.values())))
+                shown.text = "Solving: " + ", ".join(list(intervals.values()))
 
             return analyze(
                 reading,
@@ -87,60 +83,68 @@ class Loader:
             )
 
 
-def _stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(
         lambda inner, add: add(inner), decorators[::-1], command
     )
 
 
-def graph_options(command: Command) -> Command:
-    """Add the options for reading and solving a graph; the command receives them as `loader`."""
+def gathered(name: str, make: Callable[..., Any], *options: Decorator) -> Decorator:
+    """Add options to a command, which receives their values in one argument, `name=make(…)`."""
+    add = _stacked(*options)
+    names = [option.name for option in click.command()(add(lambda: None)).params]
 
-    @_stacked(
-        click.option("--undirected", is_flag=True, help="Every edge goes both ways."),
-        click.option("--self-loops", is_flag=True, help="Every node sees its own loss."),
-        click.option(
-            "--weights",
-            type=click.Choice(WEIGHTS),
-            metavar="KIND",
-            help="If edges have weights: `probabilities` reads each as the chance that the edge "
-            "works in a round, and `ignore` leaves them out.",
-        ),
-        click.option(
-            "--time-limit",
-            type=float,
-            default=DEFAULT_TIME_LIMIT,
-            metavar="SECONDS",
-            show_default=True,
-            help="For finding α, δ and the like. A number that is not proved by then is shown as "
-            "an interval.",
-        ),
-        click.option(
-            "--format",
-            type=click.Choice(FORMATS),
-            metavar="NAME",
-            help=f"The graph file's format, if in doubt: {', '.join(FORMATS)}.",
-        ),
-        click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
-        click.option(
-            "--columns",
-            metavar="A,B",
-            callback=lambda ctx, param, text: None if text is None else _columns(text),
-            help="The source and target columns, by name or counted from 1.",
-        ),
-        click.option("--delimiter", metavar="TEXT", help="What separates the columns."),
-        click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
-    )
-    @functools.wraps(command)
-    def with_loader(*, time_limit: float, **options: Any) -> Any:
-        reading_options = {name: options.pop(name) for name in _READING_OPTIONS}
-        Budget(time_limit)  # Refuses a bad limit before a long read.
-        return command(loader=Loader(time_limit, reading_options), **options)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_gathered(**given: Any) -> Any:
+            values = {str(own): given.pop(str(own)) for own in names}
+            return command(**{name: make(**values)}, **given)
 
-    return with_loader
+        return add(with_gathered)
+
+    return decorate
 
 
-def horizon_option(**settings: Any) -> Callable[[Command], Command]:
+graph_options = gathered(
+    "loader",
+    Loader,
+    click.option("--undirected", is_flag=True, help="Every edge goes both ways."),
+    click.option("--self-loops", is_flag=True, help="Every action also shows its own loss."),
+    click.option(
+        "--weights",
+        type=click.Choice(WEIGHTS),
+        metavar="KIND",
+        help="If edges have weights: `probabilities` reads each as the chance that the edge "
+        "shows its loss in a round, and `ignore` leaves the weights out.",
+    ),
+    click.option(
+        "--time-limit",
+        type=float,
+        default=DEFAULT_TIME_LIMIT,
+        metavar="SECONDS",
+        show_default=True,
+        help="For the hard searches, such as for the graph's independence number. A number that "
+        "is not proved by then is shown as an interval.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(FORMATS),
+        metavar="NAME",
+        help=f"The graph file's format, if fbtool cannot tell: {', '.join(FORMATS)}.",
+    ),
+    click.option("--header/--no-header", default=None, help="Whether a row names the columns."),
+    click.option(
+        "--columns",
+        metavar="A,B",
+        callback=lambda ctx, param, text: None if text is None else _columns(text),
+        help="The columns with each edge's source and target, by name or counted from 1.",
+    ),
+    click.option("--delimiter", metavar="TEXT", help="What separates the columns."),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
+)
+
+
+def horizon_option(**settings: Any) -> Decorator:
     defaults = {"default": Setting.horizon, "help": "The number of rounds.  [default: 1e6]"}
     return click.option("-T", "--horizon", type=Count(), **{**defaults, **settings})
 
@@ -150,17 +154,17 @@ adversary_options = _stacked(
         "--memory",
         type=Count(),
         metavar="M",
-        help="How many past actions a bounded-memory adversary recalls.  "
-        f"[default: {Setting.memory}]",
+        help="Against the bounded-memory adversary, a loss depends on the learner's last M "
+        f"actions too.  [default: {Setting.memory}]",
     ),
     click.option(
         "--switching-cost",
         type=float,
         metavar="C",
-        help=f"What changing action costs.  [default: {Setting.switching_cost:g}]",
+        help="Against the switching adversary, the learner pays C whenever it changes its action.  "
+        f"[default: {Setting.switching_cost:g}]",
     ),
 )
-
 
 units_options = _stacked(
     click.option("--rewards", is_flag=True, help="Your values are rewards, so more is better."),
@@ -168,25 +172,17 @@ units_options = _stacked(
         "--range",
         "value_range",
         metavar="LO,HI",
-        help="The least and the greatest value that can occur. Results and any switching cost are "
-        "in these units.  [default: 0,1]",
+        help="The least and the greatest loss or reward that can occur. Results and any switching "
+        "cost are in these units.  [default: 0,1]",
     ),
 )
 
 
-def setting_options(command: Command) -> Command:
-    """Add -T, --memory, --switching-cost and the units; the command gets them as `setting`."""
+def _setting(**game: Any) -> Setting:
+    return Setting(**{name: value for name, value in game.items() if value is not None})
 
-    @horizon_option()
-    @adversary_options
-    @units_options
-    @functools.wraps(command)
-    def with_setting(**options: Any) -> Any:
-        game = {name: options.pop(name) for name in SETTING_NAMES}
-        given = {name: value for name, value in game.items() if value is not None}
-        return command(setting=Setting(**given), **options)
 
-    return with_setting
+setting_options = gathered("setting", _setting, horizon_option(), adversary_options, units_options)
 
 
 def refuse_given(names: Collection[str], reason: str) -> None:
@@ -202,14 +198,15 @@ means_options = _stacked(
     click.option(
         "--means",
         metavar="M,M,…",
-        help="Each action's mean in a stationary problem: 0.3,0.5 or a=0.3,b=0.5; a last ... "
-        "repeats.",
+        help="Each action's mean loss or reward, if these are random and drawn in the same way in "
+        "every round (a stationary problem). Write 0.3,0.5 or a=0.3,b=0.5. In 0.3,0.5,... the last "
+        "value holds for all the other actions.",
     ),
     click.option(
         "--noise",
         metavar="KIND",
-        help="Around the means: bernoulli, constant, or gaussian:SD, which is clipped to the "
-        "range.  [default: bernoulli]",
+        help="How values vary around --means: bernoulli, constant, or gaussian:SD, with standard "
+        "deviation SD and clipped to the range.  [default: bernoulli]",
     ),
 )
 

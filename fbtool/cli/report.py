@@ -6,27 +6,32 @@ from fbtool.bounds.setting import Setting
 from fbtool.cli import options
 from fbtool.cli.console import activity, note
 from fbtool.cli.endings import REFUTED
-from fbtool.cli.experiment_options import Launcher, experiment_options
-from fbtool.cli.help import GroupedHelp
-from fbtool.cli.improve import Shopping, shopping_options
+from fbtool.cli.experiment_options import Launcher, effort_option, experiment_options
+from fbtool.cli.improve import Planning, planning_options
 from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.cli.subcommand import Subcommand
 from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix
 
 
-@click.command("report", cls=GroupedHelp)
+@click.command("report", cls=Subcommand)
 @click.argument("graph")
 @click.option("-o", "--output", required=True, metavar="FILE", help="A .html, .tex or .md file.")
 @click.option(
     "--only",
     type=click.Choice(("table", "bounds", "drawing")),
-    help="One part alone, to paste. The drawing can also be a .pdf, .svg or .png file.",
+    metavar="PART",
+    help="Write one part alone, to paste: the `table` of rates of regret, the `bounds` on it, or "
+    "the `drawing` of the graph. The drawing can also be a .pdf, .svg or .png file.",
 )
 @options.setting_options
-@shopping_options
-@click.option("--check", "with_check", is_flag=True, help="Add the results of `fbtool check`.")
+@planning_options
 @click.option(
-    "--effort", type=float, default=1.0, metavar="X", help="As for `fbtool check`.  [default: 1]"
+    "--check",
+    "with_check",
+    is_flag=True,
+    help="Also test the rates by simulation, as `fbtool check` does.",
 )
+@effort_option
 @experiment_options
 @options.graph_options
 def command(
@@ -34,7 +39,7 @@ def command(
     output: str,
     only: str | None,
     setting: Setting,
-    shopping: Shopping,
+    planning: Planning,
     with_check: bool,
     effort: float,
     launcher: Launcher,
@@ -42,10 +47,11 @@ def command(
 ) -> None:
     """Write a report on GRAPH as HTML, LaTeX or Markdown.
 
-    With --check, it exits with 1 if a claim is refuted, after writing the report.
+    It has what `analyze` and `improve` find, with drawings and the sources of the bounds. With
+    --check, it exits with 1 if the simulations refute a claim, after writing the report.
     """
     if only:
-        whole = ("with_check", *vars(shopping))
+        whole = ("with_check", *vars(planning))
         options.refuse_given(whole, "goes with a whole report, not with --only")
     if not with_check:
         options.refuse_given(("effort", *vars(launcher)), "goes with --check")
@@ -58,7 +64,7 @@ def command(
 
     analysis, checked = loader.analyze(graph, setting), None
     note_reading(analysis)
-    plans = None if only else shopping.plan(analysis, loader.time_limit)
+    plans = None if only else planning.plan(analysis, loader.time_limit)
     if with_check:
         from fbtool.sim import check
 
@@ -70,6 +76,7 @@ def command(
             figures.save_figure(analysis, output)
         else:
             report.write_report(analysis, output, checked, only=only, improvement=plans)
+    note(f"Wrote {output}.")
     if checked and checked.refuted:
         note(f"The check refutes a claim; {output} says which.")
         click.get_current_context().exit(REFUTED)

@@ -7,24 +7,24 @@ from click.core import ParameterSource
 
 from fbtool.cli import console, options
 from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
-from fbtool.cli.help import GroupedHelp
 from fbtool.cli.output_options import Outputs, note_reading, output_options, require_unshared
+from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 
 _LOSSES = """\b
 Built-in losses, which docs/simulator.md defines:
-  gap:SIZE     coin flips, with one action better by SIZE
+  gap:SIZE     each loss is 0 or 1 at random; one action's mean is lower by SIZE
   change:SIZE  the same, but the best action changes after T/3 rounds
   lure:SIZE    the same, but another action looks best for T/10 rounds
-  hidden:SIZE  coin flips, with one action better or worse by SIZE
+  hidden:SIZE  as gap, but that action is either better or worse by SIZE
   alternate    two actions lose 1 and 0 in turn
-  tailored     the action that the learner played in a rehearsal loses 1
+  tailored     the action that the learner played in a trial run loses 1
   mrw          a multi-scale random walk, which is hard under switching costs
-  hardest      the losses from the best lower bound for this graph and T
+  hardest      the losses that prove the best lower bound for this graph and T
 """
 
 
-@click.command("simulate", cls=GroupedHelp, epilog=_LOSSES)
+@click.command("simulate", cls=Subcommand, epilog=_LOSSES)
 @click.argument("graph")
 @click.option(
     "--learner",
@@ -32,14 +32,17 @@ Built-in losses, which docs/simulator.md defines:
     multiple=True,
     metavar="NAME",
     help=f"Who plays: {LEARNER_HELP} Repeat the option to compare several, or give `all`. "
-    "NAME,eta=0.1 sets a parameter of that learner alone.  [default: the recommended one]",
+    "NAME,eta=0.1 sets a parameter of that learner alone.  "
+    "[default: the one that `analyze` recommends]",
 )
 @click.option(
     "--adversary",
     default="oblivious",
     show_default=True,
     metavar="NAME",
-    help=f"{ADVERSARY_HELP} Or reacting, to measure regret in hindsight on losses that react.",
+    help=f"{ADVERSARY_HELP} Or your own Python class, as file.py:Name. With `reacting`, losses "
+    "may depend on all past actions, and regret is against the best action on the losses that "
+    "occurred.",
 )
 @click.option(
     "--losses",
@@ -47,7 +50,11 @@ Built-in losses, which docs/simulator.md defines:
     help="A name from the list below, or a CSV or .npy file with a row for each round and a column "
     "for each action.  [default: gap:0.1]",
 )
-@click.option("--resample", is_flag=True, help="Draw the file's rows with replacement, for any T.")
+@click.option(
+    "--resample",
+    is_flag=True,
+    help="Draw each round at random from the rows of the --losses file, for any T.",
+)
 @options.means_options
 @options.units_options
 @click.option(
@@ -72,16 +79,16 @@ Built-in losses, which docs/simulator.md defines:
     "settings",
     multiple=True,
     metavar="NAME=VALUE",
-    help="Set a parameter, such as eta, in every learner that has it.",
+    help="Set a parameter, such as the learning rate eta, in every learner that has it.",
 )
 @click.option(
     "--sweep",
     "sweeps",
     multiple=True,
     metavar="NAME=V1,V2,…",
-    help="Try each value of a parameter, or of T, gap, memory, switching-cost or delay. If "
-    "GRAPH is a family, as in looped-random:20, also of its size K, or of p, the chance that an "
-    "edge is present in a round.",
+    help="Repeat the simulation for each value of a learner's parameter, or of T, gap, memory, "
+    "switching-cost or delay. If GRAPH is a family, as in looped-random:20, NAME may also be its "
+    "size K, or p, the chance that an edge is present in a round.",
 )
 @click.option(
     "--batch", type=options.Count(), metavar="TAU", help="Keep each action for TAU rounds."
@@ -117,7 +124,10 @@ def command(
     as_json: bool,
     **game: Any,
 ) -> None:
-    """Play learners against an adversary, and measure regret."""
+    """Play learners against an adversary, and measure regret.
+
+    In each round, a learner plays one of GRAPH's actions and sees the losses that its edges show.
+    """
     from fbtool.render.simulation.data import simulation_document
     from fbtool.render.simulation.sections import simulation_blocks
     from fbtool.sim import simulate

@@ -10,7 +10,6 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.help import GroupedHelp
 from fbtool.cli.options import (
     SETTING_NAMES,
     Loader,
@@ -20,6 +19,7 @@ from fbtool.cli.options import (
     setting_options,
     split_labels,
 )
+from fbtool.cli.subcommand import Subcommand
 from fbtool.graph import FeedbackGraph
 from fbtool.render import subgraphs as render
 from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
@@ -27,15 +27,28 @@ from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
 _POSITIVE = click.IntRange(min=1)
 
 
-@click.command("subgraphs", cls=GroupedHelp)
+@click.command("subgraphs", cls=Subcommand)
 @click.argument("graph")
-@click.option("--check", metavar="A,B,C", help='Test this set; quote a label with a comma: "x,y".')
 @click.option(
-    "--min-size", type=_POSITIVE, default=2, metavar="N", help="Fewest nodes.  [default: 2]"
+    "--check",
+    metavar="A,B,C",
+    help='Test this set of actions. Quote a label that has a comma: "x,y".',
 )
-@click.option("--max-size", type=_POSITIVE, metavar="N", help="Most nodes.  [default: no limit]")
 @click.option(
-    "--limit", type=_POSITIVE, default=20, metavar="N", help="List at most N [default: 20]."
+    "--min-size",
+    type=_POSITIVE,
+    default=2,
+    metavar="N",
+    help="The fewest actions in a set.  [default: 2]",
+)
+@click.option(
+    "--max-size",
+    type=_POSITIVE,
+    metavar="N",
+    help="The most actions in a set.  [default: no limit]",
+)
+@click.option(
+    "--limit", type=_POSITIVE, default=20, metavar="N", help="List at most N sets.  [default: 20]"
 )
 @setting_options
 @json_option
@@ -50,9 +63,12 @@ def command(
     limit: int,
     as_json: bool,
 ) -> None:
-    """List or check the subgraphs that preserve observability.
+    """Find sets of actions that show why GRAPH is hard.
 
-    They are listed smallest first. Learning on GRAPH is at least as hard as on any of them.
+    A set preserves observability if, for each action outside it, some member shows all of the
+    set's losses that this action shows. Playing outside the set then teaches nothing more about
+    it, so learning on GRAPH is at least as hard as on the set alone. Such sets are listed smallest
+    first.
     """
     if check is not None:
         refuse_given(("min_size", "max_size", "limit"), "goes with a list, not with --check")

@@ -7,16 +7,16 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli.endings import BUG
-from fbtool.cli.help import GroupedHelp
 from fbtool.cli.options import Loader, graph_options, setting_options
+from fbtool.cli.subcommand import Subcommand
 
 
-@click.command("tui", cls=GroupedHelp)
+@click.command("tui", cls=Subcommand)
 @click.argument("graph", required=False)
 @setting_options
 @graph_options
 def command(graph: str | None, loader: Loader, setting: Setting) -> None:
-    """Edit GRAPH in a terminal app, and watch its class and bounds change.
+    """Edit GRAPH in a terminal app, and watch its regret change.
 
     GRAPH is a file, or - for standard input. Without it, the app opens on a gallery of examples.
     """
