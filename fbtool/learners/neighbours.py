@@ -55,9 +55,9 @@ def _neighbours(lists: Csr, probabilities: Floats | None) -> Neighbours:
 
 @compilable
 class Watchers(NamedTuple):
-    """In-neighbours for the baselines, with a matrix if the graph is dense.
+    """The actions that see each node, as lists or, on a dense graph, as a matrix.
 
-    The matrix is summed on vector units, which makes a round nearly three times as fast at K = 200.
+    The matrix is summed on vector units, which makes a round 2 to 4 times as fast at K = 100.
     """
 
     ignores_edges: bool

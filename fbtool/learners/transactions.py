@@ -32,7 +32,7 @@ class Transactions:
         self._lock = threading.RLock()
         self._user: int | None = None  # The thread in mid-call. If it calls again, a handler does.
         self._state, self._can_restore = state, state.epoch.plan.compilable
-        self._last_begun: Change | None = None
+        self._is_ahead = False  # Whether the working copy holds something that is not committed.
         self._take_snapshot()
 
     def change(
@@ -51,14 +51,15 @@ class Transactions:
             )
         try:
             with self._lock:
-                self._user, changes = thread, self._committed[1]
-                if self._last_begun is not changes[-1] or len(changes) > self._most_changes:
+                self._user = thread
+                if self._is_ahead or len(self._committed[1]) >= self._most_changes:
                     self._repair()
-                    changes = self._take_snapshot()
+                    self._take_snapshot()
                 arguments = check(self._state, *given)
-                change = self._last_begun = method, arguments
+                change, self._is_ahead = (method, arguments), True
                 result = method(self._state, *arguments)
-                changes.append(change)
+                self._committed[1].append(change)
+                self._is_ahead = False
                 self._user = None
                 return result
         except BaseException as error:
@@ -85,8 +86,9 @@ class Transactions:
     def _abandon(self, change: Change | None, error: BaseException) -> None:
         with self._lock:
             changes = self._committed[1]
-            if len(changes) > 1 and changes[-1] is change:
-                changes.pop()  # The interrupt came after the commit, but the caller has no result.
+            if changes and changes[-1] is change:  # It was committed, but the caller has no result.
+                self._is_ahead = True
+                changes.pop()
             self._user = None
         # Python 3.14 can take an interrupt between taking a lock and entering its `with` block.
         with contextlib.suppress(RuntimeError):  # Raised once this thread no longer has the lock.
@@ -94,22 +96,18 @@ class Transactions:
                 self._lock.release()
 
     def _repair(self) -> None:
-        last = self._committed[1][-1]
-        if self._last_begun is not last and self._can_restore:
+        if self._is_ahead and self._can_restore:
             self._rebuilt(self._state)
-            self._last_begun = last
+        self._is_ahead = False
 
     def _rebuilt(self, state: AgentState) -> AgentState:
         snapshot, changes = self._committed
         state.restore(snapshot)
-        for method, arguments in changes[1:]:
+        for method, arguments in changes:
             method(state, *arguments)
         return state
 
-    def _take_snapshot(self) -> list[Change | None]:
-        """The new list starts with the last change, which the snapshot already holds."""
-        state = self._state
-        self._most_changes = _FEWEST_CHANGES + state.size() // _NUMBERS_PER_CHANGE
-        snapshot = state.snapshot() if self._can_restore else None
-        self._committed: tuple[Any, list[Any]] = snapshot, [self._last_begun]
-        return self._committed[1]
+    def _take_snapshot(self) -> None:
+        self._most_changes = _FEWEST_CHANGES + self._state.size() // _NUMBERS_PER_CHANGE
+        snapshot = self._state.snapshot() if self._can_restore else None
+        self._committed: tuple[Any, list[Change]] = snapshot, []

@@ -108,7 +108,7 @@ def _normalise(
 
 @inlined_kernel
 def _power_near_one(u: float, power: float) -> float:
-    """(1 − u)^power by the binomial series, which makes q-FTRL three times as fast at K = 100."""
+    """(1 − u)^power by the binomial series, which more than triples q-FTRL's speed at K = 100."""
     result = 1.0
     for k in range(6, 0, -1):
         result = 1.0 - (power - k + 1) / k * u * result
