@@ -1,18 +1,17 @@
-"""The five rules of docs/formats.md that say when an edge table is in doubt."""
+"""Refuse an edge table that could mean two graphs. docs/formats.md lists the cases."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, islice, product, takewhile
+from itertools import combinations, takewhile
 
 import numpy as np
 
 from fbtool.errors import Argument, FbtoolError
 from fbtool.io.cells import SPREADSHEET_ERROR, counts_up
 from fbtool.io.edge_rows import EdgeRows
-from fbtool.io.header import ATTRIBUTE, INDEX, Layout, columns_called
-from fbtool.io.interning import Spellings
+from fbtool.io.header import ATTRIBUTE, columns_called
 from fbtool.io.labels import is_number, number, series
 from fbtool.io.reading import Remarks, in_doubt
 from fbtool.io.source import line_at
@@ -29,8 +28,7 @@ from fbtool.io.table import (
 from fbtool.text import shown
 
 _UNNAMED_COLUMNS = (("0", "1"), ("u", "v"))  # As pandas and this manual call them.
-_MOST_COLUMNS = 24
-_SAMPLE_BLOCKS = 16
+_SAMPLE_ROWS = 500_000
 _BRACKET = "is part of something in brackets; write each edge as `u v`"
 _COMPARED = 2000  # Labels searched for lookalikes.
 _WRAPPING = re.compile(r"\x1b\[[\d;]*[mK]|^['‘“\"]|['’”\",;]+$")
@@ -88,7 +86,7 @@ def _check_size_line(rows: EdgeRows) -> None:
     if isinstance(labels, list) or rows.layout.stated or first.width > 4:
         return
     nodes, edges = labels[rows.ends[:2]].tolist()
-    count, widths = len(rows.lone) - 1, rows.widths[1:]
+    count, widths = len(rows.lone) - 1, rows.body.widths[1:]
     # METIS lists each node's neighbours. Its third number says if nodes and edges have weights.
     code = first.cell(2).zfill(2)
     cells = 2 * edges * (1 + (code[-1] == "1")) + nodes * (code[-2] == "1")
@@ -115,13 +113,13 @@ def check_last_row(rows: EdgeRows) -> None:
     unlike = len(kinds) == 1 and any(is_number(label) not in kinds for label in labels)
     looped = source == target and not rows.lone[-1]
     if new and not looped and (unlike or (counts_rows and not is_number(labels[0]))):
-        last = rows.table.row(rows.layout.first_row, count - 1)
-        raise in_doubt(f"{last} may be a total or a footer; remove it, or", format="edges")
+        doubt = f"{rows.body.row(-1)} may be a total or a footer; remove it, or"
+        raise in_doubt(doubt, format="edges")
 
 
 def check_further_columns(rows: EdgeRows) -> None:
     """Refuse a table whose further columns may change what its rows mean."""
-    if rows.widths.max() > 2 + (rows.layout.probability == 2):
+    if rows.body.widths.max() > 2 + (rows.layout.probability == 2):
         if not rows.layout.stated:
             _check_rival_columns(rows)
         if rows.layout.names or not rows.layout.stated:
@@ -134,20 +132,6 @@ def _list_or_edges(doubt: str) -> FbtoolError:
     return in_doubt(f"{doubt}; {advice}", format=["adjacency-list", "edges"])
 
 
-def further_columns(table: TextTable, layout: Layout) -> dict[int, set[str]]:
-    """The first cells of each column that is neither an end of the edge nor a row's number."""
-    head = table.head[layout.first_row :]
-    used = {
-        *layout.columns,
-        layout.direction,
-        layout.probability,
-        *columns_called(INDEX, layout.names),
-    }
-    used |= {0} if counts_up(head) else set()
-    width = min(max((row.width for row in head), default=0), _MOST_COLUMNS)
-    return {at: {row.cell(at) for row in head} - {""} for at in range(width) if at not in used}
-
-
 def _check_rival_columns(rows: EdgeRows) -> None:
     """Refuse if two other columns share their labels far more than the source and the target."""
     table, layout, head = rows.table, rows.layout, rows.head
@@ -157,7 +141,7 @@ def _check_rival_columns(rows: EdgeRows) -> None:
     named = columns_called(ATTRIBUTE, layout.names)
     rivals = [
         column
-        for column, cells in further_columns(table, layout).items()
+        for column, cells in rows.further_columns().items()
         if column not in named and cells != {"1"} and not any(number(c) % 1 > 0 for c in cells)
     ]
     if not rivals or len({row.width for row in head} - {1}) > 1:
@@ -166,10 +150,8 @@ def _check_rival_columns(rows: EdgeRows) -> None:
     counter = sources.max() == 1  # A column that never repeats may number the rows.
     if not counter and 2 * np.count_nonzero(sources * targets) > len(sources):
         return
-    spellings = Spellings()
-    holds: dict[int, set[int]] = {at: set() for at in sorted((*layout.columns, *rivals))}
-    for block, at in product(islice(table.blocks(layout.first_row), _SAMPLE_BLOCKS), holds):
-        holds[at].update(spellings.of_cells(block, block.column(at)[0]).tolist())
+    sample = rows.body[:_SAMPLE_ROWS]
+    holds = {at: set(sample.column(at)) - {b""} for at in sorted((*layout.columns, *rivals))}
     overlaps = {
         (a, b): len(holds[a] & holds[b]) / (len(holds[a] | holds[b]) or 1)
         for a, b in combinations(holds, 2)
@@ -190,8 +172,8 @@ def _check_unnamed_cells(rows: EdgeRows) -> None:
     """Refuse cells that may be further nodes, or the rest of a label."""
     table, named = rows.table, len(rows.layout.names)
     sample = [row for row in rows.head if row.width > 1]
-    if (other := ~np.isin(rows.widths, [1, *(row.width for row in sample)])).any():
-        sample.append(table.row(rows.layout.first_row, other.argmax()))
+    if (other := ~np.isin(rows.body.widths, [1, *(row.width for row in sample)])).any():
+        sample.append(rows.body.row(other.argmax()))
     # A dictionary of attributes or a comment ends the row.
     ending = [
         takewhile(lambda c: c[:1] not in ("#", "{"), r.cells[max(named, 2) :]) for r in sample
@@ -217,73 +199,56 @@ def _check_unnamed_cells(rows: EdgeRows) -> None:
         raise _list_or_edges(f"{wordy[0]} has more cells than an edge needs")
 
 
-def may_deny_edges(table: TextTable, layout: Layout) -> list[int]:
-    """The further columns that start with nothing but 0, 1 and -1, or may hold an infinity."""
-    further = further_columns(table, layout)
-    infinite = further and any(w[1:] in table.data and w in table.data for w in (b"nf", b"NF"))
-    return [
-        column
-        for column, cells in further.items()
-        if all(number(cell) in (-1, 0, 1) or (infinite and is_number(cell)) for cell in cells)
-    ]
-
-
 def _check_denials(rows: EdgeRows) -> None:
     """Refuse a column of 0s and 1s, an infinity, a 0 among all pairs, and -1 for an earlier +1."""
-    further, nodes, count = (
-        further_columns(rows.table, rows.layout),
-        len(rows.labels),
-        len(rows.lone),
-    )
+    nodes, count = len(rows.labels), len(rows.body)
     half = nodes * (nodes - 1) // 2
     every_pair = count > 3 and count in (nodes**2, 2 * half, half, half + nodes)
     every_pair = every_pair and len(np.unique(rows.pairs())) == count
-    columns = EdgeRows(rows.table, rows.layout, further).values if every_pair else rows.values
-    for column, values in columns.items():
+    for column, first_cells in rows.further_columns().items():
+        if not (every_pair or all(map(is_number, first_cells))):
+            continue
+        values = rows.body.column(column).numbers()
         others = values[(values < 1) | (values > 1)]
         denied = np.isinf(values) | ((every_pair or not others.any()) & (values == 0))
         if len(others) and (others == -1).all():
             denied = (values == -1) & np.isin(rows.pairs(), rows.pairs()[values == 1])
         if others.any() or 1 in values:  # A column of nothing but 0s tells no rows apart.
             doubt = f"may say in column {column + 1} that it is no edge; list only edges, or give "
-            rows.refuse(denied, doubt, Argument("format", "edges"))
+            rows.body.refuse(denied, doubt, Argument("format", "edges"))
 
 
 def _quote_it(doubt: str) -> FbtoolError:
     return in_doubt(f"{doubt}; if it is one label, put it in quotes or", delimiter=None)
 
 
-def check_spellings(table: TextTable, spelled: bytes, stated: bool, remarks: Remarks) -> None:
+def check_spellings(table: TextTable, spellings: list[str], stated: bool, remarks: Remarks) -> None:
     """Refuse unquoted labels that hold syntax, unless their columns are `stated`."""
-    if not spelled.translate(None, b"\x000123456789"):
-        return
-    # Each sign is looked for only if one of its bytes is there, which ordinary labels never pass.
-    signs = [(b"#", SPREADSHEET_ERROR, "is a spreadsheet's error")]
+    signs = {SPREADSHEET_ERROR: "is a spreadsheet's error"}
     if not stated:
         spaced = table.separator.runs or table.separator is ARROWS
-        signs += [
-            (b"\t<>\xe2", rb"[^\0]*?(?:\t|" + ARROW.encode() + b")", "holds an arrow or a tab"),
-            (b",;", rb"[^\0]*[,;]" + rb"\0" * (not spaced), "holds a comma or a semicolon"),
-            (b"([{>", rb"[^\0([{]*+(?<!\x1b)[(\[{][^\0)\]}]*+\0|\{['}]|[^\0<>]++>\0", _BRACKET),
-            (b"-:=>~/`", rb"// |[-:=>~/`]++\0", "is a comment, a ruled line or a bare sign"),
-        ]
+        signs |= {
+            rf".*?(?:\t|{ARROW})": "holds an arrow or a tab",
+            ".*[,;]" if spaced else ".*[,;]$": "holds a comma or a semicolon",
+            r"[^([{]*+(?<!\x1b)[(\[{][^)\]}]*+$|\{['}]|[^<>]++>$": _BRACKET,
+            "// |[-:=>~/`]++$": "is a comment, a ruled line or a bare sign",
+        }
     if table.separator in (ARROWS, COLON_SPACES, COLON_COMMAS):
-        signs += [
-            (b"[{", rb"[\[{]", _BRACKET),
-            (b" ", "(?:[-*]|•|[0-9]+[.)]) ".encode(), "starts with a list's bullet or number"),
-            (b"\xe2nN", "(?:–|—|∅|[nN]one|[nN]othing)\\0".encode(), "may mean no node"),
-        ]
-    for marks, sign, complaint in signs if table.guessed else ():
-        present = any(mark in spelled for mark in marks)
-        if present and (found := re.search(rb'\0(?!")(?=' + sign + rb")([^\0]+)", spelled)):
-            raise _quote_it(f"{_place(table, found[1].decode())} {complaint}")
-    if b"#" in spelled or b"%" in spelled:
-        marked = set(re.findall(rb"\0([#%][^\0]+)", spelled))
-        for start in re.finditer(rb"(?m)^[ \t]*+([#%][^\s,;]+)", table.data) if marked else ():
-            if start[1] in marked:
-                line = line_at(table.data, start.start(1))
-                raise FbtoolError(f"line {line} reads as a comment, but may be an edge; quote it")
-    if b"\n" in spelled:
+        signs |= {
+            r"[\[{]": _BRACKET,
+            "(?:[-*•]|[0-9]+[.)]) ": "starts with a list's bullet or number",
+            "(?:[–—∅]|[nN]one|[nN]othing)$": "may mean no node",
+        }
+    unquoted = [spelled for spelled in spellings if spelled[0] != '"']
+    for sign, complaint in signs.items() if table.guessed else ():
+        for spelled in filter(re.compile(sign, re.DOTALL).match, unquoted):
+            raise _quote_it(f"{_place(table, spelled)} {complaint}")
+    marked = {spelled.encode() for spelled in unquoted if spelled[0] in "#%"}
+    for start in re.finditer(rb"(?m)^[ \t]*+([#%][^\s,;]+)", table.data) if marked else ():
+        if start[1] in marked:
+            line = line_at(table.data, start.start(1))
+            raise FbtoolError(f"line {line} reads as a comment, but may be an edge; quote it")
+    if any("\n" in spelled for spelled in spellings):
         remarks.notes.append("A quoted label runs over several lines.")
 
 
@@ -303,8 +268,8 @@ def check_labels(rows: EdgeRows, certain: bool, remarks: Remarks) -> None:
             break
     if not table.guessed:
         return
-    quotes = b"\0NA\0" in rows.spelled and table.head[0].spelled[0].startswith('"')
-    if quotes and not re.search(rb'\0(?!NA\0)[^"\d\0-]', rows.spelled):
+    quotes = "NA" in rows.spellings and table.head[0].spelled[0].startswith('"')
+    if quotes and all(re.match('NA$|["0-9-]', spelled) for spelled in rows.spellings):
         raise _quote_it(f"{_place(table, 'NA')} is R's missing value; leave the cell blank")
     if rows.lone.any():
         _check_lone_labels(rows, rows.labels)
@@ -332,7 +297,7 @@ def _check_lone_labels(rows: EdgeRows, labels: list[str]) -> None:
     if not on_edges.any() and all(re.fullmatch(r"\w+[^\w.]+\w+", label) for label in lone):
         sign = re.compile(r"\W")
     suspects = [label for label in lone if sign.search(label)]
-    bare = set(rows.spelled.decode().split("\0")) if suspects else set()
+    bare = set(rows.spellings)
     for label in suspects:  # Quotes settle it, unless every row is one quoted cell.
         if label in bare or len(suspects) == len(labels) > 1:
             doubt = "stands alone, but may be a whole edge in one cell, or a remark"

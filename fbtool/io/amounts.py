@@ -2,13 +2,14 @@
 
 import math
 import re
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 
 from fbtool.errors import FbtoolError
-from fbtool.io.cells import numbers
+from fbtool.io.cells import Cells
 from fbtool.io.labels import cell_label, number
+from fbtool.io.source import line_at
 from fbtool.io.table import SEMICOLONS, TextTable
 from fbtool.sparse import Floats, Ints
 
@@ -18,7 +19,6 @@ _AMOUNT = re.compile(rf"([-+−]?)({_UNIT})? ?(.*?) ?({_UNIT}|%)?", re.DOTALL)
 _GROUPED = re.compile(r"[-−]?[1-9]\d{0,2}(?![.,]\d{3}$)([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
-@lru_cache(maxsize=2**16)
 def _digits_and_unit(cell: str) -> tuple[str, str]:
     parts = _AMOUNT.fullmatch(cell) if len(cell) < 100 else None
     sign, before, digits, after = parts.groups("") if parts else ("", "", cell, "")
@@ -45,47 +45,48 @@ def read_amounts(
 
     A cell is NaN if it is blank, is no number, or has another unit than the first in its column.
     """
-    first = table.head[first_row]
-    opening = dict(enumerate(table.all_cells(first)))
-    units = np.array([_digits_and_unit(opening.get(column, ""))[1] for column in columns.tolist()])
+    first, body = table.head[first_row], table.body(first_row)
+    units = body[:1].column(columns).mapped(lambda cell: _digits_and_unit(cell)[1], object)
     if len(set(units) - {"", "%"}) > 1:
         raise FbtoolError(f"{first} has several currencies; convert them to one")
-    parts = []
-    for block in table.blocks(first_row):
-        cells = block.firsts[:, None] + np.minimum(columns, block.widths[:, None] - 1)
-        values = numbers(block, cells.ravel()).reshape(cells.shape)
-        for row, place in np.argwhere(np.isnan(values) | (units != "")).tolist():
-            cell = cell_label(block.spelled(cells[row, place]))
-            fits = _digits_and_unit(cell)[1] == units[place]
-            values[row, place] = amount(cell) if fits else np.nan
-        values[columns >= block.widths[:, None]] = np.nan
-        parts.append(values)
-    if largest >= 1000 and re.search(rb"[.,]\d{3}(?!\d)", table.data):
-        refuse_thousands(table, first_row, columns)
-    return np.concatenate(parts)
+    values = np.empty((len(body), len(columns)))
+    for unit in set(units):
+        cells, parse = body.column(columns[units == unit]), partial(_amount_in, unit)
+        found = cells.mapped(parse, float) if unit else cells.numbers(parse)
+        values[:, units == unit] = found.reshape(len(body), -1)
+    if largest >= 1000:
+        refuse_thousands(table, body.column(columns))
+    return values
 
 
-def refuse_thousands(table: TextTable, first_row: int, columns: Ints) -> None:
+def _amount_in(unit: str, cell: str) -> float:
+    return amount(cell) if _digits_and_unit(cell)[1] == unit else math.nan
+
+
+def refuse_thousands(table: TextTable, cells: Cells) -> None:
     """Refuse 1,200, and 1.200 among whole numbers, unless another value has that decimal mark."""
-    doubts: dict[str, str] = {}
-    decimal_marks: set[str] = set()
-    # Semicolons come from countries where a point is the mark between thousands.
-    point_in_doubt = table.separator is SEMICOLONS
-    for block in table.blocks(first_row):
-        rows, places, cells, _ = block.all_cells()
-        wanted = np.isin(places, columns)
-        for row, cell in zip(rows[wanted].tolist(), cells[wanted].tolist(), strict=True):
-            digits = _digits_and_unit(cell_label(block.spelled(cell)))[0].lstrip("-+−")
-            if not (grouped := re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}", digits)):
-                decimal_marks.update(re.findall("[.,]", digits))
-                point_in_doubt |= digits.isdecimal()
-            elif grouped[1] not in doubts:
-                doubts[grouped[1]] = f"on line {block.row(row).line}, {digits}"
-        if decimal_marks and decimal_marks >= doubts.keys():
-            return  # A file has one decimal mark, so the rest need not be looked at.
-    for mark, place in doubts.items():
-        if mark not in decimal_marks and (mark == "," or point_in_doubt or "," in decimal_marks):
-            whole = re.sub(r".* |\D", "", place)
+    for mark in ",.":
+        doubtful = _may_be_thousands(cells, mark)
+        # Semicolons come from countries where a point is the mark between thousands.
+        usual = mark == "," or table.separator is SEMICOLONS
+        if doubtful and (usual or any(re.search(r"^\d+$|,", _digits(cell)) for cell in cells)):
+            offset, digits = doubtful
             raise FbtoolError(
-                f"{place} may be thousands ({whole}); drop the mark, or add a decimal place"
+                f"on line {line_at(table.data, offset)}, {digits} may be thousands "
+                f"({digits.replace(mark, '')}); drop the mark, or add a decimal place"
             )
+
+
+def _may_be_thousands(cells: Cells, mark: str) -> tuple[int, str] | None:
+    """The offset and digits of the first value like 1,200, if all with this mark are like it."""
+    first, byte = None, ord(mark)
+    for offset, cell in zip(cells.starts.data, cells, strict=True):
+        if byte in cell and mark in (digits := _digits(cell)):
+            if not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+                return None
+            first = first or (offset, digits)
+    return first
+
+
+def _digits(spelled: bytes) -> str:
+    return _digits_and_unit(cell_label(spelled.decode()))[0].lstrip("-+−")

@@ -1,37 +1,35 @@
-"""Cut text into rows and cells, a block of lines at a time. Every table goes through here.
+"""Cut text into rows and cells. Every table goes through here.
 
-Cuts are looked for in a shadow of the block, in which comments are blank and quoted cells are
-solid. The cells themselves are spans of the block's own bytes.
+A cell is kept as its place in the file's bytes, because a string for each cell of a large file
+would take gigabytes. Separators are looked for in a masked copy of the text, which has the same
+length, and in which comments and the contents of quotes are overwritten.
 """
 
+from __future__ import annotations
+
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fbtool.errors import FbtoolError
 from fbtool.io.labels import cell_label, number
 from fbtool.io.source import line_at
-from fbtool.limits import MAX_LINE_LENGTH, require_at_most
+from fbtool.limits import MAX_EDGES, MAX_LINE_LENGTH, MAX_NODES, require_at_most
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import shown
 
-Bytes = NDArray[np.uint8]
-
-BLOCK_BYTES = 2**19  # The arrays of one block stay in the processor's cache.
-ROW_CELLS = 1000  # A `Row` is for judging a layout, which needs no more cells than this.
+BLOCK_BYTES = 2**19  # Text is cut a block at a time, so that the working arrays stay small.
 # Such a cell at the start of a line must not hide the row as a comment.
-SPREADSHEET_ERROR = rb"#(?:N/A|NV\b|NAME\?|[A-Z/0]{3,9}!)"
-_TAB, _NEWLINE, _SPACE, _QUOTE, _BRACE = b'\t\n "{'
-_CUT = 0xFF  # Never part of UTF-8.
-_WIDEST = 32
-_EXACT_DIGITS = 15
-# Maps what may stand in a number to what float() takes, and all else to a letter that it refuses.
-_FOR_FLOAT = np.full(256, ord("?"), np.uint8)
-_FOR_FLOAT[list(b'\x000123456789+-.eE," ')] = list(b"\x000123456789+-.eE.  ")
+SPREADSHEET_ERROR = r"#(?:N/A|NV\b|NAME\?|[A-Z/0]{3,9}!)"
+_TAB, _NEWLINE, _SPACE, _QUOTE = b'\t\n "'
+_CUT = b"\xff"  # Never part of UTF-8.
+# Makes float() take decimal commas and quotes, and refuse 1_000, nan and inf.
+_FOR_FLOAT = bytes.maketrans(b',"_nN', b". ???")
 
 
 @dataclass(frozen=True)
@@ -42,219 +40,207 @@ class Separator:
     """
 
     name: str
-    byte: int = _CUT
+    byte: bytes = _CUT
     pattern: bytes = b""
     runs: bool = False
     beside_quotes: bytes = b""
 
 
 @dataclass(frozen=True)
-class Row:
-    """One row, in Python strings. `spelled` keeps the quotes; `width` leaves out blank ends."""
+class Cells:
+    """Some cells of a table. Cell c is `data[starts[c]:ends[c]]`, with its quotes if it has any."""
 
-    spelled: tuple[str, ...]
-    width: int
-    data: bytes = field(repr=False)
-    offset: int
+    data: bytes
+    starts: Ints
+    ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, chosen: slice | Mask | Ints) -> Cells:
+        return Cells(self.data, self.starts[chosen], self.ends[chosen])
+
+    def __iter__(self) -> Iterator[bytes]:
+        data, spans = self.data, zip(self.starts.data, self.ends.data, strict=True)
+        return (data[start:end] for start, end in spans)
+
+    @property
+    def filled(self) -> Mask:
+        """Which cells are not blank."""
+        return self.ends > self.starts
+
+    def mapped(self, function: Callable[[str], Any], dtype: DTypeLike) -> NDArray[Any]:
+        """`function` of each cell's label."""
+        return np.fromiter(map(_of_label(function), self), dtype, len(self))
+
+    def numbers(self, parse: Callable[[str], float] = number, blank: float = np.nan) -> Floats:
+        """Each cell's value. `parse` is given the labels that are not plain numbers."""
+        parsed = _of_label(parse)
+
+        def value(spelled: bytes) -> float:
+            try:
+                return float(spelled.translate(_FOR_FLOAT))
+            except ValueError:
+                return float(parsed(spelled))
+
+        values = np.full(len(self), blank, float)
+        values[self.filled] = np.fromiter(map(value, self[self.filled]), float)
+        return values
+
+
+def _of_label(function: Callable[[str], Any]) -> Callable[[bytes], Any]:
+    """`function` for cells as they are spelled, called once for a spelling that recurs."""
+    return lru_cache(2**18)(lambda spelled: function(cell_label(spelled.decode())))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row, without the blank cells at its end. `spelled` keeps the quotes; `cells` does not."""
+
+    spans: Cells
+
+    @cached_property
+    def spelled(self) -> tuple[str, ...]:
+        return tuple(cell.decode() for cell in self.spans)
 
     @cached_property
     def cells(self) -> tuple[str, ...]:
         return tuple(map(cell_label, self.spelled))
 
     def cell(self, column: int) -> str:
-        return self.cells[column] if column < len(self.cells) else ""
+        return cell_label(b"".join(self.spans[column : column + 1]).decode())
+
+    @property
+    def width(self) -> int:
+        return len(self.spans)
+
+    @property
+    def offset(self) -> int:
+        return int(self.spans.starts[0])
 
     @property
     def line(self) -> int:
-        return line_at(self.data, self.offset)
+        return line_at(self.spans.data, self.offset)
 
     @property
     def line_start(self) -> int:
-        return self.data.rfind(b"\n", 0, self.offset) + 1
+        return self.spans.data.rfind(b"\n", 0, self.offset) + 1
 
     @property
     def text(self) -> str:
-        start = self.line_start
-        return self.data[start : start + 400].partition(b"\n")[0].decode(errors="ignore").strip()
+        opening = self.spans.data[self.line_start : self.line_start + 400]
+        return opening.partition(b"\n")[0].decode(errors="ignore").strip()
 
     def __str__(self) -> str:
         return f"line {self.line} ({shown(self.text, 30)})"
 
 
 @dataclass(frozen=True)
-class Block:
-    """Cell c is `text[starts[c]:ends[c]]`; row r has `widths[r]` cells from `firsts[r]` on."""
+class Rows:
+    """Some rows of a table. Row r has `widths[r]` of the file's `cells`, from `firsts[r]` on."""
 
-    data: bytes
-    origin: int
-    text: bytes
-    starts: Ints
-    ends: Ints
+    cells: Cells
     firsts: Ints
     widths: Ints
 
-    @property
-    def codes(self) -> Bytes:
-        return np.frombuffer(self.text, np.uint8)
+    def __len__(self) -> int:
+        return len(self.firsts)
 
-    @cached_property
-    def filled_columns(self) -> int:
-        """How many columns are known to have no blank cell."""
-        return int(self.widths.min(initial=ROW_CELLS)) if (self.ends > self.starts).all() else 0
+    def __getitem__(self, chosen: slice | Mask) -> Rows:
+        return Rows(self.cells, self.firsts[chosen], self.widths[chosen])
 
-    def spelled(self, cell: int) -> str:
-        return self.text[self.starts[cell] : self.ends[cell]].decode()
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.row, range(len(self)))
 
-    def row(self, index: int | np.integer, most: int = ROW_CELLS) -> Row:
-        first, width = int(self.firsts[index]), int(self.widths[index])
-        spelled = tuple(map(self.spelled, range(first, first + min(width, most))))
-        return Row(spelled, width, self.data, self.origin + int(self.starts[first]))
+    def row(self, index: int | np.integer) -> Row:
+        return Row(self.cells[self.firsts[index] : self.firsts[index] + self.widths[index]])
 
-    def refuse(self, faulty: Mask, complaint: str) -> None:
+    def column(self, columns: ArrayLike) -> Cells:
+        """Each row's cell in a column, or its cells in several. A short row gives blank ones."""
+        wanted, widths = np.asarray(columns, self.widths.dtype), self.widths[:, None]
+        found = self.cells[(self.firsts[:, None] + np.minimum(wanted, widths - 1)).ravel()]
+        np.copyto(found.ends, found.starts, where=(wanted >= widths).ravel())
+        return found
+
+    def refuse(self, faulty: Mask, *complaint: object) -> None:
         """Complain of the first faulty row, if there is one."""
         if faulty.any():
-            raise FbtoolError(f"{self.row(faulty.argmax())} {complaint}")
-
-    def column(self, column: int) -> tuple[Ints, Mask]:
-        """The cells of a column that are not blank, and which rows have one."""
-        if self.filled_columns > column:
-            return self.firsts + column, np.ones(len(self.firsts), bool)
-        cells = self.firsts + np.minimum(column, self.widths - 1)
-        given = (self.widths > column) & (self.ends[cells] > self.starts[cells])
-        return cells[given], given
-
-    def all_cells(self) -> tuple[Ints, Ints, Ints, Mask]:
-        """Every cell of every row: its row, its column, its number, and if it is not blank."""
-        rows = np.repeat(np.arange(len(self.widths)), self.widths)
-        columns = np.arange(len(rows)) - (np.cumsum(self.widths) - self.widths)[rows]
-        cells = self.firsts[rows] + columns
-        return rows, columns, cells, self.ends[cells] > self.starts[cells]
+            raise FbtoolError(f"{self.row(faulty.argmax())} ", *complaint)
 
 
-def split(data: bytes, separator: Separator, start: int = 0) -> Iterator[Block]:
+def split(data: bytes, separator: Separator, start: int = 0) -> Rows:
     """The rows from offset `start` on. Blank rows and comments are left out."""
-    for origin, text, shadow in shadows(data, separator, start):
-        # Padded, so that any cell can be loaded eight bytes at a time.
-        yield Block(data, origin, text + bytes(8), *_cut(shadow, separator))
+    integer = np.int32 if len(data) < 2**31 else np.int64
+    spans, rows = [np.empty((2, 0), integer)], [np.empty((2, 0), integer)]
+    cell_count = row_count = 0
+    for origin, masked in masked_blocks(data, separator, start):
+        starts, ends, firsts, widths = _cut(masked, separator)
+        spans.append(np.array([starts + origin, ends + origin], integer))
+        rows.append(np.array([firsts + cell_count, widths], integer))
+        cell_count, row_count = cell_count + len(starts), row_count + len(firsts)
+        require_at_most(row_count, MAX_EDGES + MAX_NODES, "rows")
+    return Rows(Cells(data, *np.hstack(spans)), *np.hstack(rows))
 
 
-def shadows(data: bytes, separator: Separator, start: int) -> Iterator[tuple[int, bytes, Bytes]]:
-    """Each block's offset, its text between two newlines, and its shadow."""
+def masked_blocks(data: bytes, separator: Separator, start: int = 0) -> Iterator[tuple[int, bytes]]:
+    """Blocks of whole lines, each between two newlines, and their offsets.
+
+    A comment is overwritten with newlines, and a quoted cell with quotes.
+    """
+    edge = rb"[ \t\n,;|" + re.escape(separator.beside_quotes) + b"]"
+    # The leading character class lets the search skip ordinary text quickly.
+    hidden = re.compile(
+        rb'([\n"#{](?:'
+        rb"(?<=\n)[ \t]*+(?!" + SPREADSHEET_ERROR.encode() + rb")[#%].*"  # a comment line
+        rb"|(?<=[ \t]#)(?![^ \t\n]).*"  # a comment after the cells
+        rb"|(?<=[ \t,;]\{)['\"].*"  # networkx's dictionary of attributes
+        rb"|(?<=" + edge + rb'")(?:(?:[^"]++|"")*+"(?=' + edge + rb"))?))"  # a quoted cell
+    )
     size = BLOCK_BYTES
     while start < len(data):
         end = data.find(b"\n", start + size)
         end = len(data) if end < 0 else end
         require_at_most(end - data.rfind(b"\n", 0, end) - 1, MAX_LINE_LENGTH, "bytes in one line")
-        text = b"\n" + data[start:end] + b"\n"
-        shadow, unclosed = _shadow(text, separator)
-        if unclosed is None:
-            yield start - 1, text, shadow
+        pieces = hidden.split(b"\n" + data[start:end] + b"\n")
+        if b'"' not in (found := pieces[1::2]):
+            pieces[1::2] = [(b"\n" if piece[0] in b"\n#" else b'"') * len(piece) for piece in found]
+            yield start - 1, b"".join(pieces)
             start, size = end + 1, BLOCK_BYTES
         elif end < len(data) and size < MAX_LINE_LENGTH:
             size *= 4  # A quoted cell may run on past the block's last line.
         else:
+            unclosed = start - 1 + sum(map(len, pieces[: 2 * found.index(b'"') + 1]))
             raise FbtoolError(
-                f"line {line_at(data, start - 1 + unclosed)} opens a quote that does not close at "
-                'the end of a cell; inside quotes, write " twice'
+                f"line {line_at(data, unclosed)} opens a quote that does not close at the end of "
+                'a cell; inside quotes, write " twice'
             )
 
 
-def _shadow(text: bytes, separator: Separator) -> tuple[Bytes, int | None]:
-    shadow = np.frombuffer(text, np.uint8)
-    if not any(mark in text for mark in (b'"', b"#", b"%", b"{")):
-        return shadow, None
-    edge = rb"[ \t\n,;|" + re.escape(separator.beside_quotes) + b"]"
-    # The leading character class lets the search skip ordinary text quickly.
-    special = (
-        rb'[\n"#{](?:'
-        rb"(?<=\n)[ \t]*+(?!" + SPREADSHEET_ERROR + rb")[#%].*"  # a comment line
-        rb"|(?<=[ \t]#)(?![^ \t\n]).*"  # a comment after the cells
-        rb"|(?<=[ \t,;]\{)['\"].*"  # networkx's dictionary of attributes
-        rb"|(?<=" + edge + rb'")(?:(?:[^"]++|"")*+"(?=' + edge + rb"))?)"  # a quoted cell
-    )
-    starts, lengths, inside = _matches(special, text)
-    solid = (shadow[starts] == _QUOTE) | (shadow[starts] == _BRACE)
-    unclosed = starts[solid & (lengths == 1)]
-    shadow = shadow.copy()
-    shadow[inside] = np.repeat(np.where(solid, _QUOTE, _SPACE).astype(np.uint8), lengths)
-    shadow[0] = _NEWLINE
-    return shadow, int(unclosed[0]) if len(unclosed) else None
-
-
-def _matches(pattern: bytes, text: bytes) -> tuple[Ints, Ints, Mask]:
-    """Where each match starts, how long it is, and which bytes lie in a match."""
-    pieces = re.split(b"(" + pattern + b")", text)
-    lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
-    inside = np.repeat(np.arange(len(pieces)) % 2 == 1, lengths)
-    return np.cumsum(lengths)[:-1:2], lengths[1::2], inside
-
-
-def _cut(shadow: Bytes, separator: Separator) -> tuple[Ints, Ints, Ints, Ints]:
+def _cut(masked: bytes, separator: Separator) -> tuple[Ints, Ints, Ints, Ints]:
+    """The start and the end of each cell, and the first cell and the width of each row."""
     if separator.pattern:
-        places, _, inside = _matches(separator.pattern, shadow.tobytes())
-        shadow = np.where(inside, np.uint8(_SPACE), shadow)
-        shadow[places] = _CUT
-    is_cut = (shadow == _NEWLINE) | (shadow == separator.byte)
-    is_blank = (shadow == _SPACE) | (shadow == _TAB)
-    cuts = np.flatnonzero(is_cut | is_blank if separator.runs else is_cut)
-    starts: Ints = cuts[:-1] + 1
-    ends: Ints = cuts[1:]
-    bounds = np.flatnonzero(shadow[cuts] == _NEWLINE)
-    if not separator.runs:
-        starts, ends = _trimmed(shadow, starts, ends, is_blank & ~is_cut)
-    filled = ends > starts
-    if filled.all():
-        return starts, ends, bounds[:-1], np.diff(bounds)
-    kept = np.flatnonzero(filled)
-    kept_before = np.concatenate(([0], np.cumsum(filled)))[bounds]
+        masked = re.sub(separator.pattern, lambda found: _CUT.ljust(len(found[0])), masked)
+    text = np.frombuffer(masked, np.uint8)
+    is_space = (text == _SPACE) | (text == _TAB)
+    is_cut = (text == _NEWLINE) | (text == ord(separator.byte)) | (is_space & separator.runs)
+    # Leaving out the spaces that separate nothing trims the cells.
+    offsets = np.flatnonzero(is_cut | ~is_space)
+    cuts = np.flatnonzero(is_cut[offsets])
+    starts = offsets[cuts[:-1] + 1]
+    ends = np.maximum(offsets[cuts[1:] - 1] + 1, starts)
+    lines = np.cumsum(text[offsets[cuts[:-1]]] == _NEWLINE)
     if separator.runs:
-        starts, ends = starts[kept], ends[kept]
-        firsts, widths = kept_before[:-1], np.diff(kept_before)
+        starts, ends, lines = starts[ends > starts], ends[ends > starts], lines[ends > starts]
     else:
-        firsts = bounds[:-1]
-        widths = np.concatenate(([0], kept + 1))[kept_before[1:]] - firsts
+        only_quotes = (ends - starts == 2) & (text[starts] == _QUOTE) & (text[ends - 1] == _QUOTE)
+        ends[only_quotes] = starts[only_quotes]
+    firsts = np.flatnonzero(np.diff(lines, prepend=0))
+    # A row ends with its last cell that is not blank.
+    widths = np.maximum.reduceat((ends > starts) * np.arange(1, len(ends) + 1), firsts) - firsts
     return starts, ends, firsts[widths > 0], widths[widths > 0]
-
-
-def _trimmed(shadow: Bytes, starts: Ints, ends: Ints, padding: Mask) -> tuple[Ints, Ints]:
-    """The cells without padding. One that is only `""` becomes blank."""
-    if padding.any():
-        solid = np.flatnonzero(~padding)
-        before, after = padding[starts], padding[ends - 1]
-        starts[before] = solid[solid.searchsorted(starts[before])]
-        ends[after] = np.maximum(solid[solid.searchsorted(ends[after]) - 1] + 1, starts[after])
-    if (shadow == _QUOTE).any():
-        empty = (ends - starts == 2) & (shadow[starts] == _QUOTE) & (shadow[ends - 1] == _QUOTE)
-        ends[empty] = starts[empty]
-    return starts, ends
 
 
 def counts_up(rows: list[Row]) -> bool:
     """Whether the first cells number the rows, from 0 or from 1."""
-    firsts = [number(row.cells[0]) for row in rows]
+    firsts = [number(row.cell(0)) for row in rows]
     return any(firsts == list(range(base, base + len(rows))) for base in (0, 1))
-
-
-def numbers(block: Block, cells: Ints) -> Floats:
-    """`number` of many cells at once."""
-    starts, ends = block.starts[cells], block.ends[cells]
-    lengths = ends - starts
-    if len(cells) and lengths.min() > 0 and lengths.max() <= _WIDEST:
-        columns = np.arange(lengths.max())[:, None]
-        within = columns < lengths
-        characters = block.codes.take(starts + columns, mode="clip") * within
-        digits = characters - np.uint8(ord("0"))
-        if len(columns) <= _EXACT_DIGITS and ((digits < 10) == within).all():
-            values = np.zeros(len(cells))
-            for digit, present in zip(digits, within, strict=True):
-                values = np.where(present, values * 10 + digit, values)
-            return values
-        spelled = np.ascontiguousarray(_FOR_FLOAT[characters].T).view(f"S{len(columns)}")
-        try:
-            with np.errstate(over="ignore"):
-                return spelled.ravel().astype(np.float64)
-        except ValueError:
-            pass  # Some cell is no plain number; `number` finds out which.
-    texts = [block.text[start:end] for start, end in zip(starts, ends, strict=True)]
-    value_of = {text: number(cell_label(text.decode())) for text in set(texts)}
-    return np.array([value_of[text] for text in texts])

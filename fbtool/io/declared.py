@@ -1,14 +1,13 @@
 """Formats that number their nodes from 1 and declare their size: Matrix Market, DIMACS, KONECT."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.cells import Block, numbers, split
-from fbtool.io.matrix import compact, edges_among, probabilities_of
+from fbtool.io.cells import Rows, split
+from fbtool.io.matrix import edges_among, probabilities_of
 from fbtool.io.reading import Remarks, assembled, in_doubt
 from fbtool.io.table import SPACES
 from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
@@ -30,6 +29,7 @@ KONECT = re.compile(
     rb"\s*+%[ \t]*+(sym|asym|bip)(?:[ \t]++(\w++))?" + _END
     + rb"(?:%[ \t]*+(\d{1,100}+)(?:" + _COUNT + b"(?:" + _COUNT + b")?)?" + _END + b")?"
 )  # fmt: skip
+_TOO_FEW = "has too few numbers; is the file cut short?"
 _SYMMETRIES = ("general", "symmetric", "skew-symmetric", "hermitian")
 _DIRECTED_PROBLEMS = ("sp", "max", "min", "arc", "asn")
 _UNDIRECTED_PROBLEMS = ("edge", "edges", "col", "clq", "td", "tw", "ds", "vc", "cep", "tww", "ocr")
@@ -54,25 +54,21 @@ def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
     dense, gap = storage == "array", int(symmetry == "skew-symmetric")
     # An array is stored by columns, of which a symmetric one keeps the lower half.
     stored = size * size if symmetry == "general" else size * (size + 1) // 2 - gap * size
-    parts, entries = [], [np.empty(0, bool)]
-    for block in split(data, SPACES, sizes.end()):
-        if dense:
-            block.refuse(block.widths != value_columns, "is not one entry")
-        else:
-            parts.append(_ends(block, 0, size))
-        values = _columns(block, 0 if dense else 2, value_columns)
-        # A pattern's entries are 1. Complex ones are no probabilities, so they only mark edges.
-        marks = edges_among(values).sum(axis=1) >= min(value_columns, 1)
-        entries.append(compact(values[:, 0]) if value_columns == 1 else marks)
-    values = np.concatenate(entries)
-    _require_count(stored if dense else int(sizes[3]), len(values), "entries")
-    is_edge = edges_among(values)
-    ends: Ints
-    if dense and symmetry == "general":
+    rows = split(data, SPACES, sizes.end())
+    if dense:
+        rows.refuse(rows.widths != value_columns, "is not one entry")
+    values = _numbers(rows, range(value_columns) if dense else range(2, 2 + value_columns))
+    _require_count(stored if dense else int(sizes[3]), len(rows), "entries")
+    # A pattern's entries are 1. Complex ones are no probabilities, so they only mark edges.
+    is_edge = edges_among(values).sum(axis=1) >= min(value_columns, 1)
+    if not dense:
+        ends = _ends(rows, size)[is_edge]
+    elif symmetry == "general":
         ends = np.argwhere(is_edge.reshape(size, size))[:, ::-1]
     else:
-        ends = (np.column_stack(np.triu_indices(size, gap)) if dense else _stacked(parts))[is_edge]
-    return _numbered(size, ends, remarks, probabilities_of(values[is_edge], remarks))
+        ends = np.column_stack(np.triu_indices(size, gap))[is_edge]
+    probabilities = probabilities_of(values[is_edge, 0], remarks) if value_columns == 1 else None
+    return _numbered(size, ends, remarks, probabilities)
 
 
 def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
@@ -88,19 +84,16 @@ def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
     _require_limits(size, declared)
     remarks.direction = "directed" if kind in _DIRECTED_PROBLEMS else "undirected"
     edge_tag = ord("a" if kind in _DIRECTED_PROBLEMS else "e")
-    parts, weights, tagged = [], [], False
     # Comments may hold stray quotes, which mean nothing here.
-    for block in split(data.replace(b'"', b"'"), SPACES, problem.end()):
-        tags = block.codes[block.starts[block.firsts]]
-        kept = ~np.isin(tags, list(b"cnvdx"))
-        block = replace(block, firsts=block.firsts[kept], widths=block.widths[kept])
-        is_tagged = tags[kept] == edge_tag
-        tagged |= bool(is_tagged.any())
-        parts.append(_ends(block, is_tagged.astype(np.int64), size))
-        weights.append(_weights(block, is_tagged + 2))
-    ends = _stacked(parts)
+    rows = split(data.replace(b'"', b"'"), SPACES, problem.end())
+    tags = np.frombuffer(data, np.uint8)[rows.column(0).starts]
+    is_edge = ~np.isin(tags, list(b"cnvdx"))
+    rows, is_tagged = rows[is_edge], tags[is_edge] == edge_tag
+    rows.refuse(rows.widths < is_tagged + 2, _TOO_FEW)
+    rows = Rows(rows.cells, rows.firsts + is_tagged, rows.widths - is_tagged)
+    ends, tagged = _ends(rows, size), is_tagged.any()
     remarks.kind = "DIMACS" if tagged or kind in _UNDIRECTED_PROBLEMS[:4] else "PACE"
-    graph = _numbered(size, ends, remarks, _probabilities(weights, remarks))
+    graph = _numbered(size, ends, remarks, _probabilities(rows, remarks))
     # Some colouring instances count an edge twice and list it once, or the reverse.
     twice = sorted((declared, len(ends))) == [graph.edge_count / 2, graph.edge_count]
     if not (twice and edge_tag == ord("e") and (tagged or declared < len(ends))):
@@ -120,56 +113,39 @@ def read_konect(data: bytes, remarks: Remarks) -> FeedbackGraph:
     declared = int(banner[3]) if banner[3] else None
     size = max(int(banner[4] or 0), int(banner[5] or 0))
     _require_limits(size, declared or 0)
-    parts, weights = [], []
-    for block in split(data, SPACES):
-        parts.append(_ends(block, 0, size or MAX_NODES))
-        weights.append(_weights(block, 2))
-    ends = _stacked(parts)
+    rows = split(data, SPACES)
+    ends = _ends(rows, size or MAX_NODES)
     if declared is not None:
         _require_count(declared, len(ends), "edges")
     remarks.kind = "KONECT"
     remarks.direction = "undirected" if banner[1] == b"sym" else "directed"
     size = size or int(ends.max(initial=-1)) + 1
-    return _numbered(size, ends, remarks, _probabilities(weights, remarks))
+    return _numbered(size, ends, remarks, _probabilities(rows, remarks))
 
 
-def _columns(block: Block, first: int | Ints, count: int) -> Floats:
-    """The numbers in `count` columns from `first` on, a row a row."""
-    block.refuse(block.widths < first + count, "has too few numbers; is the file cut short?")
-    cells = (block.firsts + first)[:, None] + np.arange(count)
-    values = numbers(block, cells.ravel()).reshape(cells.shape)
-    if np.isnan(values).any():
-        block.refuse(np.isnan(values).sum(axis=1) > 0, "has a word where a number belongs")
+def _numbers(rows: Rows, columns: range) -> Floats:
+    """The numbers in these columns, a row a row."""
+    rows.refuse(rows.widths < columns.stop, _TOO_FEW)
+    values = rows.column(columns).numbers().reshape(len(rows), len(columns))
+    rows.refuse(np.isnan(values).sum(axis=1) > 0, "has a word where a number belongs")
     return values
 
 
-def _weights(block: Block, column: int | Ints) -> Floats:
-    """The number in this column of each row, or NaN if the row has none."""
-    if not (given := block.widths > column).any():
-        return np.broadcast_to(np.nan, len(given))  # This takes no memory.
-    values = np.full(len(given), np.nan)
-    values[given] = numbers(block, (block.firsts + column)[given])
-    return values
-
-
-def _probabilities(weights: list[Floats], remarks: Remarks) -> Floats | None:
-    if all(np.isnan(part).all() for part in weights):
+def _probabilities(rows: Rows, remarks: Remarks) -> Floats | None:
+    """The probabilities that the weights in the third column give, if they are meant so."""
+    if np.isnan(weights := rows.column(2).numbers()).all():
         return None
-    found = listed_probabilities(np.concatenate(weights), "the weights", remarks.weights)
+    found = listed_probabilities(weights, "the weights", remarks.weights)
     if found is None:
         remarks.ignored("weights", "Ignored the edges' weights.")
     return found
 
 
-def _ends(block: Block, first: int | Ints, size: int) -> Ints:
-    ends = _columns(block, first, 2)
+def _ends(rows: Rows, size: int) -> Ints:
+    ends = _numbers(rows, range(2))
     wrong = (ends < 1) | (ends > size) | (ends != ends.round())
-    block.refuse(wrong[:, 0] | wrong[:, 1], f"names a node that is not one of 1 to {size:,}")
+    rows.refuse(wrong[:, 0] | wrong[:, 1], f"names a node that is not one of 1 to {size:,}")
     return ends.astype(np.int32) - np.int32(1)
-
-
-def _stacked(parts: list[Ints]) -> Ints:
-    return np.concatenate([np.empty((0, 2), np.int32), *parts])
 
 
 def _require_limits(nodes: int, edges: int) -> None:

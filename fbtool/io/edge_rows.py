@@ -1,81 +1,72 @@
-"""One pass over an edge table: the two ends of every row, and the other columns asked for."""
+"""The rows of an edge table, with their labels turned into nodes."""
 
-from collections.abc import Iterable
+import re
+from collections import defaultdict
+from itertools import count, islice
 
 import numpy as np
 
 from fbtool.errors import FbtoolError
-from fbtool.io.cells import Block, numbers
-from fbtool.io.header import Layout
-from fbtool.io.interning import Spellings
+from fbtool.io.cells import Cells, counts_up
+from fbtool.io.header import INDEX, Layout, columns_called
 from fbtool.io.labels import cell_label
 from fbtool.io.table import ARROWS, TextTable
-from fbtool.limits import MAX_EDGES, require_at_most
-from fbtool.sparse import Floats, Ints, Mask
+from fbtool.limits import MAX_NODES, require_at_most
+from fbtool.sparse import Ints
+
+_MOST_COLUMNS = 24
+_INTEGER = re.compile("0|[1-9][0-9]{0,15}")
 
 
 class EdgeRows:
-    """`ends` has two nodes a row, the same two where a label is `lone`.
+    """An edge table below its header.
 
-    `spelled` has the labels as written, between NULs. `ways` has each row's arrow or Type, as a
-    place in `way_words` or -1. `values` has the `valued` columns' numbers, and NaN for other cells.
+    Attributes:
+        body, head: All of its rows, and the first of them.
+        spellings, labels: As `read_nodes` gives them.
+        lone: Which rows have one label, and so only declare a node.
+        ends: Each row's source and target in turn. A lone row has its node twice.
     """
 
-    def __init__(self, table: TextTable, layout: Layout, valued: Iterable[int] = ()) -> None:
-        self.table, self.layout, self.head = table, layout, table.head[layout.first_row :]
-        spellings, way_spellings, direction = Spellings(), Spellings(), layout.direction
-        ends, lones, widths, ways, count = [], [], [], [np.empty(0, np.int32)], 0
-        values: dict[int, list[Floats]] = {column: [] for column in valued}
-        for block in table.blocks(layout.first_row):
-            require_at_most(count := count + len(block.widths), MAX_EDGES, "rows")
-            cells, lone = _end_cells(block, *layout.columns)
-            ends.append(spellings.of_cells(block, cells))
-            lones.append(lone)
-            widths.append(block.widths.astype(np.int32))
-            if table.separator is ARROWS:
-                block.refuse(block.widths > 2, "has several arrows; write one edge a line")
-                cells, given = block.column(1)
-                arrows = way_spellings.codes(block, block.ends[cells - 1], block.starts[cells])
-                ways.append(_spread(arrows, given, -1))
-            elif direction is not None:
-                cells, given = block.column(direction)
-                ways.append(_spread(way_spellings.of_cells(block, cells), given, -1))
-            for column, parts in values.items():
-                cells, given = block.column(column)
-                parts.append(_spread(numbers(block, cells), given, np.nan))
-        ends = [np.concatenate(ends)]  # Frees the pieces before numbering takes more memory.
-        self.labels, self.ends = spellings.nodes(ends.pop())
-        self.lone, self.widths = np.concatenate(lones), np.concatenate(widths)
-        self.ways = np.concatenate(ways)
-        self.values = {column: np.concatenate(parts) for column, parts in values.items()}
-        self.spelled = spellings.joined()
-        self.way_words = [cell_label(text).casefold() for text in way_spellings.texts()]
+    def __init__(self, table: TextTable, layout: Layout) -> None:
+        self.table, self.layout = table, layout
+        self.body, self.head = table.body(layout.first_row), table.head[layout.first_row :]
+        body, (source, target) = self.body, layout.columns
+        self.lone = ~body.column(target).filled
+        body.refuse(~body.column(source).filled, "has no source")
+        body.refuse(self.lone & (body.widths > max(source, target) + 1), "has no target")
+        if table.separator is ARROWS:
+            body.refuse(body.widths > 2, "has several arrows; write one edge a line")
+        cells = body.column(np.where(self.lone[:, None], source, layout.columns))
+        self.spellings, self.labels, self.ends = read_nodes(cells)
 
     def pairs(self) -> Ints:
         """A number for each row, which rows with the same ends share."""
         return self.ends[::2].astype(np.int64) * len(self.labels) + self.ends[1::2]
 
-    def refuse(self, faulty: Mask, *complaint: object) -> None:
-        """Complain of the first faulty row, if there is one."""
-        if faulty.any():
-            raise FbtoolError(
-                f"{self.table.row(self.layout.first_row, faulty.argmax())} ", *complaint
-            )
+    def further_columns(self) -> dict[int, set[str]]:
+        """The first cells of each column that has no known role, nor numbers the rows."""
+        used = {*self.layout.used_columns, *columns_called(INDEX, self.layout.names)}
+        used |= {0} if counts_up(self.head) else set()
+        columns = range(min(max(row.width for row in self.head), _MOST_COLUMNS))
+        return {at: {row.cell(at) for row in self.head} - {""} for at in columns if at not in used}
 
 
-def _end_cells(block: Block, source: int, target: int) -> tuple[Ints | slice, Mask]:
-    """The source's and the target's cell of each row in turn, and the rows with no target."""
-    if (source, target) == (0, 1) and block.filled_columns == 2 and block.widths.max() == 2:
-        return slice(None), np.zeros(len(block.widths), bool)
-    (sources, sourced), (targets, targeted) = block.column(source), block.column(target)
-    block.refuse(~sourced, "has no source")
-    block.refuse(~targeted & (block.widths > max(source, target) + 1), "has no target")
-    return np.column_stack((sources, _spread(targets, targeted, sources))).ravel(), ~targeted
+def read_nodes(cells: Cells) -> tuple[list[str], list[str] | Ints, Ints]:
+    """The distinct spellings and the distinct labels, by first appearance, and each cell's node.
 
-
-def _spread(found: np.ndarray, given: Mask, blank: float | Ints) -> np.ndarray:
-    if len(found) == len(given):
-        return found
-    whole = np.full(len(given), blank, found.dtype)
-    whole[given] = found
-    return whole
+    The labels are an array if all are plain whole numbers.
+    """
+    places: dict[bytes, int] = defaultdict(count().__next__)
+    found, nodes = map(places.__getitem__, cells), []
+    while len(batch := np.fromiter(islice(found, 2**20), np.int32)):
+        require_at_most(len(places), MAX_NODES, "nodes")
+        nodes.append(batch)
+    spellings = [spelled.decode() for spelled in places]
+    if all(map(_INTEGER.fullmatch, spellings)):
+        return spellings, np.array(spellings, np.int64), np.concatenate(nodes)
+    labels: dict[str, int] = defaultdict(count().__next__)
+    merged = np.array([labels[cell_label(spelled)] for spelled in spellings], np.int32)
+    if "" in labels:
+        raise FbtoolError("a label is blank, with nothing visible in it or its quotes")
+    return spellings, list(labels), merged[np.concatenate(nodes)]

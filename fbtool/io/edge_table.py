@@ -8,14 +8,13 @@ import numpy as np
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import ambiguities
+from fbtool.io.cells import Cells
 from fbtool.io.edge_probabilities import read_probabilities
-from fbtool.io.edge_rows import EdgeRows
+from fbtool.io.edge_rows import EdgeRows, read_nodes
 from fbtool.io.header import WRITTEN_NAMES, Columns, find_layout, named_columns
-from fbtool.io.interning import Spellings
 from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
 from fbtool.io.source import line_at
 from fbtool.io.table import ARROWS, SPACES, TextTable, note_title, opening_comments
-from fbtool.limits import MAX_EDGES, require_at_most
 from fbtool.probabilities import OR_IGNORE, are_probabilities
 from fbtool.sparse import Floats, Ints
 from fbtool.text import counted, label_set, shown
@@ -31,11 +30,10 @@ def read_edge_table(
     if len(set(layout.columns) & set(range(widest))) < len(columns):
         fault = f" must be two different ones of the {counted(widest, 'column')}, counted from 1"
         raise FbtoolError(Argument("columns", tuple(columns)), fault)
-    column, probabilities = read_probabilities(table, layout, remarks.weights)
-    layout = replace(layout, probability=column)
-    watched = () if certain else ambiguities.may_deny_edges(table, layout)
-    rows = EdgeRows(table, layout, watched)
-    ambiguities.check_spellings(table, rows.spelled, layout.stated, remarks)
+    rows = EdgeRows(table, layout)
+    column, probabilities = read_probabilities(rows, remarks.weights)
+    rows.layout = replace(layout, probability=column)
+    ambiguities.check_spellings(table, rows.spellings, layout.stated, remarks)
     if header is None:
         ambiguities.check_first_row(rows, remarks)
     ambiguities.check_labels(rows, certain, remarks)
@@ -45,53 +43,48 @@ def read_edge_table(
     _describe(rows, remarks)
     _note_commented_row(table, remarks)
     if probabilities is not None:
-        rows.refuse(np.isnan(probabilities) & ~rows.lone, "has no probability; 1 means sure")
+        rows.body.refuse(np.isnan(probabilities) & ~rows.lone, "has no probability; 1 means sure")
         outside = ~are_probabilities(probabilities) & ~rows.lone
-        rows.refuse(outside, "has a probability outside [0, 1]", *OR_IGNORE)
-    labels, (sources, targets, probabilities) = rows.labels, _edges(rows, probabilities, remarks)
-    _heed_snap_comments(table, len(rows.lone), remarks)
-    del rows  # Sorting the edges needs the memory.
-    return assembled(labels, sources, targets, remarks, probabilities)
+        rows.body.refuse(outside, "has a probability outside [0, 1]", *OR_IGNORE)
+    sources, targets, probabilities = _edges(rows, probabilities, remarks)
+    _heed_snap_comments(table, len(rows.body), remarks)
+    return assembled(rows.labels, sources, targets, remarks, probabilities)
 
 
 def read_adjacency_list(table: TextTable, header: bool | None, remarks: Remarks) -> FeedbackGraph:
     """Read rows that give a node, and then every node that it sees."""
-    spellings, codes, leads, count = Spellings(), [], [], 0
-    for block in table.blocks(int(bool(header))):
-        block.refuse(~block.column(0)[1], "has no source")
-        _, columns, cells, filled = block.all_cells()
-        require_at_most(count := count + int(filled.sum()) - len(block.firsts), MAX_EDGES, "edges")
-        codes.append(spellings.of_cells(block, cells[filled]))
-        leads.append(columns[filled] == 0)
-    ambiguities.check_spellings(table, spellings.joined(), False, remarks)
-    labels, nodes = spellings.nodes(np.concatenate(codes))
-    lead = np.concatenate(leads)
-    sources = np.repeat(nodes[lead], np.diff(np.flatnonzero(lead), append=len(lead)) - 1)
+    body = table.body(int(bool(header)))
+    body.refuse(~body.column(0).filled, "has no source")
+    cells = body.firsts[0] + np.flatnonzero(body.cells[body.firsts[0] :].filled)
+    spellings, labels, nodes = read_nodes(body.cells[cells])
+    ambiguities.check_spellings(table, spellings, False, remarks)
+    firsts = cells.searchsorted(body.firsts)
+    sources = np.repeat(nodes[firsts], np.diff(firsts, append=len(nodes)) - 1)
     remarks.kind = "adjacency list"
-    return assembled(labels, sources, nodes[~lead], remarks)
+    return assembled(labels, sources, np.delete(nodes, firsts), remarks)
 
 
 def _edges(
     rows: EdgeRows, probabilities: Floats | None, remarks: Remarks
 ) -> tuple[Ints, Ints, Floats | None]:
     """The rows that are edges, turned or doubled as their arrows or their Type column say."""
-    kept, words = ~rows.lone if rows.lone.any() else slice(None), rows.way_words
-    sources, targets = rows.ends[::2][kept], rows.ends[1::2][kept]
+    kept = ~rows.lone
+    body, sources, targets = rows.body[kept], rows.ends[::2][kept], rows.ends[1::2][kept]
     probabilities = None if probabilities is None else probabilities[kept]
-    if not words:
-        return sources, targets, probabilities
     if rows.table.separator is ARROWS:
-        both = [word in ("--", "↔") or (word[0], word[-1]) == ("<", ">") for word in words]
-        back = np.array([word[0] in "<←" for word in words])[rows.ways[kept]]
+        arrows = Cells(rows.table.data, body.column(0).ends, body.column(1).starts)
+        mutual = arrows.mapped(re.compile("--$|↔|<.*>").match, bool)
+        back = arrows.mapped(re.compile("[<←]").match, bool)
         sources, targets = np.where(back, targets, sources), np.where(back, sources, targets)
-    else:
-        name = rows.layout.names[rows.layout.direction or 0]
+    elif (column := rows.layout.direction) is not None:
+        name, words = rows.layout.names[column], body.column(column).mapped(str.casefold, object)
         denials = ("false", "no", "0") if name.casefold() == "directed" else ()
-        both = [word in ("undirected", "mutual", "both", *denials) for word in words]
-        if not any(both) and set(words) != {"directed"}:
+        mutual = np.isin(words, ("undirected", "mutual", "both", *denials))
+        if not mutual.any() and set(words) - {"directed", ""}:
             remarks.ignored("extra columns", f"Ignored the column {shown(name)}.")
-    mutual = np.array([*both, False])[rows.ways[kept]]
-    if mutual.all():
+    else:
+        return sources, targets, probabilities
+    if mutual.any() and mutual.all():
         remarks.direction = "undirected"
     elif mutual.any():
         remarks.direction = "partly directed"
@@ -112,17 +105,17 @@ def _describe(rows: EdgeRows, remarks: Remarks) -> None:
         ends = [shown(names[column]) for column in layout.columns if column < len(names)]
         if len(ends) == 2 and not layout.columns == named_columns(names) == (0, 1):
             remarks.notes.append(f"Edges go from the column {ends[0]} to the column {ends[1]}.")
-    used = (*layout.columns, layout.direction, layout.probability)
     if layout.probability is not None and remarks.weights == "ignore":
         remarks.ignored("probabilities", "Ignored the probabilities: any but 0 is a sure edge.")
-    names += ("",) * int(rows.widths.max() - len(names))
+    names += ("",) * int(rows.body.widths.max() - len(names))
+    used = layout.used_columns
     if others := [name or str(at + 1) for at, name in enumerate(names) if at not in used]:
         remarks.ignored("extra columns", f"Ignored the columns {label_set(others, 4)}.")
 
 
 def _note_commented_row(table: TextTable, remarks: Remarks) -> None:
     """Point out a line such as `#tag,b`, which a spreadsheet would have saved as a row."""
-    data, separator = table.data, re.escape(bytes([table.separator.byte]))
+    data, separator = table.data, re.escape(table.separator.byte)
     end = 0 if table.separator.runs else max(data.rfind(b"#"), data.rfind(b"%")) + 1000
     if found := re.compile(rb"(?m)^[#%]\w[^\n]*?" + separator).search(data, 0, end):
         line = line_at(data, found.start())

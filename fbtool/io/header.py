@@ -50,8 +50,15 @@ class Layout:
     @property
     def direction(self) -> int | None:
         """Gephi's Type column, or one like it."""
-        found = columns_called("type|directed|direction", self.names)
-        return next((column for column in found if column not in self.columns), None)
+        return next(iter(self.others_called("type|directed|direction")), None)
+
+    @property
+    def used_columns(self) -> tuple[int | None, ...]:
+        return (*self.columns, self.direction, self.probability)
+
+    def others_called(self, pattern: str) -> list[int]:
+        """`columns_called`, without the source's and the target's."""
+        return [at for at in columns_called(pattern, self.names) if at not in self.columns]
 
     def ends(self, row: Row) -> tuple[str, ...]:
         """The labels of a row's edge, or its lone label."""

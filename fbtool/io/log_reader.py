@@ -5,19 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import refuse_thousands
-from fbtool.io.cells import Block, numbers
-from fbtool.io.interning import Spellings
-from fbtool.io.labels import cell_label, clean_label, number
+from fbtool.io.cells import Rows
+from fbtool.io.labels import clean_label, is_number, number
 from fbtool.io.source import Source, blaming, is_frame, line_at, load
-from fbtool.io.table import COMMAS, MISSING, TITLE_ROWS, TextTable
+from fbtool.io.table import MISSING, TITLE_ROWS, TextTable
 from fbtool.io.value_tables import side_file_text
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import printable, shown
@@ -94,21 +95,11 @@ def read_log(source: Source | Any, graph: FeedbackGraph, *, any_graph: bool = Fa
                 f"line {line_at(table.data, comment.end())} starts with {comment[1].decode()}; "
                 "put its first cell in quotes, or remove the line if it is a comment"
             )
-        parts = [np.empty((5, 0))]
-        if top + 1 < len(table.head):
-            nodes = _NodeNumbers(graph, any_graph)
-            for block in table.blocks(top + 1):
-                wide = block.widths > table.head[top].width
-                block.refuse(wide, "has more cells than the header")
-                parts.append(_rows(block, columns, nodes, "reward" if rewards else "loss"))
-        rows = np.concatenate(parts, axis=1)
-        if "node" not in columns:
-            rows[0] = np.arange(rows.shape[1])
-        # 1,500 may be thousands. A quick search spares most logs the slow check for that.
-        grouped = rb',\d{3}"' if table.separator is COMMAS else rb"[1-9]0{0,2}[.,]\d{3}(?!\d)"
-        if (np.abs(rows[3]) >= 1).any() and re.search(grouped, table.data):
-            refuse_thousands(table, top + 1, np.array([columns["value"]]))
-        return _assembled(rows, rewards, notes, lambda at: str(table.row(top + 1, at)))
+        body = table.rows[top + 1 :]
+        body.refuse(body.widths > table.head[top].width, "has more cells than the header")
+        entries = _entries(body, columns, graph, any_graph, "reward" if rewards else "loss")
+        refuse_thousands(table, body.column(columns["value"]))
+        return _assembled(body, entries, rewards, notes)
 
 
 def is_log(source: object) -> bool:
@@ -170,88 +161,79 @@ def _layout(table: TextTable) -> tuple[int, dict[str, int], bool]:
     return top, columns, names[columns["value"]] == "reward"
 
 
-class _NodeNumbers:
-    """Looks up the labels in a column, once for each distinct spelling."""
+def _node_finder(graph: FeedbackGraph, any_graph: bool) -> Callable[[str], int]:
+    """A function from a log's label to its node, or to `NO_NODE` or `_UNKNOWN`."""
+    labels, new_nodes = logged_labels(graph), count(graph.node_count)
+    by_label = dict.fromkeys(("", "NA", "NaN", "nan"), NO_NODE)
+    by_label |= {label: node for node, label in enumerate(labels)}
+    # pandas writes the label 3 as 3.0 in a column that has blanks.
+    by_number: dict[float, int] = {}
+    for node, label in enumerate(labels):
+        if is_number(label):
+            by_number[number(label)] = _UNKNOWN if number(label) in by_number else node
 
-    def __init__(self, graph: FeedbackGraph, any_graph: bool) -> None:
-        labels, self.any_graph = logged_labels(graph), any_graph
-        self._by_label = dict.fromkeys(("", "NA", "NaN", "nan"), NO_NODE)
-        self._by_label |= {label: node for node, label in enumerate(labels)}
-        # pandas writes the label 3 as 3.0 in a column that has blanks.
-        self._by_number: dict[float, int] = {}
-        for node, value in enumerate(map(number, labels)):
-            self._by_number[value] = _UNKNOWN if value in self._by_number else node
-        self._spellings, self._nodes = Spellings(), np.empty(0, np.int64)
-        self._count = graph.node_count
-        sources, targets = graph.edge_arrays()
-        self.edges = sources.astype(np.int64) << 32 | targets
+    def find(cell: str) -> int:
+        if (label := printable(cell)) not in by_label:
+            by_label[label] = by_number.get(
+                number(label), next(new_nodes) if any_graph else _UNKNOWN
+            )
+        return by_label[label]
 
-    def of_column(self, block: Block, column: int) -> Ints:
-        cells, given = block.column(column)
-        codes = self._spellings.of_cells(block, cells)
-        if self._spellings.count > len(self._nodes):
-            new = map(self._node, self._spellings.texts()[len(self._nodes) :])
-            self._nodes = np.append(self._nodes, list(new))
-        nodes = np.full(len(given), NO_NODE)
-        nodes[given] = self._nodes[codes]
-        if (unknown := nodes == _UNKNOWN).any():
-            label = shown(block.row(unknown.argmax()).cell(column))
-            block.refuse(unknown, f"names {label}, which is not a node of the graph")
-        return nodes
-
-    def _node(self, cell: str) -> int:
-        label = printable(cell_label(cell))
-        if label in self._by_label:
-            return self._by_label[label]
-        value = number(label)
-        if self.any_graph and (np.isnan(value) or value not in self._by_number):
-            node = self._by_label[label] = self._count
-            self._count += 1
-            return node
-        return _UNKNOWN if np.isnan(value) else self._by_number.get(value, _UNKNOWN)
+    return find
 
 
-def _rows(block: Block, columns: dict[str, int], nodes: _NodeNumbers, noun: str) -> Floats:
-    """The block's decisions, actions, nodes, values and chances, a row each; NaN where blank."""
-    action = node = nodes.of_column(block, columns["action"])
-    block.refuse(action == NO_NODE, "has no action")
-    value = _numbers(block, columns["value"], noun)
-    chance = _numbers(block, columns["chance"], "chance")
-    seen, decision = ~np.isnan(value), np.zeros(len(action))
-    block.refuse(seen & np.isnan(chance), "has no chance")
-    block.refuse(chance == 0, f"has a chance of 0, but a {noun} that was seen had a chance above 0")
-    block.refuse((chance < 0) | (chance > 1 + 1e-9), "has a chance that is not between 0 and 1")
+def _entries(
+    body: Rows, columns: dict[str, int], graph: FeedbackGraph, any_graph: bool, noun: str
+) -> tuple[NDArray[Any], ...]:
+    """Each row's decision, action, node, value and chance. A blank number is NaN."""
+    find_node = _node_finder(graph, any_graph)
+    action = node = _nodes(body, columns["action"], find_node)
+    body.refuse(action == NO_NODE, "has no action")
+    value = _numbers(body, columns["value"], noun)
+    chance = _numbers(body, columns["chance"], "chance")
+    seen, decision = ~np.isnan(value), np.arange(len(body), dtype=float)
+    body.refuse(seen & np.isnan(chance), "has no chance")
+    body.refuse(chance == 0, f"has a chance of 0, but a {noun} that was seen had a chance above 0")
+    body.refuse((chance < 0) | (chance > 1 + 1e-9), "has a chance that is not between 0 and 1")
     if "node" in columns:
-        decision = _numbers(block, columns["decision"], "decision")
+        decision = _numbers(body, columns["decision"], "decision")
         whole = (decision == decision.round()) & (np.abs(decision) < 2**53)
-        block.refuse(~whole, "needs a whole number of at most 15 digits as its decision")
-        node = nodes.of_column(block, columns["node"])
-        block.refuse(seen & (node == NO_NODE), f"has a {noun} but no node")
-    if "node" in columns and not nodes.any_graph:
-        pairs = action << 32 | node
-        is_edge = nodes.edges.searchsorted(pairs, "right") > nodes.edges.searchsorted(pairs)
-        block.refuse(seen & ~is_edge, "has a node that its action does not see in this graph")
-    return np.array([decision, action, node, value, np.minimum(chance, 1)])
+        body.refuse(~whole, "needs a whole number of at most 15 digits as its decision")
+        node = _nodes(body, columns["node"], find_node)
+        body.refuse(seen & (node == NO_NODE), f"has a {noun} but no node")
+    if "node" in columns and not any_graph:
+        sources, targets = graph.edge_arrays()
+        is_edge = np.isin(action << 32 | node, sources.astype(np.int64) << 32 | targets)
+        body.refuse(seen & ~is_edge, "has a node that its action does not see in this graph")
+    return decision.astype(np.int64), action, node, value, np.minimum(chance, 1)
 
 
-def _numbers(block: Block, column: int, noun: str) -> Floats:
-    cells, given = block.column(column)
-    values = np.full(len(given), np.nan)
-    values[given] = numbers(block, cells)
-    for at in np.flatnonzero(given & ~np.isfinite(values)).tolist():
-        if (row := block.row(at)).cell(column).lower() not in MISSING:
-            cell = shown(row.cell(column))
-            raise FbtoolError(f"on line {row.line}, the {noun} {cell} is not a finite number")
+def _nodes(body: Rows, column: int, find_node: Callable[[str], int]) -> Ints:
+    nodes = body.column(column).mapped(find_node, np.int64)
+    for row in body[nodes == _UNKNOWN]:
+        label = shown(row.cell(column))
+        raise FbtoolError(f"{row} names {label}, which is not a node of the graph")
+    return nodes
+
+
+def _numbers(body: Rows, column: int, noun: str) -> Floats:
+    # Infinity stands for any cell that is neither a number nor missing.
+    values = body.column(column).numbers(
+        lambda cell: number(cell) if is_number(cell) or cell.lower() in MISSING else np.inf
+    )
+    for row in body[np.isinf(values)]:
+        cell = shown(row.cell(column))
+        raise FbtoolError(f"on line {row.line}, the {noun} {cell} is not a finite number")
     return values
 
 
 def _assembled(
-    rows: Floats, rewards: bool, notes: list[str], place: Callable[[int], str]
+    body: Rows, entries: tuple[NDArray[Any], ...], rewards: bool, notes: list[str]
 ) -> DecisionLog:
     """Sort the rows, and count once each value that was logged again after a restart or Ctrl-C."""
-    order = np.lexsort((rows[2], np.isnan(rows[3]), rows[0]))
-    decision, action, node = rows[:3].take(order, axis=1).astype(np.int64)
-    value, chance = rows[3:].take(order, axis=1)
+    decision, _, node, value, _ = entries
+    order = np.lexsort((node, np.isnan(value), decision))
+    decision, action, node, value, chance = (column[order] for column in entries)
     seen = ~np.isnan(value)
 
     def as_above(column: Ints | Floats) -> Mask:
@@ -263,14 +245,14 @@ def _assembled(
     if differs.any():
         at = int(differs.argmax())
         raise FbtoolError(
-            f"{place(order[at - 1])} and {place(order[at])} disagree about decision "
+            f"{body.row(order[at - 1])} and {body.row(order[at])} disagree about decision "
             f"{decision[at]}; each decision needs an id of its own"
         )
     if (revised := repeated & ~as_above(value)).any():
         at = int(revised.argmax())
         notes.append(
             f"Took the later answer where a decision has two that differ, as decision "
-            f"{decision[at]} has on {place(order[at - 1])} and {place(order[at])}."
+            f"{decision[at]} has on {body.row(order[at - 1])} and {body.row(order[at])}."
         )
     kept = seen & ~np.roll(repeated, -1)  # The last answer is the one that the agent learned from.
     # A decision's values sort first, so it was dropped only if its first row has none.

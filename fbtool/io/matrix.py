@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import amount
-from fbtool.io.cells import Row, numbers
+from fbtool.io.cells import Row
 from fbtool.io.header import columns_called, named_header
-from fbtool.io.labels import cell_label, is_number, number
+from fbtool.io.labels import is_number, number
 from fbtool.io.reading import Remarks, in_doubt
 from fbtool.io.table import TextTable, note_title
 from fbtool.limits import MAX_EDGES, require_at_most
@@ -83,7 +83,7 @@ def _size_by_labels(table: TextTable, top: int, certain: bool) -> int:
     header, *rows = table.head[top:]
     labels, cells = {row.cells[0] for row in rows}, {c for row in rows for c in row.cells[1:]}
     corner = not header.cells[0] or header.width == max((row.width for row in rows), default=0)
-    names = table.all_cells(header)[corner:]
+    names = header.cells[corner:]
     if not (0 < len(rows) == len(labels & set(names))) or (table.complete and names[len(rows) :]):
         return 0
     numeric = all(map(is_number, cells - {""}))
@@ -143,37 +143,27 @@ def _read(
 ) -> FeedbackGraph:
     # With labels on both sides, a spreadsheet's blank cell can only mean no edge.
     blanks_allowed = named and labelled and not table.separator.runs
-    row_labels: list[str] = []
-    sources, targets, entries = [], [], []
-    for block in table.blocks(first_row):
-        wrong = block.widths > size + 1 if blanks_allowed else block.widths != size + labelled
-        block.refuse(wrong, f"does not have the {counted(size, 'number')} of the matrix's rows")
-        rows, columns, cells, filled = block.all_cells()
-        wanted = (columns >= labelled) & (filled | (not blanks_allowed))
-        rows, columns, cells = rows[wanted], columns[wanted], cells[wanted]
-        values = numbers(block, cells)
-        for at in np.flatnonzero(np.isnan(values)):
-            values[at] = amount(cell_label(block.spelled(cells[at])))  # Such as 20%.
-            if np.isnan(values[at]):
-                place = f"{block.row(rows[at])} has no number in column {columns[at] + 1}"
-                raise FbtoolError(place)
-        is_edge = edges_among(values)
-        entries.append(compact(values[is_edge]))
-        sources.append((rows[is_edge] + len(row_labels)).astype(np.int32))
-        targets.append((columns[is_edge] - labelled).astype(np.int32))
-        for row in range(len(block.widths)):
-            row_labels.append(block.row(row, 1).cells[0] if labelled else str(len(row_labels)))
-        require_at_most(sum(map(len, sources)), MAX_EDGES, "edges")
-    if len(row_labels) != size:
+    body = table.body(first_row)
+    wrong = body.widths > size + 1 if blanks_allowed else body.widths != size + labelled
+    body.refuse(wrong, f"does not have the {counted(size, 'number')} of the matrix's rows")
+    if len(body) != size:
         fault = f"a matrix is square, but this does not have {counted(size, 'row')}; for a list,"
         raise in_doubt(fault, format="edges")
+    targets, entries = [], []
+    for row in body:
+        values = row.spans[labelled:].numbers(amount, blank=0 if blanks_allowed else np.nan)
+        for column in np.flatnonzero(np.isnan(values)):
+            raise FbtoolError(f"{row} has no number in column {column + labelled + 1}")
+        targets.append(np.flatnonzero(edges_among(values)))
+        entries.append(values[targets[-1]])
     note_title(table.head[: first_row - named], remarks)
     remarks.kind = _KIND
-    labels = list(table.all_cells(table.head[first_row - 1])) if named else row_labels
+    row_labels = [row.cell(0) if labelled else str(at) for at, row in enumerate(body)]
+    labels = list(table.head[first_row - 1].cells) if named else row_labels
     if not size <= len(labels) <= size + labelled:
         raise FbtoolError(f"{table.head[first_row - 1]} does not name the {size:,} columns")
     nodes = _row_nodes(labels[-size:], row_labels if labelled else [])
-    ends = nodes[np.concatenate(sources)], np.concatenate(targets)
+    ends = np.repeat(nodes, list(map(len, targets))), np.concatenate(targets)
     return FeedbackGraph(labels[-size:], *ends, probabilities_of(np.concatenate(entries), remarks))
 
 
@@ -191,11 +181,6 @@ def _row_nodes(labels: list[str], row_labels: list[str]) -> Ints:
 
 def edges_among(values: NDArray[Any]) -> Mask:
     return np.isfinite(values) & (values != 0)
-
-
-def compact(entries: Floats) -> NDArray[Any]:
-    """The entries, in a byte each if all are 1, as those of most large graphs are."""
-    return entries.astype(bool) if (entries == 1).all() else entries
 
 
 def probabilities_of(entries: NDArray[Any], remarks: Remarks) -> Floats | None:

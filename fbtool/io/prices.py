@@ -5,15 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.amounts import amount, read_amounts
-from fbtool.io.cells import Block, Row
+from fbtool.io.amounts import read_amounts
+from fbtool.io.cells import Cells, Row, Rows
+from fbtool.io.edge_probabilities import headed_probabilities
 from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
-from fbtool.io.labels import cell_label
 from fbtool.io.source import Source, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, TextTable
 from fbtool.io.value_tables import made_up_names, side_file_text
@@ -66,75 +65,53 @@ def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
             raise FbtoolError("it has no prices; a row is a source, a target and a price")
         column = _price_column(table, layout)
         rows = EdgeRows(table, layout)
+        body = rows.body
         prices = read_amounts(table, layout.first_row, np.array([column])).ravel()
         ends = np.array([nodes.get(str(label), -1) for label in rows.labels], np.int32)[rows.ends]
-        wide = rows.widths > max(len(layout.names), column + 1)
-        rows.refuse(wide, "has more cells than expected; name every column, and quote separators")
+        wide = body.widths > max(len(layout.names), column + 1)
+        body.refuse(wide, "has more cells than expected; name every column, and quote separators")
         label = shown(str(rows.labels[rows.ends[ends.argmin()]]))
         unknown = np.minimum(ends[::2], ends[1::2]) < 0
         advice = f"; {_IF_HEADER}" * bool(unknown[0] and not layout.header and np.isnan(prices[0]))
-        rows.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
-        bundles = _texts(table, layout, _column_called(_BUNDLE, layout), len(prices))
+        body.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
+        bundles = np.full(len(body), "", object)
+        if (bundle_column := _column_called(_BUNDLE, layout)) is not None:
+            bundles = body.column(bundle_column).mapped(str, object)
         _, firsts, groups = np.unique(bundles, return_index=True, return_inverse=True)
         bundled = bundles != ""
-        if bundled.any():
-            blank = _texts(table, layout, column, len(prices)) == ""
-            prices = np.where(bundled & blank, prices[firsts[groups]], prices)
+        prices = np.where(bundled & ~body.column(column).filled, prices[firsts[groups]], prices)
         same_unit = " in the unit of the first" * bool(np.isfinite(prices[0]))
-        rows.refuse(
-            rows.lone | ~np.isfinite(prices),
-            "has no price that is a number" + same_unit,
-        )
-        rows.refuse(prices < 0, "has a negative price")
-        rows.refuse(
+        body.refuse(rows.lone | ~np.isfinite(prices), "has no price that is a number" + same_unit)
+        body.refuse(prices < 0, "has a negative price")
+        body.refuse(
             bundled & (prices != prices[firsts[groups]]),
             "gives its bundle a second price; a bundle has one price for all its edges",
         )
-        chances = _probabilities(table, layout, len(prices))
-        rows.refuse(~((chances > 0) & (chances <= 1)), "has no probability above 0 and at most 1")
+        chances = np.ones(len(body))
+        if (chance_column := _column_called(PROBABILITY_NAMES, layout)) is not None:
+            chances = headed_probabilities(rows, chance_column, blank=1)
+        body.refuse(~((chances > 0) & (chances <= 1)), "has no probability above 0 and at most 1")
         # An edge may come in several bundles, and alone at several probabilities.
         keys = (np.where(bundled, 0, chances), groups, rows.pairs())
         order, again = np.lexsort(keys), np.zeros(len(prices), bool)
         again[order[1:]] = np.all([np.diff(key[order]) == 0 for key in keys], axis=0)
-        rows.refuse(again, "repeats the edge of an earlier line")
-        if table.separator is COMMAS and rows.widths.max() > column + 1:
-            rows.refuse(_cut_prices(table, layout, column), _CUT_PRICE)
+        body.refuse(again, "repeats the edge of an earlier line")
+        if table.separator is COMMAS and body.widths.max() > column + 1:
+            body.refuse(_cut_prices(rows, column), _CUT_PRICE)
         return PriceList(ends[::2], ends[1::2], prices, chances, bundles.tolist())
 
 
 def _column_called(pattern: str, layout: Layout) -> int | None:
-    found = [at for at in columns_called(pattern, layout.names) if at not in layout.columns]
+    found = layout.others_called(pattern)
     if len(found) > 1:
         both = " and ".join(shown(layout.names[at]) for at in found[:2])
         raise FbtoolError(f"the columns {both} may mean the same; rename one")
     return found[0] if found else None
 
 
-def _texts(table: TextTable, layout: Layout, column: int | None, count: int) -> NDArray[np.object_]:
-    """The cells of a column, which are all blank if there is none."""
-    texts, done = np.full(count, "", dtype=object), 0
-    for block in table.blocks(layout.first_row) if column is not None else ():
-        cells, given = block.column(column or 0)
-        texts[done + np.flatnonzero(given)] = [cell_label(block.spelled(cell)) for cell in cells]
-        done += len(given)
-    return texts
-
-
-def _probabilities(table: TextTable, layout: Layout, count: int) -> Floats:
-    """A blank cell is a sure edge."""
-    if (column := _column_called(PROBABILITY_NAMES, layout)) is None:
-        return np.ones(count)
-    unit = "%" * ("%" in layout.names[column])
-    cells = _texts(table, layout, column, count)
-    return np.array([amount(cell.removesuffix(unit) + unit) if cell else 1.0 for cell in cells])
-
-
 def _price_column(table: TextTable, layout: Layout) -> int:
     """The column that the header calls a price. A guess holds only if no other has amounts."""
-
-    def called(pattern: str) -> list[int]:
-        return [at for at in columns_called(pattern, layout.names) if at not in layout.columns]
-
+    called = layout.others_called
     rows, third = table.head[layout.first_row :], max(layout.columns) + 1
     amounts = [
         at
@@ -178,30 +155,26 @@ def _has_made_up_names(row: Row) -> bool:
     return row.width > 2 and made_up_names(row.cells, row.width)
 
 
-def _cut_prices(table: TextTable, layout: Layout, column: int) -> Mask:
+def _cut_prices(rows: EdgeRows, column: int) -> Mask:
     """The rows in which the price and the next cell may be one number, such as 1,200 or 2,5.
 
     They have a comma more than the header, or read as thousands where the next column has no
     numbers that do not.
     """
-    most = len(layout.names)
-    if layout.header:
-        most += _blank_ends(next(table.blocks(layout.first_row - 1)))[0]
-    found, too_long = [], []
-    for block in table.blocks(layout.first_row):
-        last = block.firsts + np.minimum(column + 1, block.widths - 1)
-        spans = zip(
-            block.starts[block.firsts + column].tolist(), block.ends[last].tolist(), strict=True
-        )
-        matches = (_TWO_NUMBERS.fullmatch(block.text, *span) for span in spans)
-        found += [(bool(match), bool(match and match["thousands"])) for match in matches]
-        too_long.append(block.widths + _blank_ends(block) > most)
-    numeric, thousands = np.array(found).T
-    return numeric & (np.concatenate(too_long) | (thousands == numeric).all())
+    table, body, layout = rows.table, rows.body, rows.layout
+    pairs = Cells(table.data, body.column(column).starts, body.column(column + 1).ends)
+    matches = list(map(_TWO_NUMBERS.fullmatch, pairs))
+    numeric = np.array([bool(match) for match in matches])
+    thousands = np.array([bool(match and match["thousands"]) for match in matches])
+    blanks = _blank_ends(table.rows)
+    most = len(layout.names) + (blanks[layout.first_row - 1] if layout.header else 0)
+    too_long = body.widths + blanks[layout.first_row :] > most
+    return numeric & (too_long | (thousands == numeric).all())
 
 
-def _blank_ends(block: Block) -> Ints:
+def _blank_ends(rows: Rows) -> Ints:
     """How many blank cells each row ends in."""
-    past, newlines = block.firsts + block.widths, np.flatnonzero(block.codes == ord("\n"))
-    line_ends = newlines[newlines.searchsorted(block.ends[past - 1])]
-    return block.starts.searchsorted(line_ends, "right") - past
+    cells, past = rows.cells, rows.firsts + rows.widths
+    newlines = np.flatnonzero(np.frombuffer(cells.data + b"\n", np.uint8) == ord("\n"))
+    line_ends = newlines[newlines.searchsorted(cells.ends[past - 1])]
+    return cells.starts.searchsorted(line_ends, "right") - past

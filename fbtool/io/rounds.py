@@ -9,13 +9,15 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.io.amounts import amount
-from fbtool.io.cells import numbers
 from fbtool.io.labels import is_number
 from fbtool.io.source import line_at
 from fbtool.io.table import TextTable
 
 ROUND_NAMES = ("t", "round", "rounds", "step")
-_SUMMARY = r"(?i)\W*(?:grand )?(?:(?:sub)?totals?|sum|mean|median|average|avg|std|stdev|all)\b"
+_SUMMARY = re.compile(
+    r"(?i)\W*(?:grand )?(?:(?:sub)?totals?|sum|mean|median|average|avg|std|stdev|all)\b"
+)
+_NO_DATE = re.compile(_SUMMARY.pattern + r"|\D*$")
 _NO_ROUND = "has no round number or date; remove it if it is a summary"
 
 
@@ -39,33 +41,28 @@ def is_date(cell: str) -> bool:
 
 def check_rounds(table: TextTable, first_row: int, column: int, name: str) -> None:
     """Refuse summaries and a wrong order, as a column of rounds or dates shows them."""
-    head, parts = [row.cell(column) for row in table.head[first_row:]], []
+    body, head = table.body(first_row), [row.cell(column) for row in table.head[first_row:]]
     # A summary may be the first row.
-    numbered, dated = any(map(is_number, head[:2])), any(map(is_date, head[:2]))
-    for block in table.blocks(first_row):
-        cells = block.firsts + np.minimum(column, block.widths - 1)
-        if numbered:
-            parts.append(numbers(block, cells))
-            block.refuse(np.isnan(parts[-1]), _NO_ROUND)
-        else:
-            odd = re.compile(_SUMMARY + r"|\D*$" * dated)
-            block.refuse(np.array([bool(odd.match(block.spelled(at))) for at in cells]), _NO_ROUND)
-    if numbered:
-        steps = np.diff(np.concatenate(parts))
+    if any(map(is_number, head[:2])):
+        rounds = body.column(column).numbers()
+        body.refuse(np.isnan(rounds), _NO_ROUND)
+        steps = np.diff(rounds)
         # Other numbers may be the row numbers of a table that was shuffled on purpose.
         wrong = steps <= 0 if name.casefold() in ROUND_NAMES else (steps < 0) & (steps < 0).all()
-    elif dated:
+    elif any(map(is_date, head[:2])):
+        body.refuse(body.column(column).mapped(_NO_DATE.match, bool), _NO_ROUND)
         # Parsing is slow, so the first rows stand for all. 01/02 may have the day or month first.
         readings = [np.diff([_time(date, way) for date in head]) < 0 for way in (False, True)]
         wrong = min(readings, key=np.count_nonzero)
     else:  # Such as 2025Q1 or `week 7`.
+        body.refuse(body.column(column).mapped(_SUMMARY.match, bool), _NO_ROUND)
         counts = [list(map(int, re.findall(r"\d{1,18}", cell))) for cell in head]
         wrong = np.array([len(head) > 1 and all(a > b > [] for a, b in pairwise(counts))])
-    if wrong.any():
-        raise FbtoolError(
-            f"{table.row(first_row, wrong.argmax() + 1)} is out of order, and rows are played from "
-            f"the top; sort them oldest first, or remove column {column + 1} to keep this order"
-        )
+    body[1:].refuse(
+        wrong,
+        "is out of order, and rows are played from the top; sort them oldest first, or remove "
+        f"column {column + 1} to keep this order",
+    )
 
 
 def refuse_blank_rounds(table: TextTable, first_row: int, width: int) -> None:

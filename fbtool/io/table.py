@@ -1,24 +1,21 @@
-"""A text table: its separator, its first rows, and a way to go through the rest."""
+"""A text table: its separator, its rows, and the comments and titles above them."""
 
 import re
-from collections.abc import Iterator
 from io import BytesIO
 from itertools import islice
 
-import numpy as np
-
 from fbtool.errors import Argument, FbtoolError
-from fbtool.io.cells import Block, Row, Separator, shadows, split
+from fbtool.io.cells import Row, Rows, Separator, masked_blocks, split
 from fbtool.io.labels import is_number
 from fbtool.io.reading import Remarks
 
 ARROW = "<[-=]{1,3}>|[-=]{1,3}>|<-{1,3}|→|⟶|⇒|↔|←|(?<=[ \t])--(?=[ \t])"
 
 SPACES = Separator("space-separated", runs=True)
-TABS = Separator("tab-separated", ord("\t"))
-COMMAS = Separator("comma-separated", ord(","))
-SEMICOLONS = Separator("semicolon-separated", ord(";"))
-BARS = Separator("bar-separated", ord("|"))
+TABS = Separator("tab-separated", b"\t")
+COMMAS = Separator("comma-separated", b",")
+SEMICOLONS = Separator("semicolon-separated", b";")
+BARS = Separator("bar-separated", b"|")
 ARROWS = Separator("with arrows", pattern=ARROW.encode(), beside_quotes="<=->→⟶⇒↔←".encode())
 # Adjacency lists written as `a: b c` and as `a: b, c`.
 COLON_SPACES = Separator("with colons", pattern=rb":(?=\s)", runs=True, beside_quotes=b":")
@@ -60,30 +57,14 @@ class TextTable:
             data = _RULED_LINE.sub(b"", data)
         self.data, self.guessed = data, delimiter is None
         self.separator = _guess_separator(data) if delimiter is None else _called(delimiter)
-        blocks = split(data, self.separator)
-        rows = (block.row(index) for block in blocks for index in range(len(block.widths)))
-        self.head = list(islice(rows, HEAD_ROWS))
-        self.complete = next(rows, None) is None
+        self.rows = split(data, self.separator)
+        self.head, self.complete = list(self.rows[:HEAD_ROWS]), len(self.rows) <= HEAD_ROWS
 
-    def blocks(self, first_row: int) -> Iterator[Block]:
+    def body(self, first_row: int) -> Rows:
         """The rows from `head[first_row]` to the end of the file."""
         if first_row >= len(self.head):
             raise FbtoolError("it has no nodes: nothing follows the header")
-        return split(self.data, self.separator, self.head[first_row].line_start)
-
-    def row(self, first_row: int, index: int | np.integer) -> Row:
-        """Any row, counted from `head[first_row]`. This goes through the file again."""
-        for block in self.blocks(first_row):
-            if index < len(block.widths):
-                break
-            index -= len(block.widths)
-        return block.row(index)
-
-    def all_cells(self, row: Row) -> tuple[str, ...]:
-        """The cells of a row of the head, however many there are."""
-        if len(row.spelled) < row.width:
-            row = next(split(self.data, self.separator, row.line_start)).row(0, row.width)
-        return row.cells
+        return self.rows[first_row:]
 
     def title_rows(self, names: set[str] | None = None) -> int:
         """How many rows of words stand above a table of numbers, and its header of `names`."""
@@ -110,7 +91,7 @@ def opening_comments(data: bytes) -> list[str]:
 def comment_cells(comment: str) -> tuple[str, ...]:
     """A comment, cut up as the header that it may be."""
     words = TextTable(comment.lstrip("#% \t").replace('"', "").encode())
-    return words.all_cells(words.head[0]) if words.head else ()
+    return words.head[0].cells if words.head else ()
 
 
 def note_title(rows: list[Row], remarks: Remarks) -> None:
@@ -120,7 +101,7 @@ def note_title(rows: list[Row], remarks: Remarks) -> None:
 
 def _masked_lines(data: bytes, count: int) -> list[str]:
     """The first lines that are not blank, with comments and quoted cells masked."""
-    lines = (line for *_, shadow in shadows(data, ANY, 0) for line in BytesIO(shadow.data))
+    lines = (line for _, masked in masked_blocks(data, ANY) for line in BytesIO(masked))
     filled = islice((line for line in lines if line.strip(b" \t,;\n")), count)
     return [line[:-1][:_HEAD_LINE_BYTES].decode(errors="ignore") for line in filled]
 

@@ -90,9 +90,8 @@ def read_losses(
             fault = "not a number" if np.isnan(losses[at, node]) else fault
             place, cell = f"in round {at + 1}", f"{losses[at, node]:.15g}"
             if table:
-                row = table.row(first_row, at)
-                cells = dict(enumerate(table.all_cells(row)))
-                place, cell = f"on line {row.line}", cells.get(columns[node], "")
+                row = table.rows.row(first_row + at)
+                place, cell = f"on line {row.line}", row.cell(columns[node])
                 if np.isnan(losses[at, node]) and not np.isnan(amount(cell)):
                     fault = "in another unit than the first of its column"
             fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
@@ -113,8 +112,8 @@ def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[st
             check_rounds(table, first_row, column, names[column])
     # Between spaces a missing cell has no place, so a short row does not say which one it lacks.
     least = columns.max() + 1 if table.separator.runs else 0
-    for block in table.blocks(first_row):
-        block.refuse((block.widths > width) | (block.widths < least), fault)
+    body = table.body(first_row)
+    body.refuse((body.widths > width) | (body.widths < least), fault)
     if max(row.width for row in table.head) <= columns.max():
         raise FbtoolError(f"{table.head[first_row]} {fault}")
     refuse_blank_rounds(table, first_row, width)
@@ -135,7 +134,7 @@ def _loss_layout(
         first_row = top + header
     if not (rows := head[first_row:]):
         raise FbtoolError("it has no losses: nothing follows the header")
-    names = table.all_cells(head[top]) if header else _commented_names(table, rows, labels)
+    names = head[top].cells if header else _commented_names(table, rows, labels)
     size, indexed = len(labels), _holds_rounds(rows)
     if named := _named(names, labels):
         unheaded = rows[0].width == len(names) + 1 and indexed  # As R writes its row names.
@@ -168,7 +167,7 @@ def _last_of_several_headers(table: TextTable, labels: Sequence[str]) -> int:
     """
     for at, (row, below) in enumerate(pairwise(table.head[1:5]), 1):
         index_name = below.width == 1 < len(labels) and not re.search(r"\d", below.text)
-        if index_name and not table.head[0].cells[0] and _named(table.all_cells(row), labels):
+        if index_name and not table.head[0].cells[0] and _named(row.cells, labels):
             return at
     return 0
 
@@ -189,7 +188,7 @@ def _holds_rounds(rows: list[Row]) -> bool:
 
     A cell that is no number is left for `check_rounds` to refuse.
     """
-    firsts = np.array([value for row in rows if np.isfinite(value := number(row.cells[0]))])
+    firsts = np.array([value for row in rows if np.isfinite(value := number(row.cell(0)))])
     if not len(firsts) or (firsts % 1).any():
         return is_date(rows[0].cells[0])
     steps = set(np.diff(firsts).tolist())
@@ -214,7 +213,7 @@ def _commented_names(table: TextTable, rows: list[Row], labels: Sequence[str]) -
 def _is_header(table: TextTable, top: int, labels: Sequence[str], low: float, high: float) -> bool:
     """Whether row `top` is a header. One that could also be the first round is refused."""
     row, rest = table.head[top], table.head[top + 1 :]
-    names = table.all_cells(row)
+    names = row.cells
     named = _named(names, labels)
     if not named and not made_up_names(names[len(names) > len(labels) :], len(labels)):
         return bool(np.isnan(list(map(amount, names))).all())

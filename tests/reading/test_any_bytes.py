@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io import FORMATS, cells, read_graph, read_losses, source
-from fbtool.io.cells import numbers
 from fbtool.io.labels import number
 from fbtool.io.table import SEMICOLONS
 
@@ -89,9 +88,9 @@ def test_a_dictionary_agrees_on_many_labels(spell):
 @settings(max_examples=200)
 @given(st.lists(st.text("0123456789", min_size=1) | st.text("019.,e-+_ ", max_size=6), max_size=3))
 def test_many_numbers_are_read_as_each_would_be(texts):
-    (block,) = cells.split(";".join([*texts, "1"]).encode(), SEMICOLONS)
+    rows = cells.split(";".join([*texts, "1"]).encode(), SEMICOLONS)
     expected = [number(text.strip()) for text in texts]
-    assert np.array_equal(numbers(block, np.arange(len(texts))), expected, equal_nan=True)
+    assert np.array_equal(rows.cells[: len(texts)].numbers(), expected, equal_nan=True)
 
 
 class Endless(BytesIO):
