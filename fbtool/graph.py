@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fbtool.errors import Argument, FbtoolError
+from fbtool.errors import FbtoolError
 from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
 from fbtool.probabilities import (
     LEAST_PROBABILITY,
     OR_IGNORE,
-    PROBABILITY_NAMES,
     Weights,
     are_probabilities,
     chance_within,
-    listed_probabilities,
     matrix_probabilities,
-    require_weights,
+    probability_attribute,
 )
 from fbtool.sparse import Csr, Floats, Ints, Mask, number_by_first_appearance
 from fbtool.text import counted, shown
@@ -36,6 +33,10 @@ class FeedbackGraph:
 
     Nodes are numbered from 0 in the order of `labels`; `sees.row(u)` lists the nodes that u sees.
     An edge is sure unless it has a probability below 1, with which it is present in each round.
+
+    Attributes:
+        sees: Out-neighbours, a row a node.
+        probabilities: Each edge's, in the order of `sees.indices`; None if every edge is sure.
 
     >>> FeedbackGraph.from_edges([("deliver", "deliver"), ("deliver", "block")])
     <FeedbackGraph: 2 nodes, 2 edges, 1 self-loop>
@@ -58,13 +59,13 @@ class FeedbackGraph:
         require_at_most(len(sources), MAX_EDGES, "edges")
         # Integer labels stay an array until text is needed: a solver never needs it.
         self._labels = labels if isinstance(labels, np.ndarray) else tuple(labels)
-        self._probabilities: Floats | None = None
+        self.probabilities: Floats | None = None
         if probabilities is not None:
             sources, targets, probabilities = self._each_once(sources, targets, probabilities)
             if (probabilities < 1).any():
                 probabilities.flags.writeable = False
-                self._probabilities = probabilities
-        self._sees = Csr.from_pairs(sources, targets, (len(labels), len(labels)))
+                self.probabilities = probabilities
+        self.sees = Csr.from_pairs(sources, targets, (len(labels), len(labels)))
 
     def _each_once(
         self, sources: Ints, targets: Ints, probabilities: Floats
@@ -107,28 +108,23 @@ class FeedbackGraph:
         >>> FeedbackGraph.from_edges([("a", "b", 0.2), ("a", "a")]).probabilities
         array([1. , 0.2])
         """
-        if not isinstance(nodes, range | np.ndarray):
-            nodes = list(nodes)
+        require_at_most(len(nodes) if isinstance(nodes, Sized) else 0, MAX_NODES, "nodes")
+        places = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
+
+        def number(label: Hashable) -> int:
+            return places.setdefault(label, len(places))
+
         if isinstance(edges, np.ndarray) and edges.dtype.kind == "i" and edges.shape[1:] == (2,):
-            declared = _as_integers(nodes)
-            if declared is not None and _are_places(edges, nodes):
-                return cls(declared, edges[:, 0], edges[:, 1])
-            if declared is not None:
-                labels, ends = number_by_first_appearance(np.concatenate((declared, edges.ravel())))
-                return cls(labels, ends[len(declared) :: 2], ends[len(declared) + 1 :: 2])
-        place = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
-        given: dict[int, float] = {}
-        numbered = [
-            place.setdefault(end, len(place))
-            for at, edge in enumerate(edges)
-            for end in (edge if type(edge) is tuple and len(edge) == 2 else _pair(edge, at, given))
-        ]
-        ends = np.array(numbered, dtype=np.int32)
-        probabilities = None
-        if given:
-            probabilities = np.ones(len(ends) // 2)
-            probabilities[list(given)] = list(given.values())
-        return cls(_distinct_text(place), ends[::2], ends[1::2], probabilities)
+            distinct, ends = number_by_first_appearance(edges.ravel())
+            ends = np.array([number(label) for label in distinct.tolist()], np.int32)[ends]
+            return cls(_distinct_text(places), ends[::2], ends[1::2])
+        numbered, probabilities = [], []
+        for source, target, probability in map(_with_probability, edges):
+            numbered += number(source), number(target)
+            probabilities.append(probability)
+        ends = np.array(numbered, np.int32)
+        given = None if set(probabilities) <= {1} else np.array(probabilities)
+        return cls(_distinct_text(places), ends[::2], ends[1::2], given)
 
     @classmethod
     def from_matrix(
@@ -207,20 +203,10 @@ class FeedbackGraph:
             graph.add_edges_from((*edge, {"probability": value}) for edge, value in pairs)
         return graph
 
-    @property
-    def sees(self) -> Csr:
-        """Out-neighbours, a row a node."""
-        return self._sees
-
     @cached_property
     def seen_by(self) -> Csr:
         """In-neighbours, a row a node."""
         return self.sees.transposed()
-
-    @property
-    def probabilities(self) -> Floats | None:
-        """Each edge's probability, in the order of `sees.indices`; None if every edge is sure."""
-        return self._probabilities
 
     @cached_property
     def seen_by_probabilities(self) -> Floats | None:
@@ -385,10 +371,7 @@ class FeedbackGraph:
         >>> list(FeedbackGraph.from_edges([("a", "b")]).toggled(1, 1).edges())
         [('a', 'b'), ('b', 'b')]
         """
-        if not self.joins(source, target):
-            return self.with_edges(np.array([source]), np.array([target]))
-        sources, targets = self.edge_arrays()
-        return self.keeping((sources != source) | (targets != target))
+        return self.with_probability(source, target, 0 if self.joins(source, target) else 1)
 
     def with_node(self, label: str) -> FeedbackGraph:
         """This graph with a last node of this label, which has no edge."""
@@ -446,18 +429,11 @@ class FeedbackGraph:
         self, more_sources: Ints, more_targets: Ints, more: Floats | None = None
     ) -> FeedbackGraph:
         sources, targets = self.edge_arrays()
-        probabilities = None
-        if self.probabilities is not None or more is not None:
-            probabilities = np.append(
-                np.ones(len(sources)) if self.probabilities is None else self.probabilities,
-                np.ones(len(more_sources)) if more is None else more,
-            )
-        return FeedbackGraph(
-            self._labels,
-            np.concatenate((sources, more_sources)),
-            np.concatenate((targets, more_targets)),
-            probabilities,
-        )
+        ends = np.append(sources, more_sources), np.append(targets, more_targets)
+        if self.is_sure and more is None:
+            return FeedbackGraph(self._labels, *ends)
+        more = np.ones(len(more_sources)) if more is None else more
+        return FeedbackGraph(self._labels, *ends, np.append(self.edge_probabilities(), more))
 
     def __eq__(self, other: object) -> bool:
         """Equal graphs have the same labels, in the same order, edges and probabilities."""
@@ -465,15 +441,12 @@ class FeedbackGraph:
             isinstance(other, FeedbackGraph)
             and np.array_equal(self.sees.starts, other.sees.starts)
             and np.array_equal(self.sees.indices, other.sees.indices)
-            and self._probability_bytes() == other._probability_bytes()
+            and np.array_equal(self.edge_probabilities(), other.edge_probabilities())
             and self.labels == other.labels
         )
 
     def __hash__(self) -> int:
-        return hash((self.node_count, self.edge_count, self._probability_bytes()))
-
-    def _probability_bytes(self) -> bytes:
-        return b"" if self.probabilities is None else self.probabilities.tobytes()
+        return hash((self.node_count, self.edge_count))
 
     @property
     def counts(self) -> list[str]:
@@ -494,60 +467,15 @@ class FeedbackGraph:
         return f"<FeedbackGraph: {self}>"
 
 
-def _as_integers(nodes: Sequence[Hashable] | Ints) -> Ints | None:
-    if isinstance(nodes, range):
-        require_at_most(len(nodes), MAX_NODES, "nodes")
-        return np.arange(nodes.start, nodes.stop, nodes.step)
-    if isinstance(nodes, np.ndarray):
-        return nodes if nodes.dtype.kind == "i" and nodes.ndim == 1 else None
-    fits = all(type(node) is int and abs(node) < 2**63 for node in nodes)
-    return np.array(nodes, dtype=np.int64) if fits else None
-
-
-def _are_places(edges: Ints, nodes: Sequence[Hashable] | Ints) -> bool:
-    """Whether each label is its node's number already."""
-    counted_from_zero = isinstance(nodes, range) and nodes == range(len(nodes))
-    return counted_from_zero and bool(
-        0 <= edges.min(initial=0) <= edges.max(initial=0) < len(nodes)
-    )
-
-
-def _pair(edge: Sequence[Any], at: int, given: dict[int, float]) -> Sequence[Hashable]:
-    """An edge's source and target. If it has a probability, that becomes `given[at]`."""
-    size = len(edge) if hasattr(edge, "__len__") and not isinstance(edge, str) else 0
-    if size == 2:
-        return edge
+def _with_probability(edge: Sequence[Any] | Ints) -> tuple[Hashable, Hashable, float]:
+    """An edge's source, target and probability, which is 1 if it has none."""
     try:
-        source, target, probability = edge if size else ()
-        given[at] = float(probability)
+        items = () if isinstance(edge, str) else edge
+        source, target, probability = (*items, 1) if len(items) == 2 else items
+        return source, target, float(probability)
     except (TypeError, ValueError):
         forms = "a (source, target) pair or (source, target, probability)"
         raise FbtoolError(f"an edge is {forms}, not {shown(repr(edge))}") from None
-    return source, target
-
-
-def probability_attribute(graph: nx.Graph, weights: Weights | None) -> str | None:
-    """The attribute that holds the probabilities of a networkx graph's edges, if one does."""
-    require_weights(weights)
-    keys = {key: str(key).lower() for *_, values in graph.edges(data=True) for key in values}
-    named = [key for key, name in keys.items() if re.fullmatch(PROBABILITY_NAMES, name)]
-    usual = ("weight", "p", "value", "label")
-    weighing = [key for wanted in usual for key, name in keys.items() if name == wanted]
-    if weights == "ignore":
-        return None
-    if len(named) > 1:
-        raise FbtoolError(f"both {named[0]} and {named[1]} may be the probability", *OR_IGNORE)
-    if named or (weights and weighing):
-        return str([*named, *weighing][0])
-    if weights and keys:
-        raise FbtoolError(Argument("weights", weights), " needs an attribute called weight")
-    for key in weighing:
-        try:
-            values = np.array([value for *_, value in graph.edges(data=key)], dtype=float)
-        except (TypeError, ValueError):
-            continue  # They are not all numbers.
-        listed_probabilities(values, f"the values of the attribute {key}", None)
-    return None
 
 
 def _distinct_text(nodes: Iterable[Hashable]) -> tuple[str, ...]:

@@ -3,13 +3,19 @@
 Files, arrays, data frames and networkx graphs all follow these rules.
 """
 
-from typing import Any, Literal, get_args
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fbtool.errors import Argument, FbtoolError
 from fbtool.sparse import Floats, Mask
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Weights = Literal["probabilities", "ignore"]
 WEIGHTS = get_args(Weights)
@@ -78,4 +84,28 @@ def listed_probabilities(values: Floats, what: str, weights: Weights | None) -> 
             f"{what} may be the edges' probabilities, since none is outside [0, 1]; give ",
             *(Argument("weights", "probabilities"), " or ", Argument("weights", "ignore")),
         )
+    return None
+
+
+def probability_attribute(graph: nx.Graph, weights: Weights | None) -> str | None:
+    """The attribute that holds the probabilities of a networkx graph's edges, if one does."""
+    require_weights(weights)
+    keys = {key: str(key).lower() for *_, values in graph.edges(data=True) for key in values}
+    named = [key for key, name in keys.items() if re.fullmatch(PROBABILITY_NAMES, name)]
+    usual = ("weight", "p", "value", "label")
+    weighing = [key for wanted in usual for key, name in keys.items() if name == wanted]
+    if weights == "ignore":
+        return None
+    if len(named) > 1:
+        raise FbtoolError(f"both {named[0]} and {named[1]} may be the probability", *OR_IGNORE)
+    if named or (weights and weighing):
+        return str([*named, *weighing][0])
+    if weights and keys:
+        raise FbtoolError(Argument("weights", weights), " needs an attribute called weight")
+    for key in weighing:
+        try:
+            values = np.array([value for *_, value in graph.edges(data=key)], dtype=float)
+        except (TypeError, ValueError):
+            continue  # They are not all numbers.
+        listed_probabilities(values, f"the values of the attribute {key}", None)
     return None

@@ -28,8 +28,8 @@ BLOCK_BYTES = 2**19  # Text is cut a block at a time, so that the working arrays
 SPREADSHEET_ERROR = r"#(?:N/A|NV\b|NAME\?|[A-Z/0]{3,9}!)"
 _TAB, _NEWLINE, _SPACE, _QUOTE = b'\t\n "'
 _CUT = b"\xff"  # Never part of UTF-8.
-# Makes float() take decimal commas and quotes, and refuse 1_000, nan and inf.
-_FOR_FLOAT = bytes.maketrans(b',"_nN', b". ???")
+# Makes float() take decimal commas, and refuse 1_000, nan and inf.
+_FOR_FLOAT = bytes.maketrans(b",_nN", b".???")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.log_reader import is_log
 from fbtool.io.source import is_frame
 from fbtool.io.value_tables import column_nodes, read_losses
 from fbtool.sparse import Floats
@@ -22,11 +21,6 @@ def table_from(
     given: Any, graph: FeedbackGraph, units: Units, announce: Callable[[str], None]
 ) -> Floats:
     """Losses from 0 to 1 by round and node, from a file, an array or a data frame."""
-    if is_log(given) and "action" not in graph.labels:
-        raise FbtoolError(
-            "these losses are a log of decisions, but a simulation needs every action's loss in "
-            "every round; to learn from a log, use `fbtool evaluate GRAPH LOG`"
-        )
     nodes = column_nodes(graph)
     if isinstance(given, str | os.PathLike) or (is_frame(given) and not _is_plain(given, graph)):
         ends = (units.low, units.high)

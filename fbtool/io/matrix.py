@@ -121,7 +121,7 @@ def _is_matrix(rows: list[Row], names: tuple[str, ...], values: Floats) -> bool:
             return False  # Two edges between nodes such as 0.1 and 0.2.
     elif not binary:
         zeros = (values[:, 2:] == 0).any()
-        plain = labelled or named or not (zeros or (values[:, :2] % 1).any())
+        plain = labelled or named or not (zeros or (values[:, :2] != values[:, :2].round()).any())
         if size == 2 or (size < 5 and plain):
             return False
         if zeros and size > 3 and len(set(pairs)) < len(pairs):

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fbtool.errors import FbtoolError
-from fbtool.graph import FeedbackGraph, probability_attribute
+from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import amount
 from fbtool.io.dot import parse_dot
 from fbtool.io.labels import clean_label
 from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
+from fbtool.probabilities import probability_attribute
 from fbtool.text import printable, shown
 
 if TYPE_CHECKING:

@@ -81,6 +81,7 @@ def read_losses(
                 table = TextTable(table.data, delimiter or ";")  # Any commas are decimal ones.
             if not table.head:
                 raise FbtoolError("it has no losses: every line is blank or a comment")
+            _refuse_a_log(table, labels)
             first_row, columns, names, named = _loss_layout(table, labels, header, *value_range)
             _check_rows(table, first_row, columns, names)
             losses = read_amounts(table, first_row, columns, max(map(abs, value_range)))
@@ -99,6 +100,18 @@ def read_losses(
     if not named:
         announce(f"The loss columns name no nodes; took them in the order {label_set(labels)}.")
     return losses
+
+
+def _refuse_a_log(table: TextTable, labels: Sequence[str]) -> None:
+    for row in table.head[: table.title_rows() + 1]:
+        is_log = columns_called("action|arm", row.cells) and columns_called(
+            "loss|reward", row.cells
+        )
+        if is_log and not _named(row.cells, labels):
+            raise FbtoolError(
+                f"the header on {row} belongs to a log, with one action a row, and a loss table has "
+                "a column for every action; to learn from a log, use `fbtool evaluate GRAPH LOG`"
+            )
 
 
 def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:
@@ -173,11 +186,6 @@ def _last_of_several_headers(table: TextTable, labels: Sequence[str]) -> int:
 
 
 def _header_fault(names: tuple[str, ...], labels: Sequence[str]) -> str:
-    if columns_called("action|arm", names) and columns_called("loss|reward", names):
-        return (
-            "belongs to a log, with one action a row, and a loss table has a column for every "
-            "action; to learn from a log, use `fbtool evaluate GRAPH LOG`"
-        )
     missing = [label for label in labels if label not in names]
     fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
     return f"{fault}; name each node once, or remove it"

@@ -12,17 +12,16 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.ambiguities import twins
 from fbtool.io.atomic import atomic_write
 from fbtool.io.header import WRITTEN_NAMES
 from fbtool.io.labels import clean_label, is_number, quoted
 from fbtool.io.reader import MARKS, read_graph
 from fbtool.io.structured import STRUCTURED_FORMATS, structured_text
-from fbtool.io.table import HEAD_ROWS
-from fbtool.sparse import Ints, number_by_first_appearance
+from fbtool.sparse import Floats, Ints
 from fbtool.text import printable, shown
 
 _CHUNK_ROWS = 2**16
+_MOST_REREAD_EDGES = 100_000
 _NO_TARGET = -1
 _BARE = re.compile(r"-?\w[\w.+#/'-]*")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
@@ -91,50 +90,32 @@ def _text_for(graph: FeedbackGraph, suffix: str) -> Iterable[str]:
 
 
 def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[str]:
-    cells = _cells(graph.labels, for_spreadsheets=delimiter != " ")
-    sources, targets, order = _rows(graph)
+    """The table, below a line that gives its layout if the reader would be in doubt without one."""
     if headed := delimiter != " " or not graph.is_sure:
         opening += delimiter.join(WRITTEN_NAMES[: 3 - graph.is_sure]) + "\n"
-    chances = graph.probabilities
-    if chances is not None:  # The rows of lone nodes follow the edges, until `order` moves them.
-        chances = np.pad(chances, (0, len(sources) - len(chances)))[order]
+    mark = MARKS[delimiter, headed] + "\n"
+    chunks = _lines(graph, _cells(graph.labels, for_spreadsheets=delimiter != " "), delimiter)
+    # Trying takes longer than writing, and a comment does no harm in a plain edge list.
+    if delimiter == " " and graph.edge_count > _MOST_REREAD_EDGES:
+        return chain([mark, opening], chunks)
+    text = opening + "".join(chunks)
+    return iter([text if _reads_as(text, graph) else mark + text])
+
+
+def _lines(graph: FeedbackGraph, cells: list[str], delimiter: str) -> Iterator[str]:
+    """The rows as text, many at a time."""
+    sources, targets, probabilities = _rows(graph)
     heads = np.array(cells, dtype=object)
-    lone_tail = delimiter.strip(" ") + "\n"
-    tails = np.array([f"{delimiter}{cell}\n" for cell in cells] + [lone_tail], dtype=object)
-
-    def lines(start: int, count: int) -> str:
-        rows = slice(start, start + count)
-        pieces = np.column_stack((heads[sources[rows]], tails[targets[rows]]))
-        if chances is not None:
-            for row, chance in enumerate(chances[rows].tolist()):
-                if chance:
-                    pieces[row, 1] = (
-                        f"{pieces[row, 1][:-1]}{delimiter}{repr(chance).removesuffix('.0')}\n"
-                    )
-        return "".join(pieces.ravel().tolist())
-
-    # The reader judges a layout by the first rows, so try those. Of the rest it weighs how many
-    # there are, whether two labels are twins, and whether the last row brings a new word.
-    tried = HEAD_ROWS + 1
-    ends = _ends(sources[:tried], targets[:tried])
-    is_edge = targets[:tried] != _NO_TARGET
-    expected = FeedbackGraph(
-        graph.labels[: ends.max() + 1],
-        ends[::2][is_edge],
-        ends[1::2][is_edge],
-        None if chances is None else chances[:tried][is_edge],
-    )
-    sure = _reads_as(opening + lines(0, tried), expected)
-    if len(sources) > tried:
-        counts = range(graph.edge_count - 1, len(sources) + 1)
-        sure &= not any(cell.isdecimal() and int(cell[:20]) in counts for cell in cells[:2])
-        last = {is_number(label) for label in (graph.labels[0], *graph.labels[-2:])}
-        sure &= len(last) == 1 and (True in last or cells[targets[-1]] != str(len(sources) - 1))
-        sure &= not twins(graph.labels)
-        sure &= not headed or "source" not in graph.labels
-    opening = opening if sure else f"{MARKS[delimiter, headed]}\n{opening}"
-    body = (lines(start, _CHUNK_ROWS) for start in range(0, len(sources), _CHUNK_ROWS))
-    return chain([opening] if opening else [], body)
+    tails = np.array([delimiter + cell for cell in cells] + [delimiter.strip(" ")], dtype=object)
+    for start in range(0, len(sources), _CHUNK_ROWS):
+        rows = slice(start, start + _CHUNK_ROWS)
+        lines = heads[sources[rows]] + tails[targets[rows]]
+        if not graph.is_sure:
+            values = (repr(value).removesuffix(".0") for value in probabilities[rows].tolist())
+            lines += np.array(
+                [delimiter + value if value != "0" else "" for value in values], object
+            )
+        yield "\n".join(lines) + "\n"
 
 
 def _reads_as(text: str, graph: FeedbackGraph) -> bool:
@@ -164,32 +145,26 @@ def _cells(labels: tuple[str, ...], for_spreadsheets: bool) -> list[str]:
     return [label if label.isalnum() else cell(label) for label in labels]
 
 
-def _ends(sources: Ints, targets: Ints) -> Ints:
-    return np.column_stack((sources, np.where(targets == _NO_TARGET, sources, targets))).ravel()
-
-
-def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints, Ints | slice]:
+def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]:
     """The edges, and as few lone nodes as it takes for the nodes to first appear in order.
 
-    The third item turns the edges, followed by the lone nodes, into the order of these rows.
+    A row is a source, a target and a probability. A lone node's has `_NO_TARGET` and 0.
     """
     sources, targets = graph.edge_arrays()
-    appearing, _ = number_by_first_appearance(_ends(sources, targets))
-    if np.array_equal(appearing, np.arange(len(appearing))):
-        lone = np.arange(len(appearing), graph.node_count, dtype=np.int32)
-        return (
-            np.append(sources, lone),
-            np.append(targets, np.full_like(lone, _NO_TARGET)),
-            slice(None),
-        )
-    # Sorted by their later end, edges bring in each node that has one to itself or an earlier
-    # node. Any other node needs an edge to the next node, put first, or else a line of its own.
-    later = np.maximum(sources, targets)
-    brought_in = np.zeros(graph.node_count, bool)
-    brought_in[later] = True
-    opens = (targets == sources + 1) & ~brought_in[sources]
-    brought_in[sources[opens]] = True
-    lone = np.flatnonzero(~brought_in).astype(np.int32)
-    order = np.argsort(np.append(2 * later + ~opens, 2 * lone), kind="stable")
+    newest = np.maximum.accumulate(np.column_stack((sources, targets)).ravel())
+    order: Ints | slice = slice(None)
+    if (np.diff(newest, prepend=np.int32(-1)) <= 1).all():
+        lone = np.arange(newest.max(initial=-1) + 1, graph.node_count, dtype=np.int32)
+    else:
+        # Sorted by their later end, edges bring in each node that has one to itself or an earlier
+        # node. Any other node needs an edge to the next node, put first, or else a line of its own.
+        later = np.maximum(sources, targets)
+        brought_in = np.zeros(graph.node_count, bool)
+        brought_in[later] = True
+        opens = (targets == sources + 1) & ~brought_in[sources]
+        brought_in[sources[opens]] = True
+        lone = np.flatnonzero(~brought_in).astype(np.int32)
+        order = np.argsort(np.append(2 * later + ~opens, 2 * lone), kind="stable")
     targets = np.append(targets, np.full_like(lone, _NO_TARGET))
-    return np.append(sources, lone)[order], targets[order], order
+    probabilities = np.pad(graph.edge_probabilities(), (0, len(lone)))
+    return np.append(sources, lone)[order], targets[order], probabilities[order]
