@@ -118,7 +118,8 @@ class FeedbackGraph:
             distinct, ends = number_by_first_appearance(edges.ravel())
             ends = np.array([number(label) for label in distinct.tolist()], np.int32)[ends]
             return cls(_distinct_text(places), ends[::2], ends[1::2])
-        numbered, probabilities = [], []
+        numbered: list[int] = []
+        probabilities = []
         for source, target, probability in map(_with_probability, edges):
             numbered += number(source), number(target)
             probabilities.append(probability)
@@ -441,12 +442,15 @@ class FeedbackGraph:
             isinstance(other, FeedbackGraph)
             and np.array_equal(self.sees.starts, other.sees.starts)
             and np.array_equal(self.sees.indices, other.sees.indices)
-            and np.array_equal(self.edge_probabilities(), other.edge_probabilities())
+            and self._probability_bytes() == other._probability_bytes()
             and self.labels == other.labels
         )
 
     def __hash__(self) -> int:
-        return hash((self.node_count, self.edge_count))
+        return hash((self.node_count, self.edge_count, self._probability_bytes()))
+
+    def _probability_bytes(self) -> bytes:
+        return b"" if self.probabilities is None else self.probabilities.tobytes()
 
     @property
     def counts(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, takewhile
+from itertools import combinations, filterfalse, takewhile
 
 import numpy as np
 
@@ -32,7 +32,7 @@ _SAMPLE_ROWS = 500_000
 _BRACKET = "is part of something in brackets; write each edge as `u v`"
 _COMPARED = 2000  # Labels searched for lookalikes.
 _WRAPPING = re.compile(r"\x1b\[[\d;]*[mK]|^['‘“\"]|['’”\",;]+$")
-_ODD = re.compile(r"\0((?:\d++[.eE]|['‘“\"０-９-])[^\0]*)")
+_ODD = re.compile(r"(?s)\d++[.eE]|['‘“\"０-９-]|[^\x1b,;]*+.")  # Such a label may respell another.
 _DECIMAL = re.compile(r"-?\d{1,17}(?:[.,]\d+|(?:\.\d+)?[eE][-+]\d\d?)")
 
 
@@ -119,7 +119,7 @@ def check_last_row(rows: EdgeRows) -> None:
 
 def check_further_columns(rows: EdgeRows) -> None:
     """Refuse a table whose further columns may change what its rows mean."""
-    if rows.body.widths.max() > 2 + (rows.layout.probability == 2):
+    if rows.body.widths.max() > 2 + (rows.probability_column == 2):
         if not rows.layout.stated:
             _check_rival_columns(rows)
         if rows.layout.names or not rows.layout.stated:
@@ -239,7 +239,8 @@ def check_spellings(table: TextTable, spellings: list[str], stated: bool, remark
             "(?:[-*•]|[0-9]+[.)]) ": "starts with a list's bullet or number",
             "(?:[–—∅]|[nN]one|[nN]othing)$": "may mean no node",
         }
-    unquoted = [spelled for spelled in spellings if spelled[0] != '"']
+    # Ordinary words and numbers, of which there may be millions, show none of the signs.
+    unquoted = list(filterfalse(re.compile(r'"|(?![nN]o)[\w.]++$').match, spellings))
     for sign, complaint in signs.items() if table.guessed else ():
         for spelled in filter(re.compile(sign, re.DOTALL).match, unquoted):
             raise _quote_it(f"{_place(table, spelled)} {complaint}")
@@ -253,11 +254,11 @@ def check_spellings(table: TextTable, spellings: list[str], stated: bool, remark
 
 
 def check_labels(rows: EdgeRows, certain: bool, remarks: Remarks) -> None:
-    """Refuse twins, and a cell that may be a whole edge, several labels, or R's missing value."""
+    """Refuse two spellings of a node, and a cell that may be an edge, several labels, or R's NA."""
     table, layout = rows.table, rows.layout
     if isinstance(rows.labels, np.ndarray):
         return
-    if not certain and (pair := twins(rows.labels)):
+    if not certain and (pair := _twins(rows.labels)):
         doubt = " and ".join(_place(table, label) for label in pair)
         raise in_doubt(f"{doubt} may be one node; spell them alike, or for two", format="edges")
     folded: dict[str, str] = {}
@@ -304,12 +305,9 @@ def _check_lone_labels(rows: EdgeRows, labels: list[str]) -> None:
             raise _quote_it(f"{_place(rows.table, label)} {doubt}")
 
 
-def twins(labels: Sequence[str]) -> tuple[str, str] | None:
+def _twins(labels: Sequence[str]) -> tuple[str, str] | None:
     """Two labels that are one number, or one label without quotes, colours or a last comma."""
-    text = "\0" + "\0".join(labels)
-    odd = _ODD.findall(text)
-    if any(mark in text for mark in "\x1b,;"):
-        odd += [label for label in labels if re.search("[\x1b,;]", label)]
+    odd = list(filter(_ODD.match, labels))
     plain = {label: label for label in labels} if odd else {}
     for label in odd:
         key = unicodedata.normalize("NFKC", _WRAPPING.sub("", label))

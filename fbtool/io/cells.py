@@ -201,7 +201,8 @@ def masked_blocks(data: bytes, separator: Separator, start: int = 0) -> Iterator
         end = data.find(b"\n", start + size)
         end = len(data) if end < 0 else end
         require_at_most(end - data.rfind(b"\n", 0, end) - 1, MAX_LINE_LENGTH, "bytes in one line")
-        pieces = hidden.split(b"\n" + data[start:end] + b"\n")
+        block = b"\n" + data[start:end] + b"\n"
+        pieces = hidden.split(block) if any(mark in block for mark in b'"#%{') else [block]
         if b'"' not in (found := pieces[1::2]):
             pieces[1::2] = [(b"\n" if piece[0] in b"\n#" else b'"') * len(piece) for piece in found]
             yield start - 1, b"".join(pieces)

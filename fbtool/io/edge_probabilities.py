@@ -10,7 +10,6 @@ from fbtool.io.amounts import amount
 from fbtool.io.edge_rows import EdgeRows
 from fbtool.probabilities import PROBABILITY_NAMES, Weights, listed_probabilities
 from fbtool.sparse import Floats
-from fbtool.text import shown
 
 # An entry of the dictionary that networkx writes after each edge.
 _ENTRY = r"""(?i)['"](?:%s)['"]: ?(?:np\.\w+\()?['"]?([^,)}'"]*)"""
@@ -25,15 +24,12 @@ def read_probabilities(rows: EdgeRows, weights: Weights | None) -> tuple[int | N
         return rows.body.column(at).numbers(partial(_value, blank=blank, entry=entry), blank)
 
     layout, further = rows.layout, rows.further_columns()
-    named = layout.others_called(PROBABILITY_NAMES)
-    if len(named) > 1 and weights != "ignore":
-        both = " and ".join(shown(layout.names[at]) for at in named[:2])
-        raise FbtoolError(f"both {both} may hold the probabilities; rename one")
-    if named:
-        values = headed_probabilities(rows, named[0], np.nan)
-        return named[0], (values != 0).astype(float) if weights == "ignore" else values
     if weights == "ignore":
+        for at in layout.others_called(PROBABILITY_NAMES):
+            return at, (headed_probabilities(rows, at, np.nan) != 0).astype(float)
         return None, None
+    if (named := layout.only_called(PROBABILITY_NAMES)) is not None:
+        return named, headed_probabilities(rows, named, np.nan)
     for at, cells in further.items():
         if any(c[0] == "{" for c in cells) and _PROBABILITY_ENTRY.search(rows.table.data.decode()):
             return at, column(at, 1, _PROBABILITY_ENTRY)

@@ -1,7 +1,6 @@
 """Edge tables and adjacency lists. In both, a row with one label declares a node."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -31,8 +30,7 @@ def read_edge_table(
         fault = f" must be two different ones of the {counted(widest, 'column')}, counted from 1"
         raise FbtoolError(Argument("columns", tuple(columns)), fault)
     rows = EdgeRows(table, layout)
-    column, probabilities = read_probabilities(rows, remarks.weights)
-    rows.layout = replace(layout, probability=column)
+    rows.probability_column, probabilities = read_probabilities(rows, remarks.weights)
     ambiguities.check_spellings(table, rows.spellings, layout.stated, remarks)
     if header is None:
         ambiguities.check_first_row(rows, remarks)
@@ -105,10 +103,10 @@ def _describe(rows: EdgeRows, remarks: Remarks) -> None:
         ends = [shown(names[column]) for column in layout.columns if column < len(names)]
         if len(ends) == 2 and not layout.columns == named_columns(names) == (0, 1):
             remarks.notes.append(f"Edges go from the column {ends[0]} to the column {ends[1]}.")
-    if layout.probability is not None and remarks.weights == "ignore":
+    if rows.probability_column is not None and remarks.weights == "ignore":
         remarks.ignored("probabilities", "Ignored the probabilities: any but 0 is a sure edge.")
     names += ("",) * int(rows.body.widths.max() - len(names))
-    used = layout.used_columns
+    used = rows.used_columns()
     if others := [name or str(at + 1) for at, name in enumerate(names) if at not in used]:
         remarks.ignored("extra columns", f"Ignored the columns {label_set(others, 4)}.")
 

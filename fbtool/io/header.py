@@ -9,7 +9,7 @@ from fbtool.io.cells import Row, counts_up
 from fbtool.io.labels import is_number, series
 from fbtool.io.table import ARROWS, TITLE_ROWS, TextTable, comment_cells, opening_comments
 from fbtool.probabilities import PROBABILITY_NAMES
-from fbtool.text import label_set
+from fbtool.text import label_set, shown
 
 Columns = Sequence[str | int]
 Advice = tuple[str | Argument, ...]
@@ -44,21 +44,22 @@ class Layout:
     names: tuple[str, ...] = ()
     columns: tuple[int, ...] = (0, 1)
     stated: bool = False
-    probability: int | None = None
-    """The column that is read as the edges' probabilities."""
 
     @property
     def direction(self) -> int | None:
         """Gephi's Type column, or one like it."""
         return next(iter(self.others_called("type|directed|direction")), None)
 
-    @property
-    def used_columns(self) -> tuple[int | None, ...]:
-        return (*self.columns, self.direction, self.probability)
-
     def others_called(self, pattern: str) -> list[int]:
         """`columns_called`, without the source's and the target's."""
         return [at for at in columns_called(pattern, self.names) if at not in self.columns]
+
+    def only_called(self, pattern: str) -> int | None:
+        """The one column of `others_called`, or None. Two are refused."""
+        if len(found := self.others_called(pattern)) > 1:
+            both = " and ".join(shown(self.names[at]) for at in found[:2])
+            raise FbtoolError(f"both {both} may mean the same; rename one")
+        return found[0] if found else None
 
     def ends(self, row: Row) -> tuple[str, ...]:
         """The labels of a row's edge, or its lone label."""

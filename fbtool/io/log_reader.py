@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -38,7 +39,6 @@ _HEADINGS = {
     "decision": ("decision",),
 }
 _REQUIRED = ("action", "value", "chance")
-_SNIFFED_BYTES = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,23 +103,15 @@ def read_log(source: Source | Any, graph: FeedbackGraph, *, any_graph: bool = Fa
 
 
 def is_log(source: object) -> bool:
-    """Whether a path or a data frame has columns `action` and `loss` or `reward`, as logs do.
-
-    Only the start of a file is read.
-    """
+    """Whether a path or a data frame has columns `action` and `loss` or `reward`, as logs do."""
     if is_frame(source):
         return _is_header(map(str, source.columns))
-    if not isinstance(source, str | os.PathLike):
-        return False
-    try:
-        if not Path(source).is_file():
-            return False  # Reading a pipe would use up its data.
-        with Path(source).open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
-    except OSError:
-        return False
-    lines = start.replace(b"\0", b"").decode("ascii", "ignore").splitlines()[:TITLE_ROWS]
-    return any(_is_header(re.findall(r"\w+", line)) for line in lines)
+    with suppress(FbtoolError, OSError):
+        # Reading a pipe would use up its data.
+        if isinstance(source, str | os.PathLike) and Path(source).is_file():
+            opening = TextTable(side_file_text(load(source))).head[:TITLE_ROWS]
+            return any(_is_header(row.cells) for row in opening)
+    return False
 
 
 def logged_labels(graph: FeedbackGraph) -> list[str]:

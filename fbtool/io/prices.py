@@ -75,7 +75,7 @@ def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
         advice = f"; {_IF_HEADER}" * bool(unknown[0] and not layout.header and np.isnan(prices[0]))
         body.refuse(unknown, f"names {label}, which is no node of the graph{advice}")
         bundles = np.full(len(body), "", object)
-        if (bundle_column := _column_called(_BUNDLE, layout)) is not None:
+        if (bundle_column := layout.only_called(_BUNDLE)) is not None:
             bundles = body.column(bundle_column).mapped(str, object)
         _, firsts, groups = np.unique(bundles, return_index=True, return_inverse=True)
         bundled = bundles != ""
@@ -88,7 +88,7 @@ def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
             "gives its bundle a second price; a bundle has one price for all its edges",
         )
         chances = np.ones(len(body))
-        if (chance_column := _column_called(PROBABILITY_NAMES, layout)) is not None:
+        if (chance_column := layout.only_called(PROBABILITY_NAMES)) is not None:
             chances = headed_probabilities(rows, chance_column, blank=1)
         body.refuse(~((chances > 0) & (chances <= 1)), "has no probability above 0 and at most 1")
         # An edge may come in several bundles, and alone at several probabilities.
@@ -99,14 +99,6 @@ def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
         if table.separator is COMMAS and body.widths.max() > column + 1:
             body.refuse(_cut_prices(rows, column), _CUT_PRICE)
         return PriceList(ends[::2], ends[1::2], prices, chances, bundles.tolist())
-
-
-def _column_called(pattern: str, layout: Layout) -> int | None:
-    found = layout.others_called(pattern)
-    if len(found) > 1:
-        both = " and ".join(shown(layout.names[at]) for at in found[:2])
-        raise FbtoolError(f"the columns {both} may mean the same; rename one")
-    return found[0] if found else None
 
 
 def _price_column(table: TextTable, layout: Layout) -> int:

@@ -104,13 +104,11 @@ def read_losses(
 
 def _refuse_a_log(table: TextTable, labels: Sequence[str]) -> None:
     for row in table.head[: table.title_rows() + 1]:
-        is_log = columns_called("action|arm", row.cells) and columns_called(
-            "loss|reward", row.cells
-        )
-        if is_log and not _named(row.cells, labels):
+        of_log = all(columns_called(name, row.cells) for name in ("action|arm", "loss|reward"))
+        if of_log and not _named(row.cells, labels):
             raise FbtoolError(
-                f"the header on {row} belongs to a log, with one action a row, and a loss table has "
-                "a column for every action; to learn from a log, use `fbtool evaluate GRAPH LOG`"
+                f"{row} is the header of a log, with one action a row, and a loss table has a "
+                "column for every action; to learn from a log, use `fbtool evaluate GRAPH LOG`"
             )
 
 

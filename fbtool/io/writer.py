@@ -111,10 +111,9 @@ def _lines(graph: FeedbackGraph, cells: list[str], delimiter: str) -> Iterator[s
         rows = slice(start, start + _CHUNK_ROWS)
         lines = heads[sources[rows]] + tails[targets[rows]]
         if not graph.is_sure:
-            values = (repr(value).removesuffix(".0") for value in probabilities[rows].tolist())
-            lines += np.array(
-                [delimiter + value if value != "0" else "" for value in values], object
-            )
+            is_edge = targets[rows] != _NO_TARGET
+            values = probabilities[rows][is_edge].tolist()
+            lines[is_edge] += [f"{delimiter}{value}".removesuffix(".0") for value in values]
         yield "\n".join(lines) + "\n"
 
 

@@ -1,6 +1,7 @@
 """The log of decisions: what is written reads back, whatever a crash or a spreadsheet did."""
 
 import gc
+import gzip
 import re
 from io import BytesIO
 from pathlib import Path
@@ -37,6 +38,11 @@ def test_version_1_opens(opened):
     assert entries(log) == SEEN
     assert (list(log.decisions), list(log.dropped), log.rewards) == ([0, 1, 2, 12], [2], False)
     assert is_log(opened(STORED))
+
+
+def test_a_packed_log_is_known_as_a_log(tmp_path):
+    (path := tmp_path / "log.csv.gz").write_bytes(gzip.compress(STORED.read_bytes()))
+    assert is_log(path)
 
 
 def test_the_writer_writes_version_1_and_a_repeat_counts_once(tmp_path):
