@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import fbtool
 from fbtool.learners.problem import problem_for
 from fbtool.sim.checking.claims import Claim, claims_in
-from fbtool.sim.checking.trial import Trial
-from fbtool.sim.execution.runner import Runner
+from fbtool.sim.checking.sequential import SequentialTest
+from fbtool.sim.execution.dispatcher import Dispatcher
 
 FAULTS = [
     ("bandit", "oblivious", "g", (0, 0.002, 0.003)),
@@ -38,10 +38,10 @@ def passes(claim, seeds, thorough):
     """For each seed that passes, whether it did so early."""
     found = []
     for seed in seeds:
-        runner, trial = Runner(None, None, None, {}), Trial(claim, seed, 1, thorough)
-        runner.run([trial.study()], lambda: None)
-        if runner.findings[0].verdict == "consistent":
-            found.append(trial.attempts_left > 0)
+        dispatcher, test = Dispatcher(), SequentialTest(claim, seed, 1, thorough)
+        dispatcher.execute([test.procedure()], lambda: None)
+        if dispatcher.findings[0].verdict == "consistent":
+            found.append(test.attempts_left > 0)
     return found
 
 

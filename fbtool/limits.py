@@ -1,6 +1,10 @@
 """The sizes past which fbtool refuses at once. The manual's page on limits lists them."""
 
-from fbtool.errors import FbtoolError
+from numbers import Real
+from typing import Any
+
+from fbtool.errors import Argument, FbtoolError
+from fbtool.text import shown
 
 MAX_NODES = 20_000_000
 MAX_EDGES = 100_000_000
@@ -27,3 +31,11 @@ def require_at_most(count: int, limit: int, what: str) -> None:
     """Refuse a `count` of `what` (a plural noun) that passes `limit`."""
     if count > limit:
         raise FbtoolError(f"{count:,} {what} are more than fbtool's limit of {limit:,}")
+
+
+def whole_number(value: Any, what: str | Argument, least: int, most: int) -> int:
+    """Refuse a value that is not a whole number in this range."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and least <= value <= most and value % 1 == 0:
+        return int(value)
+    raise FbtoolError(what, f" is a whole number from {least} to {most:,}, not {shown(str(value))}")

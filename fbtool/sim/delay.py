@@ -21,10 +21,6 @@ class PromptFeedback(NamedTuple):
     action: Counts
     notes: Floats
 
-    @property
-    def step_work(self) -> int:
-        return getattr(self.player, "step_work", 0)
-
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         action, rounds, watching = self.player.act(t, rng)
         self.action[0] = action
@@ -54,10 +50,6 @@ class LateFeedback(NamedTuple):
     is_noted: Counts
     """0 after a hold whose losses are not wanted. The next hold may be of the same draw, and its
     notes must have the chances of that draw, so nothing is learned in between."""
-
-    @property
-    def step_work(self) -> int:
-        return getattr(self.player, "step_work", 0)
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         slot = self.oldest[0]

@@ -57,10 +57,6 @@ class MeanOfSightings(NamedTuple):
     player: Player
     sightings: Floats
 
-    @property
-    def step_work(self) -> int:
-        return getattr(self.player, "step_work", 0)
-
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         return self.player.act(t, rng)
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fbtool.bounds.sources import Standing
 from fbtool.errors import FbtoolError
@@ -18,8 +17,7 @@ from fbtool.learners.learner import Learner
 from fbtool.learners.parameters import ACTION
 from fbtool.limits import MAX_SWEEP_RUNS, MAX_SWEEP_STEPS
 from fbtool.sim import loop
-from fbtool.sim.execution.jobs import Job, Streams, first_turn
-from fbtool.sim.execution.runner import Runner
+from fbtool.sim.execution.jobs import Job, Run, first_turn, steady_means
 from fbtool.sim.family import family_of
 from fbtool.sim.lineup import Entrant
 from fbtool.sim.results import QUANTILES, Curve, Estimate, Simulation, Value
@@ -68,23 +66,26 @@ class Entry:
                 seed,
                 game,
                 self.plan,
-                tuple((scenario.losses, turn + run) for run in range(first, runs)[:size]),
+                tuple(Run(scenario.losses, turn + run) for run in range(first, runs)[:size]),
                 stops,
-                compiled=not scenario.problem.opponent and not small,
-                streams=Streams(f"{name}/{first}", f"losses/{first}", scenario.has_shared_draws),
+                "interpreted" if scenario.problem.opponent else "timed" if small else "compiled",
+                learner_key=f"{name}/{first}",
+                losses_key=f"losses/{first}",
+                shares_draws=scenario.has_shared_draws,
                 counts_plays=True,
-                may_turn_compiled=True,
             )
             for first in range(0, runs, size)
         ]
 
-    def summary(self, jobs: Sequence[Job], runner: Runner) -> tuple[float, Simulation]:
-        """The runs played, with their fractions, and the result."""
-        started = [(job, records) for job in jobs for records in runner.records([job])]
-        job, begun = jobs[0], [records for _, records in started]
-        turns = np.array([turn for one, _ in started for _, turn in one.plays], dtype=np.int64)
-        scenario, plan, stops = self.scenario, self.plan, job.stops
-        records = np.concatenate([np.empty((0, len(stops), 4)), *map(job.by_run, begun)])
+    def summary(
+        self, jobs: Sequence[Job], outputs: Iterable[Floats | None]
+    ) -> tuple[float, Simulation]:
+        """From the records of the jobs that have begun: the runs played so far, and the result."""
+        begun = [(job, own) for job, own in zip(jobs, outputs, strict=True) if own is not None]
+        scenario, plan, stops = self.scenario, self.plan, jobs[0].stops
+        turns = np.array([run.turn for job, _ in begun for run in job.runs], dtype=np.int64)
+        by_run = (job.by_run(own) for job, own in begun)
+        records = np.concatenate([np.empty((0, len(stops), 4)), *by_run])
         filled = np.all(~np.isnan(records[..., [loop.REGRET, loop.SWITCHES]]), axis=2)
         reached = np.logical_and.accumulate(filled, axis=1)  # Other threads write as this copies.
         played = float(reached.sum(axis=0) @ np.diff(stops, prepend=0).astype(float))
@@ -106,7 +107,7 @@ class Entry:
             likely_bound=plan.likely_guarantee and width * plan.likely_guarantee,
             variant=dict(self.entrant.own),
             sweep=dict(self.point),
-            plays=self._plays([job.play_counts(one) for one in begun]),
+            plays=self._plays([job.play_counts(own) for job, own in begun]),
             same_draws=scenario.has_shared_draws,
             pseudo_regret=self._pseudo_regret(records[:, -1], turns, reached[:, -1]),
             instance_constant=scenario.instance_constant,
@@ -114,12 +115,13 @@ class Entry:
         )
 
     def _pseudo_regret(self, ends: Floats, turns: Ints, finished: Mask) -> Estimate | None:
-        least, horizon = self.scenario.least_means, self.scenario.horizon
-        if not len(least):
+        scenario, horizon = self.scenario, self.scenario.horizon
+        # The best action's mean is the same in all even turns, and in all odd ones.
+        even, odd = (steady_means(Run(scenario.losses, turn), scenario.game) for turn in (0, 1))
+        if even is None or odd is None:
             return None
-        values = self.scenario.units.width * (
-            ends[:, loop.SMOOTHED_LOSS] - horizon * least[turns % 2]
-        )
+        least = np.where(turns % 2, odd.min(), even.min())
+        values = scenario.units.width * (ends[:, loop.SMOOTHED_LOSS] - horizon * least)
         return _curve((horizon,), values[:, None], finished[:, None]).final
 
     def _plays(self, counts: Sequence[Floats]) -> dict[str, float]:
@@ -165,7 +167,7 @@ def _stops(horizon: int) -> tuple[int, ...]:
     return tuple(sorted({*even, *geometric} - {0}))
 
 
-def _curve(stops: tuple[int, ...], values: Floats, reached: NDArray[np.bool_]) -> Curve:
+def _curve(stops: tuple[int, ...], values: Floats, reached: Mask) -> Curve:
     """Over the runs that have reached each stop."""
     levels, counts = np.array(QUANTILES, dtype=float), reached.sum(axis=0)
     stops = stops[: np.count_nonzero(counts)]

@@ -9,8 +9,7 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
 from fbtool.families import generate
-from fbtool.limits import MAX_NODES
-from fbtool.sim.execution.provenance import whole
+from fbtool.limits import MAX_NODES, whole_number
 from fbtool.sim.results import Value
 from fbtool.text import shown
 
@@ -25,9 +24,9 @@ def family_of(analysis: Analysis) -> str | None:
 def member(analysis: Analysis, point: Mapping[str, Value], budget: Budget | None) -> Analysis:
     """The same game on the graph that the point's K and p give, if it has either."""
     family = family_of(analysis)
-    if not (family and point):
+    if not (family and ("K" in point or "p" in point)):
         return analysis
-    size = whole(point.get("K", analysis.graph.node_count), "K", 1, MAX_NODES)
+    size = whole_number(point.get("K", analysis.graph.node_count), "K", 1, MAX_NODES)
     chance = point.get("p", 1)
     if isinstance(chance, str | bool) or not 0 <= chance <= 1:
         raise FbtoolError(f"p is a probability, from 0 to 1, not {shown(str(chance))}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from fbtool.errors import FbtoolError
 from fbtool.learners.choosing import (
@@ -18,7 +18,7 @@ from fbtool.learners.choosing import (
 from fbtool.learners.learner import Learner
 from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Value
 from fbtool.sim.scenario import Scenario
-from fbtool.sim.sweeps import checked_tuning, parse_tuning
+from fbtool.sim.sweeps import checked_tuning, grid, parse_tuning
 from fbtool.text import shown
 
 ALL = "all"
@@ -54,13 +54,9 @@ class Entrant:
     own: Mapping[str, Value]
     """The settings of this variant. They come before those that are given to all."""
 
-    def share_of(self, settings: Mapping[str, Any]) -> dict[str, Any]:
-        """The settings that it has a parameter for, and has not set itself."""
-        return {
-            name: value
-            for name, value in settings.items()
-            if name not in self.own and self.learner.takes(name)
-        }
+    def takes(self, name: str) -> bool:
+        """Whether it has this parameter, and has not set it itself."""
+        return name not in self.own and self.learner.takes(name)
 
 
 def listed(wanted: Learners) -> list[LearnerLike | Variant]:
@@ -120,37 +116,50 @@ def _why_not(learner: Learner, games: Sequence[Scenario]) -> str | None:
     return None
 
 
-def require_takers(names: Sequence[str], entrants: Sequence[Entrant]) -> None:
-    """Refuse a setting that would reach no learner."""
-    for name in names:
-        if any(one.share_of({name: None}) for one in entrants):
-            continue
-        if any(name in one.own for one in entrants):
-            raise FbtoolError(f"{shown(name)} is already set by every learner that has it")
-        if name in FAMILY_NAMES:
-            raise FbtoolError(f"to vary {name}, name a family as the graph, as in looped-random:20")
-        known = dict.fromkeys(p.name for one in entrants for p in one.learner.parameters)
-        raise FbtoolError(
-            f"there is no {shown(name)} to set in {_names(entrants)}; "
-            f"the names are {', '.join([*known, *GAME_NAMES])}"
-        )
+def tunings(
+    entrants: Sequence[Entrant],
+    settings: Mapping[str, list[Value]],
+    by_meaning: Mapping[str, float | None],
+) -> list[tuple[Entrant, dict[str, Value], dict[str, Value]]]:
+    """Each entrant at every combination of the settings that it has, and with all its overrides.
 
-
-def by_meaning(
-    given: Mapping[str, float | None], entrants: Sequence[Entrant]
-) -> list[dict[str, Value]]:
-    """For each entrant, values given as its "learning rate" and the like, under its own names."""
-    found: list[dict[str, Value]] = [{} for _ in entrants]
-    for meaning, value in given.items():
+    `by_meaning` has values for a "learning rate" and the like, whatever a learner calls those.
+    """
+    for name in settings:
+        _require_taker(name, entrants)
+    meant: dict[Entrant, dict[str, Value]] = {one: {} for one in entrants}
+    for meaning, value in by_meaning.items():
         if value is None:
             continue
-        names = [one.learner.parameter_meaning(meaning) for one in entrants]
-        if not any(names):
+        names = {one: own for one in entrants if (own := one.learner.parameter_meaning(meaning))}
+        if not names:
             raise FbtoolError(f"there is no {meaning} to set in {_names(entrants)}")
-        for own, name in zip(found, names, strict=True):
-            if name:
-                own[name] = value
-    return found
+        for one, name in names.items():
+            if name in settings:
+                raise FbtoolError(
+                    f"{name} is given twice: by its name, and as a batch size or a rate"
+                )
+            meant[one][name] = value
+    return [
+        (one, point, {**meant[one], **point, **one.own})
+        for one in entrants
+        for point in grid({name: own for name, own in settings.items() if one.takes(name)})
+    ]
+
+
+def _require_taker(name: str, entrants: Sequence[Entrant]) -> None:
+    """Refuse a setting that would reach no learner."""
+    if any(one.takes(name) for one in entrants):
+        return
+    if any(name in one.own for one in entrants):
+        raise FbtoolError(f"{shown(name)} is already set by every learner that has it")
+    if name in FAMILY_NAMES:
+        raise FbtoolError(f"to vary {name}, name a family as the graph, as in looped-random:20")
+    known = dict.fromkeys(p.name for one in entrants for p in one.learner.parameters)
+    raise FbtoolError(
+        f"there is no {shown(name)} to set in {_names(entrants)}; "
+        f"the names are {', '.join([*known, *GAME_NAMES])}"
+    )
 
 
 def _names(entrants: Sequence[Entrant]) -> str:

@@ -47,7 +47,7 @@ def reduced(
     >>> subgraph.labels, follower.name
     (('0', '1'), 'exp3g, reduced')
     """
-    analysis = analysis_of(graph, None)
+    analysis = analysis_of(graph)
     whole, found = analysis.graph, check_subgraph(analysis.graph, nodes)
     if found.observers is None:
         raise FbtoolError(found.reason)

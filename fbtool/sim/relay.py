@@ -10,7 +10,6 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.graph import FeedbackGraph
-from fbtool.kernels import on_numba_load
 from fbtool.kernels.views import viewed
 from fbtool.learners.compilable import Counts, Nodes, compilable
 from fbtool.learners.draws import FOREVER
@@ -18,26 +17,12 @@ from fbtool.learners.game import Player
 from fbtool.sparse import Floats
 
 _ACTION, _ROUNDS, _WATCHING, _CALL_OPEN = range(4)
-_CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 
-def _call(address: int, number: int) -> None:
-    _CALLBACK(address)(number)
+class Callback(ctypes.CFUNCTYPE(None, ctypes.c_int64)):  # type: ignore[misc]
+    """A Python function that numba can call. The class has a name, so that it can be pickled."""
 
-
-@on_numba_load
-def _call_in_machine_code() -> None:
-    from llvmlite import ir
-    from numba import types
-    from numba.extending import intrinsic, overload
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        callback = ir.FunctionType(ir.VoidType(), [ir.IntType(64)])
-        builder.call(builder.inttoptr(arguments[0], callback.as_pointer()), arguments[1:])
-        return context.get_dummy_value()
-
-    call = intrinsic(lambda _, address, number: (types.void(types.int64, types.int64), emit))
-    overload(_call)(lambda address, number: lambda address, number: call(address, number))
+    _flags_, _argtypes_, _restype_ = ctypes.CFUNCTYPE(None)._flags_, (ctypes.c_int64,), None
 
 
 @compilable
@@ -48,15 +33,15 @@ class Relay(NamedTuple):
     relay then calls no more and sits the game out.
     """
 
-    act_address: int
-    observe_address: int
+    call_act: Callback
+    call_observe: Callback
     mail: Counts
     sums: Floats
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         if not self.mail[_CALL_OPEN]:
             self.mail[_CALL_OPEN] = 1
-            _call(self.act_address, t)
+            self.call_act(t)
         if self.mail[_CALL_OPEN]:
             return 0, FOREVER, False
         return self.mail[_ACTION], self.mail[_ROUNDS], self.mail[_WATCHING] > 0
@@ -65,11 +50,11 @@ class Relay(NamedTuple):
         for place in range(len(seen)):
             self.sums[place] = sums[place]
         self.mail[_CALL_OPEN] = 1
-        _call(self.observe_address, rounds)
+        self.call_observe(rounds)
 
 
 class Callbacks:
-    """The Python end of `relay`, which stands in for `player` for as long as this object lives."""
+    """The Python end of `relay`, which stands in for `player`."""
 
     def __init__(self, player: Player, graph: FeedbackGraph, rng: Generator) -> None:
         mail_array, sums_array = np.zeros(4, dtype=np.int64), np.zeros(graph.node_count)
@@ -95,9 +80,8 @@ class Callbacks:
             except BaseException as error:
                 errors.append(error)
 
-        self._errors, self._callbacks = errors, (_CALLBACK(act), _CALLBACK(observe))
-        first, second = (ctypes.cast(one, ctypes.c_void_p).value or 0 for one in self._callbacks)
-        self.relay = Relay(first, second, mail_array, sums_array)
+        self._errors = errors
+        self.relay = Relay(Callback(act), Callback(observe), mail_array, sums_array)
 
     @property
     def failure(self) -> BaseException | None:

@@ -212,7 +212,7 @@ class SimulationResult(Displayable):
 
 @dataclass(frozen=True)
 class Rung:
-    """One horizon of a ladder: mean policy regret on the worst instance, and the explicit bound."""
+    """At one horizon: mean policy regret on the worst instance, and the explicit bound."""
 
     horizon: int
     mean: float
@@ -236,8 +236,8 @@ class Check:
 
     A "recommended" claim is the guarantee of the learner that `analyze` recommends.
     A "control" claim is false on purpose, and should come out inconsistent.
-    `slope` and its 99% `interval` are None where no exponent is fitted,
-    and `learner` where none is practical.
+    `ladder` has the regret that was measured, at growing horizons. `slope` and its 99% `interval`
+    are None where no exponent is fitted, and `learner` where none is practical.
     """
 
     adversary: str

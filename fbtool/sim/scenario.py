@@ -1,52 +1,46 @@
-"""A game with its losses: what `simulate` makes of its game options, at each point of a sweep."""
+"""A game with its losses: what `simulate` makes of its options, at each point of a sweep."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis
 from fbtool.bounds.difficulty import difficulty
 from fbtool.bounds.noise import Noise
-from fbtool.bounds.setting import COLUMNS_USING, Column, require_effect
+from fbtool.bounds.setting import Column, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.means import read_means
+from fbtool.io.means import Means, read_means
 from fbtool.learners.game import Game
 from fbtool.learners.plugins import PlugIn
-from fbtool.learners.problem import Problem, checked_delay, for_unit_losses, problem_for
-from fbtool.sim.environments.hard_losses import (
-    DEFAULT_LOSSES,
-    checked_gap,
-    gap_candidates,
-    instance_from,
-)
-from fbtool.sim.environments.instances import (
-    Bernoulli,
-    Gap,
-    Instance,
-    LossTable,
-    RandomWalk,
-    Tailored,
-    steady_means,
-)
-from fbtool.sim.environments.noisy import Gaussian
-from fbtool.sim.environments.reacting import Reacting
-from fbtool.sim.environments.resampling import Resampled
+from fbtool.learners.problem import Problem, for_unit_losses, problem_for
+from fbtool.limits import MAX_DELAY, whole_number
+from fbtool.sim.environments import hard_losses, instances
+from fbtool.sim.environments.instances import Bernoulli, BuiltIn, Gap, Gaussian, Instance, LossTable
 from fbtool.sim.environments.sharing import can_share
 from fbtool.sim.execution.provenance import digest
-from fbtool.sim.options import GameOptions
+from fbtool.sim.family import member
 from fbtool.sim.results import Value
 from fbtool.sparse import Floats
 from fbtool.units import Units
 
-_ABOUT_LOSSES = ("losses", "means", "noise", "candidates", "resample", "rewards", "value_range")
 _MOST_WORLDS = 100
+
+
+class LossOptions(NamedTuple):
+    """The arguments of `simulate` that say which losses to play."""
+
+    losses: Any = None
+    means: Means | None = None
+    noise: str | None = None
+    candidates: Iterable[Hashable] | None = None
+    resample: bool = False
+    rewards: bool | None = None
+    value_range: str | tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +62,7 @@ class Scenario:
     @cached_property
     def has_shared_draws(self) -> bool:
         """Whether run r of every learner meets the same losses."""
-        if isinstance(self.losses, PlugIn | Tailored | Reacting):
+        if isinstance(self.losses, PlugIn | instances.Tailored | instances.Reacting):
             return False
         rounds = self.game.loss_rounds
         return can_share(self.losses.start(self.game.actions, rounds, 0), rounds)
@@ -80,20 +74,15 @@ class Scenario:
             return True
         if isinstance(self.losses, Gaussian):
             return self.losses.deviation > 0
-        return isinstance(self.losses, PlugIn | RandomWalk | LossTable)
+        return isinstance(self.losses, PlugIn | instances.RandomWalk | LossTable)
 
     def stationary_means(self) -> list[Floats]:
         """The mean losses of each world a run may meet, if rounds are independent and alike."""
         worlds = self.losses.period if isinstance(self.losses, Gap) else 1
-        turns = range(worlds if worlds <= _MOST_WORLDS else 0)
-        found = (steady_means(self.losses, self.game.actions, turn) for turn in turns)
+        if isinstance(self.losses, PlugIn) or worlds > _MOST_WORLDS:
+            return []
+        found = (self.losses.steady_means(self.game.actions, turn) for turn in range(worlds))
         return [means for means in found if means is not None]
-
-    @cached_property
-    def least_means(self) -> Floats:
-        """The best action's mean in even and in odd turns; empty if pseudo-regret is undefined."""
-        found = (steady_means(self.losses, self.game.actions, turn) for turn in (0, 1))
-        return np.array([one.min() for one in found if one is not None and not self.game.memory])
 
     @cached_property
     def instance_constant(self) -> float | None:
@@ -103,29 +92,18 @@ class Scenario:
             return None
         return _constant(self.problem.analysis.graph, losses, self.units.width)
 
-    @property
-    def name(self) -> str:
-        return self.losses.name if isinstance(self.losses, PlugIn) else str(self.losses)
-
     def identity(self) -> dict[str, Any]:
         """Settings that differ wherever the losses do."""
-        losses, units = self.losses, self.units
-        ends = [units.low, units.high]
+        losses: Any = self.losses
+        units, ends = self.units, [self.units.low, self.units.high]
         if isinstance(losses, PlugIn):
             return {}
-        if isinstance(losses, LossTable):
-            arrays: tuple[Any, ...] = (losses.losses,)
-        elif isinstance(losses, Resampled):
-            arrays = (losses.distinct, losses.kinds)
-        elif isinstance(losses, Bernoulli):
-            arrays = (losses.means,)
-        elif isinstance(losses, Gaussian):
-            arrays = (losses.centres, losses.deviation)
-        else:
+        if isinstance(losses, BuiltIn):
             gap = getattr(losses, "gap", None)
-            own = {"losses": self.name, "gap": gap, "candidates": losses.candidates.tolist()}
+            own = {"losses": losses.name, "gap": gap, "candidates": losses.candidates.tolist()}
             return own if units == Units() else own | {"range": ends}
-        return {"losses": f"{self.name} {digest(*arrays)}", "range": ends, "rewards": units.rewards}
+        checksum = digest(*(getattr(losses, field.name) for field in fields(losses)))
+        return {"losses": f"{losses.name} {checksum}", "range": ends, "rewards": units.rewards}
 
 
 @lru_cache(maxsize=1)  # The points of a sweep often share all three.
@@ -139,86 +117,86 @@ def _constant(graph: FeedbackGraph, losses: Bernoulli | Gaussian, width: float) 
 
 def scenarios(
     analysis: Analysis,
-    options: GameOptions,
-    points: Sequence[Mapping[str, Value]],
-    announce: Callable[[str], None],
-) -> list[Scenario]:
-    """The game at each point, which may set T, gap, memory, switching-cost and delay.
+    adversary: str | type,
+    feedback: str | None,
+    options: LossOptions,
+    points: Sequence[Mapping[str, Any]],
+    budget: Budget,
+) -> Iterator[Scenario]:
+    """The game at each point, which may set T, gap, memory, switching-cost, delay, K and p.
 
-    `analysis` gives what neither a point nor the options do, and is in the user's units.
+    `analysis` gives what a point does not. Each graph is analysed once, and its losses read once.
     """
-    analysis = analysis.in_units(options.get("value_range"), options.get("rewards"))
-    units = analysis.setting.units
-    against = options.get("adversary", Column.OBLIVIOUS.value), options.get("feedback")
-    first = problem_for(analysis, *against)
-    candidates = options.get("candidates")
-    nodes = None if candidates is None else analysis.graph.indices(candidates)
-    given = options.get("losses")
-
-    def built_in(horizon: int) -> Instance:
-        if first.reacts:
-            return Reacting(gap_candidates(analysis.structure))
-        name = DEFAULT_LOSSES if given is None else given
-        return instance_from(name, analysis.structure, horizon, nodes, announce, units)
-
-    losses = _losses(first, options, units, lambda: built_in(analysis.setting.horizon))
-    _require_effect(points[0], options, first, losses)
-    found = []
+    analysis = analysis.in_units(options.value_range, options.rewards)
+    by_graph: dict[tuple[Value, Value], Scenario] = {}
+    by_size: dict[int, LossOptions] = {}
     for point in points:
-        setting: list[Any] = [point.get(name) for name in ("T", "memory", "switching-cost")]
-        there, own = analysis.at(*setting), losses
-        if isinstance(losses, LossTable):
-            there = _within(there, losses, "T" in point or options.get("horizon") is not None)
-        if "gap" in point and isinstance(losses, Gap):
-            own = replace(losses, gap=checked_gap(point["gap"]))
-        if "T" in point and str(losses) == "hardest":
-            own = built_in(there.setting.horizon)
-        there = for_unit_losses(there, first.column)
-        delay = checked_delay(point.get("delay", options.get("delay") or 0), "delay")
-        found.append(Scenario(replace(problem_for(there, *against), delay=delay), own, units))
-    return found
+        if (key := (point.get("K", ""), point.get("p", ""))) not in by_graph:
+            problem = problem_for(member(analysis, point, budget), adversary, feedback)
+            graph = problem.analysis.graph
+            losses = _losses(problem, by_size.get(graph.node_count, options), budget)
+            by_graph[key] = Scenario(problem, losses, analysis.setting.units)
+            # Built-in losses pick their actions by the graph, but all p should meet the same ones.
+            chooses_own = losses.name in ("hardest", "reacting") or graph.node_count == 1
+            if isinstance(losses, BuiltIn) and not chooses_own:
+                candidates = graph.labels_of(losses.candidates)
+                by_size.setdefault(graph.node_count, options._replace(candidates=candidates))
+        yield _at(by_graph[key], point, feedback)
 
 
-def _losses(
-    problem: Problem, options: GameOptions, units: Units, built_in: Callable[[], Instance]
-) -> Instance | PlugIn:
-    plain: Mapping[str, object] = options
-    given = [n for n in _ABOUT_LOSSES if plain.get(n) is not None and plain[n] is not False]
+def _at(base: Scenario, point: Mapping[str, Any], feedback: str | None) -> Scenario:
+    """`base`, which is still in the user's units, with the point's settings."""
+    problem, losses = base.problem, base.losses
+    memory, cost = point.get("memory"), point.get("switching-cost")
+    if "gap" in point:
+        if not isinstance(losses, Gap):
+            raise FbtoolError("only the losses gap, change, lure and hidden have a gap to vary")
+        losses = replace(losses, gap=hard_losses.checked_gap(point["gap"]))
+    given = {"memory": memory, "switching_cost": cost, "feedback": feedback}
+    require_effect([problem.column], bool(problem.opponent), **given)
+    analysis = problem.analysis.at(point.get("T"), memory, cost)
+    if isinstance(losses, LossTable):
+        analysis = _within(analysis, losses, "T" in point)
+    if isinstance(losses, instances.Tied | instances.CertifiedWorlds):
+        losses = hard_losses.hardest(problem.structure, analysis.setting.horizon)
+    delay = whole_number(point.get("delay", 0), Argument("delay"), 0, MAX_DELAY)
+    problem = replace(problem, analysis=for_unit_losses(analysis, problem.column), delay=delay)
+    return Scenario(problem, losses, base.units)
+
+
+def _losses(problem: Problem, options: LossOptions, budget: Budget) -> Instance | PlugIn:
+    values = options._asdict().items()
+    given = [name for name, value in values if value is not None and value is not False]
+    graph, setting = problem.analysis.graph, problem.analysis.setting
     if problem.opponent or problem.reacts:
         if given:
             raise FbtoolError(
                 f"{problem.name} makes its own losses, so it takes no ", Argument(given[0])
             )
-        return problem.opponent or built_in()
-    if (means := options.get("means")) is not None:
+        return problem.opponent or instances.Reacting(hard_losses.gap_candidates(problem.structure))
+    if options.means is not None:
         for name in {"losses", "candidates", "resample"}.intersection(given):
             raise FbtoolError("give ", Argument("means"), " or ", Argument(name), ", not both")
-        centres = read_means(means, problem.analysis.graph, units)
-        deviation = Noise.of(options.get("noise"), units.width).deviation
+        centres = read_means(options.means, graph, setting.units)
+        deviation = Noise.of(options.noise, setting.units.width).deviation
         return Bernoulli(centres) if deviation is None else Gaussian(centres, deviation)
     if "noise" in given:
         raise FbtoolError(Argument("noise"), " needs ", Argument("means"))
-    losses = built_in()
+    nodes = None if options.candidates is None else graph.indices(options.candidates)
+    wanted = hard_losses.DEFAULT_LOSSES if options.losses is None else options.losses
+    losses = hard_losses.instance_from(
+        wanted, problem.structure, setting.horizon, nodes, budget.announce, setting.units
+    )
     if isinstance(losses, LossTable):
-        return Resampled.of(losses.losses) if "resample" in given else losses
+        return instances.Resampled.of(losses.losses) if "resample" in given else losses
     if "resample" in given:
         raise FbtoolError(Argument("resample"), " needs a table as ", Argument("losses"))
     for name in given:
         if name in ("rewards", "value_range"):
             raise FbtoolError(
-                Argument(name), " describes ", Argument("means"), f" or a table, not {losses}"
+                Argument(name), " describes ", Argument("means"), f" or a table, not {losses.name}"
             )
     return losses
-
-
-def _require_effect(
-    point: Mapping[str, Value], options: Mapping[str, object], problem: Problem, losses: object
-) -> None:
-    """Refuse to set or to vary what the game does not use."""
-    if "gap" in point and not (isinstance(losses, Gap) and str(losses) != "hardest"):
-        raise FbtoolError("only the losses gap, change, lure and hidden have a gap to vary")
-    given = {name: point.get(name.replace("_", "-"), options.get(name)) for name in COLUMNS_USING}
-    require_effect([problem.column], bool(problem.opponent), **given)
 
 
 def _within(analysis: Analysis, table: LossTable, is_given: bool) -> Analysis:

@@ -21,4 +21,4 @@ def why_not(learner: LearnerLike, graph: GraphLike) -> str | None:
     >>> why_not("hedge", [[1, 0], [0, 1]])
     'it needs full information, and 0 does not see every action'
     """
-    return learner_from(learner).why_not(analysis_of(graph, None).structure)
+    return learner_from(learner).why_not(analysis_of(graph).structure)

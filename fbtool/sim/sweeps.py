@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fbtool.bounds.setting import parse_count
-from fbtool.errors import FbtoolError
+from fbtool.errors import Argument, FbtoolError
 from fbtool.io.labels import comma_separated
 from fbtool.learners.parameters import ACTION
 from fbtool.limits import MAX_SIMULATIONS, MAX_SWEEP_NODES
@@ -98,6 +98,19 @@ def checked_sweep(sweep: Mapping[str, Iterable[object]], node_count: int) -> dic
         found[name] = values
     require_few_simulations(math.prod(map(len, found.values())), node_count)
     return found
+
+
+def all_settings(
+    tuning: Mapping[str, Value], sweep: Mapping[str, list[Value]], arguments: Mapping[str, Any]
+) -> dict[str, list[Value]]:
+    """The values to play for each name, whether it was set, swept or given by its own argument."""
+    given = _by_usual_name({name: own for name, own in arguments.items() if own is not None})
+    for name in (*tuning, *sweep):
+        if name in tuning and name in sweep:
+            raise FbtoolError(f"{shown(name)} is both set and swept")
+        if name in given and (argument := GAME_NAMES[name]):
+            raise FbtoolError(f"{name} is given twice; leave out ", Argument(argument))
+    return {**{name: [value] for name, value in {**given, **tuning}.items()}, **sweep}
 
 
 def _by_usual_name(settings: Mapping[str, object]) -> dict[str, Any]:

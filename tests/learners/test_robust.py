@@ -16,7 +16,7 @@ from fbtool.learners.problem import problem_for
 from fbtool.render import advice
 from fbtool.render.as_json import analysis_document
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.reacting import Reacting
+from fbtool.sim.environments.instances import Reacting
 from sim import reference
 from sim.helpers import Script, run
 

@@ -5,6 +5,7 @@ import numpy as np
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels import interpreted
 from fbtool.sim import loop
+from fbtool.sim.environments.instances import LossTable
 
 
 class Script:
@@ -35,6 +36,10 @@ class Recorder:
     def actions(self, horizon):
         starts, actions = zip(*self.holds, strict=True)
         return np.repeat(actions, np.diff([*starts, horizon]))
+
+
+def rows(table):
+    return LossTable(table).start(table.shape[1], len(table), 0)
 
 
 def run(learner, adversary, matrix, stops, rng=None, allowance=10**12):

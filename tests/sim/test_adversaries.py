@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from fbtool.learners.draws import binomial, binomial_law, failures, hazard_of
 from fbtool.sim import loop
-from fbtool.sim.environments import sources
 from fbtool.sim.environments.adversary import adversary_over
+from fbtool.sim.environments.coins import with_usual_hold
 from fbtool.sim.environments.instances import (
     ChangingGap,
     Gap,
@@ -21,7 +21,7 @@ from fbtool.sim.environments.instances import (
     mean_least_losses,
 )
 from sim import reference
-from sim.helpers import Script, largest_z, run
+from sim.helpers import Script, largest_z, rows, run
 from strategies import matrices
 
 
@@ -55,7 +55,7 @@ def test_holds_match_the_definition_exactly(cost, memory, feedback, matrix, seed
     )
 
     script = Script(holds)
-    adversary = adversary_over(sources.rows(losses), cost, memory, feedback == "one-step")
+    adversary = adversary_over(rows(losses), cost, memory, feedback == "one-step")
     records = run(script, adversary, matrix, stops, allowance=50)
 
     assert script.sights == summed_by_hold(sights, holds)
@@ -97,7 +97,7 @@ EARLY, LATE = [0.3, 0.5, 1.0], [0.5, 0.3, 1.0]
         (ChangingGap(np.array([0, 1]), 0.2), [EARLY] * 8 + [LATE] * 16),
         (HiddenGap(np.array([1, 0]), 0.2), [LATE] * 24),
     ],
-    ids=str,
+    ids=lambda value: getattr(value, "name", ""),
 )
 def test_coins_drawn_by_holds_have_the_joint_law_of_a_full_table(instance, means):
     matrix = np.array([[1, 1, 0], [0, 0, 1], [1, 0, 0]], bool)
@@ -109,7 +109,7 @@ def test_coins_drawn_by_holds_have_the_joint_law_of_a_full_table(instance, means
 
     ours, theirs, smoothed = [], [], []
     for _ in range(1500):
-        script, source = Script(holds), sources.with_usual_hold(instance.start(3, 24, 0), 5)
+        script, source = Script(holds), with_usual_hold(instance.start(3, 24, 0), 5)
         records = run(script, adversary_over(source), matrix, [10, 24], rng)
         ours.append(features(script.sights, records[:, loop.REGRET]))
         least = mean_least_losses([(instance, 0)], 3, 24, rng)[0]

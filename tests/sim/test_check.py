@@ -11,10 +11,10 @@ from fbtool import Budget, sim
 from fbtool.learners.problem import problem_for
 from fbtool.render.check.words import headline
 from fbtool.sim.checking.claims import Claim, claims_in
-from fbtool.sim.checking.ladder import Ladder, TooCostlyError
-from fbtool.sim.checking.trial import Trial
+from fbtool.sim.checking.measurement import Measurement, TooCostlyError
+from fbtool.sim.checking.sequential import SequentialTest
 from fbtool.sim.checking.verdict import Extrapolation, Fit, fit, is_settled, judge
-from fbtool.sim.execution.runner import Runner
+from fbtool.sim.execution.dispatcher import Dispatcher
 from fbtool.sim.results import Rung
 
 HORIZONS = [4**n for n in range(7, 12)]
@@ -240,20 +240,22 @@ def test_a_plug_in_that_commits_is_refuted_by_losses_that_change():
 
 def test_progress_stays_a_number_when_runs_are_abandoned():
     (sweep,) = (one for one in switching_claims("bandit", 1) if one.kind == "sweep")
-    ladder = Ladder(sweep, 0, 1e6, 0)
-    jobs = next(study := ladder.measure())
+    measurement = Measurement(sweep, 0, 1e6, 0)
+    jobs = next(procedure := measurement.measure())
     with pytest.raises(TooCostlyError):
-        study.send([job.blank() for job in jobs])
-    assert ladder.spent > 1
+        procedure.send([job.blank() for job in jobs])
+    assert measurement.spent > 1
 
 
 @pytest.mark.slow
 def test_few_runs_settle_a_forced_claim_where_all_of_them_would_cost_too_much():
     problem = problem_for(fbtool.analyze(fbtool.generate("bandit", 30)), "oblivious", None)
     computed = next(one for one in claims_in(problem, None) if one.kind == "forced")
-    runner = Runner(1, None, None, {})
-    runner.run([Trial(computed, 0, 0.25, thorough=False).study()], lambda: None)
-    assert runner.findings[0].verdict == "consistent"
+    dispatcher = Dispatcher(1)
+    dispatcher.execute(
+        [SequentialTest(computed, 0, 0.25, thorough=False).procedure()], lambda: None
+    )
+    assert dispatcher.findings[0].verdict == "consistent"
 
 
 def test_one_action_needs_no_runs():
@@ -307,9 +309,9 @@ def test_a_planted_floor_under_the_exploration_rate_is_refuted(family, column, f
     claim = claims_in(problem_for(fbtool.analyze(fbtool.generate(family, 3)), column, None), None)[
         0
     ]
-    runner = Runner(1, None, None, {})
-    runner.run([Trial(claim, 0, 0.1, thorough=False).study()], lambda: None)
-    assert runner.findings[0].verdict == "inconsistent"
+    dispatcher = Dispatcher(1)
+    dispatcher.execute([SequentialTest(claim, 0, 0.1, thorough=False).procedure()], lambda: None)
+    assert dispatcher.findings[0].verdict == "inconsistent"
 
 
 @pytest.mark.parametrize(
@@ -343,9 +345,9 @@ def test_a_fault_beyond_the_early_ladders_is_still_refuted(monkeypatch):
 
     monkeypatch.setattr(Claim, "plans", broken)
     claim = claims_in(problem_for(fbtool.analyze(np.eye(3)), "oblivious", None), None)[0]
-    runner = Runner(None, None, None, {})
-    runner.run([Trial(claim, 0, 1, thorough=False).study()], lambda: None)
-    assert runner.findings[0].verdict == "inconsistent"
+    dispatcher = Dispatcher()
+    dispatcher.execute([SequentialTest(claim, 0, 1, thorough=False).procedure()], lambda: None)
+    assert dispatcher.findings[0].verdict == "inconsistent"
 
 
 @pytest.mark.slow
@@ -360,9 +362,9 @@ def test_a_fault_that_no_pilot_shows_does_not_pass_early(seed, monkeypatch):
 
     monkeypatch.setattr(Claim, "plans", floored)
     claim = claims_in(problem_for(fbtool.analyze(np.eye(3)), "oblivious", None), None)[0]
-    trial = Trial(claim, seed, 1, thorough=False)
-    Runner(None, None, None, {}).run([trial.study()], lambda: None)
-    assert trial.attempts_left == 0
+    test = SequentialTest(claim, seed, 1, thorough=False)
+    Dispatcher().execute([test.procedure()], lambda: None)
+    assert test.attempts_left == 0
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from fbtool.learners.choosing import learner_from
 from fbtool.learners.problem import problem_for
 from fbtool.sim import loop
 from fbtool.sim.environments.hard_losses import instance_from
-from fbtool.sim.execution.jobs import Job, run_job
+from fbtool.sim.execution.jobs import Job, Run, play_job
 
 FULL = fbtool.generate("full-information", 3)
 DENSE = fbtool.generate("looped-random", 64, probability=0.5)
@@ -31,9 +31,9 @@ def compare_compiled(learner, graph, column, losses, **overrides):
     analysis = graph if isinstance(graph, fbtool.Analysis) else fbtool.analyze(graph, time_limit=1)
     problem = problem_for(analysis, column, "one-step")
     plan = learner_from(learner).tuned(problem, 3000, **overrides)
-    plays = ((instance_from(losses, analysis.structure, 3000, None, print), 0),) * 2
-    job = Job("job", 0, problem.game(3000), plan, plays, (7, 1000, 3000), compiled=False)
-    assert run_job(replace(job, compiled=True)) == pytest.approx(run_job(job), rel=1e-12)
+    runs = (Run(instance_from(losses, analysis.structure, 3000, None, print), 0),) * 2
+    job = Job("job", 0, problem.game(3000), plan, runs, (7, 1000, 3000), "interpreted")
+    assert play_job(replace(job, mode="compiled")) == pytest.approx(play_job(job), rel=1e-12)
 
 
 @pytest.mark.parametrize("learner", sim.learner_names())

@@ -12,7 +12,7 @@ from fbtool.cli.console import show
 from fbtool.render.simulation.charts import simulation_chart
 from fbtool.render.simulation.sections import simulation_blocks
 from fbtool.sim.ranking import ranks
-from fbtool.sim.scenario import scenarios
+from fbtool.sim.scenario import LossOptions, scenarios
 
 NAMED = fbtool.analyze(fbtool.FeedbackGraph.from_edges([(u, v) for u in "bca" for v in "bca"]))
 NUMBERED = fbtool.analyze(fbtool.FeedbackGraph.from_edges([(2, 2), (0, 0), (1, 1)]))
@@ -317,5 +317,7 @@ def test_a_larger_graph_allows_a_smaller_sweep(monkeypatch):
 
 
 def test_the_games_of_a_sweep_share_one_graph():
-    first, second = scenarios(NAMED, {}, [{"T": 1}, {"T": 2}], print)
+    first, second = scenarios(
+        NAMED, "oblivious", None, LossOptions(), [{"T": 1}, {"T": 2}], fbtool.Budget()
+    )
     assert first.game.graph is second.game.graph

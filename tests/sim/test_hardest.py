@@ -8,7 +8,7 @@ import pytest
 import fbtool
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.sim import simulate
-from fbtool.sim.environments.hardest import hardest
+from fbtool.sim.environments.hard_losses import hardest
 
 GRAPHS = [("full-information", 3), ("bandit", 8), ("cycle", 3), ("revealing-action", 4)]
 
@@ -70,10 +70,11 @@ def test_each_stage_has_the_certificates_means(family, size):
 def test_each_world_comes_up_in_its_share_of_the_turns(family, size):
     found = fbtool.analyze(fbtool.generate(family, size), horizon=10**5)
     c, instance = oblivious_bound(found, 10**5).certificate, hardest(found.structure, 10**5)
-    means = np.array(
-        [instance.start(size, 10**5, 2**39 + turn).coins.means for turn in range(1500)]
+    sources = [instance.start(size, 10**5, 2**39 + turn) for turn in range(1500)]
+    candidates = np.array(
+        [s.process.levels[0] if c["exclusive"] else s.means[instance.candidates] for s in sources]
     )
-    candidates, first = means[:, instance.candidates], c["stages"][0]
+    first = c["stages"][0]
     share = (1 - c["safe_weight"]) / len(c["candidates"])
     assert (candidates == first["low"]).mean(axis=0) == pytest.approx(share, abs=0.003)
 

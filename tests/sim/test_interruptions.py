@@ -18,7 +18,7 @@ from click.testing import CliRunner
 from fbtool import FbtoolError, sim
 from fbtool.cli import streams
 from fbtool.cli.main import cli
-from fbtool.sim.execution import runner
+from fbtool.sim.execution import workers
 
 BANDIT = "a a\nb b\n"
 HANGS = """
@@ -153,20 +153,20 @@ def test_a_second_run_is_refused_and_nohup_is_heeded(folder):
 
 
 def test_running_out_of_memory_keeps_the_finished_runs(monkeypatch):
-    jobs, run_job = [], runner.run_job
+    jobs, play_job = [], workers.play_job
 
     def greedy(job, *more):
         jobs.append(job)
-        return run_job(job, *more) if len(jobs) <= 2 else bytearray(2**60)
+        return play_job(job, *more) if len(jobs) <= 2 else bytearray(2**60)
 
-    monkeypatch.setattr(runner, "run_job", greedy)
+    monkeypatch.setattr(workers, "play_job", greedy)
     result = run(f"{GAME} --results r.json")
     assert (result.exit_code, result.stderr, saved_runs()) == (2, "fbtool: out of memory\n", 2)
 
 
 def killed_worker():
     scheduler = pytest.importorskip("distributed.scheduler")
-    return scheduler.KilledWorker("run_job", None, 3)
+    return scheduler.KilledWorker("play_job", None, 3)
 
 
 @pytest.mark.parametrize("failure", [killed_worker, BrokenExecutor])
@@ -194,8 +194,8 @@ def test_a_limit_on_threads_gets_one_line(allowed, monkeypatch):
 
     def limited(thread):
         work = getattr(thread._target, "func", None)
-        started.append(is_runner := isinstance(getattr(work, "__self__", 0), runner.Runner))
-        if is_runner and sum(started) > allowed:
+        started.append(is_worker := isinstance(getattr(work, "__self__", 0), workers.LocalWorkers))
+        if is_worker and sum(started) > allowed:
             raise RuntimeError("can't start new thread")
         begin(thread)
 

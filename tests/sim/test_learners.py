@@ -13,12 +13,11 @@ from fbtool.learners.problem import problem_for
 from fbtool.learners.weights import equal_weights
 from fbtool.sim import loop, reduced
 from fbtool.sim.delay import with_feedback
-from fbtool.sim.environments import sources
 from fbtool.sim.environments.adversary import adversary_over
 from fbtool.structure.node_rates import node_rates
 from learners import papers
 from sim import reference
-from sim.helpers import Recorder, largest_z, run
+from sim.helpers import Recorder, largest_z, rows, run
 from strategies import matrices
 
 T = 26
@@ -166,7 +165,7 @@ def test_plays_as_its_definition_does_in_distribution(name):
     rng, ours, theirs = np.random.default_rng(7), [], []
     for _ in range(800):
         recorder = Recorder(start(rng))
-        run(recorder, adversary_over(sources.rows(losses), 0, memory, True), graph, [T], rng)
+        run(recorder, adversary_over(rows(losses), 0, memory, True), graph, [T], rng)
         ours.append(features(recorder.actions(T), count))
         theirs.append(
             features(reference.play(transcription(rng), matrix, f, T, feedback)[0], count)
@@ -186,14 +185,14 @@ def test_exp3g_updates_its_weights_exactly_as_algorithm_3(size, density):
     losses, eta, g = rng.random((40, size)) * (rng.random((40, size)) < 0.7), 0.05, 0.1
     learner = started(LEARNERS["exp3g"], matrix, {"eta": eta, "g": g}, [0, 3], horizon=40)(rng)
     recorder = Recorder(learner)
-    run(recorder, adversary_over(sources.rows(losses)), matrix, [40])
+    run(recorder, adversary_over(rows(losses)), matrix, [40])
 
     q = np.full(size, 1 / size)
     for action, row in zip(recorder.actions(40), losses, strict=True):
         p = (1 - g) * q + g * np.isin(np.arange(size), [0, 3]) / 2
         q = q * np.exp(-eta * row * matrix[action] / (p @ matrix))
         q /= q.sum()
-    assert learner.weights.values[:-1] / learner.weights.total == pytest.approx(q, rel=1e-10)
+    assert learner.weights.shares() == pytest.approx(q, rel=1e-10)
 
 
 def test_draws_follow_the_weights_between_rebuilds():
@@ -216,14 +215,14 @@ def test_an_action_whose_weight_underflowed_comes_back(learner, parameters):
     losses = np.array([[0.0, 1.0]] * 200 + [[1.0, 0.0]] * 300)  # Behind by exp(−2000).
     matrix, exploration = np.ones((2, 2)), [0, 1] if "g" in parameters else []
     recorder = Recorder(started(learner, matrix, parameters, exploration, horizon=500)(None))
-    run(recorder, adversary_over(sources.rows(losses)), matrix, [500])
+    run(recorder, adversary_over(rows(losses)), matrix, [500])
     assert recorder.actions(500)[5:395].max() == 0
     assert recorder.actions(500)[405:].min() == 1
 
 
 def test_lazy_exploration_holds_one_action_when_kappa_passes_a_half():
     learner = started(LEARNERS["lazy-exploration"], WEAK, {"eta": 1, "kappa": 0.6}, [0, 1])(None)
-    assert run(learner, adversary_over(sources.rows(LOSSES)), WEAK, [T])[0, loop.SWITCHES] == 0
+    assert run(learner, adversary_over(rows(LOSSES)), WEAK, [T])[0, loop.SWITCHES] == 0
 
 
 @settings(max_examples=25)
@@ -241,7 +240,7 @@ def test_lemma_10_the_reduction_never_loses_more(matrix, seed, cost):
         problem = problem_for(graph, "switching", None)
         plan = learner.tuned(problem, 40, eta=0.5)
         recorder = Recorder(plan.prepare(problem.game(40), plan)(None))
-        adversary = adversary_over(sources.rows(table), cost)
+        adversary = adversary_over(rows(table), cost)
         records = run(recorder, adversary, graph.graph, stops, np.random.default_rng(seed))
         return recorder.actions(40), np.diff(records[:, loop.SMOOTHED_LOSS], prepend=0), records
 

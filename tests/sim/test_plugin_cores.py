@@ -16,8 +16,8 @@ import pytest
 import fbtool
 from fbtool import FbtoolError, sim
 from fbtool.budget import Budget
-from fbtool.sim.execution import interpreters, runner
-from fbtool.sim.execution.jobs import run_job
+from fbtool.sim.execution import workers
+from fbtool.sim.execution.jobs import play_job
 
 GRAPH = fbtool.analyze(fbtool.generate("looped-random", 6))
 TABLE = np.random.default_rng(0).random((900, 6))
@@ -27,7 +27,7 @@ slow = partial(pytest.param, marks=pytest.mark.slow)
 def first_job(learner, monkeypatch, **game):
     jobs = []
     with monkeypatch.context() as patch:
-        patch.setattr(runner.Runner, "_submit", lambda _, place, job: jobs.append(job))
+        patch.setattr(workers.LocalWorkers, "_put", lambda _, place, job, __: jobs.append(job))
         sim.simulate(GRAPH, learner, horizon=900, budget=Budget(0), **game)
     return jobs[0]
 
@@ -58,9 +58,9 @@ def test_the_compiled_loop_shows_a_plug_in_what_the_interpreted_one_does(game, m
             self.best = min(losses, key=losses.get)
 
     job = first_job(Restless, monkeypatch, **game)
-    plain = run_job(replace(job, compiled=False))
+    plain = play_job(replace(job, mode="interpreted"))
     expected, sights = sights, []
-    assert np.array_equal(run_job(replace(job, compiled=True)), plain)
+    assert np.array_equal(play_job(replace(job, mode="compiled")), plain)
     assert sights == expected and len(sights) > 100 and "np." not in "".join(sights)
 
 
@@ -87,9 +87,9 @@ def test_an_error_passes_through_the_compiled_loop_and_ends_the_game(fault, mess
             if method == fault and len(calls) > 40:
                 raise KeyError
 
-    job = replace(first_job(Faulty, monkeypatch), compiled=True)
+    job = replace(first_job(Faulty, monkeypatch), mode="compiled")
     with pytest.raises(FbtoolError, match=message):
-        run_job(job, records=(records := job.blank()))
+        play_job(job, records=(records := job.blank()))
     assert len(calls) == 41 + (fault == "observe") and np.isnan(job.by_run(records)).all()
 
 
@@ -100,8 +100,8 @@ def test_a_tiny_job_starts_no_process(monkeypatch):
 
         act = observe = lambda *_: None
 
-    monkeypatch.setattr(interpreters, "_PATIENCE_SECONDS", 60)  # However busy this machine is.
-    monkeypatch.setattr(interpreters, "Child", lambda: pytest.fail("a worker was started"))
+    monkeypatch.setattr(workers, "_PATIENCE_SECONDS", 60)  # However busy this machine is.
+    monkeypatch.setattr(workers, "Child", lambda: pytest.fail("a worker was started"))
     assert sim.simulate(GRAPH, Still, horizon=300, runs=8, jobs=4).complete
 
 

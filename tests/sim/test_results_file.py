@@ -14,7 +14,7 @@ import pytest
 import fbtool
 from fbtool import FbtoolError, sim
 from fbtool.json_form import flattened, rebuilt
-from fbtool.sim.execution import results_file, supervision
+from fbtool.sim.execution import results_file, saving
 
 ANALYSIS = fbtool.analyze(fbtool.generate("looped-random", 12))
 simulate = partial(sim.simulate, horizon=300, runs=6, jobs=1)
@@ -40,7 +40,7 @@ def test_a_save_leaves_the_edges_alone_and_a_kill_after_it_resumes(tmp_path, mon
             shutil.copytree(home, killed.parent)  # What SIGKILL would leave.
             budget.cancel()
 
-    monkeypatch.setattr(supervision, "_SAVE_SECONDS", 0)
+    monkeypatch.setattr(saving, "_SAVE_SECONDS", 0)
     budget = fbtool.Budget(60)
     simulate(ANALYSIS, results=path, executor=ThreeJobs(), budget=budget, progress=copy_once_saved)
     checkpoint = results_file.beside(killed, "checkpoint")

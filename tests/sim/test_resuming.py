@@ -14,7 +14,7 @@ from click.testing import CliRunner
 import fbtool
 from fbtool import Budget, FbtoolError, sim
 from fbtool.cli.main import cli
-from fbtool.sim.execution import results_file, supervision
+from fbtool.sim.execution import results_file, saving
 
 GRAPH = fbtool.analyze(np.ones((3, 3)))
 simulate = partial(sim.simulate, GRAPH, horizon=40, runs=4, jobs=1, results="r.json")
@@ -193,7 +193,7 @@ def test_a_checkpoint_that_is_open_on_windows_does_not_end_the_run(refusals, mon
 
     errors = [PermissionError(errno.EACCES, "Access is denied")] * refusals
     monkeypatch.setattr(Path, "replace", refuse_while_open)
-    monkeypatch.setattr(supervision, "_SAVE_SECONDS", 0)
+    monkeypatch.setattr(saving, "_SAVE_SECONDS", 0)
     monkeypatch.setattr("time.sleep", lambda seconds: None)
     assert simulate(progress=open_it) == sim.load_results("r.json")
     assert not left

@@ -10,18 +10,20 @@ from hypothesis import strategies as st
 
 import fbtool
 from fbtool import sim
+from fbtool.learners.compilable import counter
 from fbtool.sim import entries, loop
 from fbtool.sim.environments import sharing
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.instances import Bernoulli, ChangingGap, RandomWalk, Tied
-from fbtool.sim.environments.resampling import Resampled
-from fbtool.sim.environments.sources import coins, rows, staged_coins
-from sim.helpers import Script, largest_z, run
+from fbtool.sim.environments.coins import coins
+from fbtool.sim.environments.instances import Bernoulli, ChangingGap, RandomWalk, Resampled, Tied
+from fbtool.sim.environments.loss_processes import ExclusiveCoins
+from fbtool.sim.environments.sources import tally
+from sim.helpers import Script, largest_z, rows, run
 from strategies import matrices
 
 TABLE = np.array([[0, 1, 0.5], [1, 0, 0.25], [0, 1, 0.5], [0.75, 0.75, 0]])
 FULL = np.ones((3, 3), bool)
-STAGES = np.array([3, 70, 71]), np.array([[0.2, 1, 0.3], [0.5, 1, 0.1], [0, 1, 0.7]]), np.arange(3)
+STAGES, ENDS = np.array([[0.2, 1, 0.3], [0.5, 1, 0.1], [0, 1, 0.7]]), np.array([3, 70, 10**6])
 SOURCES = {
     "means": lambda rounds: Bernoulli(np.array([0.3, 1, 0.55])).start(3, rounds, 0),
     "flawless": lambda rounds: Bernoulli(np.array([0.1, 0, 1])).start(3, rounds, 0),
@@ -29,8 +31,8 @@ SOURCES = {
     "walk": lambda rounds: RandomWalk(np.arange(2)).start(3, rounds, 0),
     "resampled": lambda rounds: Resampled.of(TABLE).start(3, rounds, 0),
     "tied": lambda rounds: Tied(np.arange(3)).start(3, rounds, 0),
-    "staged": lambda rounds: staged_coins(*STAGES, np.arange(0)),
-    "exclusive": lambda rounds: staged_coins(*STAGES, np.array([0, 2])),
+    "staged": lambda rounds: coins(*STAGES, changes=ENDS[:2]),
+    "exclusive": lambda rounds: tally(ExclusiveCoins(STAGES[:, ::2], ENDS, counter()), 3, [0, 2]),
 }
 
 
@@ -65,7 +67,7 @@ def test_any_play_on_any_graph_meets_one_table(kind, matrix, seed):
 
 def test_shared_coins_are_independent_with_their_means():
     early, late, rng = np.array([0.3, 0.5, 0.01]), np.array([0.9, 0, 1]), np.random.default_rng(0)
-    table = whole_table(sharing.shared(coins(early, late, 20_001), rng), 24_000, rng)
+    table = whole_table(sharing.shared(coins(early, late, changes=20_001), rng), 24_000, rng)
     noise = (table[:20_001] - early) / np.sqrt(early * (1 - early))
     lagged = [noise[lag:] * noise[:-lag] for lag in (1, 63, 64)]
     for product in (noise, noise * np.roll(noise, 1, axis=1), *lagged):

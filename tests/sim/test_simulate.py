@@ -11,7 +11,7 @@ from fbtool.learners.algorithms import LEARNERS
 from fbtool.learners.problem import problem_for
 from fbtool.sim import loop
 from fbtool.sim.environments.hard_losses import instance_from
-from fbtool.sim.execution.jobs import Job, run_job
+from fbtool.sim.execution.jobs import Job, Run, play_job
 
 GRAPHS = {
     "full": fbtool.generate("full-information", 3),
@@ -113,10 +113,10 @@ def test_correction_4_a_query_costs_two_switches():
 )
 def test_the_smoothed_regret_has_the_true_mean(graph, learner, column):
     problem = problem_for(ANALYSES[graph], column, None)
-    plays = ((instance_from("change:0.3", problem.structure, 2000, None, print), 0),) * 1500
+    runs = (Run(instance_from("change:0.3", problem.structure, 2000, None, print), 0),) * 1500
     plan = learner.tuned(problem, 2000)
     true, smoothed = (
-        run_job(Job(f"{on}", 0, problem.game(2000), plan, plays, (2000,), True, on))[
+        play_job(Job(f"{on}", 0, problem.game(2000), plan, runs, (2000,), "compiled", on))[
             :, 0, loop.REGRET
         ]
         for on in (False, True)

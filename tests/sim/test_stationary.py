@@ -11,7 +11,7 @@ from fbtool.errors import FbtoolError
 from fbtool.render.simulation.charts import simulation_chart
 from fbtool.render.simulation.data import simulation_document
 from fbtool.sim import fitted_slopes, load_results, simulate
-from fbtool.sim.environments.noisy import Gaussian
+from fbtool.sim.environments.instances import Gaussian
 
 SHORT = {"horizon": 60, "runs": 3}
 

@@ -81,11 +81,17 @@ def test_the_chances_that_a_learner_divides_by_count_the_probabilities(name, mat
 def test_the_agent_takes_what_arrived_logs_its_chance_and_is_saved(tmp_path):
     log, means = tmp_path / "log.csv", [0.7, 0.2, 0.5]
     agent = fbtool.learner(FAINT_LOOP, horizon=3000, log=log, seed=0)
-    play(agent, FAINT_LOOP, means, 3000, np.random.default_rng(0))
+    rng, expected = np.random.default_rng(0), []
+    for _ in range(3000):
+        action = int(agent.act())
+        played = np.array([agent.probabilities.get(label, 0) for label in agent.graph.labels])
+        arrived = np.flatnonzero(rng.random(3) < FAINT_LOOP[action]).tolist()
+        agent.observe({node: float(rng.random() < means[node]) for node in arrived})
+        expected += [(node, played @ FAINT_LOOP[:, node]) for node in arrived]
     rows = [row for row in csv.DictReader(log.read_text().splitlines()) if row["node"]]
+    logged = [(int(row["node"]), float(row["chance"])) for row in rows]
+    assert np.array(logged) == pytest.approx(np.array(expected), rel=1e-9)
     for node, mean in enumerate(means):
-        weights = [1 / float(row["chance"]) for row in rows if row["node"] == str(node)]
-        assert sum(weights) == pytest.approx(3000, abs=4 * np.linalg.norm(weights))
         value = fbtool.evaluate(FAINT_LOOP, log).actions[str(node)]
         assert value.low < mean < value.high
     agent = fbtool.learner(FAINT_LOOP, "constant")

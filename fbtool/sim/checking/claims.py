@@ -25,9 +25,9 @@ from fbtool.sim import results
 from fbtool.sim.environments.hard_losses import (
     THEOREM_INSTANCES,
     changing_family,
+    hardest,
     stationary_family,
 )
-from fbtool.sim.environments.hardest import hardest
 from fbtool.sim.environments.instances import Instance, RandomWalk
 from fbtool.structure.classes import GraphClass
 

@@ -12,14 +12,13 @@ from fbtool.bounds.setting import Column, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import FbtoolError
 from fbtool.learners.choosing import LearnerLike, learner_from, runnable
-from fbtool.learners.learner import Learner
-from fbtool.learners.problem import Problem, problem_for
+from fbtool.learners.problem import problem_for
 from fbtool.limits import MAX_EFFORT
 from fbtool.sim.checking.claims import claims_in, control
-from fbtool.sim.checking.trial import Trial
+from fbtool.sim.checking.sequential import SequentialTest
+from fbtool.sim.execution.dispatcher import Dispatcher
 from fbtool.sim.execution.provenance import provenance_of
 from fbtool.sim.execution.results_file import PathLike
-from fbtool.sim.execution.runner import Runner
 from fbtool.sim.execution.supervision import Execution
 from fbtool.sim.results import CheckResult
 
@@ -61,7 +60,7 @@ def check(
     if not 0.01 <= effort <= MAX_EFFORT:
         raise FbtoolError(f"the effort is from 0.01 to {MAX_EFFORT:,}, not {effort}")
     execution = Execution(jobs, executor, results, budget, progress)
-    analysis = execution.analysis(graph, memory=memory, switching_cost=switching_cost)
+    analysis = execution.analysis(graph).at(memory=memory, switching_cost=switching_cost)
     analysis = replace(analysis, setting=analysis.setting.for_unit_losses())
     has_choice = analysis.graph.node_count > 1
     chosen = None
@@ -75,19 +74,10 @@ def check(
         )
     given = {"memory": memory, "switching_cost": switching_cost, "feedback": feedback}
     require_effect([one.column for one in problems], bool(problems[0].opponent), **given)
-    return _check(problems, chosen, effort, seed, execution)
 
-
-def _check(
-    problems: list[Problem],
-    chosen: Learner | None,
-    effort: float,
-    seed: int,
-    execution: Execution[CheckResult],
-) -> CheckResult:
     analysis = problems[0].analysis
     claims = [claim for problem in problems for claim in claims_in(problem, chosen)]
-    if analysis.graph.node_count > 1 and not chosen and not problems[0].opponent:
+    if has_choice and not chosen and not problems[0].opponent:
         claims.append(control(problems[0]))
     claims.sort(key=lambda claim: claim.kind != "upper")
     provenance = provenance_of(
@@ -103,20 +93,20 @@ def _check(
     )
     # A larger graph needs longer games before its rate shows.
     scale = effort * min(max(math.sqrt(analysis.graph.node_count / 10), 1), 4)
-    trials = [Trial(claim, provenance.seed, scale, thorough=bool(chosen)) for claim in claims]
+    tests = [SequentialTest(one, provenance.seed, scale, thorough=bool(chosen)) for one in claims]
 
-    def summarise(runner: Runner) -> tuple[float, CheckResult]:
-        found = [runner.findings[place] for place in sorted(runner.findings)]
+    def summarise(dispatcher: Dispatcher) -> tuple[float, CheckResult]:
+        found = [dispatcher.findings[place] for place in sorted(dispatcher.findings)]
         done = sum(
-            trial.weight * (1 if place in runner.findings else trial.share_done)
-            for place, trial in enumerate(trials)
+            test.weight * (1 if place in dispatcher.findings else test.share_done)
+            for place, test in enumerate(tests)
         )
-        return done / sum(trial.weight for trial in trials), CheckResult(
+        return done / sum(test.weight for test in tests), CheckResult(
             analysis.graph_class.value,
             tuple(one for one in found if one.side == "upper"),
             tuple(one for one in found if one.side == "lower"),
-            len(found) == len(trials),
+            len(found) == len(tests),
             provenance,
         )
 
-    return execution.conduct([trial.study() for trial in trials], provenance, summarise)
+    return execution.conduct(analysis, [test.procedure() for test in tests], summarise)

@@ -1,4 +1,4 @@
-"""Chooses the horizons of a ladder, from what runs of a few lengths have cost."""
+"""Chooses the horizons of a measurement, from what runs of a few lengths have cost."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -7,7 +7,7 @@ import numpy as np
 
 from fbtool.bounds.bound import first_horizon
 
-RUNGS = 5
+HORIZONS = 5
 LONGEST = 2**40
 _WIDEST_SPAN = 2**14
 _SMALL_BATCH = 64
@@ -22,7 +22,7 @@ def affordable(costs: Mapping[int, float], least_work: float, most_work: float) 
     low, high = np.exp(np.interp(np.log([least_work, most_work]), works, lengths))
     high = max(min(high, LONGEST), 4 * shortest)
     low = min(max(low, high / _WIDEST_SPAN), high / 4)
-    return [max(_rounded(horizon), shortest) for horizon in np.geomspace(low, high, RUNGS)]
+    return [max(_rounded(horizon), shortest) for horizon in np.geomspace(low, high, HORIZONS)]
 
 
 def stretched(costs: Mapping[int, float], horizon: int, factor: float) -> int:
@@ -44,7 +44,7 @@ def centred(horizons: list[int], batch: Callable[[int], float], shortest: int) -
     low, high = max(batch(horizons[0]), batch(shortest) + 1), batch(horizons[-1])
     if low > _SMALL_BATCH or high < low + 2:
         return horizons
-    sizes = sorted({round(size) for size in np.geomspace(low, high, RUNGS)})
+    sizes = sorted({round(size) for size in np.geomspace(low, high, HORIZONS)})
     edges = [[_first(batch, shortest, size + step) for step in (0, 1)] for size in sizes]
     return [_rounded(math.sqrt(first * last)) for first, last in edges]
 

@@ -1,43 +1,43 @@
-"""Which tuning is best and which instance worst, judged from a few pilot runs on each rung."""
+"""Which tuning is best and which instance worst, judged from a few pilot runs at each horizon."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fbtool.sim import loop
 from fbtool.sparse import Floats
 
 _FADING = 0.7
-"""The weight that a pilot keeps one rung away from its own."""
+"""The weight that a pilot keeps one horizon away from its own."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
-    rung: int
+    place: int
+    """Of its horizon, among those measured."""
     weight: float
-    regrets: Floats
-    """By tuning, instance and run."""
-    switches: Floats
-    """Means, by tuning and instance."""
+    records: Floats
+    """By tuning, instance, run and column of the loop."""
 
     def of_tuning(self, tuning: int) -> "Pilot":
-        return replace(self, regrets=self.regrets[[tuning]], switches=self.switches[[tuning]])
+        return replace(self, records=self.records[[tuning]])
 
     @property
     def relative(self) -> Floats:
-        """On a scale that all rungs share."""
-        scale = np.median(np.abs(self.regrets.mean(axis=2))) or np.abs(self.regrets).max() or 1.0
-        return self.regrets / scale
+        """The regrets, on a scale that all horizons share."""
+        regrets = self.records[..., loop.REGRET]
+        return regrets / (np.median(np.abs(regrets.mean(axis=2))) or np.abs(regrets).max() or 1.0)
 
 
 def best_tuning(pilots: Sequence[Pilot]) -> int:
-    """The one whose worst instance is mildest, over the whole ladder."""
+    """The one whose worst instance is mildest, over all horizons."""
     means = [pilot.relative.mean(axis=2) for pilot in pilots]
     return int(np.average(means, 0, [pilot.weight for pilot in pilots]).max(axis=1).argmin())
 
 
 def steepest(pilots: Sequence[Pilot]) -> int:
-    """The instance that gained most on the others, from the middle rung to the top."""
+    """The instance that gained most on the others, from the middle horizon to the longest."""
     middle, top = (
         pilot.relative[0].mean(axis=1) for pilot in (pilots[len(pilots) // 2], pilots[-1])
     )
@@ -45,13 +45,13 @@ def steepest(pilots: Sequence[Pilot]) -> int:
 
 
 class Standings:
-    """One tuning's pilots as they bear on one rung.
+    """One tuning's pilots as they bear on one horizon.
 
-    Tunings and gaps scale with the horizon, so the neighbouring rungs say much about this one.
+    Tunings and gaps scale with the horizon, so the neighbouring horizons say much about this one.
     """
 
-    def __init__(self, pilots: Sequence[Pilot], rung: int) -> None:
-        weights = [pilot.weight * _FADING ** abs(pilot.rung - rung) for pilot in pilots]
+    def __init__(self, pilots: Sequence[Pilot], place: int) -> None:
+        weights = [pilot.weight * _FADING ** abs(pilot.place - place) for pilot in pilots]
         self._means, squares = (
             np.average([(pilot.relative[0] ** power).mean(axis=1) for pilot in pilots], 0, weights)
             for power in (1, 2)

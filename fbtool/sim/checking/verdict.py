@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -31,11 +32,11 @@ class Fit:
     slope: float
     interval: tuple[float, float]
     late_interval: tuple[float, float]
-    """For the upper half of the ladder alone."""
+    """For the upper half of the horizons alone."""
 
 
 def fit(horizons: Sequence[int], samples: Sequence[Floats], rng: Generator) -> Fit | None:
-    """Least squares, resampling each rung's runs. None if a mean has no logarithm."""
+    """Least squares, resampling each horizon's runs. None if a mean has no logarithm."""
     means = np.array([sample.mean() for sample in samples])
     if (means <= 0).any():
         return None
@@ -48,14 +49,13 @@ def fit(horizons: Sequence[int], samples: Sequence[Floats], rng: Generator) -> F
         low, high = np.quantile(slopes, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
         return round(float(low), 6), round(float(high), 6)
 
-    slope = round(float(_slopes(x, np.log(means)[:, None])[0]), 6)
-    return Fit(slope, interval(_slopes(x, y)), interval(_slopes(x[half:], y[half:])))
+    slope = round(float(_slope(x, np.log(means))), 6)
+    return Fit(slope, interval(_slope(x, y)), interval(_slope(x[half:], y[half:])))
 
 
-def _slopes(x: Floats, y: Floats) -> Floats:
-    centred = x - x.mean()
-    slopes: Floats = (centred[:, None] * y).sum(axis=0) / (centred**2).sum()
-    return slopes
+def _slope(x: Floats, y: Floats) -> Any:
+    """By least squares; one for each column, if `y` has several."""
+    return np.polyfit(x, y, 1)[0]
 
 
 def judge(
@@ -144,7 +144,7 @@ class Extrapolation:
 
     @property
     def runs(self) -> int:
-        """How many measure regret there well enough, if they vary as on the top rung."""
+        """How many measure regret there well enough, if they vary as at the longest horizon."""
         top = self.ladder[-1]
         return min(math.ceil(top.runs * (top.stderr / top.mean / _PROBE_ERROR) ** 2), top.runs) or 1
 
@@ -165,7 +165,7 @@ class Extrapolation:
         # With the ladder's upper half, the probe spans about as much as the longest ladder would.
         points = [(rung.horizon, rung.mean) for rung in self.ladder[len(self.ladder) // 2 :]]
         x, y = np.log([*points, (self.horizon, max(regret, top.mean))]).T
-        return bool(_slopes(x, y[:, None])[0] <= steepest)
+        return bool(_slope(x, y) <= steepest)
 
 
 def _distances(kind: Kind, expected: float, interval: tuple[float, float]) -> list[float]:
@@ -178,4 +178,4 @@ def _keeps_switching(ladder: Sequence[Rung], expected: float) -> bool:
     if expected >= 1 or not all(rung.switches for rung in ladder):
         return False
     x, y = np.log([(rung.horizon, rung.switches or 1) for rung in ladder]).T
-    return bool(_slopes(x, y[:, None])[0] > (expected + 1) / 2)
+    return bool(_slope(x, y) > (expected + 1) / 2)

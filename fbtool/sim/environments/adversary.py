@@ -11,18 +11,18 @@ from numpy.random import Generator
 
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import FOREVER
-from fbtool.sim.environments.sources import Source
+from fbtool.sim.environments.sources import LossSource
 from fbtool.sparse import Floats
 
 
 @compilable
 class Adversary(NamedTuple):
-    source: Source
+    source: LossSource
     switching_cost: float
     memory: int
     one_step: bool
     streaks: Counts
-    """A ring of the latest unbroken runs of one action: the action, and the round that began it."""
+    """A ring of the latest streaks of one action: the action, and the round that began it."""
     newest: Counts
     delayed: Counts
     """The streak that holds X_(t−m)."""
@@ -99,7 +99,7 @@ class Adversary(NamedTuple):
 
 
 def adversary_over(
-    source: Source, switching_cost: float = 0.0, memory: int = 0, one_step: bool = False
+    source: LossSource, switching_cost: float = 0.0, memory: int = 0, one_step: bool = False
 ) -> Adversary:
     streaks = np.zeros((1 << (memory + 2).bit_length(), 2), dtype=np.int64)
     streaks[0, 1] = -FOREVER

@@ -5,22 +5,8 @@ import numpy as np
 from fbtool.graph import FeedbackGraph
 from fbtool.io import column_nodes
 from fbtool.learners.plugins import PlugIn
-from fbtool.sim.environments.instances import (
-    Alternating,
-    Bernoulli,
-    ChangingGap,
-    Gap,
-    HiddenGap,
-    Instance,
-    LossTable,
-    Lure,
-    RandomWalk,
-    Tailored,
-    Tied,
-)
-from fbtool.sim.environments.noisy import Gaussian
-from fbtool.sim.environments.reacting import Reacting
-from fbtool.sim.environments.resampling import Resampled
+from fbtool.sim.environments import instances
+from fbtool.sim.environments.instances import BuiltIn, Instance
 from fbtool.sparse import Floats
 from fbtool.text import amount, counted, label_set, shown
 from fbtool.units import Units
@@ -32,45 +18,38 @@ def description(
     """A sentence or two on what was played."""
     plural = "Rewards" if units.rewards else "Losses"
     low, high = f"{units.low:,.12g}", f"{units.high:,.12g}"
-    if isinstance(losses, PlugIn):
-        return f"The losses are those that {shown(losses.name)} makes."
-    if isinstance(losses, Bernoulli):
-        means = _means_text(units.values(losses.means), graph)
-        return f"{plural} are {low} or {high}, drawn independently with {means}."
-    if isinstance(losses, Gaussian):
-        given, played = (
-            _means_text(units.values(means), graph) for means in (losses.centres, losses.means)
-        )
-        if not losses.deviation:
-            return f"{plural} are constant, at {given}."
-        moved = "" if played == given else f" That gives them {played}."
-        return (
-            f"{plural} are normal, with standard deviation {losses.deviation * units.width:.6g} "
-            f"and {given}, and then clipped to the range from {low} to {high}.{moved}"
-        )
-    if isinstance(losses, LossTable):
-        rows, means_by_node = (
-            counted(len(losses.losses), "row"),
-            losses.losses[:horizon].mean(axis=0),
-        )
-        source = f"come from your table of {rows}, in order"
-        if horizon < len(losses.losses):
-            source = f"come from the first {horizon:,} of your table's {rows}, in order"
-        return f"{plural} from {low} to {high} {source}. {_best_text(means_by_node, graph, units)}"
-    if isinstance(losses, Resampled):
-        source = f"are drawn with replacement from your table's {counted(len(losses.kinds), 'row')}"
-        return f"{plural} from {low} to {high} {source}. {_best_text(losses.means, graph, units)}"
-    if str(losses) == "hardest":
-        return "The losses are those behind the best computed lower bound for this graph and T."
-    return _built_in_text(losses, graph, units, gap_varies)
+    match losses:
+        case BuiltIn(kind="hardest"):
+            return "The losses are those behind the best computed lower bound for this graph and T."
+        case BuiltIn():
+            return _built_in_text(losses, graph, units, gap_varies)
+        case instances.Bernoulli():
+            means = _means_text(units.values(losses.means), graph)
+            return f"{plural} are {low} or {high}, drawn independently with {means}."
+        case instances.Gaussian(centres, deviation):
+            given, played = (_means_text(units.values(m), graph) for m in (centres, losses.means))
+            if not deviation:
+                return f"{plural} are constant, at {given}."
+            moved = "" if played == given else f" That gives them {played}."
+            return (
+                f"{plural} are normal, with standard deviation {deviation * units.width:.6g} "
+                f"and {given}, and then clipped to the range from {low} to {high}.{moved}"
+            )
+        case instances.LossTable(table):
+            rows = counted(len(table), "row")
+            source = f"come from your table of {rows}, in order"
+            if horizon < len(table):
+                source = f"come from the first {horizon:,} of your table's {rows}, in order"
+            best = _best_text(table[:horizon].mean(axis=0), graph, units)
+        case instances.Resampled():
+            rows, best = counted(len(losses.kinds), "row"), _best_text(losses.means, graph, units)
+            source = f"are drawn with replacement from your table's {rows}"
+        case _:
+            return f"The losses are those that {shown(losses.name)} makes."
+    return f"{plural} from {low} to {high} {source}. {best}"
 
 
-def _built_in_text(
-    losses: Gap | Alternating | RandomWalk | Tied | Reacting,
-    graph: FeedbackGraph,
-    units: Units,
-    gap_varies: bool,
-) -> str:
+def _built_in_text(losses: BuiltIn, graph: FeedbackGraph, units: Units, gap_varies: bool) -> str:
     """The built-in losses are defined from 0 to 1, and described here in the user's units."""
     plural, gets = ("rewards", "earns") if units.rewards else ("losses", "loses")
     best, middle, worst = (f"{value:,.12g}" for value in units.values(np.array([0, 0.5, 1])))
@@ -79,20 +58,20 @@ def _built_in_text(
     where = "every action" if everywhere else label_set(graph.labels_of(np.sort(nodes)))
     always_worst = f" Any other action always {gets} {worst}."
     rest = "" if everywhere else always_worst
-    if isinstance(losses, RandomWalk):
+    if isinstance(losses, instances.RandomWalk):
         walk = f"follow one random walk on {where}, and are a little better on one of them"
         return f"{plural.capitalize()} {walk}.{rest}"
-    if isinstance(losses, Alternating | Reacting):
+    if isinstance(losses, instances.Alternating | instances.Reacting):
         pair = label_set(graph.labels_of(np.sort(nodes))) if len(nodes) == 2 else "two actions"
         others = always_worst if graph.node_count > 2 else ""
-        if isinstance(losses, Reacting):
+        if isinstance(losses, instances.Reacting):
             return (
                 f"The {plural} react to the learner. One of {pair} {gets} {worst} if it was played "
                 f"in the last 1.5√T rounds, and {best} if not; the other has the opposite "
                 f"{units.noun}.{others} Regret is against the action that was best on the {plural} "
                 "as they occurred."
             )
-        if isinstance(losses, Tailored):
+        if isinstance(losses, instances.Tailored):
             return (
                 f"Each learner meets {plural} that were fixed after a rehearsal with it. In each "
                 f"round, of {pair}, the one that it played then {gets} {worst} and the other "
@@ -105,12 +84,12 @@ def _built_in_text(
         gap = "the gap" if units.width == 1 else f"{units.width:,.12g} times the gap"
     ends = f"{units.low:,.12g} or {units.high:,.12g}"
     coins = f"{plural.capitalize()} are {ends}, with mean {middle} on {where}"
-    if isinstance(losses, HiddenGap):
+    if isinstance(losses, instances.HiddenGap):
         return f"{coins}, but {gap} more or less on {shown(graph.labels[nodes[0]])}.{rest}"
     moves = ""
-    if isinstance(losses, ChangingGap):
+    if isinstance(losses, instances.ChangingGap):
         moves = ". After T/3 rounds, that advantage passes to the next one"
-    if isinstance(losses, Lure):
+    if isinstance(losses, instances.Lure):
         moves = f". For the first T/10 rounds, a different one {gets} {best} and all others {worst}"
     return f"{coins}, except that each run makes one of these better by {gap}{moves}.{rest}"
 

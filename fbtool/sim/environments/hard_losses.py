@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from fbtool.bounds.computed.theorems import hardest_bound
+from fbtool.bounds.computed.worlds import Worlds
 from fbtool.errors import FbtoolError
 from fbtool.io.loss_arrays import table_from
-from fbtool.sim.environments.hardest import hardest
 from fbtool.sim.environments.instances import (
     Alternating,
+    CertifiedWorlds,
     ChangingGap,
     Gap,
     HiddenGap,
@@ -31,8 +33,8 @@ from fbtool.text import shown
 from fbtool.units import Units
 
 DEFAULT_LOSSES = "gap:0.1"
-_GAPS = {"gap": Gap, "change": ChangingGap, "lure": Lure, "hidden": HiddenGap}
-_PAIRS = {"alternate": Alternating, "tailored": Tailored}
+_GAPS = {losses.kind: losses for losses in (Gap, ChangingGap, Lure, HiddenGap)}
+_PAIRS = {losses.kind: losses for losses in (Alternating, Tailored)}
 LOSS_NAMES = ", ".join([*(f"{kind}:SIZE" for kind in _GAPS), *_PAIRS, "mrw", "hardest"])
 
 
@@ -90,7 +92,16 @@ def changing_family(structure: Structure) -> list[Instance]:
     return [ChangingGap(nodes, 0.5), Lure(nodes, 0.5), Alternating(nodes), Tailored(nodes)]
 
 
-THEOREM_INSTANCES: dict[str, Callable[[Structure, int], Gap | RandomWalk | Tied]] = {
+def hardest(structure: Structure, horizon: int) -> Tied | CertifiedWorlds:
+    """Oblivious losses on which no learner's mean regret is below the best computed lower bound."""
+    bound = hardest_bound(structure, horizon)
+    worlds = bound.proof[0] if bound and bound.proof else None
+    if isinstance(worlds, Worlds):
+        return CertifiedWorlds(worlds.candidates, worlds)
+    return Tied(np.arange(structure.graph.node_count))
+
+
+THEOREM_INSTANCES: dict[str, Callable[[Structure, int], Instance]] = {
     "computed-coins": hardest,
     "computed-worlds": hardest,
     "computed-uncertain-worlds": hardest,

@@ -23,12 +23,10 @@ _STEP, _FIRST_MIX, _SECOND_MIX = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D04
 
 @compilable
 class SharedCoins(NamedTuple):
-    """Independent losses of 0 or 1, whose means change by stages."""
+    """A source with the law of `Coins`, whose `levels` and `ends` it has."""
 
-    ends: Counts
     levels: Floats
-    """A row a stage: the mean for each role."""
-    roles: Nodes
+    ends: Counts
     uncertain: Nodes
     """The nodes that need tossing. Any other has loss 1, or loss 0, throughout."""
     words: Words
@@ -58,28 +56,22 @@ class SharedCoins(NamedTuple):
         return float(self.state[_PAID]), float(self.state[_PAID]), float(least)
 
 
-class Stages(NamedTuple):
-    """The means of independent coins, as `SharedCoins` has them. The last stage never ends."""
-
-    ends: Counts
-    levels: Floats
-    roles: Nodes
-
-    def uncertain(self) -> Nodes:
-        is_fixed = (self.levels == 0).all(axis=0) | (self.levels == 1).all(axis=0)
-        return np.flatnonzero(~is_fixed[self.roles]).astype(np.uint32)
+def uncertain_nodes(levels: Floats) -> Nodes:
+    is_fixed = (levels == 0).all(axis=0) | (levels == 1).all(axis=0)
+    return np.flatnonzero(~is_fixed).astype(np.uint32)
 
 
-def shared_coins(stages: Stages, rng: Generator) -> SharedCoins:
+def shared_coins(levels: Floats, ends: Counts, rng: Generator) -> SharedCoins:
     """The coins that `rng` decides, once and for all."""
     state = np.zeros(5, dtype=np.int64)
     state[_DRAWS] = rng.integers(2**62)
     return SharedCoins(
-        *stages,
-        stages.uncertain(),
-        np.where(stages.levels[0, stages.roles] == 1, ~np.uint64(0), np.uint64(0)),
-        np.zeros(len(stages.roles), dtype=np.int64),
-        bool((stages.levels == 0).all(axis=0)[stages.roles].any()),
+        levels,
+        ends,
+        uncertain_nodes(levels),
+        np.where(levels[0] == 1, ~np.uint64(0), np.uint64(0)),
+        np.zeros(levels.shape[1], dtype=np.int64),
+        bool((levels == 0).all(axis=0).any()),
         state,
     )
 
@@ -116,7 +108,7 @@ def _toss_words(coins: SharedCoins) -> None:
     every_round = _span(0, length)
     for node in coins.uncertain:
         # Compare a uniform number for each round with the mean, a binary digit at a time.
-        chance, level = coins.levels[stage, coins.roles[node]], every_round
+        chance, level = coins.levels[stage, node], every_round
         lost = every_round if chance >= 1 else every_round ^ every_round
         while level != 0 and 0 < chance < 1:
             decided = level & random_word(draws)

@@ -1,1 +1,1 @@
-"""Where runs happen: jobs, the runner and the results file. None of it changes a number."""
+"""Where runs happen: jobs, the workers and the results file. None of it changes a number."""

@@ -1,11 +1,11 @@
-"""A job is a few runs whose numbers depend only on the seed and on the job's own key."""
+"""A *run* is one game. A *job* is a few runs, whose numbers depend only on the seed and its key."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -20,16 +20,10 @@ from fbtool.sim import loop
 from fbtool.sim.delay import with_feedback
 from fbtool.sim.edges import with_drawn_edges
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.instances import (
-    Gap,
-    Instance,
-    Tailored,
-    mean_least_losses,
-    steady_means,
-)
+from fbtool.sim.environments.coins import Coins, with_usual_hold
+from fbtool.sim.environments.instances import Gap, Instance, Tailored, mean_least_losses
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
 from fbtool.sim.environments.sharing import shared
-from fbtool.sim.environments.sources import Coins, with_usual_hold
 from fbtool.sim.relay import Callbacks
 from fbtool.sparse import Floats
 
@@ -39,17 +33,11 @@ _SLICE_SECONDS = 0.03
 _LONGEST_TABLE, _HOLDS_PER_ENTRY = 4096, 200
 _MOST_AVERAGED = 64
 
-Play = tuple[Instance | PlugIn, int]
-"""One run's losses, or its plug-in adversary, and its turn."""
 
-
-class Streams(NamedTuple):
-    """The keys of a job's random streams, where they are not the job's own."""
-
-    learner: str
-    losses: str
-    is_shared: bool
-    """Whether to draw the losses so that every job with this key for them meets the same ones."""
+class Run(NamedTuple):
+    losses: Instance | PlugIn
+    turn: int
+    """As `Instance.start` takes it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,35 +46,34 @@ class Job:
     seed: int
     game: Game
     plan: LearnerPlan
-    plays: tuple[Play, ...]
+    runs: tuple[Run, ...]
     stops: tuple[int, ...]
-    compiled: bool
-    """Whether the loop is machine code. A plug-in learner is then called from it."""
+    mode: Literal["compiled", "interpreted", "timed"]
+    """The form of the loop, which changes no number. "timed" is compiled only if it proves slow.
+
+    Machine code can call a plug-in learner, but not a plug-in adversary.
+    """
     smoothed: bool = False
     """Give a final regret with the same mean and less variance, where the losses allow it."""
     work_limit: float = np.inf
     """A run that needs more is abandoned, and ends the job."""
-    streams: Streams | None = None
+    learner_key: str = ""
+    losses_key: str = ""
+    """The keys of its random streams, where they are not the job's own."""
+    shares_draws: bool = False
+    """Whether to draw the losses so that every job with this `losses_key` meets the same ones."""
     counts_plays: bool = False
-    may_turn_compiled: bool = False
-    """Whether an interpreted loop changes to machine code if it proves slow. No number changes."""
 
     @property
     def has_plugin(self) -> bool:
-        return not self.plan.compilable or isinstance(self.plays[0][0], PlugIn)
-
-    @property
-    def can_run_compiled(self) -> bool:
-        """Machine code can call a plug-in learner, but not a plug-in adversary."""
-        has_plain_losses = not isinstance(self.plays[0][0], PlugIn)
-        return self.compiled or (self.may_turn_compiled and has_plain_losses)
+        return not self.plan.compilable or isinstance(self.runs[0].losses, PlugIn)
 
     def blank(self) -> Floats:
         """Records by run, stop and column of the loop; NaN until they are reached.
 
         With `counts_plays` they are flat, and end in a count for each action, over finished runs.
         """
-        records = np.full((len(self.plays), len(self.stops), 4), np.nan)
+        records = np.full((len(self.runs), len(self.stops), 4), np.nan)
         return np.append(records, np.zeros(self.game.actions)) if self.counts_plays else records
 
     def by_run(self, records: Floats) -> Floats:
@@ -101,38 +88,27 @@ def first_turn(seed: int) -> int:
     return int(generator(seed, "turn", 0).integers(2**40))
 
 
-def run_job(job: Job, budget: Budget | None = None, records: Floats | None = None) -> Floats | None:
+def play_job(
+    job: Job, budget: Budget | None = None, records: Floats | None = None
+) -> Floats | None:
     """Fill and return the records, which another thread may watch; None if `budget` ended first."""
-    records = job.blank() if records is None else records
-    streams = job.streams or Streams(job.key, job.key, is_shared=False)
-    learner_rng = generator(job.seed, streams.learner, 0)
-    adversary_rng = generator(job.seed, streams.losses, 1)
-    edge_rng = generator(job.seed, f"{streams.losses}/edges", 1)
-    advance = _loop_for(job, budget or Budget())
-    allowance = _FIRST_SLICE // (1 if job.compiled and not job.has_plugin else INTERPRETED_SLOWDOWN)
-    game, stops = job.game, np.array(job.stops)
-    start = job.plan.prepare(game, job.plan)
-    for run, (losses, turn) in enumerate(job.plays):
-        record = job.by_run(records)[run]
-        rehearsal_work = 0.0
-        if isinstance(losses, Tailored):
-            if not (rehearsed := _rehearsed(job, losses, turn, budget)):
-                return None
-            losses, rehearsal_work = rehearsed
-        learner = with_feedback(start(learner_rng), game)
-        board = loop.new_board(game.graph, stops, record, learner)
-        adversary = _opponent(job, learner, losses, turn, adversary_rng)
-        over, callbacks = False, None
-        if job.can_run_compiled and not job.plan.compilable:
-            callbacks = Callbacks(learner, game.graph, learner_rng)
-            learner = callbacks.relay
-        learner, adversary = with_drawn_edges(learner, adversary, game.graph, edge_rng)
+    budget, records = budget or Budget(), job.blank() if records is None else records
+    game, setup, advance = job.game, _Setup(job), _loop_for(job, budget)
+    is_quick = job.mode == "compiled" and not job.has_plugin
+    allowance = _FIRST_SLICE // (1 if is_quick else INTERPRETED_SLOWDOWN)
+    for number, (run, record) in enumerate(zip(job.runs, job.by_run(records), strict=True)):
+        if not (rehearsed := _rehearsed(job, run, budget)):
+            return None
+        run, rehearsal_work = rehearsed
+        arguments, board, callbacks = setup.new_game(run, record)
+        over = False
         while not over:
-            if budget and budget.expired:
+            if budget.expired:
                 return None
             # Where a slice ends changes no number, so the clock may size it.
             began = time.monotonic()
-            over = advance(run, learner, adversary, board, learner_rng, adversary_rng, allowance)
+            done = (number + board.plays.sum() / game.horizon) / len(job.runs)
+            over = advance(*arguments, allowance, done=done)
             if callbacks and (failure := callbacks.failure):
                 record[:] = np.nan
                 raise failure
@@ -146,69 +122,92 @@ def run_job(job: Job, budget: Budget | None = None, records: Floats | None = Non
         record[:, loop.WORK] += rehearsal_work
         if job.counts_plays:
             job.play_counts(records)[:] += board.plays
-            if (means := steady_means(losses, game.actions, turn)) is not None and not game.memory:
+            if (means := steady_means(run, game)) is not None:
                 # Not every source of losses adds up the means as it goes.
                 charges = game.switching_cost * record[-1, loop.SWITCHES]
                 record[-1, loop.SMOOTHED_LOSS] = (board.plays * means).sum() + charges
     if job.smoothed:
-        _smooth(job, job.by_run(records)[:, -1], adversary_rng)
+        _smooth(job, job.by_run(records)[:, -1], setup.adversary_rng)
     return records
 
 
-def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
-    """`loop.advance` in the form that suits the job, with the run's number as first argument."""
-    if job.compiled or not job.can_run_compiled:
-        fixed = compiled(loop.advance, budget) if job.compiled else interpreted(loop.advance)
-        return lambda run, *arguments: fixed(*arguments)
-    changing = timed(loop.advance, budget)
-
-    def advance(run: int, learner: Any, adversary: Any, board: loop.Board, *rest: Any) -> bool:
-        runs_done = run + board.plays.sum() / job.game.horizon
-        return changing(learner, adversary, board, *rest, done=runs_done / len(job.plays))
-
-    return advance
-
-
-def _rehearsed(
-    job: Job, losses: Tailored, turn: int, budget: Budget | None
-) -> tuple[Instance, float] | None:
-    """The losses that a rehearsal leaves, and its work; None if `budget` ended first."""
-    recorder = losses.recorder(job.game.loss_rounds)
-    key = f"{job.streams.learner if job.streams else job.key}/rehearsal/{turn}"
-    rehearsal = replace(job, key=key, plays=((recorder, turn),), streams=None)
-    if (records := run_job(rehearsal, budget)) is None:
+def steady_means(run: Run, game: Game) -> Floats | None:
+    """Each action's mean loss, where pseudo-regret is defined."""
+    if game.memory or isinstance(run.losses, PlugIn):
         return None
-    return replace(recorder, recording=False), rehearsal.by_run(records)[0, -1, loop.WORK]
+    return run.losses.steady_means(game.actions, run.turn)
+
+
+def compile_ahead(job: Job, budget: Budget) -> None:
+    """Have the job's loop compiled beside those of the jobs before it, not after them."""
+    if job.mode == "compiled" and not job.has_plugin:
+        arguments, *_ = _Setup(job).new_game(job.runs[0], job.by_run(job.blank())[0])
+        order_ahead(loop.advance, budget, *arguments, _FIRST_SLICE)
+
+
+def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
+    """`loop.advance` in the job's mode. It also takes `done`, the share of the job that is done."""
+    if job.mode == "timed":
+        return timed(loop.advance, budget)
+    fixed = compiled(loop.advance, budget) if job.mode == "compiled" else interpreted(loop.advance)
+    return lambda *arguments, done: fixed(*arguments)
+
+
+def _rehearsed(job: Job, run: Run, budget: Budget) -> tuple[Run, float] | None:
+    """The run after any rehearsal that it needs, and that work; None if `budget` ended first."""
+    if not isinstance(run.losses, Tailored):
+        return run, 0.0
+    recorder = run.losses.recorder(job.game.loss_rounds)
+    key = f"{job.learner_key or job.key}/rehearsal/{run.turn}"
+    rehearsal = replace(job, runs=(Run(recorder, run.turn),), learner_key=key, losses_key=key)
+    if (records := play_job(rehearsal, budget)) is None:
+        return None
+    work = rehearsal.by_run(records)[0, -1, loop.WORK]
+    return Run(replace(recorder, recording=False), run.turn), work
 
 
 def _smooth(job: Job, last_records: Floats, rng: Generator) -> None:
-    gaps = {run: (one, turn) for run, (one, turn) in enumerate(job.plays) if isinstance(one, Gap)}
+    gaps = {
+        place: (one, turn) for place, (one, turn) in enumerate(job.runs) if isinstance(one, Gap)
+    }
     if runs := list(gaps):
         least = mean_least_losses(list(gaps.values()), job.game.actions, job.game.loss_rounds, rng)
         last_records[runs, loop.REGRET] = last_records[runs, loop.SMOOTHED_LOSS] - least
 
 
-def order_code(job: Job, budget: Budget) -> None:
-    """Have the job's loop compiled beside those of the jobs before it, not after them."""
-    if job.compiled and not job.has_plugin:
-        rng, stops = np.random.default_rng(0), np.array(job.stops)
-        learner = with_feedback(job.plan.prepare(job.game, job.plan)(rng), job.game)
-        board = loop.new_board(job.game.graph, stops, job.by_run(job.blank())[0], learner)
-        adversary = _opponent(job, learner, *job.plays[0], rng)
-        learner, adversary = with_drawn_edges(learner, adversary, job.game.graph, rng)
-        order_ahead(loop.advance, budget, learner, adversary, board, rng, rng, _FIRST_SLICE)
+class _Setup:
+    """What the runs of a job share: the random streams, and the learner's preparation."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._start = job, job.plan.prepare(job.game, job.plan)
+        self._learner_rng = generator(job.seed, job.learner_key or job.key, 0)
+        self.adversary_rng = generator(job.seed, job.losses_key or job.key, 1)
+        self._edge_rng = generator(job.seed, f"{job.losses_key or job.key}/edges", 1)
+
+    def new_game(
+        self, run: Run, record: Floats
+    ) -> tuple[tuple[Any, ...], loop.Board, Callbacks | None]:
+        """The arguments of `loop.advance` but its last, their board, and a plug-in's callbacks."""
+        job, game, callbacks = self._job, self._job.game, None
+        player = self._start(self._learner_rng)
+        board = loop.new_board(game.graph, np.array(job.stops), record, player)
+        learner = with_feedback(player, game)
+        adversary = _opponent(job, learner, run, self.adversary_rng)
+        if job.mode != "interpreted" and not job.plan.compilable:
+            callbacks = Callbacks(learner, game.graph, self._learner_rng)
+            learner = callbacks.relay
+        sides = with_drawn_edges(learner, adversary, game.graph, self._edge_rng)
+        return (*sides, board, self._learner_rng, self.adversary_rng), board, callbacks
 
 
-def _opponent(
-    job: Job, learner: loop.Player, losses: Instance | PlugIn, turn: int, rng: Generator
-) -> loop.Opponent:
+def _opponent(job: Job, learner: loop.Player, run: Run, rng: Generator) -> loop.Opponent:
     game = job.game
-    if isinstance(losses, PlugIn):
+    if isinstance(run.losses, PlugIn):
         # The built-in learners' theorems are for losses in [0, 1], and with memory these reach 2.
         has_theorem = job.plan.compilable or job.plan.guarantee is not None
-        return PlainAdversary(losses, game, rng, 0.5 if game.memory and has_theorem else 1)
-    source = losses.start(game.actions, game.loss_rounds, turn)
-    if job.streams and job.streams.is_shared:
+        return PlainAdversary(run.losses, game, rng, 0.5 if game.memory and has_theorem else 1)
+    source = run.losses.start(game.actions, game.loss_rounds, run.turn)
+    if job.shares_draws:
         source = shared(source, rng)
     elif isinstance(source, Coins):
         source = _fitted(source, job, learner)

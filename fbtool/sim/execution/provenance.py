@@ -4,24 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import json
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from fbtool.analysis import Analysis
-from fbtool.errors import FbtoolError
+from fbtool.limits import whole_number
 from fbtool.sim.execution import results_file
 from fbtool.sim.results import Provenance
 from fbtool.structure.stored import numbers_of
-
-
-def whole(value: Any, what: str, least: int, most: int) -> int:
-    if not (
-        isinstance(value, Integral | float) and least <= float(value) <= most and value % 1 == 0
-    ):
-        raise FbtoolError(f"{what} is a whole number from {least} to {most:,}, not {value}")
-    return int(value)
 
 
 def digest(*arrays: Any) -> str:
@@ -42,5 +33,5 @@ def provenance_of(analysis: Analysis, seed: int, **settings: Any) -> Provenance:
     settings.update(
         memory=setting.memory, switching_cost=float(setting.switching_cost), witnesses=witnesses
     )
-    seed = whole(seed, "the seed", 0, 2**64)
+    seed = whole_number(seed, "the seed", 0, 2**64)
     return Provenance(analysis.graph, settings, seed, results_file.versions())

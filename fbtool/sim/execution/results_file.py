@@ -1,7 +1,7 @@
 """The results file's format: JSON with the graph, settings, seed, versions and finished runs.
 
-Its head never changes during a run. Its tail, the result and the runs, does, and while the run
-lasts the newest tail is in a checkpoint beside the file.
+Its head never changes during an experiment. Its tail, the result and the runs, does, and until the
+end the newest tail is in a checkpoint beside the file.
 """
 
 from __future__ import annotations
@@ -23,8 +23,6 @@ import numpy as np
 from fbtool.json_form import flattened, graph_from, graph_json, reading, rebuilt, require_format
 from fbtool.sim.results import CheckResult, Provenance, SimulationResult
 from fbtool.sparse import Floats
-from fbtool.structure.stored import numbers_of
-from fbtool.structure.survey import Structure
 from fbtool.version import __version__
 
 FORMAT, VERSION = "fbtool-results", 2
@@ -67,14 +65,14 @@ def beside(path: PathLike, purpose: str) -> Path:
     return real.with_name(f".{real.name}.{purpose}")
 
 
-def head(provenance: Provenance, structure: Structure, token: str) -> Iterator[bytes]:
+def head(stored: Stored) -> Iterator[bytes]:
     """The file up to its tail, in pieces."""
+    provenance = stored.result.provenance
     # Version 2 adds the edges' probabilities, which a reader of version 1 would take for sure.
     described = {"format": FORMAT, "version": 1 if provenance.graph.is_sure else VERSION}
-    described |= {
-        key: flattened(getattr(provenance, key)) for key in ("settings", "seed", "versions")
-    }
-    yield _json(described | {"token": token, "numbers": numbers_of(structure)})[:-1]
+    for key in ("settings", "seed", "versions"):
+        described[key] = flattened(getattr(provenance, key))
+    yield _json(described | {"token": stored.token, "numbers": stored.numbers})[:-1]
     yield b', "graph": '
     yield from graph_json(provenance.graph)
     yield b", "
@@ -85,12 +83,11 @@ def tail(result: Result, finished: Mapping[str, Floats], code: str | None) -> by
     null: Any = None
     runs = {key: np.where(np.isnan(rows), null, rows).tolist() for key, rows in finished.items()}
     origin = {"later_versions": result.provenance.later_versions, "code": code}
-    return _json(origin | {"result": flattened(result, without=["provenance"]), "finished": runs})[
-        1:
-    ]
+    outcome = {"result": flattened(result, without=["provenance"]), "finished": runs}
+    return _json(origin | outcome)[1:]
 
 
-def checkpoint_head(token: str) -> bytes:
+def checkpoint_head(token: str | None) -> bytes:
     return _json({"token": token})[:-1] + b", "
 
 

@@ -1,103 +1,81 @@
-"""Runs the studies of `simulate` or `check` to their end, reporting progress and saving."""
+"""Sees `simulate` or `check` through to its end, reporting progress and saving."""
 
 from __future__ import annotations
 
-import time
+import contextlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Generic
 
 from fbtool.analysis import Analysis, GraphLike, analyze
 from fbtool.budget import Budget
-from fbtool.sim.execution import results_file
-from fbtool.sim.execution.runner import Runner, Study
-from fbtool.sim.execution.saving import Result, Saver
-from fbtool.sim.results import Provenance
-from fbtool.structure.survey import Structure
-
-_SAVE_SECONDS = 5.0
-
-
-def analysis_of(graph: GraphLike, budget: Budget | None, **setting: Any) -> Analysis:
-    analysis = graph if isinstance(graph, Analysis) else analyze(graph, budget=budget)
-    return analysis.at(**setting)
+from fbtool.json_form import reading
+from fbtool.sim.execution.dispatcher import Dispatcher, Procedure
+from fbtool.sim.execution.results_file import PathLike
+from fbtool.sim.execution.resuming import earlier_work
+from fbtool.sim.execution.saving import Result, Saver, locked
+from fbtool.structure.stored import structure_from
 
 
+def analysis_of(graph: GraphLike, budget: Budget | None = None) -> Analysis:
+    return graph if isinstance(graph, Analysis) else analyze(graph, budget=budget)
+
+
+@dataclass(frozen=True)
 class Execution(Generic[Result]):
-    """Where to run and whom to tell. None of it changes a number.
+    """Where to play and whom to tell. None of it changes a number.
 
-    An experiment takes its `analysis` from here, plans its studies, and hands them to `conduct`.
+    An experiment takes its `analysis` from here, and hands its procedures to `conduct`.
     """
 
-    _structure: Structure
+    jobs: int | None
+    executor: Executor | None
+    results: PathLike | None
+    budget: Budget | None
+    progress: Callable[[float, Result], None] | None
 
-    def __init__(
-        self,
-        jobs: int | None,
-        executor: Executor | None,
-        results: results_file.PathLike | None,
-        budget: Budget | None,
-        progress: Callable[[float, Result], None] | None,
-    ) -> None:
-        self._jobs, self._executor, self._budget = jobs, executor, budget
-        self._saver = Saver(results, (budget or Budget()).announce) if results else None
-        self._progress: Callable[[float, Result], None] | None = progress
-
-    def analysis(self, graph: GraphLike, **setting: Any) -> Analysis:
-        """The graph's analysis, with the witnesses of the run that is being resumed, if any."""
-        analysis = analysis_of(graph, self._budget, **setting)
-        found = analysis.structure
-        self._structure = self._saver.resumed(found) if self._saver else found
-        return replace(analysis, structure=self._structure)
+    def analysis(self, graph: GraphLike) -> Analysis:
+        """With the witnesses that any stored runs were played with: a search can end elsewhere."""
+        analysis = analysis_of(graph, self.budget)
+        stored = earlier_work(self.results) if self.results else None
+        if not (self.results and stored and stored.result.provenance.graph == analysis.graph):
+            return analysis
+        with reading(self.results, "results"):
+            return replace(analysis, structure=structure_from(analysis.graph, stored.numbers or {}))
 
     def conduct(
         self,
-        studies: Sequence[Study[Any]],
-        provenance: Provenance,
-        summarise: Callable[[Runner], tuple[float, Result]],
+        analysis: Analysis,
+        procedures: Sequence[Procedure[Any]],
+        summarise: Callable[[Dispatcher], tuple[float, Result]],
     ) -> Result:
-        """Run the studies. `summarise` gives the fraction done and the result so far."""
-        saver, runner = self._saver, Runner(self._jobs, self._executor, self._budget, {})
+        """Carry out the procedures. `summarise` gives the fraction done and the result so far."""
+        dispatcher = Dispatcher(self.jobs, self.executor, self.budget)
+        saver: Saver[Result] | None = None
 
-        def summary() -> tuple[float, Result]:
-            fraction, result = summarise(runner)
-            return fraction, saver.with_history(result, runner.finished) if saver else result
+        def report() -> Result:
+            fraction, result = summarise(dispatcher)
+            result = saver.with_history(result) if saver else result
+            if self.progress:
+                self.progress(fraction, result)
+            return result
 
-        def report() -> None:
-            if self._progress:
-                self._progress(*summary())
+        def tick() -> None:
+            if self.progress:
+                report()
+            if saver:
+                saver.save_checkpoint_if_due()
 
-        if saver:
-            with saver.claimed(provenance, self._structure) as stored:
-                studies = [stored.resumed(study, runner.finished) for study in studies]
-                _run_and_save(runner, studies, saver, lambda: summary()[1], report)
-        else:
-            runner.run(studies, report)
-        fraction, result = summary()
-        if self._progress:
-            self._progress(fraction, result)
-        return result
-
-
-def _run_and_save(
-    runner: Runner,
-    studies: Sequence[Study[Any]],
-    saver: Saver,
-    result: Callable[[], Result],
-    report: Callable[[], None],
-) -> None:
-    saver.save_whole(result(), runner.finished)  # A file that cannot be written is refused now.
-    next_save = time.monotonic() + _SAVE_SECONDS
-
-    def tick() -> None:
-        nonlocal next_save
-        report()
-        if (began := time.monotonic()) >= next_save:
-            saver.save_checkpoint(result(), runner.finished)
-            next_save = began + max(_SAVE_SECONDS, 20 * (time.monotonic() - began))
-
-    try:
-        runner.run(studies, tick)
-    finally:
-        saver.save_whole(result(), runner.finished)
+        with contextlib.ExitStack() as cleanup:
+            if path := self.results:
+                announce, finished = (self.budget or Budget()).announce, dispatcher.finished
+                cleanup.enter_context(locked(path, announce))
+                saver = Saver(
+                    path, analysis.structure, lambda: summarise(dispatcher)[1], finished, announce
+                )
+                procedures = [saver.stored_runs.resumed(one, finished) for one in procedures]
+                saver.save_whole()  # A file that cannot be written is refused now.
+                cleanup.callback(saver.save_whole)
+            dispatcher.execute(procedures, tick)
+        return report()

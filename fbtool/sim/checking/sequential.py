@@ -5,16 +5,14 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from fbtool.bounds.setting import Column
-from fbtool.learners.draws import generators
+from fbtool.learners.draws import generator
 from fbtool.learners.plugin_learner import PlugInLearner
-from fbtool.learners.plugins import PlugIn
 from fbtool.sim.checking.claims import Claim
-from fbtool.sim.checking.ladder import Ladder, Sample, TooCostlyError
+from fbtool.sim.checking.measurement import Measurement, TooCostlyError
 from fbtool.sim.checking.verdict import Extrapolation, Fit, fit, is_settled, judge
 from fbtool.sim.environments.hard_losses import WIDEST_GAP
-from fbtool.sim.execution.runner import Study
-from fbtool.sim.results import Check, Rung, Verdict
+from fbtool.sim.execution.dispatcher import Procedure
+from fbtool.sim.results import Check, Verdict
 
 _WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
 """For a claim's last attempt."""
@@ -25,11 +23,11 @@ _SHARE_WITHOUT_SLOPE = 1 / 3
 _LEAST_EARLY_WORK = 1e8
 """Below this, setting up the runs takes longer than playing them, and an attempt saves nothing."""
 _PROBE_REACH = 1.5
-"""A probe has fewer runs than the last attempt's top rung, and makes up for that by longer ones."""
+"""A probe has fewer runs than the last attempt would play, and makes up for that by longer ones."""
 _CONFIRMING_RUNS = 4
 
 
-class Trial:
+class SequentialTest:
     """Tests one claim. `weight` is the work that this should take.
 
     `thorough` is for a learner that the user chose, which may have no explicit bound to break. It
@@ -48,18 +46,18 @@ class Trial:
         if claim.is_judged_by_bound and not thorough:
             self._allowances = [full * _SHARE_WITHOUT_SLOPE]
         self.weight = self._allowances[0]
-        self._ladders: list[Ladder] = []
+        self._measurements: list[Measurement] = []
 
     @property
     def share_done(self) -> float:
         """Each attempt covers most of what the earlier ones left, so this never falls."""
-        return 1 - math.prod(1 - 0.8 * min(ladder.spent, 1) for ladder in self._ladders)
+        return 1 - math.prod(1 - 0.8 * min(one.spent, 1) for one in self._measurements)
 
     @property
     def attempts_left(self) -> int:
-        return max(len(self._allowances) - len(self._ladders), 0)
+        return max(len(self._allowances) - len(self._measurements), 0)
 
-    def study(self) -> Study[Check]:
+    def procedure(self) -> Procedure[Check]:
         claim = self._claim
         if claim.problem.analysis.graph.node_count == 1:
             return self._unmeasured("consistent", "with one action, regret is 0 by definition")
@@ -77,10 +75,10 @@ class Trial:
             return (yield from self._with_widest_gap_alone(found))
         return found
 
-    def _with_widest_gap_alone(self, found: Check) -> Study[Check]:
+    def _with_widest_gap_alone(self, found: Check) -> Procedure[Check]:
         """Search for a small linear regret, such as that of exploring in 2% of all rounds.
 
-        On a short ladder it hides under the regret of harder instances. The widest gap alone needs
+        In short games it hides under the regret of harder instances. The widest gap alone needs
         few runs and no choice among instances, so the same work reaches far longer games.
         """
         if found.expected == 1 or self._claim.problem.opponent:
@@ -88,25 +86,22 @@ class Trial:
         alone, _ = yield from self._attempt(self._allowances[-1] / 2, only=WIDEST_GAP)
         return alone if alone.verdict == "inconsistent" else found
 
-    def _holds_beyond(self, found: Check, stretch: float) -> Study[bool]:
+    def _holds_beyond(self, found: Check, stretch: float) -> Procedure[bool]:
         """Short games hide a fault of long ones, so probe beyond the last attempt's horizons."""
-        if (
-            found.kind != "upper" or not self.attempts_left or found.expected == 1
-        ):  # None is above T.
+        is_linear = found.expected == 1  # No regret is above T.
+        if found.kind != "upper" or not self.attempts_left or is_linear:
             return True
-        ladder, top, expected = self._ladders[-1], found.ladder[-1], float(found.expected)
-        horizon = ladder.stretch(top.horizon, _PROBE_REACH * stretch)
-        extrapolation = Extrapolation(
-            expected, found.ladder, horizon, self._claim.bound(horizon)[0]
-        )
+        measured = self._measurements[-1]
+        horizon = measured.stretch(found.ladder[-1].horizon, _PROBE_REACH * stretch)
+        bound = self._claim.bound(horizon)[0]
+        predicted = Extrapolation(float(found.expected), found.ladder, horizon, bound)
         try:
-            if not extrapolation.is_kept(
-                (yield from ladder.probe(horizon, ladder.worst, extrapolation.runs))
-            ):
+            regrets = yield from measured.probe(horizon, measured.worst, predicted.runs)
+            if not predicted.is_kept(regrets):
                 return False
             # Regret that turns linear grows fastest on the widest gap, and no short game shows it.
-            for instance in sorted({ladder.steepest, WIDEST_GAP} - {ladder.worst}):
-                if (yield from _overtakes(ladder, instance, extrapolation)):
+            for instance in sorted({measured.steepest, WIDEST_GAP} - {measured.worst}):
+                if (yield from _overtakes(measured, instance, predicted)):
                     return False
         except TooCostlyError:
             return False
@@ -114,51 +109,32 @@ class Trial:
 
     def _attempt(
         self, allowance: float, only: int | None = None
-    ) -> Study[tuple[Check, Fit | None]]:
+    ) -> Procedure[tuple[Check, Fit | None]]:
         """A verdict from fresh runs, on all of the claim's instances or on `only` one."""
         claim = replace(self._claim, only=only)
         thinning = allowance / self._allowances[-1] if claim.kind == "forced" else 1
-        ladder = Ladder(claim, self._seed, allowance, len(self._ladders), thinning)
-        self._ladders.append(ladder)
+        measurement = Measurement(claim, self._seed, allowance, len(self._measurements), thinning)
+        self._measurements.append(measurement)
         try:
-            samples = yield from ladder.measure()
+            ladder, samples = yield from measurement.measure()
         except TooCostlyError:
             reason = "the runs cost too much; raise the effort"
             horizon = claim.problem.analysis.setting.horizon
             source = claim.bound(horizon)[1] if claim.theorem else None
             return replace(self._unmeasured("inconclusive", reason), bound_source=source), None
-        horizons = [sample.horizon for sample in samples]
-        rungs = tuple(self._rung(sample) for sample in samples)
-        fitted = None
-        if claim.kind != "forced":
-            rng = generators(self._seed, claim.key, 1)[0]
-            fitted = fit(horizons, [sample.regrets for sample in samples], rng)
+        horizons = [rung.horizon for rung in ladder]
+        rng = generator(self._seed, claim.key, 0)
+        fitted = None if claim.kind == "forced" else fit(horizons, samples, rng)
         long_enough = claim.shows_a_rate(horizons[len(horizons) // 2])
-        evidence = rungs, fitted, long_enough, claim.is_judged_by_bound
+        evidence = ladder, fitted, long_enough, claim.is_judged_by_bound
         found = replace(
             self._unmeasured(*judge(claim.kind, float(claim.expected), *evidence)),
-            ladder=rungs,
+            ladder=tuple(ladder),
             slope=fitted.slope if fitted else None,
             interval=fitted.interval if fitted else None,
             bound_source=claim.bound(horizons[-1])[1],
         )
         return found, fitted
-
-    def _rung(self, sample: Sample) -> Rung:
-        regrets, instance, problem = sample.regrets, sample.instance, self._claim.problem
-        switches_cost = (
-            problem.column == Column.SWITCHING and problem.analysis.setting.switching_cost
-        )
-        return Rung(
-            sample.horizon,
-            float(regrets.mean()),
-            float(regrets.std(ddof=1)) / math.sqrt(len(regrets)),
-            len(regrets),
-            instance.name if isinstance(instance, PlugIn) else str(instance),
-            dict(sample.plan.parameters),
-            self._claim.bound(sample.horizon)[0],
-            sample.switches if switches_cost else None,
-        )
 
     def _unmeasured(self, verdict: Verdict, reason: str) -> Check:
         claim = self._claim
@@ -178,11 +154,10 @@ class Trial:
         )
 
 
-def _overtakes(ladder: Ladder, instance: int, extrapolation: Extrapolation) -> Study[bool]:
+def _overtakes(measured: Measurement, instance: int, predicted: Extrapolation) -> Procedure[bool]:
     """One run can be far off by luck, above all where the best action changes."""
     for runs in (1, _CONFIRMING_RUNS):
-        if not extrapolation.is_overtaken(
-            (yield from ladder.probe(extrapolation.horizon, instance, runs))
-        ):
+        regrets = yield from measured.probe(predicted.horizon, instance, runs)
+        if not predicted.is_overtaken(regrets):
             return False
     return True
