@@ -202,9 +202,9 @@ def test_each_printed_expression_parses_back_to_its_value(family, size):
 
 def test_formulas_read_as_the_paper_prints_them():
     strong = bound_of("bandit", 4, "oblivious", "exp3g-strong")
-    assert to_unicode(strong.formula) == "gT + ln K / η + 2ηT(1 + 4α ln(4 K² / g))"
+    assert to_unicode(strong.formula) == "g·T + ln(K) / η + 2·η·T·(1 + 4·α·ln(4·K² / g))"
     lower = bound_of("bandit", 4, "memory-1", "theorem-3")
-    assert to_unicode(lower.formula) == "(T − 1)^(2/3) / (500 log₂(T − 1))"
+    assert to_unicode(lower.formula) == "(T − 1)^(2/3) / (500·log₂(T − 1))"
 
 
 @pytest.mark.parametrize("family", ["bandit", "cycle"])
