@@ -13,7 +13,7 @@ from fbtool.bounds.notation import to_unicode
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Source
 from fbtool.bounds.symbols import Side, T
-from fbtool.bounds.theorem import Theorem, Values
+from fbtool.bounds.theorem import Theorem, Values, evaluated
 from fbtool.bounds.tuning import Tuning, tuning_at
 from fbtool.sentences import joined, say
 from fbtool.structure.survey import Structure
@@ -40,7 +40,7 @@ class Bound:
     @property
     def inherited(self) -> bool:
         """Whether it was proved for another adversary, and carries over to this one."""
-        return self.theorem.adversary != ("memory" if self.column.has_memory else self.column)
+        return self.theorem.adversary != self.column.adversary
 
     @property
     def loss_range(self) -> int:
@@ -73,7 +73,8 @@ class Bound:
         """A bound on regret in hindsight in 19 runs of 20, even if losses react; None if none."""
         if self.value is None or self.theorem.likely_excess is None:
             return None
-        return self.value + self.setting.units.width * self.theorem.likely_excess_at(self.inputs)
+        values = self.inputs | self.theorem.parameters_at(self.inputs)
+        return self.value + self.setting.units.width * evaluated(self.theorem.likely_excess, values)
 
     @property
     def certificate(self) -> dict[str, object] | None:

@@ -1,6 +1,5 @@
 """The theorems' lower bounds: for every learner, some adversary forces this much regret."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import sympy
@@ -114,7 +113,4 @@ with sympy.evaluate(False):
             loss_range=2,
         ),
     )
-    # Uncertain edges only make learning harder.
-    LOWER_BOUNDS = tuple(
-        replace(theorem, edges="any") for theorem in (*_THEOREMS, *for_other_costs(_THEOREMS))
-    )
+    LOWER_BOUNDS = (*_THEOREMS, *for_other_costs(_THEOREMS))

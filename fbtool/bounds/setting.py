@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
+from typing import Literal, cast
 
 import numpy as np
 
@@ -15,6 +16,10 @@ from fbtool.text import shown
 from fbtool.units import Units
 
 _NUMBERS = (int, float, np.integer, np.floating)
+
+
+Adversary = Literal["oblivious", "switching", "memory"]
+"""What a theorem is proved against. One with memory serves both of the columns that have it."""
 
 
 class Column(StrEnum):
@@ -28,6 +33,10 @@ class Column(StrEnum):
     @property
     def has_memory(self) -> bool:
         return self in (Column.MEMORY_1, Column.BOUNDED_MEMORY)
+
+    @property
+    def adversary(self) -> Adversary:
+        return "memory" if self.has_memory else cast(Adversary, self.value)
 
     @property
     def words(self) -> str:

@@ -10,7 +10,9 @@ from collections.abc import Callable
 import numpy as np
 
 from fbtool.graph import FeedbackGraph
+from fbtool.solvers.acyclic.sweeps import keep_entries, two_way_entries
 from fbtool.sparse import Floats, Ints
+from fbtool.structure.chains import chain_partition
 
 PseudoRegret = Callable[[FeedbackGraph, int, Floats], float]
 """From the graph, the horizon and the gaps: a bound on regret against the action of least mean."""
@@ -30,16 +32,10 @@ def ucb_n(graph: FeedbackGraph, horizon: int, gaps: Floats) -> float:
 @functools.lru_cache(maxsize=1)
 def _clique_cover(graph: FeedbackGraph) -> Ints:
     """Greedily, each node's clique, within which every edge goes both ways."""
-    cliques = np.full(graph.node_count, -1)
-    for first in range(graph.node_count):
-        if cliques[first] >= 0:
-            continue
-        candidates = np.append(first, graph.sees.row(first))
-        while len(candidates):
-            node = candidates[0]
-            cliques[node] = first
-            both_ways = np.intersect1d(graph.sees.row(node), graph.seen_by.row(node), True)
-            candidates = np.intersect1d(candidates[1:], both_ways[cliques[both_ways] < 0], True)
+    cliques = np.empty(graph.node_count, dtype=np.int64)
+    both_ways = keep_entries(graph.sees, two_way_entries(graph.sees))
+    for clique in chain_partition(both_ways, np.arange(graph.node_count)):
+        cliques[clique] = clique[0]
     return cliques
 
 

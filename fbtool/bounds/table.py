@@ -1,7 +1,7 @@
 """Every bound that speaks of one graph, by adversary, and the best of each kind."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from fbtool.bounds.sources import Standing
 from fbtool.bounds.symbols import Side
 from fbtool.bounds.theorem import Theorem
 from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS, guarded
+from fbtool.bounds.upper.late import with_late_feedback
 from fbtool.display import Displayable
 from fbtool.limits import MAX_HORIZON
 from fbtool.structure.survey import Structure
@@ -29,22 +30,24 @@ class BoundTable(Displayable):
 
     structure: Structure = field(repr=False)
     setting: Setting
+    _selected: dict[tuple[Column, Side], list[Bound]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def __iter__(self) -> Iterator[Bound]:
-        return iter(self._bounds)
+        for column in Column:
+            yield from self.select(column, "upper")
+            yield from self.select(column, "lower")
 
     def __len__(self) -> int:
-        return len(self._bounds)
-
-    def __getitem__(self, place: int) -> Bound:
-        return self._bounds[place]
+        return sum(1 for _ in self)
 
     def select(self, column: Column | str, side: Side) -> list[Bound]:
         """One side of one column. Each is worked out when it is first asked for."""
         part = Column(column), side
-        if part not in self._parts:
-            self._parts[part] = self._listed(*part)
-        return list(self._parts[part])
+        if part not in self._selected:
+            self._selected[part] = self._listed(*part)
+        return list(self._selected[part])
 
     def best(self, column: Column | str, side: Side, published: bool = False) -> Bound | None:
         """The tightest bound with a value; with memory, of those proved for one-step feedback.
@@ -59,9 +62,8 @@ class BoundTable(Displayable):
     def recommended(self, column: Column | str) -> Bound | None:
         """The bound of the learner to use.
 
-        That is the guarded learner, which does best on real data. Against a switching cost or
-        memory its guarantee can be over 1.25 times the least, or 1.5 times if T is below 10⁴. The
-        learner with the least guarantee is then recommended.
+        Against oblivious losses that is the guarded learner, which does best on real data. Against
+        the others it is the learner with the least guarantee, with the guard if it can have one.
 
         If T is too short for all of them, it does not apply. None if no learner can learn here.
         """
@@ -88,27 +90,14 @@ class BoundTable(Displayable):
             return None
         uppers = _with_learner(self.select(column, "upper"))
         faster = [bound for bound in uppers if bound.theorem.exponent < now.theorem.exponent]
-        others = [bound for bound in uppers if bound not in faster]
 
         def overtaken(horizon: int) -> bool:
-            ours, theirs = (_least_after(bounds, horizon) for bounds in (others, faster))
-            return _value_after(theirs, horizon) < _value_after(ours, horizon)
+            return _least_after(uppers, horizon) in faster
 
         if not faster or not overtaken(MAX_HORIZON):
             return None
         horizon = first_horizon(overtaken, self.setting.horizon, within=0.01)
         return _least_after(faster, horizon), horizon
-
-    @cached_property
-    def _parts(self) -> dict[tuple[Column, Side], list[Bound]]:
-        return {}
-
-    @cached_property
-    def _bounds(self) -> tuple[Bound, ...]:
-        sides: tuple[Side, ...] = ("upper", "lower")
-        return tuple(
-            one for column in Column for side in sides for one in self.select(column, side)
-        )
 
     def _listed(self, column: Column, side: Side) -> list[Bound]:
         bounds = [
@@ -119,7 +108,9 @@ class BoundTable(Displayable):
         if side == "lower":
             bounds += computed_bounds(self.structure, column, self.setting)
         bounds = [bound for bound in bounds if bound.theorem.always_listed or bound.applies]
-        bounds += _with_guard(bounds)
+        own = [bound for bound in bounds if not bound.inherited]
+        if to_guard := _best([bound for bound in own if bound.theorem.learner in guarded.LEARNERS]):
+            bounds.append(_with_guard(to_guard))
         bounds.sort(key=lambda bound: bound.inherited)
         chosen = (_best(bounds), _best(bounds, published=True), _recommended(bounds))
         return [bound for bound in bounds if not bound.inherited or bound in chosen]
@@ -140,38 +131,41 @@ def learner_bound(
     covers it, it is the nearest; if the learner has no theorem, None. `delay` is how many
     decisions late the feedback may be.
     """
+    if plain := guarded.UNGUARDED.get(learner):
+        key = key and key.replace("guarded", "centred")
+        bound, is_guarantee = learner_bound(plain, structure, column, setting, feedback, key, delay)
+        return bound and _with_guard(bound), is_guarantee
     bounds = [
-        Bound(_delayed(theorem, delay), column, structure, setting)
+        Bound(with_late_feedback(theorem, delay), column, structure, setting)
         for theorem in (*UPPER_BOUNDS, *UNLISTED)
         if theorem.learner == learner and key in (None, theorem.key.removesuffix("-scaled"))
     ]
-    conditions: tuple[Callable[[Bound], bool], ...] = (
-        lambda bound: _carries_over(bound.theorem, column),
-        lambda bound: bound.theorem.allows_edges_of(structure.graph),
-        lambda bound: bound.theorem.feedback in (None, feedback),
-        lambda bound: not delay or bound.theorem.when_late is not None,
-        lambda bound: bound.value is not None,
-    )
-    covering = [bound for bound in bounds if bound.theorem.covers(structure)]
-    if not covering:
-        fitting = (bound for bound in bounds if conditions[0](bound))
-        return next(fitting, bounds[0] if bounds else None), False
-    is_guarantee = True
-    for condition in conditions:
-        meeting = list(filter(condition, covering))
-        covering, is_guarantee = meeting or covering, is_guarantee and bool(meeting)
-    return min(covering, key=_rank), is_guarantee
+    if not bounds:
+        return None, False
 
+    def shortfalls(bound: Bound) -> tuple[bool, ...]:
+        """The ways in which its theorem is for another game, the gravest first."""
+        theorem = bound.theorem
+        return (
+            not theorem.covers(structure),
+            not _carries_over(theorem, column),
+            not theorem.allows_edges_of(structure.graph),
+            theorem.feedback not in (None, feedback),
+            bool(delay and not theorem.late_spread),
+        )
 
-def _delayed(theorem: Theorem, delay: int) -> Theorem:
-    return theorem.when_late(theorem, delay) if delay and theorem.when_late else theorem
+    nearest = min(bounds, key=shortfalls)
+    if not nearest.theorem.covers(structure):  # Its formula may have no value on this graph.
+        return nearest, False
+    best = min((one for one in bounds if shortfalls(one) == shortfalls(nearest)), key=_rank)
+    return best, not any(shortfalls(best)) and best.value is not None
 
 
 def _carries_over(theorem: Theorem, column: Column) -> bool:
     """Upper bounds hold against easier adversaries too, and lower bounds against harder ones."""
     if theorem.learner and theorem.adversary == "memory":
         return column.has_memory  # Without memory the same learners have tighter theorems.
-    harder_by = _HARDNESS["memory" if column.has_memory else column] - _HARDNESS[theorem.adversary]
+    harder_by = _HARDNESS[column.adversary] - _HARDNESS[theorem.adversary]
     return harder_by <= 0 if theorem.side == "upper" else harder_by >= 0
 
 
@@ -199,30 +193,15 @@ def _best(bounds: list[Bound], published: bool = False) -> Bound | None:
 
 
 def _recommended(bounds: list[Bound]) -> Bound | None:
-    candidates = sorted(_with_learner(bounds), key=_rank)
-    for bound in candidates:
-        if bound.theorem.learner in guarded.LEARNERS.values() and bound.value is not None:
-            price = (1.25 if bound.setting.horizon >= 10**4 else 1.5) * (1 + 1e-9)
-            is_near = bound.value <= price * (candidates[0].value or math.inf)
-            if is_near or bound.column == Column.OBLIVIOUS:
-                return bound
-    return candidates[0] if candidates else None
+    least = min(_with_learner(bounds), key=_rank, default=None)
+    if least and (least.column == Column.OBLIVIOUS or least.theorem.learner in guarded.LEARNERS):
+        return next((one for one in bounds if one.theorem.learner in guarded.UNGUARDED), least)
+    return least
 
 
-def _with_guard(bounds: list[Bound]) -> list[Bound]:
-    """The guarded form of the column's best bound that has one. The others are not listed."""
-    own = [
-        bound
-        for bound in _one_step(bounds)
-        if bound.theorem.learner in guarded.LEARNERS and not bound.inherited
-    ]
-    best = _best(own)
-    return [replace(best, theorem=guarded.with_guard(best.theorem))] if best else []
-
-
-def _value_after(bound: Bound, horizon: int) -> float:
-    return bound.value_after(horizon) or math.inf
+def _with_guard(bound: Bound) -> Bound:
+    return replace(bound, theorem=guarded.with_guard(bound.theorem))
 
 
 def _least_after(bounds: list[Bound], horizon: int) -> Bound:
-    return min(bounds, key=lambda bound: _value_after(bound, horizon))
+    return min(bounds, key=lambda bound: bound.value_after(horizon) or math.inf)

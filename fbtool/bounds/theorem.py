@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import sympy
 from sympy import Expr, Symbol
 
+from fbtool.bounds.setting import Adversary
 from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.bounds.symbols import INPUTS, Side, T, c, tau
 from fbtool.graph import FeedbackGraph
 from fbtool.structure.survey import Structure
 
 Values = dict[Symbol, float]
-Adversary = Literal["oblivious", "switching", "memory"]
 Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action", "split", "rates"]
 Edges = Literal["sure", "sure self-loops", "uncertain", "any"]
 
@@ -55,15 +55,15 @@ class Theorem:
     remark: str = ""
     always_listed: bool = True
     """False for a variant that is of interest only where it applies."""
-    when_late: Callable[["Theorem", int], "Theorem"] | None = field(default=None, repr=False)
-    """Gives its form for feedback that is so many decisions late; None if none is proved."""
+    late_spread: int | None = None
+    """The w of `upper.late`, if the bound has a form for late feedback."""
     likely_excess: Expr | None = None
     """Set only if the bound also holds, for regret in hindsight, when losses react to past choices.
 
     Regret then exceeds the bound by more than this in at most one of `RUNS` runs.
     """
     edges: Edges = "sure"
-    """The graphs that it is proved for. A theorem must say so if it allows uncertain edges."""
+    """The graphs that an upper bound is proved for. It must say so if it allows uncertain edges."""
     choices: Callable[[Structure, Values], Iterable[Values]] | None = field(
         default=None, repr=False
     )
@@ -73,6 +73,8 @@ class Theorem:
         return self.allows_edges_of(structure.graph) and self.covers(structure)
 
     def allows_edges_of(self, graph: FeedbackGraph) -> bool:
+        if self.side == "lower":  # Uncertain edges only make learning harder.
+            return True
         if graph.is_sure:
             return self.edges != "uncertain"
         if self.edges == "sure self-loops":
@@ -89,16 +91,13 @@ class Theorem:
         return expression
 
     def holds_at(self, values: Values) -> bool:
-        return all(self._preamble(*values.values())[1:])
+        return not self.conditions or all(self._conditions(*values.values()))
 
     def value_at(self, values: Values) -> float:
-        return float(self._numeric(*values.values())[0])
-
-    def likely_excess_at(self, values: Values) -> float:
-        return float(self._likely_excess(*values.values())[0])
+        return float(self._numbers(*values.values())[0])
 
     def parameters_at(self, values: Values) -> Values:
-        return dict(zip(self.definitions, self._numeric(*values.values())[1:], strict=True))
+        return dict(zip(self.definitions, self._numbers(*values.values())[1:], strict=True))
 
     def with_best_choice(self, values: Values, structure: Structure) -> Values:
         """`values` with the one of its `choices` that minimises the bound."""
@@ -110,43 +109,41 @@ class Theorem:
         """`values` with the τ and the choice that minimise the bound, if it has any."""
         if self.least_batch is None:
             return self.with_best_choice(values, structure)
-        *fixed, _ = values.values()
 
-        def cost(size: int) -> float:
-            if self.choices is None:
-                return self._numeric(*fixed, size)[0]
-            return self.value_at(self.with_best_choice({**values, tau: size}, structure))
+        def batched(size: int) -> Values:
+            return self.with_best_choice({**values, tau: size}, structure)
 
-        least = int(self._preamble(*values.values())[0])
+        least = int(evaluated(self.least_batch, values))
         most = max(least, int(values[T]))
-        return self.with_best_choice({**values, tau: _least(cost, least, most)}, structure)
+        return batched(_least(lambda size: self.value_at(batched(size)), least, most))
 
     @cached_property
-    def _numeric(self) -> Callable[..., list[float]]:
-        return self._function([self.formula, *self.definitions], list(self.definitions.items()))
+    def _numbers(self) -> Callable[..., list[float]]:
+        return _compiled((self.formula, *self.definitions), INPUTS, tuple(self.definitions.items()))
 
     @cached_property
-    def _likely_excess(self) -> Callable[..., list[float]]:
-        return self._function([self.likely_excess], list(self.definitions.items()))
+    def _conditions(self) -> Callable[..., list[float]]:
+        return _compiled(self.conditions, INPUTS)
 
-    @cached_property
-    def _preamble(self) -> Callable[..., list[float]]:
-        """The least batch size, then the truth of each condition."""
-        if self.least_batch is None and not self.conditions:
-            return lambda *_: [1]
-        return self._function([self.least_batch or sympy.S.One, *self.conditions], [])
 
-    @staticmethod
-    def _function(
-        outputs: list[Expr], steps: list[tuple[Symbol, Expr]]
-    ) -> Callable[..., list[float]]:
-        from sympy.printing.pycode import PythonCodePrinter
+def evaluated(expression: Expr, values: Values) -> float:
+    return float(_compiled((expression,), tuple(values))(*values.values())[0])
 
-        printer = PythonCodePrinter({"order": "none", "fully_qualified_modules": False})
-        function: Callable[..., list[float]] = sympy.lambdify(
-            INPUTS, outputs, "math", printer, cse=lambda same: (steps, same), docstring_limit=0
-        )
-        return function
+
+@lru_cache(maxsize=256)
+def _compiled(
+    outputs: tuple[Expr, ...],
+    inputs: tuple[Symbol, ...],
+    definitions: tuple[tuple[Symbol, Expr], ...] = (),
+) -> Callable[..., list[float]]:
+    """A Python function of the inputs, which works out the definitions and then the outputs."""
+    from sympy.printing.pycode import PythonCodePrinter
+
+    printer = PythonCodePrinter({"order": "none", "fully_qualified_modules": False})
+    function: Callable[..., list[float]] = sympy.lambdify(
+        inputs, [*outputs], "math", printer, cse=lambda same: (definitions, same), docstring_limit=0
+    )
+    return function
 
 
 def is_learnable(found: Structure) -> bool:

@@ -77,10 +77,12 @@ def find_alpha(graph: FeedbackGraph, budget: Budget, report: Report | None = Non
 
 
 def is_independent(graph: FeedbackGraph, members: Ints) -> bool:
-    rows = graph.sees.take_rows(members)
-    inward = np.flatnonzero(_mask(graph, members)[rows.indices])
-    sources = members[rows.starts.searchsorted(inward, side="right") - 1]
-    return bool((sources == rows.indices[inward]).all())
+    return bool((seen_counts(graph, _mask(graph, members)) == graph.looped)[members].all())
+
+
+def seen_counts(graph: FeedbackGraph, among: Mask) -> Ints:
+    """How many of the marked nodes each node sees."""
+    return np.diff(np.flatnonzero(among[graph.sees.indices]).searchsorted(graph.sees.starts))
 
 
 def find_mas(
@@ -153,9 +155,7 @@ def find_beta(graph: FeedbackGraph, budget: Budget, report: Report | None = None
 
 
 def is_preserving_bandit(graph: FeedbackGraph, members: Ints) -> bool:
-    sources, targets = graph.edge_arrays()
-    observers = sources[_mask(graph, members)[targets]]  # Ascending, so repeats are adjacent.
-    return bool(graph.looped[members].all() and (observers[1:] != observers[:-1]).all())
+    return bool(graph.looped[members].all() and seen_counts(graph, _mask(graph, members)).max() < 2)
 
 
 def find_delta_star(graph: FeedbackGraph, budget: Budget) -> FractionalNumber:

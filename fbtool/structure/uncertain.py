@@ -18,7 +18,7 @@ from fbtool.solvers.cover.weighted import weighted_cover
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.structure.numbers import find_mas
 
-_LARGE_GRAPH_EDGES = 100_000
+LARGE_GRAPH_EDGES = 100_000
 """From here on, fewer thresholds and batch sizes are tried."""
 _COVER_HOLDS = (1, 32)
 _SAMPLED_NODES = 500
@@ -62,7 +62,7 @@ class Uncertainty:
         """The splits for a learner that holds each action for `rounds` rounds, or more."""
         spare_bits = max(rounds.bit_length() - 3, 0)
         rounds = rounds >> spare_bits << spare_bits  # So that nearby batch sizes share the work.
-        if self.graph.edge_count > _LARGE_GRAPH_EDGES:
+        if self.graph.edge_count > LARGE_GRAPH_EDGES:
             rounds = min(4 ** ((rounds.bit_length() - 1) // 2), 4**6)
         if rounds not in self._splits:
             cutoffs = dict.fromkeys(cover.cutoff for cover in self.covers)
@@ -133,7 +133,7 @@ class Uncertainty:
 
 def find_uncertainty(graph: FeedbackGraph, budget: Budget, patience: float) -> Uncertainty:
     """For an observable graph. `patience` is the seconds that each mas may take, roughly."""
-    is_large = graph.edge_count > _LARGE_GRAPH_EDGES
+    is_large = graph.edge_count > LARGE_GRAPH_EDGES
     sources, targets = graph.edge_arrays()
     among_looped = graph.edge_probabilities()[graph.looped[sources] & graph.looped[targets]]
     thresholds = [low for low, _ in bands(among_looped, 4 if is_large else 8)] or [1.0]

@@ -620,9 +620,9 @@ def test_a_large_graph_gets_candidates_that_no_node_sees_two_of():
 
 
 def test_nothing_is_searched_until_a_lower_bound_is_asked_for_and_then_once(monkeypatch):
-    games, find = [], theorems._FINDERS["computed-worlds"]
+    games, (find, idea) = [], theorems._METHODS["computed-worlds"]
     counting = lambda structure, game: games.append(game) or find(structure, game)  # noqa: E731
-    monkeypatch.setitem(theorems._FINDERS, "computed-worlds", counting)
+    monkeypatch.setitem(theorems._METHODS, "computed-worlds", (counting, idea))
     found = fbtool.analyze(fbtool.generate("cycle", 5))
     found.bounds.recommended("oblivious"), found.bounds.best("switching", "upper")
     assert not games

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fbtool.bounds.computed.game import seen_counts
 from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints, Mask
 from fbtool.structure.chains import forward_order
+from fbtool.structure.numbers import seen_counts
 from fbtool.structure.survey import Structure
 
 _SMALL_NODES, _SMALL_EDGES = 256, 4096

@@ -1,8 +1,8 @@
 """A certificate as plain data, with nodes by label, and back."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, fields
-from numbers import Integral, Real
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -32,13 +32,7 @@ _KINDS: dict[str, type[Certificate]] = {
 def to_document(
     certificate: Certificate, graph: FeedbackGraph, game: CertifiedGame
 ) -> dict[str, Any]:
-    parts = {field.name: getattr(certificate, field.name) for field in fields(certificate)}
-    for name in parts.keys() & {"candidates", "peers"}:
-        parts[name] = list(graph.labels_of(parts[name]))
-    if "sets" in parts:
-        parts["sets"] = [list(graph.labels_of(nodes)) for nodes in parts["sets"]]
-    if parts.get("safe") is not None:
-        parts["safe"] = graph.label(parts["safe"])
+    parts = _with_nodes(vars(certificate), lambda nodes: list(graph.labels_of(nodes)))
     if "stages" in parts:
         parts["stages"] = [stage._asdict() for stage in parts["stages"]]
     kind = next(name for name, kind in _KINDS.items() if type(certificate) is kind)
@@ -48,44 +42,29 @@ def to_document(
 def from_document(
     document: Mapping[str, Any], graph: FeedbackGraph
 ) -> tuple[Certificate, CertifiedGame]:
-    labels = ("candidates", "peers", "sets", "safe")
-    parts = {
-        name: part if name in labels else _plain(part) for name, part in dict(document).items()
-    }
+    def nodes(labels: Any) -> Ints:
+        require(isinstance(labels, list), "its candidates are a list")
+        return graph.indices(labels)
+
+    # The checkers' margins are made for Python's own numbers, which JSON gives. Arithmetic on a
+    # NumPy float32 rounds by more than those margins, and on an int8 it overflows.
+    parts = _with_nodes(json.loads(json.dumps(dict(document), default=np.generic.item)), nodes)
     kind, game = _KINDS[parts.pop("kind")], CertifiedGame(**parts.pop("game"))
     Setting(game.horizon, game.memory or 1, game.switching_cost or 1)  # It enforces their limits.
     require(not (game.memory and game.switching_cost), "its game has memory or a cost, not both")
-    for name in parts.keys() & {"candidates", "peers"}:
-        parts[name] = _nodes(graph, parts[name])
-    if "sets" in parts:
-        parts["sets"] = tuple(_nodes(graph, labels) for labels in parts["sets"])
-    if parts.get("safe") is not None:
-        parts["safe"] = graph.index(parts["safe"])
     if "stages" in parts:
-        parts["stages"] = tuple(
-            (WalkStage if kind is GaussianWalk else Stage)(**stage) for stage in parts["stages"]
-        )
+        stage_kind = WalkStage if kind is GaussianWalk else Stage
+        parts["stages"] = tuple(stage_kind(**stage) for stage in parts["stages"])
     return kind(**parts), game
 
 
-def _nodes(graph: FeedbackGraph, labels: Any) -> Ints:
-    require(isinstance(labels, list | tuple), "its candidates are a list")
-    return graph.indices(labels)
-
-
-def _plain(value: object) -> Any:
-    """The same data with Python's own numbers, for which the checkers' margins are made.
-
-    Arithmetic on a NumPy float32 rounds by more than those margins, and on an int8 it overflows.
-    """
-    if isinstance(value, Mapping):
-        return {name: _plain(part) for name, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(part) for part in value]
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, Integral | np.bool_):
-        return int(value)
-    if isinstance(value, Real):
-        return float(value)
-    raise TypeError(type(value))
+def _with_nodes(fields: Mapping[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """The fields, with each list of nodes converted from numbers to labels or back."""
+    parts = dict(fields)
+    for name in parts.keys() & {"candidates", "peers"}:
+        parts[name] = convert(parts[name])
+    if "sets" in parts:
+        parts["sets"] = [convert(nodes) for nodes in parts["sets"]]
+    if parts.get("safe") is not None:
+        (parts["safe"],) = convert([parts["safe"]])
+    return parts

@@ -1,8 +1,7 @@
 """The game that a certificate is checked for, and what every checker shares."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,23 +45,15 @@ def require_moderate(*sizes: float) -> None:
     require(all(1e-30 < size < 1e30 for size in sizes), "its sizes are positive, 1e-30 to 1e30")
 
 
-class Stretch(Protocol):
-    """A stage of a certificate."""
-
-    @property
-    def end(self) -> int: ...
-
-
-def starts(stages: Sequence[Stretch]) -> list[int]:
-    return [0, *(stage.end for stage in stages[:-1])]
-
-
-def require_in_turn(stages: Sequence[Stretch], last: int) -> None:
-    require(stages and all(stage.end % 1 == 0 for stage in stages), "it has stages of whole rounds")
-    spans = zip(starts(stages), stages, strict=True)
-    require(
-        all(start < one.end <= last for start, one in spans), f"its stages end in turn by {last}"
-    )
+def stage_lengths(ends: list[int], game: CertifiedGame, hold: int) -> list[int]:
+    """The rounds in each stage, given the round with which each ends."""
+    last = game.horizon - game.memory
+    require(hold >= 1 and hold % 1 == 0, "its hold is a whole number")
+    require(ends and all(end % 1 == 0 for end in ends), "it has stages of whole rounds")
+    lengths = [end - start for start, end in pairwise([0, *ends])]
+    require(min(lengths) > 0 and ends[-1] <= last, f"its stages end in turn by {last}")
+    require(all(end % hold == 0 for end in ends), "its stages end with a hold")
+    return lengths
 
 
 def members(graph: FeedbackGraph, nodes: Ints) -> Mask:
@@ -71,8 +62,3 @@ def members(graph: FeedbackGraph, nodes: Ints) -> Mask:
     among[nodes] = True
     require(among.sum() == len(nodes) > 0, "it names some nodes, each once")
     return among
-
-
-def seen_counts(graph: FeedbackGraph, among: Mask) -> Ints:
-    """How many of the marked nodes each node sees."""
-    return np.diff(np.flatnonzero(among[graph.sees.indices]).searchsorted(graph.sees.starts))

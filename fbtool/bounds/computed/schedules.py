@@ -26,7 +26,6 @@ _FINE_STAGES = 96
 """These gain up to 2%. They are for schedules that need little search, where they cost little."""
 _ROUNDS_A_STAGE = 24
 """Short games get few stages, so that the tests can find their best learner exactly."""
-_WALK_STAGES = (2, 6, 18)
 _WIDEST_GAP, _WIDEST_BACKWARD_GAP = 0.55, 0.7
 """Past these, `low` is so near 0 that a look tells far more than the squared gap suggests."""
 _SAFE_WEIGHTS = {1: 0.5, 2: 0.18}
@@ -47,13 +46,13 @@ class Scored(NamedTuple, Generic[Made]):
 def forward_worlds(
     view: Visibility,
     game: CertifiedGame,
-    exclusive: bool,
-    with_safe: bool,
-    outside_looks: bool,
     most_stages: int = _FINE_STAGES,
+    exclusive: bool = False,
+    with_safe: bool = False,
+    outside_looks: bool = False,
 ) -> Scored[Worlds]:
     """Loopless candidates. μ comes from the regret of one look, divided by its information."""
-    count, _, seen = view
+    count, seen = view.size, view.most_seen
     hold = game.longest_hold if game.switching_cost else 1
     safe_weight = _SAFE_WEIGHTS[count] if with_safe else 0.0
     safe = 0 if with_safe else None
@@ -149,11 +148,10 @@ def _capped_lengths(count: int, steps: int) -> tuple[list[float], list[float]]:
 
 @lru_cache(maxsize=256)
 def backward_worlds(
-    view: Visibility, game: CertifiedGame, outside_looks: bool, steps: int = _FINE_STAGES
+    view: Visibility, game: CertifiedGame, steps: int = _FINE_STAGES, outside_looks: bool = False
 ) -> Scored[Worlds]:
     """Many candidates. Each stage's ν is tight for a chance of a wrong guess that falls evenly."""
-    rounds, (count, looped, seen) = game.horizon - game.memory, view
-    draft = Worlds("backward", _NOBODY, (), outside_looks=outside_looks)
+    rounds, (count, own, seen, _) = game.horizon - game.memory, view
     shares = np.arange(steps, 0, -1) / steps
     # The chance of a wrong guess near the end of each stage, and in its middle.
     edges, wrong = ((1 - 1 / count) * (shares - shift / steps) for shift in (0.9, 0.5))
@@ -165,19 +163,21 @@ def backward_worlds(
 
     # At the base 1/3 a look costs 2/3, and tells 9/4 of the squared shift.
     lengths = np.array(_capped_lengths(count, steps)[0])
-    price = 8 / 27 * (game.memory + outside_looks or 1) * count**2 / (count - 1) / max(seen, 1)
+    price = 8 / 27 * (game.memory + outside_looks or 1) * count**2 / (count - 1) / (seen or 1)
     gaps = (price * lengths.sum() / rounds) ** (1 / 3) / shares
-    if looped:  # Resting tells too, and that may call for narrower gaps than looks do.
+    if own:  # Resting tells too, and that may call for narrower gaps than looks do.
         own_lengths = wrong**2 * np.diff(nats(edges), prepend=0)
-        own_gaps = math.sqrt(own_lengths.sum() / rounds * count**2 / (2 * (count - 1))) / wrong
-        lengths, gaps = own_lengths, np.minimum(own_gaps, gaps if seen > 1 else 1)
+        own_gaps = (
+            math.sqrt(own_lengths.sum() / rounds / own * count**2 / (2 * (count - 1))) / wrong
+        )
+        lengths, gaps = own_lengths, np.minimum(own_gaps, gaps if seen > own else 1)
 
     def build(log_gap: float) -> Worlds:
         ends = _ends(lengths.tolist(), rounds)
         widths = np.minimum(gaps[list(ends)] * math.exp(log_gap), _WIDEST_BACKWARD_GAP)
         chances = wrong[list(ends)]
-        if looped:
-            told = 2 * widths**2 * (count - 1) / count**2 * np.diff([0, *ends.values()])
+        if own:
+            told = 2 * own * widths**2 * (count - 1) / count**2 * np.diff([0, *ends.values()])
             known = np.interp(told.cumsum() - told / 2, nats(wrong), wrong)
             chances = np.maximum(known, chances * (own_gaps[0] > 2 * gaps[0]))
         stages = []
@@ -185,12 +185,12 @@ def backward_worlds(
             ends.values(), widths.tolist(), _tight_nu(count, chances).tolist(), strict=True
         ):
             # The mean over the worlds is the base, which is then as near to them as can be.
-            high = min(max(1 / 2 if looped else _BASE, 1.1 * gap) + gap / count, 0.95)
+            high = min(max(1 / 2 if own else _BASE, 1.1 * gap) + gap / count, 0.95)
             stages.append(Stage(end, high - gap, high - gap / count, high, nu=size * gap))
-        return replace(draft, stages=tuple(stages))
+        return Worlds("backward", _NOBODY, tuple(stages), outside_looks=outside_looks)
 
     # The closed form needs adjusting only for wide gaps, or where looks set them.
-    is_rough = gaps[0] > 0.1 or (looped and gaps[0] < own_gaps[0])
+    is_rough = gaps[0] > 0.1 or (own and gaps[0] < own_gaps[0])
     return climb(build, lambda worlds: worlds.value(view, game), [0.0], [0.2], int(is_rough))
 
 
@@ -225,7 +225,7 @@ def high_held_worlds(view: Visibility, game: CertifiedGame, steps: int = _STAGES
 
 def _held(view: Visibility, game: CertifiedGame, hold: int, steps: int) -> Worlds:
     draws = (game.horizon - game.memory) // hold
-    worlds = draws and backward_worlds(view, CertifiedGame(draws), False, steps).certificate
+    worlds = draws and backward_worlds(view, CertifiedGame(draws), steps).certificate
     if not worlds:
         raise FbtoolError("the horizon is shorter than a hold")
     stages = tuple(stage._replace(end=stage.end * hold) for stage in worlds.stages)
@@ -236,20 +236,13 @@ def _held(view: Visibility, game: CertifiedGame, hold: int, steps: int) -> World
 def tuned_walk(
     count: int, most_seen: int, game: CertifiedGame, sweeps: int = 3
 ) -> Scored[GaussianWalk]:
-    """A new stage forgets the walk so far but costs two switches, so a short game has few."""
-    drafts = {stages: _walk(count, most_seen, game, stages, 0) for stages in _WALK_STAGES}
-    stages = max(drafts, key=lambda stages: drafts[stages].value)
-    return _walk(count, most_seen, game, stages, sweeps) if sweeps else drafts[stages]
-
-
-def _walk(
-    count: int, most_seen: int, game: CertifiedGame, stage_count: int, sweeps: int
-) -> Scored[GaussianWalk]:
     """The powers here follow from the proof, and the factors are fitted."""
     # With memory m each step is held for m rounds, and a change of action then costs about 1/2.
     hold, cost = game.memory or 1, 1 / 2 if game.memory else max(game.switching_cost, 1e-20)
     rounds, overseen = max((game.horizon - game.memory) // hold, 1), most_seen > 1
     size = max(rounds / cost / (count / 2) ** 0.5, 2)
+    # A new stage forgets the walk so far but costs two switches, so a short game has few.
+    stage_count = min(round(size**0.25), _STAGES)
     lengths, nus = _capped_lengths(count, stage_count)
     # A switch tells levels² times the square of gap/spread. This is the logarithm in the rate.
     levels = max(math.log(rounds * size**-0.2 / cost**0.2) / 3.6, 1)

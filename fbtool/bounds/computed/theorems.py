@@ -4,8 +4,7 @@ import decimal
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, partial
-from weakref import WeakKeyDictionary
+from functools import cache, cached_property
 
 import sympy
 
@@ -14,89 +13,69 @@ from fbtool.bounds.computed.certificate import Certificate, to_document
 from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame
 from fbtool.bounds.computed.search import find_two_phases, find_walk, find_worlds
-from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds
+from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds, find_worlds_with_coins
 from fbtool.bounds.computed.uncertain_worlds import WorldsWithCoins
 from fbtool.bounds.computed.worlds import Term, Worlds
 from fbtool.bounds.rates import HALF, TWO_THIRDS
-from fbtool.bounds.setting import Column, Setting
+from fbtool.bounds.setting import Adversary, Column, Setting
 from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.bounds.symbols import T
-from fbtool.bounds.theorem import Adversary, Theorem, has_loopless, is_learnable, is_looped
+from fbtool.bounds.theorem import Theorem, has_loopless
 from fbtool.structure.classes import GraphClass
-from fbtool.structure.survey import Structure
+from fbtool.structure.survey import Structure, cached_by_structure
 
 Proof = tuple[Certificate, float]
+Finder = Callable[[Structure, CertifiedGame], Certificate | None]
 
-_PROOFS: WeakKeyDictionary[Structure, dict[tuple[str, CertifiedGame], Proof | None]] = (
-    WeakKeyDictionary()
-)
-"""So that the columns which inherit a bound share one search."""
 _FOUR_DIGITS = decimal.Context(prec=4, rounding=decimal.ROUND_FLOOR)
 
-_FINDERS: dict[str, Callable[[Structure, CertifiedGame], Certificate | None]] = {
-    "computed-coins": lambda _, game: TiedCoins(game.longest_hold),
-    "computed-worlds": find_worlds,
-    "computed-two-phases": find_two_phases,
-    "computed-walk": find_walk,
-    "computed-uncertain-worlds": find_uncertain_worlds,
-    "computed-worlds-with-coins": partial(find_uncertain_worlds, with_coins=True),
+_METHODS: dict[str, tuple[Finder, str]] = {
+    "computed-coins": (lambda _, game: TiedCoins(game.longest_hold), "correlated fair coins"),
+    "computed-worlds": (find_worlds, "hiding which action is best"),
+    "computed-two-phases": (find_two_phases, "fair coins, then a hidden best action"),
+    "computed-walk": (find_walk, "a Gaussian random walk"),
+    "computed-uncertain-worlds": (
+        find_uncertain_worlds,
+        "hiding which action is best, with uncertain edges",
+    ),
+    "computed-worlds-with-coins": (find_worlds_with_coins, "a hidden best action and fair coins"),
 }
-_NAMES = {
-    "coins": "a lower bound from correlated fair coins",
-    "worlds": "a lower bound from hiding which action is best",
-    "two-phases": "a lower bound from fair coins, then a hidden best action",
-    "walk": "a lower bound from a Gaussian random walk",
-    "uncertain-worlds": "a lower bound from hiding which action is best, with uncertain edges",
-    "worlds-with-coins": "worlds over uncertain edges, with tied coins for the safe nodes",
-}
+"""For each bound, the search for its certificate and the idea of its proof."""
 
 
-def _theorem(
-    kind: str, adversary: Adversary, exponent: Fraction, covers: Callable[[Structure], bool]
-) -> Theorem:
+def _exponents(structure: Structure, adversary: Adversary) -> dict[str, Fraction]:
+    """The bounds that suit this graph and adversary, each with its power of T."""
+    graph_class = structure.graph_class
+    if graph_class == GraphClass.UNOBSERVABLE and adversary == "oblivious":
+        return {"computed-coins": HALF, "computed-worlds": Fraction(1)}
+    if not graph_class.is_learnable:
+        return {}
+    must_explore = has_loopless(structure) if adversary == "memory" else graph_class.is_weak
+    of_worlds = TWO_THIRDS if must_explore else HALF
+    found = {"computed-coins": HALF, "computed-worlds": of_worlds}
+    if adversary != "oblivious":
+        return found | {"computed-walk": TWO_THIRDS}
+    if graph_class.is_strong:
+        found["computed-two-phases"] = HALF
+    if not structure.graph.is_sure:
+        found["computed-uncertain-worlds"] = found["computed-worlds-with-coins"] = of_worlds
+    return found
+
+
+@cache
+def _theorem(key: str, adversary: Adversary, exponent: Fraction) -> Theorem:
     return Theorem(
-        f"computed-{kind}",
+        key,
         adversary,
         "lower",
-        covers,
+        lambda found: _exponents(found, adversary).get(key) == exponent,
         T ** sympy.Rational(exponent),
         exponent,
-        Source(FBTOOL, _NAMES[kind]),
-        feedback="one-step" if adversary == "memory" and kind != "coins" else None,
+        Source(FBTOOL, f"a lower bound from {_METHODS[key][1]}"),
+        feedback="one-step" if adversary == "memory" and key != "computed-coins" else None,
         remark="computed for this graph and this T, with a certificate",
         always_listed=False,
-        # A lower bound for sure edges holds for uncertain ones, which only make learning harder.
-        edges="uncertain" if kind in ("uncertain-worlds", "worlds-with-coins") else "any",
     )
-
-
-def _is_unobservable(found: Structure) -> bool:
-    return found.graph_class == GraphClass.UNOBSERVABLE
-
-
-def _is_weak(found: Structure) -> bool:
-    return found.graph_class.is_weak
-
-
-_THEOREMS = (
-    _theorem("coins", "oblivious", HALF, lambda found: found.graph.node_count >= 2),
-    _theorem("worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
-    _theorem("two-phases", "oblivious", HALF, lambda found: found.graph_class.is_strong),
-    _theorem("worlds", "oblivious", TWO_THIRDS, _is_weak),
-    _theorem("worlds", "oblivious", Fraction(1), _is_unobservable),
-    _theorem("uncertain-worlds", "oblivious", HALF, lambda found: found.graph_class.is_strong),
-    _theorem("uncertain-worlds", "oblivious", TWO_THIRDS, _is_weak),
-    _theorem("worlds-with-coins", "oblivious", HALF, lambda found: found.graph_class.is_strong),
-    _theorem("worlds-with-coins", "oblivious", TWO_THIRDS, _is_weak),
-    _theorem("coins", "switching", HALF, is_learnable),
-    _theorem("worlds", "switching", HALF, lambda found: found.graph_class.is_strong),
-    _theorem("worlds", "switching", TWO_THIRDS, _is_weak),
-    _theorem("walk", "switching", TWO_THIRDS, is_learnable),
-    _theorem("coins", "memory", HALF, is_learnable),
-    _theorem("worlds", "memory", HALF, is_looped),
-    _theorem("worlds", "memory", TWO_THIRDS, has_loopless),
-    _theorem("walk", "memory", TWO_THIRDS, is_learnable),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +84,13 @@ class ComputedBound(Bound):
 
     @property
     def game(self) -> CertifiedGame:
-        return (
-            CertifiedGame(self.setting.horizon)
-            if self.inherited
-            else CertifiedGame.of(self.column, self.setting.for_unit_losses())
-        )
+        column = Column.OBLIVIOUS if self.inherited else self.column
+        return CertifiedGame.of(column, self.setting.for_unit_losses())
 
     @cached_property
     def proof(self) -> Proof | None:
         """The certificate and its value; None if none was found that says anything."""
-        return _proved(self.theorem.key, self.structure, self.game)
+        return _proved(self.structure, self.theorem.key, self.game)
 
     @property
     def certificate(self) -> dict[str, object] | None:
@@ -149,17 +125,12 @@ class ComputedBound(Bound):
         if has_coins or not (isinstance(worlds, Worlds) and worlds.form == "forward"):
             return sympy.Mul(self._constant, self.theorem.formula, evaluate=False)
         terms = worlds.forward_terms(worlds.view(self.structure.graph, self.game), self.game)
-        return sympy.Add(*(self._logarithm(term) for term in terms[::-1]), evaluate=False)
+        with sympy.evaluate(False):
+            return sympy.Add(*(self._logarithm(term) for term in terms[::-1]))
 
     def _logarithm(self, term: Term) -> sympy.Expr:
-        def times(number: float, factor: sympy.Expr) -> sympy.Expr:
-            return sympy.Mul(number, factor, evaluate=False)
-
-        parts = [
-            times(weight, sympy.exp(times(power / self.game.horizon, T), evaluate=False))
-            for weight, power in term.parts
-        ]
-        return times(-term.mu, sympy.log(sympy.Add(*parts, evaluate=False), evaluate=False))
+        parts = (weight * sympy.exp(power / self.game.horizon * T) for weight, power in term.parts)
+        return -term.mu * sympy.log(sympy.Add(*parts))
 
     @property
     def _constant(self) -> float:
@@ -169,11 +140,10 @@ class ComputedBound(Bound):
 
 def computed_bounds(structure: Structure, column: Column, setting: Setting) -> list[ComputedBound]:
     """The column's own, and the oblivious ones. With memory, its own beat those for switching."""
-    adversaries = ("oblivious", "memory" if column.has_memory else column)
     return [
-        ComputedBound(theorem, column, structure, setting)
-        for theorem in _THEOREMS
-        if theorem.adversary in adversaries and theorem.speaks_of(structure)
+        ComputedBound(_theorem(key, adversary, exponent), column, structure, setting)
+        for adversary in dict.fromkeys((Column.OBLIVIOUS.adversary, column.adversary))
+        for key, exponent in _exponents(structure, adversary).items()
     ]
 
 
@@ -185,10 +155,8 @@ def hardest_bound(structure: Structure, horizon: int) -> ComputedBound | None:
     return max(bounds, key=lambda bound: bound.value or 0, default=None)
 
 
-def _proved(key: str, structure: Structure, game: CertifiedGame) -> Proof | None:
-    known = _PROOFS.setdefault(structure, {})
-    if (key, game) not in known:
-        certificate = _FINDERS[key](structure, game)
-        value = certificate.check(structure.graph, game) if certificate else 0
-        known[key, game] = (certificate, value) if certificate and value > 0 else None
-    return known[key, game]
+@cached_by_structure  # The columns that inherit a bound then share one search.
+def _proved(structure: Structure, key: str, game: CertifiedGame) -> Proof | None:
+    certificate = _METHODS[key][0](structure, game)
+    value = certificate.check(structure.graph, game) if certificate else 0
+    return (certificate, value) if certificate and value > 0 else None

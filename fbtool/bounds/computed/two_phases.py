@@ -3,6 +3,7 @@
 The regrets of the two phases add. So the bound grows both with α and with ln(K/α).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +23,7 @@ class TwoPhases:
     rounds from the end of the first phase.
     """
 
-    sets: tuple[Ints, ...]
+    sets: Sequence[Ints]
     coin_rounds: int
     stages: tuple[Stage, ...]
 

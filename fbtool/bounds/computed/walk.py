@@ -9,13 +9,12 @@ from fbtool.bounds.computed.game import (
     CertifiedGame,
     members,
     require,
-    require_in_turn,
     require_moderate,
-    seen_counts,
-    starts,
+    stage_lengths,
 )
 from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints
+from fbtool.structure.numbers import seen_counts
 
 
 class WalkStage(NamedTuple):
@@ -70,18 +69,20 @@ class GaussianWalk:
     def value(self, count: int, most_seen: int, game: CertifiedGame) -> float:
         """The bound, given the number of candidates and the most that any node sees."""
         require(0 < self.top <= 1, "0 < top ≤ 1")
-        require_in_turn(self.stages, game.horizon - game.memory)
-        require(self.hold % 1 == 0 and 1 <= self.hold <= max(game.memory, 1), "its hold is 1 to m")
-        require(all(one.end % self.hold == 0 for one in self.stages), "its stages end with a hold")
+        require(self.hold <= max(game.memory, 1), "its hold is 1 to m")
+        lengths = stage_lengths([stage.end for stage in self.stages], game, self.hold)
+        steps = [length // self.hold for length in lengths]
         if not game.memory:
-            return self._with_switches(count, most_seen, game.switching_cost, self.top)
+            return self._with_switches(steps, count, most_seen, game.switching_cost, self.top)
         cost, scale = game.memory * (1 - self.top), self.hold * self.top
-        return scale * self._with_switches(count, 1, cost / scale, 1.0) - cost
+        return scale * self._with_switches(steps, count, 1, cost / scale, 1.0) - cost
 
-    def _with_switches(self, count: int, most_seen: int, cost: float, top: float) -> float:
+    def _with_switches(
+        self, steps: list[int], count: int, most_seen: int, cost: float, top: float
+    ) -> float:
         left = variance = spent = 0.0
-        for start, stage in zip(starts(self.stages)[::-1], self.stages[::-1], strict=True):
-            (_, gap, spread, decay, noise, nu), rounds = stage, (stage.end - start) // self.hold
+        for rounds, stage in zip(steps[::-1], self.stages[::-1], strict=True):
+            _, gap, spread, decay, noise, nu = stage
             require_moderate(gap, spread, decay, nu, self.top)
             require(4 * gap < top and 0 <= noise < 1e30, "its gap is below top / 4, its noise ≥ 0")
             per_switch, per_round, correlations = stage.information()

@@ -11,13 +11,12 @@ from fbtool.bounds.computed.game import (
     CertifiedGame,
     members,
     require,
-    require_in_turn,
     require_moderate,
-    seen_counts,
-    starts,
+    stage_lengths,
 )
 from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints
+from fbtool.structure.numbers import seen_counts
 
 _LEAST_REST = 1e-4
 """Exclusive losses leave this chance, in the base world, that all are 0. It keeps KL accurate."""
@@ -27,10 +26,11 @@ class Visibility(NamedTuple):
     """All that the graph has to say about a set of candidates."""
 
     size: int
-    looped: bool
-    """Whether some candidate sees itself."""
-    most_seen: int
-    """The most candidates that any other node sees."""
+    own: float
+    """The most candidates that one of them sees. An uncertain edge counts by its probability."""
+    most_seen: float
+    """The most that a node which always loses 1 sees."""
+    safe_sees: float = 0
 
 
 class Case(NamedTuple):
@@ -136,20 +136,23 @@ class Worlds:
 
     def actions(self, stage: Stage, view: Visibility, game: CertifiedGame) -> list[Action]:
         """A candidate, the safe node if there is one, and the other node that sees most."""
-        count, looped, seen = view
+        count, own, most_seen, safe_sees = view
         low, high, safe, safe_weight = stage.low, stage.high, stage.safe_loss, self.safe_weight
         weight = (1 - safe_weight) / count
-        own_low = self._divergence(stage, 1, 0) if looped else 0.0
-        own_high = self._divergence(stage, 0, 1) if looped else 0.0
-        price = self._rounds_a_look(low, view, game)
-        with_low = self._divergence(stage, 1, seen - 1) / price if seen else 0.0
-        all_high = self._divergence(stage, 0, seen) / price if seen < count or safe_weight else 0.0
+        if_best, if_not = (self._divergence(stage, *counts) for counts in ((1, 0), (0, 1)))
+        own_low, own_high = (own * if_best, own * if_not) if own else (0.0, 0.0)
+        safe_low, safe_high = (safe_sees * if_best, safe_sees * if_not) if safe_sees else (0.0, 0.0)
+        # Over uncertain edges, a look counts as showing `seen` candidates with an equal chance.
+        seen = math.ceil(most_seen)
+        share = most_seen / (seen or 1) / self._rounds_a_look(low, view, game)
+        with_low = share * self._divergence(stage, 1, seen - 1) if seen else 0.0
+        all_high = share * self._divergence(stage, 0, seen) if seen < count or safe_weight else 0.0
         candidate = [
             Case(weight, 0.0, own_low),
             Case(weight * (count - 1), high - low, own_high),
             Case(safe_weight, high - safe, own_high),
         ]
-        resting = [Case(weight * count, safe - low, 0.0), Case(safe_weight, 0.0, 0.0)]
+        resting = [Case(weight * count, safe - low, safe_low), Case(safe_weight, 0.0, safe_high)]
         other = [
             Case(weight * seen, 1 - low, with_low),
             Case(weight * (count - seen), 1 - low, all_high),
@@ -162,26 +165,26 @@ class Worlds:
         self, view: Visibility, game: CertifiedGame
     ) -> Iterator[tuple[Stage, int, list[Action]]]:
         self._require_sound(view, game)
+        lengths = stage_lengths([stage.end for stage in self.stages], game, self.hold)
         later: list[float] = []
-        for start, stage in zip(starts(self.stages)[::-1], self.stages[::-1], strict=True):
+        for rounds, stage in zip(lengths[::-1], self.stages[::-1], strict=True):
             actions = self.actions(stage, view, game)
             told = [case.divergence for case in actions[-1]]
             if game.memory + self.outside_looks > 1 and self.hold == 1:
                 # A look is paid for over rounds that may reach the next stage.
                 require(all(map(operator.le, told, later)), "no stage tells less than one before")
             later = told
-            yield stage, stage.end - start, actions
+            yield stage, rounds, actions
 
     def _require_sound(self, view: Visibility, game: CertifiedGame) -> None:
         forward = self.form == "forward"
         require(forward or self.form == "backward", "its form is forward or backward")
         require(forward or self.safe is None, "a safe node goes with the forward form")
         require(0 <= self.safe_weight < 1, "its safe weight is a chance")
-        require(self.hold >= 1 and self.hold % 1 == 0, "its hold is a whole number")
         require(self.outside_looks in (False, True), "outside_looks is true or false")
         if self.outside_looks:
             require(game.memory and self.hold == 1, "outside looks go with memory, and no hold")
-            require(not view.looped, "with outside looks, no candidate sees itself")
+            require(not view.own, "with outside looks, no candidate sees itself")
         if self._is_by_blocks:
             paid = game.switching_cost or self.hold <= game.longest_hold
             require(paid, "a switch pays for its hold")
@@ -190,11 +193,9 @@ class Worlds:
             require(
                 not game.memory and self.hold <= game.longest_hold, "a switch pays for its hold"
             )
-            require(not view.looped, "held forward losses have no self-loop")
+            require(not view.own, "held forward losses have no self-loop")
             require(not self.exclusive or view.most_seen == view.size, "one look shows them all")
-        require_in_turn(self.stages, game.horizon - game.memory)
-        for end, low, base, high, mu, nu, safe_loss in self.stages:
-            require(end % self.hold == 0, "its stages end with a hold")
+        for _, low, base, high, mu, nu, safe_loss in self.stages:
             require(0 <= low <= base <= high <= 1, "0 ≤ low ≤ base ≤ high ≤ 1")
             require_moderate(mu, nu, base or 1, self.safe_weight or 1)
             require(self.safe is not None or safe_loss == 1, "a safe loss has a safe node")

@@ -3,16 +3,7 @@
 import sympy
 
 from fbtool.bounds.theorem import for_other_costs
-from fbtool.bounds.upper import (
-    centred,
-    directed,
-    exp3g,
-    guarded,
-    holding,
-    robust,
-    textbook,
-    uncertain,
-)
+from fbtool.bounds.upper import centred, directed, exp3g, holding, robust, textbook, uncertain
 
 _DIRECTED = map(directed.following_alpha, filter(directed.uses_mas, centred.THEOREMS))
 _AS_STATED = (*exp3g.THEOREMS, *holding.THEOREMS, *centred.THEOREMS, *_DIRECTED, *textbook.THEOREMS)
@@ -23,7 +14,4 @@ _ROBUST = (*robust.THEOREMS, *uncertain.forms_of(robust.THEOREMS))
 with sympy.evaluate(False):
     UPPER_BOUNDS = (*_AS_STATED, *for_other_costs(_AS_STATED))
 
-_GUARDED = [
-    guarded.with_guard(theorem) for theorem in _AS_STATED if theorem.learner in guarded.LEARNERS
-]
-UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *_ROBUST, *_GUARDED, *uncertain.UNLISTED)
+UNLISTED = (*holding.UNLISTED, *textbook.UNLISTED, *_ROBUST, *uncertain.UNLISTED)

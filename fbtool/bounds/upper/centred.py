@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import sympy
 from sympy import Expr, Max, Min, Rational, S, Symbol, ceiling, exp, log, sqrt
@@ -31,7 +30,6 @@ from fbtool.bounds.symbols import (
     tau,
 )
 from fbtool.bounds.theorem import Theorem, has_loopless, is_looped
-from fbtool.bounds.upper.late import with_late_feedback
 from fbtool.sentences import say
 from fbtool.structure.chains import SMALL_GRAPH_NODES
 from fbtool.structure.survey import Structure
@@ -74,7 +72,7 @@ def _unexplored(
         _SOURCE,
         {V: variance, eta: sqrt(8 * log(K) / (V * T)), g: S.Zero, **own},
         learner="centred",
-        when_late=with_late_feedback,
+        late_spread=2,
     )
 
 
@@ -115,7 +113,7 @@ with sympy.evaluate(False):
     _LOOPLESS = replace(
         _UNEXPLORED_LOOPLESS,
         remark=say("$A$ is mas, plus 1/2 if two or more nodes have no self-loop"),
-        when_late=partial(with_late_feedback, spread=4),
+        late_spread=4,
     )
     _EXPLORING = Theorem(
         "centred-exploring",
@@ -133,7 +131,7 @@ with sympy.evaluate(False):
         },
         learner="centred",
         exploration="delta_star",
-        when_late=with_late_feedback,
+        late_spread=2,
     )
     # Exploring is dear only where losses are low, and there a low centre leaves little variance.
     _LOW_CENTRE = replace(
@@ -167,7 +165,7 @@ with sympy.evaluate(False):
             **_SLACK,
         },
         remark="no node sees two of the nodes that have no self-loop",
-        when_late=None,
+        late_spread=None,
     )
     _DOMINATED = replace(
         _EXPLORING,

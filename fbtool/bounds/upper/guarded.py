@@ -16,6 +16,7 @@ from fbtool.bounds.theorem import Theorem
 
 LEARNERS = {"centred": "guarded", "batched-centred": "batched-guarded"}
 """The learners that can be guarded, and the names that they then have."""
+UNGUARDED = {guarded: plain for plain, guarded in LEARNERS.items()}
 
 reserve, allowance = Symbol("reserve"), Symbol("allowance")
 
@@ -58,10 +59,4 @@ def with_guard(theorem: Theorem) -> Theorem:
                 allowance: (learning + -1 * log(K) / eta) / steps,
             },
             learner=LEARNERS[theorem.learner],
-            when_late=functools.partial(_late, theorem) if theorem.when_late else None,
         )
-
-
-def _late(unguarded: Theorem, guarded: Theorem, delay: int) -> Theorem:
-    assert unguarded.when_late
-    return with_guard(unguarded.when_late(unguarded, delay))

@@ -11,16 +11,17 @@ from fbtool.bounds.theorem import Theorem
 
 
 @functools.lru_cache(maxsize=256)
-def with_late_feedback(theorem: Theorem, delay: int, spread: int = 2) -> Theorem:
+def with_late_feedback(theorem: Theorem, delay: int) -> Theorem:
     """The bound ln K / η + T r becomes ln K / η + T (e^(wηd) r + wηd/4), and η is tuned again.
 
-    Args:
-        theorem: A bound of that form, or the same on batches.
-        delay: d, the most decisions that await feedback when another is made.
-        spread: w. One such decision moves two mean log weights apart by at most wη.
+    The delay d is the most decisions that await feedback when another is made. One such decision
+    moves two mean log weights apart by at most wη, where w is the theorem's `late_spread`.
+    Without a delay, or without a proof for one, the theorem is returned as it is.
     """
+    if not (delay and theorem.late_spread):
+        return theorem
     size, steps = (Integer(1), T) if theorem.least_batch is None else (tau, J)
-    lag = Integer(spread * delay)
+    lag = Integer(theorem.late_spread * delay)
     with sympy.evaluate(False):
         first = size * log(K) / eta
         # From about here the factor e^(wηd) costs more than a larger rate gains.
