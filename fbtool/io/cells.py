@@ -136,7 +136,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Rows:
+class TextRows:
     """Some rows of a table. Row r has `widths[r]` of the file's `cells`, from `firsts[r]` on."""
 
     cells: Cells
@@ -146,8 +146,8 @@ class Rows:
     def __len__(self) -> int:
         return len(self.firsts)
 
-    def __getitem__(self, chosen: slice | Mask) -> Rows:
-        return Rows(self.cells, self.firsts[chosen], self.widths[chosen])
+    def __getitem__(self, chosen: slice | Mask) -> TextRows:
+        return TextRows(self.cells, self.firsts[chosen], self.widths[chosen])
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.row, range(len(self)))
@@ -168,7 +168,7 @@ class Rows:
             raise FbtoolError(f"{self.row(faulty.argmax())} ", *complaint)
 
 
-def split(data: bytes, separator: Separator, start: int = 0) -> Rows:
+def split(data: bytes, separator: Separator, start: int = 0) -> TextRows:
     """The rows from offset `start` on. Blank rows and comments are left out."""
     integer = np.int32 if len(data) < 2**31 else np.int64
     spans, rows = [np.empty((2, 0), integer)], [np.empty((2, 0), integer)]
@@ -179,7 +179,7 @@ def split(data: bytes, separator: Separator, start: int = 0) -> Rows:
         rows.append(np.array([firsts + cell_count, widths], integer))
         cell_count, row_count = cell_count + len(starts), row_count + len(firsts)
         require_at_most(row_count, MAX_EDGES + MAX_NODES, "rows")
-    return Rows(Cells(data, *np.hstack(spans)), *np.hstack(rows))
+    return TextRows(Cells(data, *np.hstack(spans)), *np.hstack(rows))
 
 
 def masked_blocks(data: bytes, separator: Separator, start: int = 0) -> Iterator[tuple[int, bytes]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io.cells import Rows, split
+from fbtool.io.cells import TextRows, split
 from fbtool.io.matrix import edges_among, probabilities_of
 from fbtool.io.reading import Remarks, assembled, in_doubt
 from fbtool.io.table import SPACES
@@ -90,7 +90,7 @@ def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
     is_edge = ~np.isin(tags, list(b"cnvdx"))
     rows, is_tagged = rows[is_edge], tags[is_edge] == edge_tag
     rows.refuse(rows.widths < is_tagged + 2, _TOO_FEW)
-    rows = Rows(rows.cells, rows.firsts + is_tagged, rows.widths - is_tagged)
+    rows = TextRows(rows.cells, rows.firsts + is_tagged, rows.widths - is_tagged)
     ends, tagged = _ends(rows, size), is_tagged.any()
     remarks.kind = "DIMACS" if tagged or kind in _UNDIRECTED_PROBLEMS[:4] else "PACE"
     graph = _numbered(size, ends, remarks, _probabilities(rows, remarks))
@@ -123,7 +123,7 @@ def read_konect(data: bytes, remarks: Remarks) -> FeedbackGraph:
     return _numbered(size, ends, remarks, _probabilities(rows, remarks))
 
 
-def _numbers(rows: Rows, columns: range) -> Floats:
+def _numbers(rows: TextRows, columns: range) -> Floats:
     """The numbers in these columns, a row a row."""
     rows.refuse(rows.widths < columns.stop, _TOO_FEW)
     values = rows.column(columns).numbers().reshape(len(rows), len(columns))
@@ -131,7 +131,7 @@ def _numbers(rows: Rows, columns: range) -> Floats:
     return values
 
 
-def _probabilities(rows: Rows, remarks: Remarks) -> Floats | None:
+def _probabilities(rows: TextRows, remarks: Remarks) -> Floats | None:
     """The probabilities that the weights in the third column give, if they are meant so."""
     if np.isnan(weights := rows.column(2).numbers()).all():
         return None
@@ -141,7 +141,7 @@ def _probabilities(rows: Rows, remarks: Remarks) -> Floats | None:
     return found
 
 
-def _ends(rows: Rows, size: int) -> Ints:
+def _ends(rows: TextRows, size: int) -> Ints:
     ends = _numbers(rows, range(2))
     wrong = (ends < 1) | (ends > size) | (ends != ends.round())
     rows.refuse(wrong[:, 0] | wrong[:, 1], f"names a node that is not one of 1 to {size:,}")

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import refuse_thousands
-from fbtool.io.cells import Rows
+from fbtool.io.cells import TextRows
 from fbtool.io.labels import clean_label, is_number, number
 from fbtool.io.source import Source, blaming, is_frame, line_at, load
 from fbtool.io.table import MISSING, TITLE_ROWS, TextTable
@@ -175,7 +175,7 @@ def _node_finder(graph: FeedbackGraph, any_graph: bool) -> Callable[[str], int]:
 
 
 def _entries(
-    body: Rows, columns: dict[str, int], graph: FeedbackGraph, any_graph: bool, noun: str
+    body: TextRows, columns: dict[str, int], graph: FeedbackGraph, any_graph: bool, noun: str
 ) -> tuple[NDArray[Any], ...]:
     """Each row's decision, action, node, value and chance. A blank number is NaN."""
     find_node = _node_finder(graph, any_graph)
@@ -200,7 +200,7 @@ def _entries(
     return decision.astype(np.int64), action, node, value, np.minimum(chance, 1)
 
 
-def _nodes(body: Rows, column: int, find_node: Callable[[str], int]) -> Ints:
+def _nodes(body: TextRows, column: int, find_node: Callable[[str], int]) -> Ints:
     nodes = body.column(column).mapped(find_node, np.int64)
     for row in body[nodes == _UNKNOWN]:
         label = shown(row.cell(column))
@@ -208,7 +208,7 @@ def _nodes(body: Rows, column: int, find_node: Callable[[str], int]) -> Ints:
     return nodes
 
 
-def _numbers(body: Rows, column: int, noun: str) -> Floats:
+def _numbers(body: TextRows, column: int, noun: str) -> Floats:
     # Infinity stands for any cell that is neither a number nor missing.
     values = body.column(column).numbers(
         lambda cell: number(cell) if is_number(cell) or cell.lower() in MISSING else np.inf
@@ -220,7 +220,7 @@ def _numbers(body: Rows, column: int, noun: str) -> Floats:
 
 
 def _assembled(
-    body: Rows, entries: tuple[NDArray[Any], ...], rewards: bool, notes: list[str]
+    body: TextRows, entries: tuple[NDArray[Any], ...], rewards: bool, notes: list[str]
 ) -> DecisionLog:
     """Sort the rows, and count once each value that was logged again after a restart or Ctrl-C."""
     decision, _, node, value, _ = entries

@@ -9,7 +9,7 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import read_amounts
-from fbtool.io.cells import Cells, Row, Rows
+from fbtool.io.cells import Cells, Row, TextRows
 from fbtool.io.edge_probabilities import headed_probabilities
 from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
@@ -164,7 +164,7 @@ def _cut_prices(rows: EdgeRows, column: int) -> Mask:
     return numeric & (too_long | (thousands == numeric).all())
 
 
-def _blank_ends(rows: Rows) -> Ints:
+def _blank_ends(rows: TextRows) -> Ints:
     """How many blank cells each row ends in."""
     cells, past = rows.cells, rows.firsts + rows.widths
     newlines = np.flatnonzero(np.frombuffer(cells.data + b"\n", np.uint8) == ord("\n"))

@@ -5,7 +5,7 @@ from io import BytesIO
 from itertools import islice
 
 from fbtool.errors import Argument, FbtoolError
-from fbtool.io.cells import Row, Rows, Separator, masked_blocks, split
+from fbtool.io.cells import Row, Separator, TextRows, masked_blocks, split
 from fbtool.io.labels import is_number
 from fbtool.io.reading import Remarks
 
@@ -60,7 +60,7 @@ class TextTable:
         self.rows = split(data, self.separator)
         self.head, self.complete = list(self.rows[:HEAD_ROWS]), len(self.rows) <= HEAD_ROWS
 
-    def body(self, first_row: int) -> Rows:
+    def body(self, first_row: int) -> TextRows:
         """The rows from `head[first_row]` to the end of the file."""
         if first_row >= len(self.head):
             raise FbtoolError("it has no nodes: nothing follows the header")
