@@ -39,7 +39,7 @@ def read_matrix(
         rows = table.head[top + named :]
         size = rows[0].width - labelled if len({row.width for row in rows}) == 1 else 0
         fits = size == len(rows) > 0
-        if size and not table.complete:  # Its rows are not counted yet; labels show by variety.
+        if size and not table.complete:  # `_read` counts the rows. Labels are all distinct.
             across, down = rows[0].cells[1:], [row.cells[0] for row in rows]
             fits = size > len(rows) and (named or header is False or not _are_ids(across))
             fits &= labelled or not _are_ids(down)
