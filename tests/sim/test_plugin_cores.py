@@ -105,6 +105,20 @@ def test_a_tiny_job_starts_no_process(monkeypatch):
     assert sim.simulate(GRAPH, Still, horizon=300, runs=8, jobs=4).complete
 
 
+def test_jobs_that_come_one_by_one_get_no_second_worker(monkeypatch):
+    job, pool = first_job("uniform", monkeypatch), workers.LocalWorkers(8, budget := Budget())
+    threads, start = [], workers.spare_thread
+    monkeypatch.setattr(workers, "play_job", lambda *_: time.sleep(0.01))
+    monkeypatch.setattr(workers, "spare_thread", lambda work: threads.append(work) or start(work))
+    for _ in range(4):
+        ended = threading.Event()
+        pool.submit(0, job).add_done_callback(lambda _, ended=ended: ended.set())
+        ended.wait(60)
+    budget.cancel()
+    pool.close()
+    assert len(threads) == 1
+
+
 def away_from_home(folder, there):
     """A learner that calls `there` in a worker, and here waits until a worker has begun."""
     home, begun = os.getpid(), folder / "begun"

@@ -40,10 +40,12 @@ class LocalWorkers:
         self.begun: dict[str, Floats] = {}
         self._threads, self._most_threads, self._budget = 0, count or usable_cores(), budget
         self._queue: deque[tuple[int, Job, Outcome]] = deque()
+        self._unfinished: set[Outcome] = set()
         self._changed = threading.Condition()
         self._children: list[Child] = []
         self._pairings: set[tuple[object, type]] = set()
         self._first_failure = threading.Lock()
+        """Never released, so that only one thread tells the user."""
 
     def submit(self, place: int, job: Job) -> Outcome:
         """Queue a job of the procedure at `place`."""
@@ -53,8 +55,11 @@ class LocalWorkers:
             self._pairings.add(pairing)
         outcome = Outcome()
         outcome.set_running_or_notify_cancel()  # The budget is what stops it.
+        self._unfinished.add(outcome)
+        outcome.add_done_callback(self._unfinished.discard)
         self._put(place, job, outcome)
-        if self._threads < self._most_threads:
+        # A spare thread might start a process too, so there are never more than could be busy.
+        if self._threads < min(self._most_threads, len(self._unfinished)):
             self._add_thread()
         return outcome
 
