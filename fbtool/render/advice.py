@@ -50,7 +50,7 @@ def meaning(analysis: Analysis) -> str:
     if upper is None:
         return text
     if upper.vacuous:
-        return f"{text} No guarantee covers so few rounds."
+        return f"{text} No guarantee of {upper.theorem.learner} covers so few rounds."
     least = words.least_regret(analysis, Column.OBLIVIOUS)
     own = f"It is the guarantee of the learner {upper.theorem.learner}."
     return say("{} {} No learner can guarantee less than {}.", text, own, least)
@@ -171,13 +171,16 @@ def python_lines(analysis: Analysis) -> list[str]:
     making = [f"agent = fbtool.learner({', '.join(arguments)})"]
     if len(making[0]) > _CODE_WIDTH:
         making = ["agent = fbtool.learner(", *(f"    {argument}," for argument in arguments), ")"]
-    seen = "agent.sees(action)" + ("" if analysis.graph.is_sure else " if arrived(t, node)")
+    seen, filtering = "agent.sees(action)", []
+    if not analysis.graph.is_sure:
+        seen, filtering = "seen", [f"    seen = [node for node in {seen} if arrived(t, node)]"]
     return [
         "import fbtool",
         *([] if analysis.reading else ["# graph is the FeedbackGraph that was analysed."]),
         *making,
         "for t in range(agent.horizon):",
         "    action = agent.act()",
+        *filtering,
         f"    agent.observe({{node: {analysis.setting.units.noun}(t, node) for node in {seen}}})",
     ]
 

@@ -194,7 +194,7 @@ def bound_sections(analysis: Analysis) -> Iterator[Block]:
         title = capitalised(words.column_title(column, analysis.setting))
         yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)
         yield Paragraph(words.intervals_text(analysis, column))
-        yield Paragraph(Muted(words.rate_basis(rate)))
+        yield Paragraph(Muted(f"Source of the rate: {words.rate_basis(rate)}."))
         if use := words.use_text(analysis, column):
             yield Paragraph(use)
         yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])

@@ -67,7 +67,8 @@ def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
     if rows:
         key = (
             "Each row gives a set's class, and how fast regret on the whole graph must therefore "
-            "grow over T rounds, against each kind of adversary."
+            "grow over T rounds, against each kind of adversary. The classes are those of Feng "
+            "and Loh (2018); docs/theory.md defines them."
         )
         fields = [Field(title) for title in ("class", *RATE_COLUMNS, "actions")]
         yield Table(fields, rows, joined(" ", [key, *words.adversary_lines()]))

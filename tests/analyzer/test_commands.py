@@ -102,7 +102,7 @@ def test_the_summary_names_no_learner_that_cannot_run_in_so_few_rounds():
     text = " ".join(run("analyze", "-", "-T", 12, edges=STAR).stdout.split())
     assert re.search(r"m = 1 probing-hedge \S+ [^,]+, m = 2 T is too short none none", text)
     text = " ".join(run("analyze", "-", "-T", 2, edges=STAR).stdout.split())
-    assert "No guarantee covers so few rounds." in text
+    assert "No guarantee of guarded covers so few rounds." in text
 
 
 def test_the_summary_says_from_when_a_better_rate_wins():

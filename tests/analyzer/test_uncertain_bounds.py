@@ -219,6 +219,6 @@ def test_the_test_for_preserving_subgraphs_is_refused():
 
 
 def test_a_report_draws_the_probabilities(tmp_path):
-    write_report(fbtool.analyze([[1, 0.25], [0.125, 0]]), tmp_path / "report.html")
-    page = (tmp_path / "report.html").read_text()
+    write_report(fbtool.analyze([[1, 0.25], [0.125, 0]]), tmp_path / "r.md")
+    page = (tmp_path / "r.md").read_text() + (tmp_path / "r_files" / "graph.svg").read_text()
     assert all(text in page for text in (">0.25</text>", ">0.125</text>", "relies on"))

@@ -48,7 +48,7 @@ def test_a_check_reads_well_and_its_control_does_not_fail_it():
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
     assert re.match(r"switching +exp3g +≤ 1/2 .* – +refuted", lines[control + 3])
     assert any("┤" in line for line in lines)
-    assert any(re.search(r"for this graph .* ≥ [\d.]+ +[\d.]+±", line) for line in lines)
+    assert any(re.search(r"fbtool manual.* ≥ [\d.]+ +[\d.]+±", line) for line in lines)
     assert max(map(len, lines + result.stderr.splitlines())) <= 80
 
 
@@ -120,7 +120,7 @@ def test_a_sweep_writes_its_figure_table_and_runs(tmp_path):
 
 
 def test_one_round_and_one_run_still_print():
-    assert "policy regret" in run("simulate -T 1 --runs 1", FULL).stdout
+    assert "Regret is the learner" in run("simulate -T 1 --runs 1", FULL).stdout
 
 
 @pytest.mark.parametrize(
