@@ -74,7 +74,7 @@ def subject(check: Check) -> str:
     """Which claim this is, in a few words."""
     what = f"{check.side} bound"
     if check.kind == "forced":
-        return f"{check.adversary}, {what} ({check.bound_source or 'not measured'})"
+        return f"{check.adversary}, {what}, on the hard losses from its proof"
     if check.claim in ("control", "recommended"):
         what = {"control": "control (false on purpose)"}.get(check.claim, "recommended learner")
     return ", ".join(filter(None, (check.adversary, what, check.learner)))
