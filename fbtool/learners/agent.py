@@ -22,9 +22,10 @@ from fbtool.learners.algorithms.guarded import guard_in, guarded_for
 from fbtool.learners.choosing import LearnerLike, default_learner, runnable
 from fbtool.learners.draws import generator
 from fbtool.learners.history import learn_from_agent, learn_from_data
-from fbtool.learners.problem import checked_delay, for_unit_losses, problem_for
+from fbtool.learners.problem import for_unit_losses, problem_for
 from fbtool.learners.reported import NodeValues, proposed, reported_values
 from fbtool.learners.transactions import Transactions
+from fbtool.limits import MAX_DELAY, whole_number
 from fbtool.text import shown
 from fbtool.units import Units
 
@@ -79,7 +80,7 @@ def learner(
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise FbtoolError(Argument("seed"), f" is a whole number from 0, not {shown(str(seed))}")
     column = Column(adversary or Column.OBLIVIOUS)
-    delay = checked_delay(max_pending, "max_pending", least=1) - 1
+    delay = whole_number(max_pending, Argument("max_pending"), 1, MAX_DELAY) - 1
     require_effect([column], memory=memory, switching_cost=switching_cost, feedback=feedback)
     analysis = graph if isinstance(graph, Analysis) else analyze(graph)
     analysis = analysis.at(horizon, memory, switching_cost).in_units(value_range, rewards)

@@ -262,7 +262,7 @@ class AgentState:
                 epoch.guard.inform(seen, np.array(hold.totals()) / hold.rounds)
 
     def size(self) -> int:
-        """About how many numbers could be copied in the time that a snapshot takes."""
+        """The cost of a snapshot, in copied numbers. A decision's objects cost about 3,000."""
         waiting = len(self.progress.pending) + len(self.progress.answered)
         return sum(values.size for values in self.epoch.arrays.values()) + 3000 * waiting
 

@@ -18,13 +18,8 @@ _BITS = 53
 _FEW_TRIALS = 8 * _BITS
 
 
-def generators(seed: int, key: str, count: int) -> list[Generator]:
-    """Independent streams that depend on nothing but the seed and the key."""
-    return [generator(seed, key, place) for place in range(count)]
-
-
 def generator(seed: int, key: str, place: int) -> Generator:
-    """One of those streams, without the cost of seeding the others."""
+    """A stream that depends on nothing but these three. Other values give independent streams."""
     digest = int.from_bytes(hashlib.sha256(key.encode()).digest())
     return Generator(SFC64(SeedSequence([seed, digest], spawn_key=(place,))))
 

@@ -71,7 +71,7 @@ class Player(Protocol):
         """
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        """Receive, for each node of `seen`, its loss summed over the hold.
+        """Receive, for each node of `seen` in ascending order, its loss summed over the hold.
 
         This may be skipped if the user dropped every decision of the hold.
         """

@@ -6,7 +6,7 @@ import functools
 import math
 from array import array
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from numpy.random import Generator
 
@@ -75,9 +75,10 @@ class ProposalFollower:
     def __init__(self, proposer: Any, player: Any, game: Game, rng: Generator) -> None:
         self._proposer, self._driver = proposer, Driver(player, game.graph, rng, compiles=True)
         self._player = viewed(player)
-        self._guard: Any = guard_in(self._player)
+        self._guard = cast(Any, guard_in(self._player))
         self._records: dict[int, tuple[int, array[float]]] = {}
-        self._serial, self.overruled = 0, self._guard.overruled
+        self._serial = 0
+        self.overruled: Floats = self._guard.overruled
 
     def take_over(self, old: ProposalFollower, learner: Learner) -> None:
         """Go on past the horizon, with the old plug-in unless that is tuned to a horizon."""

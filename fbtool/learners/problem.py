@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
-from typing import Any
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column, Setting
-from fbtool.errors import Argument, FbtoolError
+from fbtool.errors import FbtoolError
 from fbtool.learners.game import FEEDBACKS, Game
 from fbtool.learners.plugins import PlugIn, find
-from fbtool.limits import MAX_DELAY
 from fbtool.structure.survey import Structure
-from fbtool.text import shown
 
 REACTING = "reacting"
 """The adversary whose losses depend on all past choices. It belongs to no column of Table 1."""
@@ -79,15 +75,6 @@ def for_unit_losses(analysis: Analysis, column: Column) -> Analysis:
     if column != Column.SWITCHING:  # The cost plays no part, so it is left as it was given.
         return analysis.in_units((0, 1), rewards=False)
     return replace(analysis, setting=analysis.setting.for_unit_losses())
-
-
-def checked_delay(value: Any, name: str, least: int = 0) -> int:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if is_number and least <= value <= MAX_DELAY and value % 1 == 0:
-        return int(value)
-    raise FbtoolError(
-        Argument(name), f" is a whole number from {least} to {MAX_DELAY:,}, not {shown(str(value))}"
-    )
 
 
 def problem_for(analysis: Analysis, adversary: str | type, feedback: str | None) -> Problem:

@@ -58,10 +58,6 @@ class WithoutNotes(NamedTuple):
     expects_gaps: bool
     """Whether it is also told of a decision for which nothing arrived, as with uncertain edges."""
 
-    @property
-    def step_work(self) -> int:
-        return getattr(self.player, "step_work", 0)
-
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
         return self.player.act(t, rng)
 

@@ -124,7 +124,7 @@ def write(file: File, document: Document) -> None:
         return
     try:
         try:
-            file.write(text)  # type: ignore[arg-type]
+            file.write(text)  # type: ignore[call-overload]
         except TypeError:  # Wrappers, such as `tempfile`'s, have no other way to say "binary".
             file.write(text.encode())  # type: ignore[arg-type]
     except (AttributeError, OSError, ValueError) as error:
@@ -176,7 +176,7 @@ def _arrays_in(document: Document) -> dict[str, Any]:
     """The player's arrays in today's form. Those that it no longer has do no harm."""
     arrays, count = dict(document["state"]), len(document["graph"]["labels"])
     arrays.setdefault("redraw", [1.0])  # In version 1, probing Hedge drew afresh for every block.
-    for name in arrays.keys() & {"weights"}:  # They once ended in an unused 0.
+    for name in arrays.keys() & {"weights", "weights.values"}:  # They once ended in an unused 0.
         arrays[name] = arrays[name][:count]
     if {"estimates", "total"} <= arrays.keys():  # Exp3-IX's weights once had any total.
         arrays["weights"] = np.divide(arrays["weights"], arrays["total"][0] or 1.0)

@@ -53,7 +53,6 @@ class Weights(NamedTuple):
 
     exponents: Floats
     values: Floats
-    """Ends in an unused 0, which saved learners have too."""
     total: Floats
     marks: Floats
     """Where each node's stretch began at the last rebuild; then the total at that time."""
@@ -66,7 +65,7 @@ class Weights(NamedTuple):
         self.total[0] -= lost
 
     def tidy(self) -> None:
-        count = len(self.exponents)
+        count = len(self.values)
         if self.total[0] < _STALE_BELOW * self.marks[count]:
             least = least_of(self.exponents)
             for node in range(count):
@@ -76,7 +75,7 @@ class Weights(NamedTuple):
             self.total[0] = self.marks[count]
 
     def draw(self, rng: Generator) -> int:
-        count = len(self.exponents)
+        count = len(self.values)
         while True:
             point = rng.random() * self.marks[count]
             node = first_above(self.marks, point, 1, count) - 1
@@ -84,14 +83,14 @@ class Weights(NamedTuple):
                 return node
 
     def shares(self) -> Floats:
-        return np.asarray(self.values)[:-1] / self.total[0]
+        return np.asarray(self.values) / self.total[0]
 
 
 def weights_from(exponents: Floats) -> Weights:
     """Weights in proportion to exp(−exponent)."""
     values = np.exp(exponents.min() - exponents)
     marks = np.append(0.0, values.cumsum())
-    return Weights(exponents, np.append(values, 0.0), marks[-1:].copy(), marks)
+    return Weights(exponents, values, marks[-1:].copy(), marks)
 
 
 def equal_weights(count: int) -> Weights:

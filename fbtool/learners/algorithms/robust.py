@@ -66,10 +66,11 @@ class Robust(NamedTuple):
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
         shares, place = self.current_shares(), 0
         heavy = heavy_node(self.loopless, shares, 1.0)
+        others_part = 1.0 if heavy < 0 else self.split
         for node in range(len(shares)):
             watched = self.seen_by.weight_around(node, shares)
             chance = max(self.exploration.chance_seen(node, watched), _LEAST_CHANCE)
-            part = 1.0 if heavy < 0 else 1.0 - self.split if node == heavy else self.split
+            part = 1.0 - self.split if node == heavy else others_part
             gain = bonus(self.rate / part, chance)
             if place < len(seen) and seen[place] == node:
                 loss = 1.0 - sums[place] if node == heavy else sums[place]
