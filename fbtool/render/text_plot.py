@@ -15,7 +15,6 @@ from fbtool.sentences import scientific
 from fbtool.text import amount, printable
 
 _WIDTH, _HEIGHT, _MARGIN = 68, 12, 9
-_ROW_CELLS, _MOST_NAME_CELLS = 48, 30
 _BLANK = "\u2800"
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
 
@@ -33,7 +32,9 @@ def plot(chart: Chart, width: int, height: int) -> Iterator[Text]:
     """The curves on so many cells, and the axes around them. Bands and bounds are left out."""
     series = _drawn(chart)
     if len({x for one in series for x, _ in one.points}) > 1:
-        yield from _rows(chart, series) if chart.rows else _lines(chart, series, width, height)
+        yield from (
+            _rows(chart, series, width) if chart.rows else _lines(chart, series, width, height)
+        )
 
 
 def legend(chart: Chart) -> list[Text]:
@@ -53,20 +54,21 @@ def _keyed(series: Sequence[Series]) -> Iterator[tuple[str, str, Series]]:
     return zip(itertools.cycle(string.ascii_lowercase), itertools.cycle(_COLOURS), series)
 
 
-def _rows(chart: Chart, series: Sequence[Series]) -> Iterator[Text]:
+def _rows(chart: Chart, series: Sequence[Series], width: int) -> Iterator[Text]:
     """Each series as a rule along its row, or as a dot if it has a marker."""
-    axis = _Axis.along(series, 0, _ROW_CELLS, chart.logarithmic)
-    cells = [[(" ", "")] * _ROW_CELLS for _ in chart.rows]
+    names = [printable(str(name)) for name in chart.rows]
+    margin = min(max(map(cell_len, names)), width // 2) + 2
+    length = width + _MARGIN - margin
+    axis = _Axis.along(series, 0, length, chart.logarithmic)
+    cells = [[(" ", "")] * length for _ in chart.rows]
     for one in series:
         ends = [axis.dot(x) for x, _ in one.points]
         mark = "–" if one.marker is None else "o", "dim" if one.colour == GREY else "cyan"
         for column in range(min(ends), max(ends) + 1):
             cells[round(-one.points[0][1])][column] = mark
-    names = [printable(str(name)) for name in chart.rows]
-    margin = min(max(map(cell_len, names)), _MOST_NAME_CELLS) + 2
     for name, row in zip(names, cells, strict=True):
         yield Text.assemble(set_cell_size(name, margin - 2), "  ", *row)
-    yield from _scale(axis.ticks(), _ROW_CELLS, margin, axis.title(chart.x_label))
+    yield from _scale(axis.ticks(), length, margin, axis.title(chart.x_label))
 
 
 def _lines(chart: Chart, series: Sequence[Series], width: int, height: int) -> Iterator[Text]:

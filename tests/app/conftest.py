@@ -48,6 +48,15 @@ class User:
             " ".join(lines).translate(dict.fromkeys(map(ord, "│▐▁▂▃▄▅▆▇"), " ")).split()
         )
 
+    async def scrolls_through(self, selector):
+        """All the text of a widget, read a page at a time."""
+        widget, pages = self.app.screen.query_one(selector), []
+        for top in range(0, widget.virtual_size.height, max(widget.size.height - 4, 1)):
+            widget.scroll_to(y=top, animate=False, immediate=True)
+            await self.pilot.pause()
+            pages.append(self.reads(selector))
+        return " ".join(pages)
+
     @property
     def messages(self):
         return [notification.message for notification in self.app._notifications]
@@ -62,9 +71,9 @@ class User:
         """Let messages and, unless told not to `wait`, jobs come to an end."""
         calm = 0
         while calm < 3 and self.app.is_running and not self.app._exit:
-            if wait and self.app.session.jobs.names:
+            if wait and self.app.session.jobs.running:
                 calm = 0
-                await self.until(lambda: not self.app.session.jobs.names)
+                await self.until(lambda: not self.app.session.jobs.running)
             await self.pilot.pause(0.005)
             calm += 1
 
@@ -103,11 +112,12 @@ def start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     @contextlib.asynccontextmanager
-    async def started(graph=None, size=(80, 24), wait=True, **options):
+    async def started(graph=None, size=(80, 24), wait=True, reading_options=None, **options):
         if isinstance(graph, str):
             graph = FeedbackGraph.from_edges(edge.split(">") for edge in graph.split())
         if isinstance(graph, Path):
-            origin = Origin.of(read_graph(graph, **options.get("reading_options", {})), graph)
+            reading = read_graph(graph, **reading_options or {})
+            origin = Origin.of(reading, graph, **reading_options or {})
         else:
             origin = graph and Origin("example", graph)
         app = FbtoolApp(origin, **options)

@@ -59,8 +59,6 @@ async def test_the_mouse_toggles_cells_and_changes_tabs(start):
         assert "unobservable" in user.reads("Verdict") and "○ a" in user.reads("Matrix")
         await user.click("● c", "Matrix")
         assert "c is strongly observable" in user.reads("#node") and "2 edges" in user.reads()
-        await user.click("● b", "GraphPane Drawing")
-        assert user.reads("Hint").startswith("remove b → b")
         await user.click("2 Structure")
         assert "independence number" in user.reads()
 
@@ -107,9 +105,7 @@ async def test_a_large_graph_scrolls_and_can_be_searched(start):
         assert "◐ n321 ◐ n3210 ◐ n3211" in user.reads("#matches")
         await user.press("down", "enter")
         assert "◐ n3210" in user.reads("Matrix") and "n4999" not in user.reads("Matrix")
-        assert "◐ n3217" in user.reads("#sees") and "◐ n3203" in user.reads("#seen-by")
-        await user.press("tab", "enter")
-        assert "n3217 is weakly observable" in user.reads("#node")
+        assert user.reads("#neighbours") == "Sees (1): n3217 Seen by (1): n3203"
 
 
 async def test_the_cursor_stays_on_its_cell_while_scrolling_sideways(start):

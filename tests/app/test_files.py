@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fbtool import FeedbackGraph, read_graph
+from fbtool import FeedbackGraph, generate, read_graph
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ async def test_the_gallery_previews_examples_and_builds_families(start):
         assert "ad-placement.txt 4 nodes" in user.reads("Title")
         await user.press("ctrl+s")
         assert "Save the graph" in user.reads()  # Never over the example itself.
-        await user.press("escape", "g", "end", *["up"] * 8, "tab")
+        await user.press("escape", "g", *"looped-c", "tab")
         assert "The looped-cycle family" in user.reads("#preview")
         await user.type("many")
         await user.press("enter")
@@ -36,11 +36,17 @@ async def test_the_gallery_previews_examples_and_builds_families(start):
         assert "non-revealing α = 6" in user.reads("Verdict")
 
 
+async def test_the_gallery_takes_every_option_of_a_family(start):
+    async with start() as user:
+        await user.press(*"power", "tab", "9", "tab", "tab", "3", "enter")
+        assert user.app.session.graph == generate("power-law", 9, links=3)
+
+
 async def test_typing_searches_the_gallery(start):
     async with start() as user:
         await user.press(*"AUCt")
-        assert "reserve-prices" in user.reads("OptionList")
-        assert "bandit" not in user.reads("OptionList")
+        assert "reserve-prices" in user.reads("#matches")
+        assert "bandit" not in user.reads("#matches")
         await user.press("[", "enter")
         assert "No graph mentions AUCt[." in user.reads("#preview")
         await user.press("backspace")

@@ -30,15 +30,15 @@ async def test_the_palette_follows_the_state_and_runs_commands(start):
         def offered():
             return [entry.title for entry in user.app.get_system_commands(user.app.workspace)]
 
-        assert "Add every self-loop" in offered() and "Undo" not in offered()
+        assert "Add every self-loop" in offered() and "Undo" in offered()
         await user.press("ctrl+p")
         await user.type("every self")
         await user.until(
-            lambda: "Each action shows" in user.reads() and "Quit" not in user.reads("CommandList")
+            lambda: "Key: A" in user.reads() and "Quit" not in user.reads("CommandList")
         )
         await user.press("enter")
         await user.until(lambda: "full-information" in user.reads())
-        assert "Add every self-loop" not in offered() and "Undo" in offered()
+        assert "Add every self-loop" not in offered()
 
 
 async def test_the_theme_reaches_the_widgets_that_draw_themselves(start):
@@ -64,4 +64,4 @@ def test_the_first_screen_needs_no_heavy_library():
     script = "import sys, fbtool.cli.tui, fbtool_tui.launch; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "fbtool_tui.app" in loaded
-    assert not loaded & {"sympy", "numba", "matplotlib", "networkx", "fbtool.sim", "textual_plot"}
+    assert not loaded & {"sympy", "numba", "matplotlib", "networkx", "fbtool.sim", "plotille"}

@@ -3,6 +3,7 @@
 import os
 import threading
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -80,7 +81,7 @@ async def test_a_huge_graph_is_edited_in_a_job(start, monkeypatch):
 def test_a_child_that_dies_gives_a_message_and_is_replaced():
     graph = FeedbackGraph.from_edges([("a", "a"), ("b", "b")])
     with pytest.raises(FbtoolError, match="has ended"):
-        remote.call(lambda budget: os._exit(1), graph, {}, Budget(), {})
-    found = remote.call(analyze, graph, {"graph": graph}, Budget(), {}, labelled=False)
+        remote.call(lambda budget: os._exit(1), graph, Budget())
+    found = remote.call(partial(analyze, graph), graph, Budget(), labelled=False)
     assert found.graph is graph and found.alpha.witness == ("a", "b")
-    assert remote.call(lambda budget: graph.labels, graph, {}, Budget(), {}) == ("a", "b")
+    assert remote.call(lambda budget: graph.labels, graph, Budget()) == ("a", "b")

@@ -43,12 +43,11 @@ async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
     async with start("a>a b>b") as user:
         await user.press("3", "v")
         assert "● a ↺U ·S ● b ·S ↺U" in user.reads("Matrix")
-        assert "S strongly revealing 2 edges regret √T (switching)" in user.reads("#outcomes")
-        await user.click("add b → a", "#toggles")
-        assert user.reads("Hint").startswith("add b → a")
-        await user.press("enter")
+        assert "strongly revealing. The rate of regret becomes √T" in user.reads("#toggles")
+        assert "does that: add b → a, add a → b" in user.reads("#toggles")
+        await user.click("·S", "Matrix")
         assert "revealing α = 1" in user.reads("Verdict")
-        assert "B remove b → a" in user.reads("#toggles")
+        assert "bandit feedback" in user.reads("#toggles") and "↺U ■B" in user.reads("Matrix")
 
 
 async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(start):
@@ -64,7 +63,7 @@ async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(st
             await user.press("space")
         await user.press("4", "right")
         for sentence in (words.intervals_text, words.use_text):
-            assert unmarked(sentence(analyze(graph), Column.SWITCHING)) in user.reads("#basis")
+            assert unmarked(sentence(analyze(graph), Column.SWITCHING)) in user.reads("#theorems")
 
 
 async def test_a_plan_lights_its_edges_and_is_applied_and_undone_in_one_step(start):
@@ -139,20 +138,13 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         )
         assert "whole number" not in user.reads()
         await user.press("escape", "right", "v")
-        assert "τ·ln(K) / η" in user.reads("#theorem")
-        await user.press("home")
-        assert "regret ≤ τ·(g·J + ln(K) / η" in user.reads("#theorem")
-        assert "with c for m (derived here); T ≥ 2" in user.reads("#theorem")
+        theorems = await user.scrolls_through("#theorems")
+        assert "τ·(g·J + ln(K) / η" in theorems
+        assert "with c for m (derived here); T ≥ 2" in theorems
         await user.press("v")
-        plot = user.reads("Plot")
-        assert (
-            "▄▄ best upper bound" in "".join(user.lines)
-            and "── best lower bound" in plot
-            and "10⁹" in plot
-        )
-        assert (
-            len(re.findall("[\u2801-\u28ff]", plot)) > 40 and len(re.findall("[▀▘▝▖▗]", plot)) > 9
-        )
+        plot = user.reads("#plot")
+        assert "a best upper bound b best lower bound" in plot and "1e9" in plot
+        assert len(re.findall("[\u2801-\u28ff]", plot)) > 40
 
 
 async def test_browse_pick_and_open_subgraphs(start, monkeypatch):
@@ -162,11 +154,11 @@ async def test_browse_pick_and_open_subgraphs(start, monkeypatch):
         await user.press("5")
         assert "3 in all" in user.reads("#preserving") and lit(user) == ["ask", "cat"]
         await user.press("down")
-        assert "✓ {ask, dog} preserves" in user.reads("#judgement")
+        assert "{ask, dog} preserves" in user.reads("#judgement")
         assert "ask stands in for {cat}" in user.reads("#judgement")
         await user.click("◐ cat", "Matrix")
         await user.press("down", "p")
-        assert "✗ {cat, dog} does not preserve observability: ask sees" in user.reads("#judgement")
+        assert "{cat, dog} does not preserve observability: ask sees" in user.reads("#judgement")
         await user.press("o")
         assert "example-subgraph 2 nodes, 0 edges" in user.reads("Title")
         await user.press("u")
@@ -201,8 +193,8 @@ async def test_labels_are_text_in_every_tab(start, size):
             assert markup in user.reads(f"#{pane}") and "\x1b" not in user.reads()
         await user.press("3", "v")
         assert "[/b]" in user.reads("#toggles")
-        await user.press("4", "v", *["up"] * 6)
-        assert "explore on {[/b]}" in user.reads("#theorem")
+        await user.press("4", "v")
+        assert "explore on {[/b]}" in await user.scrolls_through("#theorems")
         await user.press("slash")
         assert "[@click=app.quit]" in user.reads("#matches")
 
@@ -219,4 +211,4 @@ async def test_every_tab_copes_with_nothing_to_learn_and_with_no_room(start, edg
 async def test_what_if_says_when_no_toggle_matters(start):
     async with start("a>b c>b") as user:
         await user.press("3", "v")
-        assert "No single edge" in user.reads("#outcomes") and "none" in user.reads("#toggles")
+        assert "No single edge" in user.reads("#toggles")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fbtool.bounds.rates import Rates, best_known_for
-from fbtool.bounds.setting import Column
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading
 from fbtool.sparse import Ints
@@ -33,24 +32,16 @@ class Origin:
     graph: FeedbackGraph
     path: Path | None = None
     reading: Reading | None = None
+    reading_options: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, reading: Reading, path: Path | None = None) -> Origin:
-        return cls(reading.name, reading.graph, path, reading)
+    def of(cls, reading: Reading, path: Path | None = None, **options: Any) -> Origin:
+        return cls(reading.name, reading.graph, path, reading, options)
 
     @property
     def stem(self) -> str:
         """The start of a name for a file made from this graph."""
         return Path(self.name.removesuffix(".gz")).stem.replace(" ", "-")
-
-
-@dataclass(frozen=True)
-class Terms:
-    """The arguments of `fbtool.improve` that the user has typed."""
-
-    costs: str | None = None
-    budget: float | None = None
-    adversary: Column = Column.OBLIVIOUS
 
 
 class Version:

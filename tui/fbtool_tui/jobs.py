@@ -1,21 +1,24 @@
 """Slow work on daemon threads. Each job has a name, and only the newest of a name is heard."""
 
-from __future__ import annotations
-
 import asyncio
-import functools
 import importlib
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from textual.app import App
 
 from fbtool.budget import Budget
-from fbtool.errors import FbtoolError
-from fbtool_tui.failures import explained
+from fbtool_tui.notices import complain, tell
 
 Result = TypeVar("Result")
 Call = Callable[[], object]
+
+PATIENCE = 0.03
+"""How long a key may wait for a result, so that both appear in one frame."""
 
 _import_lock = threading.Lock()
 
@@ -26,46 +29,27 @@ def load(module: str) -> ModuleType:
         return importlib.import_module(module)
 
 
+@dataclass
 class Job:
-    """What the work holds: its budget, and a way to show progress."""
-
-    def __init__(self, jobs: Jobs, name: str, label: str) -> None:
-        self.name, self.label = name, label
-        self.budget = Budget(announce=self._announce)
-        self.dropped: Call = lambda: None
-        self._jobs = jobs
-        self._unshown: dict[str, Call] = {}
-
-    def report(self, show: Call) -> None:
-        """Have the interface call `show`, unless a newer report overtakes it."""
-        self._unshown["latest"] = show
-        self._jobs.post(self._show_latest)
-
-    def _announce(self, notice: str) -> None:
-        self._jobs.post(lambda: self._jobs.announce(notice))
-
-    def _show_latest(self) -> None:
-        show = self._unshown.pop("latest", None)
-        if show and self._jobs.current(self.name) is self:
-            show()
+    label: str
+    """What the title line says while the user waits for the job; empty if nothing."""
+    budget: Budget
+    report: Callable[[Call], object]
+    """Has the interface's thread make a call, unless the job has been dropped by then."""
+    when_dropped: Call = lambda: None
 
 
 class Jobs:
     """Textual's thread workers are joined at exit, which a long read would hold up; not these.
 
-    `post` runs a call on the interface's thread, where all the other callbacks run too.
+    `changed` is called when a job starts or ends. Like all callbacks, it runs on the interface's
+    thread.
     """
 
-    def __init__(
-        self,
-        post: Callable[[Call], object],
-        announce: Callable[[str], object],
-        complain: Callable[[str], object],
-        changed: Call,
-    ) -> None:
-        self.post, self.announce = post, functools.cache(announce)  # Each notice comes once.
-        self._complain, self._changed = complain, changed
-        self._running: dict[str, Job] = {}
+    def __init__(self, app: App[Any], changed: Call) -> None:
+        self._app, self._changed = app, changed
+        self._tell_once: Callable[[str], Any] = cache(partial(app.call_later, tell, app))
+        self.running: dict[str, Job] = {}
 
     def start(
         self,
@@ -74,81 +58,68 @@ class Jobs:
         done: Callable[[Result], object],
         *,
         label: str = "",
-        failed: Callable[[str], object] | None = None,
-        patience: float = 0.0,
+        failed: Callable[[Exception], object] | None = None,
+        patience: float | None = 0.0,
     ) -> None:
         """Run `work`, in place of any job of that name, and pass its result to `done`.
 
         Work that ends within `patience` seconds is delivered before this returns, so that quick
-        results are drawn in the same frame as their cause.
+        results are drawn in the same frame as their cause. With None, this waits for the end.
         """
-        self.drop(name)
-        job = self._running[name] = Job(self, name, label)
         outcome: list[Call] = []
 
-        def deliver() -> None:
-            if self._running.get(name) is job:
-                del self._running[name]
-                outcome[0]()
-                self._changed()
+        def call_if_current(call: Call) -> None:
+            if self.running.get(name) is job:
+                call()
+
+        def finish() -> None:
+            del self.running[name]
+            outcome[0]()
+            self._changed()
 
         def run() -> None:
             try:
-                result = work(job)
-                outcome.append(lambda: done(result))
+                outcome.append(partial(done, work(job)))
             except Exception as error:  # Even a bug must not cost the user's unsaved edits.
-                message = explained(error)
-                outcome.append(lambda: (failed or self._complain)(message))
-            self.post(deliver)
+                refuse = failed or partial(complain, self._app)
+                outcome.append(partial(refuse, error))
+            job.report(finish)
 
+        self.drop(name)
+        report = partial(self._app.call_later, call_if_current)
+        job = self.running[name] = Job(label, Budget(announce=self._tell_once), report)
         thread = threading.Thread(target=run, name=f"fbtool {name}", daemon=True)
         thread.start()
         thread.join(patience)
         if outcome:
-            deliver()
+            finish()
         else:
             self._changed()
 
-    async def result(self, name: str, work: Callable[[Job], Result], label: str) -> Result:
-        """`start`, for a flow in a worker. It raises `FbtoolError` if the work fails, and is
-        cancelled if the job is dropped."""
+    async def result(self, name: str, work: Callable[[], Result], label: str = "") -> Result:
+        """`start`, for a coroutine. It raises what the work raises, and is cancelled if the job
+        is dropped."""
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-
-        def failed(message: str) -> None:
-            future.set_exception(FbtoolError(message))
-
-        self.start(name, work, future.set_result, label=label, failed=failed)
-        if job := self.current(name):
-            job.dropped = future.cancel
+        self.start(
+            name, lambda job: work(), future.set_result, label=label, failed=future.set_exception
+        )
+        if name in self.running:
+            self.running[name].when_dropped = future.cancel
         return await asyncio.shield(future)
 
     async def finished(self, name: str) -> None:
-        while self.current(name):
+        while name in self.running:
             await asyncio.sleep(0.02)
-
-    def current(self, name: str) -> Job | None:
-        return self._running.get(name)
-
-    def stop(self, *names: str) -> None:
-        """Ask running jobs to end now with what they have."""
-        for name in names:
-            self._running[name].budget.cancel()
-        self._changed()
 
     def drop(self, *names: str) -> None:
         """Cancel jobs, and hear no more of them."""
         for name in names:
-            if job := self._running.pop(name, None):
+            if job := self.running.pop(name, None):
                 job.budget.cancel()
-                job.dropped()
+                job.when_dropped()
                 self._changed()
 
     @property
-    def names(self) -> list[str]:
-        return list(self._running)
-
-    @property
-    def labels(self) -> list[str]:
-        """What the user is waiting for."""
-        jobs = self._running.values()
-        return [job.label for job in jobs if job.label and not job.budget.cancelled]
+    def awaited(self) -> list[Job]:
+        """The jobs that the user is waiting for."""
+        return [job for job in self.running.values() if job.label and not job.budget.cancelled]

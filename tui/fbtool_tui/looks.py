@@ -41,14 +41,15 @@ LIGHT = Theme(
     variables={"footer-key-foreground": "#1d5fc4", "block-cursor-foreground": "#fbfbf9"},
 )
 
+Run = tuple[str, str]
+"""Text and its style."""
+
 MUTED = "$secondary"
 CURSOR = "bold $background on $primary"
 WITNESS = "bold $background on $accent"
 WITNESS_MARK = "▸"
 TO_ADD = "+"
 SELF_LOOP = "↺"
-CURVE_COLOURS = ("$primary", "$error", "$success", "$accent", "$warning", "#2aa7b8", "$foreground")
-_LONGEST_BAR = 40
 
 OBSERVABILITY = {
     Observability.STRONG: ("●", "$success"),
@@ -57,18 +58,9 @@ OBSERVABILITY = {
 }
 
 
-def node_mark(version: Version, node: int) -> tuple[str, str]:
+def node_mark(version: Version, node: int) -> Run:
     """The sign and the colour of a node's observability."""
     return OBSERVABILITY[Observability(version.classification.observability[node])]
-
-
-def node_name(version: Version, node: int) -> Content:
-    """A node's mark and its label."""
-    return Content.assemble(node_mark(version, node), " ", cut(version.graph.label(node), 200))
-
-
-def tick(ticked: bool) -> tuple[str, str]:
-    return ("[x] ", "bold $accent") if ticked else ("[ ] ", MUTED)
 
 
 def class_colour(graph_class: GraphClass) -> str:
@@ -95,18 +87,12 @@ def cut(text: str, width: int) -> str:
     return set_cell_size(text, max(width - 1, 0)).rstrip() + "…"
 
 
-def bar(share: float, room: int) -> Content:
-    """That share of the `room` left in a list's row; nothing where that is too little."""
-    cells = min(room - 2, _LONGEST_BAR)
-    return Content.styled("▪" * round(cells * min(share, 1)) * (cells >= 4), "$primary")
-
-
 def fitting(width: int, *wordings: Content) -> Content:
     """The first wording that fits on a line, or else the last."""
     return next((one for one in wordings if one.cell_length <= width), wordings[-1])
 
 
-def prose(*sentences: tuple[str, str]) -> Content:
+def prose(*sentences: Run) -> Content:
     """A paragraph of sentences, each with its style, and without the marks on single numbers."""
     return Content(" ").join(
         Content.styled(unmarked(text), look) for text, look in sentences if text

@@ -1,11 +1,14 @@
 """The state that all panes share, and the jobs that keep it up to date."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Coroutine, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
-from typing import Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from textual.app import App
 
 from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
@@ -14,21 +17,20 @@ from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints
 from fbtool.whatif import Regime
 from fbtool_tui import remote
-from fbtool_tui.document import History, Origin, Terms, Version
-from fbtool_tui.evaluation import compile_theorems, evaluated
-from fbtool_tui.jobs import Job, Jobs, load
+from fbtool_tui.document import History, Origin, Version
+from fbtool_tui.jobs import PATIENCE, Job, Jobs, load
+from fbtool_tui.notices import complain
+
+if TYPE_CHECKING:
+    from fbtool_tui.outlook import Outlook
 
 Cells = Literal["rows", "columns", "block"]
-
-PATIENCE = 0.03
-"""How long a key may wait for a result, so that both appear in one frame."""
 
 _SETTLING_SECONDS = 0.15
 """The first screen's footer and focus come just after it, and are not to compete with imports."""
 
 _QUICKLY_EDITED_SIZE = 400_000
 _OUTLIVING_AN_EDIT = ("warm-up", "pane", "open", "write", "preview", "search")
-_STOPPABLE = ("solve", "what-if", "plans", "subgraphs", "simulate")
 
 
 class Change(Flag):
@@ -58,20 +60,25 @@ class Highlight:
 
 
 class Session:
-    def __init__(self, origin: Origin, setting: Setting, time_limit: float, jobs: Jobs) -> None:
+    def __init__(self, app: App[None], origin: Origin, setting: Setting, time_limit: float) -> None:
+        self.app, self.setting, self.time_limit = app, setting, time_limit
         self.history = History(Version(origin))
-        self.setting, self.time_limit, self.jobs = setting, time_limit, jobs
-        self.terms = Terms()
+        self.jobs = Jobs(app, lambda: self.listener(Change.STATUS))
+        self.folder = (origin.path or Path("here")).absolute().parent
+        """Where the file browser starts."""
+        self.plan_options: dict[str, Any] = {}
+        """The arguments of `fbtool.improve` that the user has typed."""
         self.cursor = (0, 0)
         self.highlight = Highlight()
         self.previous_regime: Regime | None = None
-        self.arrivals = 0
+        self.graph_changes = 0
         """How often the graph has changed. Each change drops the jobs of the graph before."""
-        self.warm = False
-        """Whether sympy is loaded, so that the interface's thread may use `render.words`."""
-        self.evaluated: Analysis | None = None
-        """The analysis, once its bounds are worked out for the current setting."""
+        self.analysis: Analysis | None = None
+        """Of this graph in this setting; None while the solver runs."""
+        self.outlook: Outlook | None = None
+        """None until the analysis's bounds are worked out."""
         self.listener: Callable[[Change], object] = lambda change: None
+        self._is_warm = False
 
     @property
     def version(self) -> Version:
@@ -81,69 +88,65 @@ class Session:
     def graph(self) -> FeedbackGraph:
         return self.version.graph
 
-    @property
-    def analysis(self) -> Analysis | None:
-        version = self.version
-        reading = None if version.unsaved else version.origin.reading
-        return Analysis(version.structure, self.setting, reading) if version.structure else None
-
     def solved(self) -> Analysis:
         """The analysis, for a command that cannot do without it."""
-        if analysis := self.analysis:
-            return analysis
+        if self.analysis:
+            return self.analysis
         raise FbtoolError("α and δ are still being computed; wait, or press Esc to use intervals")
 
-    def warm_up(self, modules: Iterable[str], then: Callable[[], object]) -> None:
+    def run(self, steps: Coroutine[Any, Any, object]) -> None:
+        """Run steps that wait for answers and jobs. An error ends them with a message."""
+
+        async def guarded() -> None:
+            try:
+                await steps
+            except Exception as error:  # Even a bug must not cost the user's unsaved edits.
+                complain(self.app, error)
+
+        self.app.run_worker(guarded())
+
+    async def warm_up(self, modules: Iterable[str]) -> None:
         """Load sympy and then `modules`, which the first screen did not wait for."""
 
-        def done(_: object) -> None:
-            self.warm = True
-            self._evaluate()
-            then()
-            self.jobs.start("warm-up", load_the_rest, lambda _: None)
-
-        def load_the_rest(job: Job) -> None:
-            compile_theorems()
-            for module in modules:
-                load(module)
-
-        def work(job: Job) -> None:
+        def load_sympy() -> None:
             time.sleep(_SETTLING_SECONDS)
-            load("fbtool.render.advice")
+            load("fbtool_tui.outlook")
 
-        self.jobs.start("warm-up", work, done)
+        await self.jobs.result("warm-up", load_sympy)
+        self._is_warm = True
+        self._analyse()
+        await self.jobs.result("warm-up", lambda: list(map(load, modules)))
 
     def open(self, version: Version) -> None:
         self.history.push(version)
         self.cursor = (0, 0)
-        self._arrive(None)
+        self._show_version(None)
 
     def edit(
         self, change: Callable[[FeedbackGraph], FeedbackGraph], go_to: int | None = None
     ) -> None:
         """Change the graph, as one step of undo. `go_to` is a node for the cursor."""
-        if self.jobs.current("edit"):
-            raise FbtoolError("the last edit is still being applied")
         before = self.version
 
-        def edited(_: object = None) -> Version:
+        def work(job: Job) -> Version:
             return Version(before.origin, change(before.graph))
 
         def done(version: Version) -> None:
             self.history.push(version)
             self.cursor = self.cursor if go_to is None else (go_to, go_to)
-            self._arrive(before)
+            self._show_version(before)
 
-        if before.size <= _QUICKLY_EDITED_SIZE:
-            done(edited())
+        if "edit" in self.jobs.running:
+            complain(self.app, FbtoolError("the last edit is still being applied"))
         else:
-            self.jobs.start("edit", edited, done, label="Editing")
+            patience = None if before.size <= _QUICKLY_EDITED_SIZE else 0
+            self.jobs.start("edit", work, done, label="Editing", patience=patience)
 
     def step(self, steps: int) -> None:
         """Undo (−1) or redo (1)."""
         before = self.version
         self.history.step(steps)
-        self._arrive(before if before.origin is self.version.origin else None)
+        self._show_version(before if before.origin is self.version.origin else None)
 
     def move_cursor(self, source: int, target: int) -> None:
         last = self.graph.node_count - 1
@@ -158,50 +161,44 @@ class Session:
     def change_setting(self, setting: Setting) -> None:
         if setting != self.setting:
             self.setting = setting
-            self._evaluate()
+            self._analyse()
 
     def solve(self, time_limit: float | None) -> None:
         version = self.version
-        version.structure, version.intervals, self.evaluated = None, {}, None
-        self.jobs.drop("bounds")
+        version.structure, version.intervals = None, {}
+        self._analyse()
+        solver = partial(analyze, version.graph, time_limit=time_limit)
 
         def work(job: Job) -> Analysis:
             intervals = version.intervals
 
             def narrowing(name: str, lower: int, upper: int) -> None:
                 intervals[name] = (lower, upper)
-                job.report(partial(self.listener, Change.NUMBERS))
+                job.report(lambda: self.listener(Change.NUMBERS))
 
-            arguments: dict[str, Any] = {"graph": version.graph, "time_limit": time_limit}
             if version.is_small:
-                return analyze(**arguments, budget=job.budget, narrowing=narrowing)
-            callbacks = {"narrowing": narrowing}
-            found: Analysis = remote.call(
-                analyze, version.graph, arguments, job.budget, callbacks, labelled=False
+                return solver(budget=job.budget, narrowing=narrowing)
+            return remote.call(
+                solver, version.graph, job.budget, labelled=False, narrowing=narrowing
             )
-            return found
 
         def done(analysis: Analysis) -> None:
             version.learn(analysis.structure)
-            self.listener(Change.NUMBERS)
-            self._evaluate()
+            self._analyse()
 
         self.jobs.start("solve", work, done, label="Solving", patience=PATIENCE * version.is_small)
 
-    def solve_on(self) -> None:
-        """Solve again with no time limit, if some number is unproved."""
-        if not self.version.proved:
-            self.solve(None)
-            self.listener(Change.NUMBERS | Change.BOUNDS)
-
     def stop(self) -> None:
         """End what the user is waiting for. Solvers and simulations keep what they have."""
-        self.jobs.drop("open", "edit")
-        self.jobs.stop(*(name for name in self.jobs.names if name in _STOPPABLE))
+        self.jobs.drop("open", "edit", "log")
+        for job in self.jobs.awaited:
+            if job is not self.jobs.running.get("write"):
+                job.budget.cancel()
+        self.listener(Change.STATUS)
 
     def close(self) -> None:
         self.listener = lambda change: None
-        self.jobs.drop(*self.jobs.names)
+        self.jobs.drop(*self.jobs.running)
 
     def need_effects(self, targets: Collection[int]) -> None:
         """Work out what toggles do in these columns of the matrix, and forget the others."""
@@ -224,30 +221,37 @@ class Session:
 
         self.jobs.start("effects", work, done, patience=PATIENCE / 3 * version.is_small)
 
-    def _arrive(self, before: Version | None) -> None:
+    def _show_version(self, before: Version | None) -> None:
         """Show the history's current version, which an edit of `before` led to."""
-        self.jobs.drop(*(name for name in self.jobs.names if name not in _OUTLIVING_AN_EDIT))
-        self.arrivals += 1
+        listener, self.listener = self.listener, lambda change: None  # One redraw, at the end.
+        self.jobs.drop(*(name for name in self.jobs.running if name not in _OUTLIVING_AN_EDIT))
+        self.graph_changes += 1
         regime = before.effects.current if before else None
         self.previous_regime = None if regime == self.version.effects.current else regime
-        self.highlight, self.evaluated = Highlight(), None
-        last = self.graph.node_count - 1
-        self.cursor = (min(self.cursor[0], last), min(self.cursor[1], last))
-        listener, self.listener = self.listener, lambda change: None  # One redraw, at the end.
+        self.highlight = Highlight()
+        self.move_cursor(*self.cursor)
         if self.version.structure:
-            self._evaluate()
+            self._analyse()
         else:
             self.solve(self.time_limit)
         self.listener = listener
         listener(Change.ALL)
 
-    def _evaluate(self) -> None:
-        def done(found: Analysis) -> None:
-            self.evaluated = found
-            self.listener(Change.BOUNDS)
+    def _analyse(self) -> None:
+        """Renew the analysis after a change of the numbers or the setting, and then its outlook."""
+        version, structure = self.version, self.version.structure
+        reading = None if version.unsaved else version.origin.reading
+        analysis = Analysis(structure, self.setting, reading) if structure else None
+        self.analysis, self.outlook = analysis, None
 
-        analysis, self.evaluated = self.analysis, None
-        if analysis and self.warm:
-            self.jobs.start("bounds", lambda job: evaluated(analysis), done, patience=PATIENCE / 2)
-        if not self.evaluated:
-            self.listener(Change.BOUNDS)
+        def done(outlook: "Outlook") -> None:
+            self.outlook = outlook
+            self.listener(Change.NUMBERS | Change.BOUNDS)
+
+        self.jobs.drop("bounds")
+        if analysis and self._is_warm:
+            from fbtool_tui.outlook import outlook_of
+
+            self.jobs.start("bounds", lambda job: outlook_of(analysis), done, patience=PATIENCE / 2)
+        if not self.outlook:
+            self.listener(Change.NUMBERS | Change.BOUNDS)

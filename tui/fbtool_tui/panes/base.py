@@ -9,14 +9,18 @@ from fbtool_tui.widgets.base import View
 class Pane(Vertical, View):
     """Only the pane in view hears of changes; on coming back it is told that all has changed."""
 
-    home = "Matrix"
-    """A selector for the widget that takes the focus."""
+    PARTS: tuple[str, ...] = ("matrix",)
+    """The ids of the widgets that `v` turns to, each in turn. The first has the focus at first."""
 
-    _arrival = -1
+    _graph_changes = -1
+
+    def __init__(self, id: str) -> None:
+        self.part = self.PARTS[0]
+        super().__init__(id=id, classes=f"-{self.part}")
 
     def show(self, change: Change) -> None:
-        if self._arrival != self.session.arrivals:
-            self._arrival = self.session.arrivals
+        if self._graph_changes != self.session.graph_changes:
+            self._graph_changes = self.session.graph_changes
             self.reset()
         self.update(change)
 
@@ -25,3 +29,12 @@ class Pane(Vertical, View):
 
     def update(self, change: Change) -> None:
         """Catch up with the session."""
+
+    def turn_to(self, part: str) -> None:
+        """Focus a part. Where room is short, the stylesheet shows it in place of the others."""
+        self.part = part
+        self.update_classes({f"-{one}": one == part for one in self.PARTS})
+        self.screen.set_focus(self.screen.query_one(f"#{part}"))
+
+    def action_next_part(self) -> None:
+        self.turn_to(self.PARTS[(self.PARTS.index(self.part) + 1) % len(self.PARTS)])

@@ -1,24 +1,20 @@
 """The Graph tab: the drawing, the node under the cursor and, given room, the whole answer."""
 
-from functools import partial
-
-from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import VerticalScroll
 from textual.content import Content
 
-from fbtool.sparse import Ints
 from fbtool.structure import reasons
-from fbtool.text import printable
+from fbtool.text import cut_list, printable, shown
 from fbtool_tui import looks
-from fbtool_tui.document import Version
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.drawing import Drawing
-from fbtool_tui.widgets.rows import Rows
 from fbtool_tui.widgets.summary import number_value
 from fbtool_tui.widgets.table1 import Table1
+
+_MOST_NEIGHBOURS = 1000
 
 
 class GraphPane(Pane):
@@ -27,18 +23,15 @@ class GraphPane(Pane):
         yield Table1()
         with titled(VerticalScroll(id="why"), "Why the graph is in this class"):
             yield Passage(id="reasons")
-        with titled(Vertical(id="node"), "Selected node", "s self-loop  r rename  x remove"):
+        with titled(VerticalScroll(id="node"), "Selected node", "s self-loop  r rename  x remove"):
             yield Passage(id="node-reason")
-            with Horizontal(id="neighbours"):
-                yield Rows("sees", "nobody").add_class("-unmarked")
-                yield Rows("seen-by", "nobody").add_class("-unmarked")
+            yield Passage(id="neighbours")
 
     def update(self, change: Change) -> None:
-        self.query_one(Drawing).show(change)
         self.query_one(Table1).show(change)
-        if change & (Change.GRAPH | Change.NUMBERS):
+        if Change.NUMBERS in change:
             self.query_one("#reasons", Passage).say(self._why())
-        if change & (Change.GRAPH | Change.CURSOR):
+        if Change.CURSOR in change:
             self._show_node()
 
     def _why(self) -> Content:
@@ -54,28 +47,16 @@ class GraphPane(Pane):
             parts += ["", Content.styled(printable(note), looks.MUTED)]
         return looks.lines(*parts)
 
-    def _neighbours(self, rows: Rows) -> Ints:
-        version = self.session.version
-        links = version.graph.sees if rows.id == "sees" else version.seen_by
-        return links.row(self.session.cursor[0])
-
     def _show_node(self) -> None:
-        version, node = self.session.version, self.session.cursor[0]
-        reason = reasons.node_reason(version.graph, version.classification, node)
+        version, graph, node = self.session.version, self.session.graph, self.session.cursor[0]
+        reason = reasons.node_reason(graph, version.classification, node)
         self.query_one("#node-reason", Passage).say(
             Content.assemble(looks.node_mark(version, node), " ", reason)
         )
-        for rows, title in zip(self.query(Rows), ("Sees", "Seen by"), strict=True):
-            nodes = self._neighbours(rows)
-            rows.border_title = Content(f"{title} ({len(nodes):,})")
-            rows.fill(len(nodes), partial(_name, version, nodes))
-
-    @on(Rows.Chosen)
-    def _go_to_neighbour(self, event: Rows.Chosen) -> None:
-        nodes = self._neighbours(event.rows)
-        if event.place < len(nodes):
-            self.session.move_cursor(int(nodes[event.place]), int(nodes[event.place]))
-
-
-def _name(version: Version, nodes: Ints, place: int) -> Content:
-    return looks.node_name(version, nodes[place])
+        lists = []
+        for title, links in (("Sees", graph.sees), ("Seen by", version.seen_by)):
+            nodes = links.row(node)
+            labels = cut_list(map(shown, map(graph.label, nodes)), len(nodes), _MOST_NEIGHBOURS)
+            heading = Content.styled(f"{title} ({len(nodes):,}): ", "bold")
+            lists.append(heading + (", ".join(labels) or "nobody"))
+        self.query_one("#neighbours", Passage).say(looks.lines(*lists))

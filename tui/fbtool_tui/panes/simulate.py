@@ -1,57 +1,49 @@
 """The Simulate tab: play learners against an adversary, or check the whole regime."""
 
 import contextlib
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, HorizontalGroup, Vertical
-from textual.content import Content
-from textual.widgets import Button, Input, Select
+from textual.widgets import Input, ProgressBar, Select
 
 from fbtool.errors import FbtoolError
-from fbtool.render.check.words import headline
-from fbtool.sim import CheckResult, SimulationResult, check, simulate
-from fbtool_tui import looks, remote
-from fbtool_tui.failures import explained
-from fbtool_tui.jobs import Job
-from fbtool_tui.messages import Complaint, FileWanted
+from fbtool.sim import check, simulate
+from fbtool_tui import remote
+from fbtool_tui.files import choose_input
+from fbtool_tui.jobs import PATIENCE, Job
+from fbtool_tui.notices import complain
 from fbtool_tui.panes.base import Pane
-from fbtool_tui.session import PATIENCE, Change
+from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.field import fill_with_path
-from fbtool_tui.widgets.findings import Findings
+from fbtool_tui.widgets.findings import Findings, Result
 from fbtool_tui.widgets.game_form import GameForm
-from fbtool_tui.widgets.learners import Learners, Roster, roster
+from fbtool_tui.widgets.learners import Learners, obstacles
 
-Result = SimulationResult | CheckResult
+_INVITATION = """Press r to run the ticked learners, or c to check the predicted rates of regret.
 
-_INVITATION = """Press r to run the ticked learners, or c to
-check the predicted rates by simulation.
+For your own problem, press m and type each action's mean, or f to choose a file of losses.
 
-For your own problem, press m and type each
-action's mean, or f to choose a file of losses.
 F1 explains every input."""
-_REDRAW_SECONDS = 0.3
-_BAR_WIDTH = 16
 
 
 class SimulatePane(Pane):
-    home = "Learners"
+    PARTS = ("learners", "results")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("r", "run", "Run"),
         Binding("c", "check", "Check"),
-        Binding("v", "turn", "Details/plot"),
+        Binding("v", "next_part", "Text/plot"),
+        Binding("left", "turn(-1)", show=False),
+        Binding("right", "turn(1)", show=False),
         Binding("m", "app.focus('means')", "Means"),
         Binding("f", "choose_losses", "File", show=False),
     ]
-
-    _fraction = 0.0
 
     def compose(self) -> ComposeResult:
         with Horizontal():
@@ -59,22 +51,26 @@ class SimulatePane(Pane):
                 yield titled(GameForm(id="game"), "Game", "Tab: next input")
                 yield titled(Learners(), "Learners", "★ recommended")
             yield Findings()
-        with HorizontalGroup(classes="buttons"):
-            for name in ("run", "check", "stop"):
-                yield Button(name.capitalize(), id=name, compact=True)
+        with HorizontalGroup(classes="controls"):
+            yield ProgressBar(1, show_eta=False)
             yield Passage(id="progress")
 
     def reset(self) -> None:
-        played = self.session.version.played
-        self.query_one(Learners).offer(Roster())
-        self.query_one(Findings).present(None, _INVITATION)
-        if played:
+        self.query_one(Learners).offer({})
+        self.query_one(Findings).clear(_INVITATION)
+        if played := self.session.version.played:
             self.query_one(Findings).present(played)
 
     def update(self, change: Change) -> None:
         if Change.BOUNDS in change:
             self._offer_learners()
-        self._show_progress()
+        job, played = self.session.jobs.running.get("simulate"), self.session.version.played
+        running = job is not None and not job.budget.cancelled
+        self.query_one(ProgressBar).display = running
+        state = "Done." if played and not running else ""
+        if not running and (job or (played and not played.complete)):
+            state = "Stopped early, so the results are partial."
+        self.query_one("#progress", Passage).say(state)
 
     @on(Select.Changed, "#adversary")
     @on(Input.Blurred, "#horizon, #delay")
@@ -85,90 +81,55 @@ class SimulatePane(Pane):
         delay = 0
         with contextlib.suppress(FbtoolError):  # Running says what is wrong with these inputs.
             analysis, delay = analysis.at(horizon=form.count("horizon")), form.count("delay") or 0
-        work = partial(roster, analysis, form.adversary, delay)
-        self.session.jobs.start("learners", lambda job: work(), offer, patience=PATIENCE / 3)
+        find = partial(obstacles, analysis, form.adversary, delay)
+        self.session.jobs.start("learners", lambda job: find(), offer, patience=PATIENCE / 3)
 
-    def _show_progress(self) -> None:
-        job, played = self.session.jobs.current("simulate"), self.session.version.played
-        running = job is not None and not job.budget.cancelled
-        self.query_one("#stop").disabled = not running
-        if running:
-            filled = round(self._fraction * _BAR_WIDTH)
-            bar = ("━" * filled, "$primary"), ("━" * (_BAR_WIDTH - filled), "$panel")
-            state = Content.assemble(*bar, f" {self._fraction:.0%}")
-        elif job or (played and not played.complete):
-            state = Content.styled("Stopped early, so the results are partial.", "$warning")
-        else:
-            state = Content.styled(
-                "Done." if isinstance(played, SimulationResult) else "", looks.MUTED
-            )
-        if isinstance(played, CheckResult):
-            said = Content.styled(headline(played), "bold $error" if played.refuted else "bold")
-            state = Content(" ").join(part for part in (state, said) if part)
-        self.query_one("#progress", Passage).say(state)
+    def action_turn(self, steps: int) -> None:
+        self.query_one(Findings).turn(steps)
 
-    def _game(self) -> dict[str, Any]:
-        learners = self.query_one(Learners).chosen()
-        return {"learner": learners, **self.query_one(GameForm).for_simulate()}
-
-    def action_turn(self) -> None:
-        self.query_one(Findings).turn()
-
-    def action_choose_losses(self) -> None:
-        use = partial(fill_with_path, self.query_one("#losses", Input))
-        self.post_message(FileWanted("Losses or rewards, with one row for each round", use))
+    @work
+    async def action_choose_losses(self) -> None:
+        title = "Losses or rewards, with one row for each round"
+        if path := await choose_input(self.session, title):
+            fill_with_path(self.query_one("#losses", Input), path)
 
     @on(Input.Submitted)
-    @on(Button.Pressed, "#run")
     def action_run(self) -> None:
-        self._start("Simulating", simulate, self._game)
+        learners, form = self.query_one(Learners), self.query_one(GameForm)
+        self._start(
+            "Simulating", simulate, lambda: {"learner": learners.chosen(), **form.for_simulate()}
+        )
 
-    @on(Button.Pressed, "#check")
     def action_check(self) -> None:
         self._start("Checking", check, self.query_one(GameForm).for_check)
-
-    @on(Button.Pressed, "#stop")
-    def _stop(self) -> None:
-        self.session.stop()
 
     def _start(
         self, label: str, experiment: Callable[..., Result], options: Callable[[], dict[str, Any]]
     ) -> None:
+        version, findings = self.session.version, self.query_one(Findings)
         try:
-            analysis = replace(self.session.solved(), reading=None)
-            given = options()
+            play = partial(experiment, replace(self.session.solved(), reading=None), **options())
         except FbtoolError as error:
-            self.post_message(Complaint(explained(error)))
+            complain(self.app, error)
             return
 
-        def work(job: Job) -> Result:
-            next_redraw = 0.0
-
+        def play_remotely(job: Job) -> Result:
             def progress(fraction: float, result: Result) -> None:
-                nonlocal next_redraw
-                if time.monotonic() >= next_redraw:
-                    next_redraw = time.monotonic() + _REDRAW_SECONDS
-                    job.report(partial(self._present, result, fraction))
+                job.report(partial(present, result, fraction))
 
-            arguments, callbacks = {"graph": analysis, **given}, {"progress": progress}
-            found: Result = remote.call(
-                experiment, analysis.graph, arguments, job.budget, callbacks
-            )
-            return found
+            return remote.call(play, version.graph, job.budget, progress=progress)
 
-        def failed(message: str) -> None:
-            self.post_message(Complaint(message))
-            self.session.version.played = None
-            self.reset()
-            self.update(Change.ALL)
+        def present(result: Result, fraction: float = 1) -> None:
+            version.played = result
+            findings.present(result)
+            self.query_one(ProgressBar).progress = fraction
 
-        self.session.version.played, self._fraction = None, 0.0
-        self.query_one(Findings).present(None, "Starting…")
-        self.session.jobs.start("simulate", work, self._present, label=label, failed=failed)
-        self.query_one(Learners).focus()
-        self._show_progress()
+        def failed(error: Exception) -> None:
+            complain(self.app, error)
+            version.played = None
+            findings.clear(_INVITATION)
 
-    def _present(self, result: Result, fraction: float = 1.0) -> None:
-        self.session.version.played, self._fraction = result, fraction
-        self.query_one(Findings).present(result, "Nothing is measured yet.")
-        self._show_progress()
+        version.played, self.query_one(ProgressBar).progress = None, 0
+        findings.clear("Starting…")
+        self.turn_to("learners")
+        self.session.jobs.start("simulate", play_remotely, present, label=label, failed=failed)

@@ -22,17 +22,19 @@ _CELLS: dict[str, Cells] = {"alpha": "block", "mas": "block", "beta": "columns"}
 
 
 class StructurePane(Pane):
-    home = "OptionList"
+    PARTS = ("numbers",)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "screen.next_lit_node", "Next marked node"),
+        Binding("n", "next_node", "Next marked node"),
     ]
 
     def compose(self) -> ComposeResult:
         entries = [part for _ in _ENTRIES for part in (Content(), None)][:-1]
-        yield titled(OptionList(*entries, markup=False), "Select a line to mark its nodes")
+        yield titled(
+            OptionList(*entries, id="numbers", markup=False), "Select a line to mark its nodes"
+        )
 
     def update(self, change: Change) -> None:
-        if change & (Change.GRAPH | Change.NUMBERS):
+        if Change.NUMBERS in change:
             options = self.query_one(OptionList)
             for place, name in enumerate(_ENTRIES):
                 entry = self._class_entry() if name == "class" else self._number_entry(name)
@@ -61,6 +63,11 @@ class StructurePane(Pane):
             advice = "The exact value is not proved. Press L to go on with no time limit."
             return looks.lines(entry, Content.styled(advice, "$warning"))
         return entry
+
+    def action_next_node(self) -> None:
+        if nodes := self.session.highlight.nodes:
+            node = min(nodes, key=lambda node: (node <= self.session.cursor[0], node))
+            self.session.move_cursor(node, node)
 
     @on(OptionList.OptionHighlighted)
     def _light(self) -> None:

@@ -1,62 +1,57 @@
 """The Subgraphs tab: browse those that preserve observability, or pick nodes to be judged."""
 
+from collections.abc import Iterable
 from itertools import islice
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.widgets import OptionList
 
-from fbtool.analysis import Analysis, analyze
-from fbtool.bounds.rates import power_of_t
-from fbtool.render import words
-from fbtool.render.inline import unmarked
-from fbtool.render.subgraphs import observer_lines
-from fbtool.subgraphs import OutOfTime, Preservation, check_subgraph, preserving_subgraphs
+from fbtool.analysis import analyze
+from fbtool.render.document import Block
+from fbtool.render.subgraphs import preservation_blocks
+from fbtool.subgraphs import OutOfTime, check_subgraph, preserving_subgraphs
 from fbtool.text import label_set
-from fbtool_tui import looks
-from fbtool_tui.jobs import Job
+from fbtool_tui.document import Origin
+from fbtool_tui.files import open_graph
+from fbtool_tui.jobs import PATIENCE, Job
+from fbtool_tui.notices import explained
 from fbtool_tui.panes.base import Pane
-from fbtool_tui.session import PATIENCE, Change, Highlight
-from fbtool_tui.widgets.base import Passage, titled
-from fbtool_tui.widgets.rows import Rows
+from fbtool_tui.session import Change, Highlight
+from fbtool_tui.widgets.base import titled
+from fbtool_tui.widgets.choices import Choices
+from fbtool_tui.widgets.printout import Printout
 
 _FIRST_PAGE = 40
 _INVITATION = "Select a subgraph, or pick nodes in the matrix: press p, or click their labels."
 
 
 class SubgraphsPane(Pane):
-    home = "#preserving"
+    PARTS = ("preserving",)
+
+    _wanted = _FIRST_PAGE
+    _picked: frozenset[int] | None = None
+    """The nodes that the user has picked by hand; None while the list's selection counts."""
     _idle_text = _INVITATION
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id=id)
-        self.picked: frozenset[int] = frozenset()
-        self._found: list[tuple[frozenset[int], Content]] = []
-        self._wanted = _FIRST_PAGE
-        self._by_hand = False
-
     def compose(self) -> ComposeResult:
-        yield titled(Rows("preserving"), "Subgraphs that preserve observability")
-        with titled(
-            VerticalScroll(id="judgement"), "The selected set", "p pick a node  c clear  o open"
-        ):
-            yield Passage()
+        self._list = Choices[frozenset[int]]("preserving", double_click=True)
+        yield titled(self._list, "Subgraphs that preserve observability")
+        yield titled(Printout(id="judgement"), "The selected set", "p pick a node  c clear  o open")
 
     def reset(self) -> None:
-        self._found, self._wanted, self._idle_text = [], _FIRST_PAGE, _INVITATION
-        self.pick(frozenset())  # First, since a quick search judges the picks at once.
+        self._wanted, self._picked, self._idle_text = _FIRST_PAGE, None, _INVITATION
+        self._list.fill(())
         self._search()
 
     def update(self, change: Change) -> None:
         if Change.BOUNDS in change:
-            self._pick_again()
+            self._judge()
 
-    def _pick_again(self) -> None:
-        if self._by_hand or not self._found:
-            self.pick(self.picked, self._by_hand)
-        else:
-            self.pick(self._found[self.query_one(Rows).place][0])
+    @property
+    def _selected(self) -> frozenset[int]:
+        return (self._list.item or frozenset()) if self._picked is None else self._picked
 
     def _search(self) -> None:
         """List `_wanted` subgraphs. There may be exponentially many, so more come on demand."""
@@ -68,97 +63,73 @@ class SubgraphsPane(Pane):
             try:
                 for subgraph in islice(subgraphs, wanted):
                     members = frozenset(graph.indices(subgraph.graph.labels).tolist())
-                    found.append((members, _row(subgraph)))
+                    row = f"{subgraph.graph_class:18}{label_set(subgraph.graph.labels)}"
+                    found.append((members, Content(row)))
                     job.report(lambda: show("so far…"))
             except OutOfTime:
                 return "(cut short)"
             return "and more" if len(found) == wanted else "in all"
 
         def show(state: str) -> None:
-            first = not self._found
-            if len(found) > len(self._found):
-                self._found = list(found)
-            listed, rows = self._found, self.query_one(Rows)
-            rows.empty = "none found yet" if state == "so far…" else "none listed"
-            rows.border_subtitle = Content(f"{len(listed):,} {state}")
-            rows.fill(len(listed), lambda place: listed[place][1])
-            if first and listed and self.display:
-                self._pick_again()
+            listed = self._list.option_count
+            if len(found) > listed:
+                self._list.fill(found, keep_place=True)
+            self._list.border_subtitle = Content(f"{self._list.option_count:,} {state}")
+            if not listed and self.display:
+                self._judge()
 
-        def refused(problem: str) -> None:
+        def refused(error: Exception) -> None:
+            self._idle_text = f"This tab cannot be used: {explained(error)}."
             show("(not searched)")
-            self._idle_text = f"This tab cannot be used: {problem}."
-            self.pick(frozenset())
 
         show("so far…")
         self.session.jobs.start("subgraphs", work, show, label="Searching", failed=refused)
 
-    def pick(self, nodes: frozenset[int], by_hand: bool = False) -> None:
-        session, version, verdict = self.session, self.session.version, self.query_one(Passage)
-        self.picked, self._by_hand = nodes, by_hand
-        session.light(Highlight(nodes))
-        session.jobs.drop("preservation")
-        waiting = "Checking…" if nodes else self._idle_text
-        verdict.say(Content.styled(waiting, looks.MUTED))
-        graph, setting, limit = version.graph, session.setting, session.time_limit
+    def _judge(self) -> None:
+        session, judgement, members = self.session, self.query_one(Printout), sorted(self._selected)
+        graph, options = session.graph, {**vars(session.setting), "time_limit": session.time_limit}
 
-        def judge(job: Job) -> Content:
-            members = sorted(nodes)
+        def work(job: Job) -> Iterable[Block]:
             found, inside = check_subgraph(graph, graph.labels_of(members)), None
             if found.preserves:
-                inside = analyze(
-                    graph.subgraph(members), **vars(setting), time_limit=limit, budget=job.budget
-                )
-            return _verdict(found, inside)
+                inside = analyze(graph.subgraph(members), **options, budget=job.budget)
+            return list(preservation_blocks(found, inside))
 
-        if nodes:
-            session.jobs.start("preservation", judge, verdict.say, patience=PATIENCE / 2)
+        def done(blocks: Iterable[Block]) -> None:
+            judgement.write(lambda: blocks)
 
-    @on(Rows.Moved)
-    def _browse(self, event: Rows.Moved) -> None:
-        if event.place < len(self._found):
-            self.pick(self._found[event.place][0])
-        if event.place == self._wanted - 1:
+        session.light(Highlight(self._selected))
+        session.jobs.drop("preservation")
+        judgement.say("Checking…" if members else self._idle_text)
+        if members:
+            session.jobs.start("preservation", work, done, patience=PATIENCE / 2)
+
+    @on(OptionList.OptionHighlighted)
+    def _browse(self, event: OptionList.OptionHighlighted) -> None:
+        self._picked = None
+        self._judge()
+        if event.option_index == self._wanted - 1:
             self._wanted *= 2
             self._search()
 
-    @on(Rows.Chosen)
-    async def _open(self, event: Rows.Chosen) -> None:
-        if event.place < len(self._found):
-            self.pick(self._found[event.place][0])
-            await self.run_action("screen.open_subgraph")
+    @on(OptionList.OptionSelected)
+    def _open_listed(self) -> None:
+        self._picked = None
+        self.action_open()
 
-    def toggle(self, node: int) -> None:
-        """Pick by hand. The first such pick starts from no nodes, not from the list's subgraph."""
-        self.pick((self.picked if self._by_hand else frozenset()) ^ {node}, by_hand=True)
+    def action_open(self) -> None:
+        """Open the subgraph on the selected set. It is a new graph: saving it asks for a name."""
+        session, graph, nodes = self.session, self.session.graph, sorted(self._selected)
+        name = f"{session.version.origin.stem}-subgraph"
+        if nodes:
+            session.run(open_graph(session, lambda: Origin(name, graph.subgraph(nodes))))
 
-    def clear(self) -> None:
-        self.pick(frozenset(), by_hand=True)
+    def action_pick(self) -> None:
+        """Add the cursor's row to the set, or take it out. The first pick starts a new set."""
+        self._picked = (self._picked or frozenset()) ^ {self.session.cursor[0]}
+        self._judge()
+        self.screen.query_one("Matrix").focus()
 
-
-def _row(subgraph: Analysis) -> Content:
-    colour = looks.class_colour(subgraph.graph_class)
-    return Content.assemble(
-        (f"{subgraph.graph_class:18}", colour), label_set(subgraph.graph.labels)
-    )
-
-
-def _verdict(found: Preservation, inside: Analysis | None) -> Content:
-    reason, observers = found.reason, observer_lines(found)
-    sign, colour = ("✓", "$success") if found.preserves else ("✗", "$error")
-    parts: list[Content | str] = [Content.styled(f"{sign} {reason}", colour), *observers]
-    if inside:
-        horizon = words.horizon_text(inside.setting.horizon)
-        lemma = f"This subgraph is {inside.graph_class}, so the whole graph's regret is at least:"
-        parts += [
-            lemma,
-            Content.styled(f"  {'adversary':16}{'rate':9}at T = {horizon}", looks.MUTED),
-        ]
-        least = {column: words.least_regret(inside, column) for column in inside.best_known}
-        parts += [
-            f"  {column.words:16}{power_of_t(rate.lower):9}{unmarked(least[column])}"
-            for column, rate in inside.best_known.items()
-        ]
-        review = words.review_note(least.values(), "Bounds (4), once you open the subgraph,")
-        parts.append(looks.prose((review, looks.MUTED)))
-    return looks.lines(*parts)
+    def action_clear(self) -> None:
+        self._picked = frozenset()
+        self._judge()

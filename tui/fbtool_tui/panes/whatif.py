@@ -1,133 +1,151 @@
 """The What if tab: the edges that are worth buying, and every regime that is one toggle away."""
 
-from pathlib import Path
-from typing import Any, ClassVar
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
 
-from textual import on
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup
+from textual.containers import HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Input, Select
+from textual.widgets import Input, OptionList, Select
 
-from fbtool.analysis import Analysis
-from fbtool.bounds.setting import Column
 from fbtool.errors import FbtoolError
-from fbtool.text import printable
+from fbtool.render import terminal
+from fbtool.whatif import what_if
 from fbtool_tui import looks, remote
-from fbtool_tui.document import Terms
-from fbtool_tui.failures import explained
+from fbtool_tui.files import choose_input
 from fbtool_tui.jobs import Job
-from fbtool_tui.messages import FileWanted
+from fbtool_tui.notices import explained, tell
 from fbtool_tui.panes.base import Pane
-from fbtool_tui.planning import Offers, offers
+from fbtool_tui.planning import Offer, Offers, offers
 from fbtool_tui.session import Change, Highlight
-from fbtool_tui.widgets.base import titled
-from fbtool_tui.widgets.field import choice, entry, fill_with_path, parse_number, typed_path
-from fbtool_tui.widgets.plans import Plans
-from fbtool_tui.widgets.toggles import Toggles
+from fbtool_tui.widgets import field
+from fbtool_tui.widgets.base import Passage, titled
+from fbtool_tui.widgets.choices import Choices
+from fbtool_tui.widgets.printout import Printout
+
+_HEADINGS = ("goal", "cost", "regret ≤")
 
 
 class WhatIfPane(Pane):
-    home = "#offers"
+    PARTS = ("offers", "toggles")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("b", "edit_budget", "Budget"),
+        Binding("b", "app.focus('budget')", "Budget"),
         Binding("f", "choose_prices", "Prices"),
-        Binding("v", "turn", "Single edges/plans"),
+        Binding("v", "next_part", "Single edges/plans"),
     ]
 
+    _notes = ""
     _question: object = None
     """What the plans on the screen, or on their way, answer."""
 
     def compose(self) -> ComposeResult:
         with HorizontalGroup(classes="controls"):
-            yield entry("budget", "budget", blank="none")
-            yield choice("adversary", "adversary", ((column.words, column) for column in Column))
+            yield field.entry("budget", "budget", blank="none")
+            yield field.choice("adversary", "adversary", field.adversaries())
         with HorizontalGroup(classes="controls"):
-            yield entry("prices", "costs", blank="1 for each edge, or a file")
-        yield titled(Plans(), "Plans that lower regret", "Enter adds the edges marked +")
-        yield Toggles()
+            yield field.entry("prices", "costs", blank="1 for each edge, or a file")
+        self._offers = Choices[Offer]("offers", double_click=True)
+        with titled(
+            Vertical(id="plans"), "Plans that lower regret", "Enter adds the edges marked +"
+        ):
+            yield Passage(id="present")
+            yield self._offers
+            yield VerticalScroll(Passage(), id="offer")
+        yield titled(Printout(id="toggles"), "What changing one edge can do")
 
     def reset(self) -> None:
-        self._question = None
-        self.query_one(Toggles).search()
+        graph, limit = self.session.graph, self.session.time_limit
+        toggles, self._question = self.query_one(Printout), None
+        toggles.say("Trying each edge…")
+        self.session.jobs.start(
+            "what-if",
+            lambda job: what_if(graph, time_limit=limit, budget=job.budget),
+            lambda found: toggles.write(lambda: list(terminal.what_if(found))[1:]),  # No heading.
+            label="Trying each edge",
+        )
 
     def update(self, change: Change) -> None:
         if Change.BOUNDS in change:
             self._ask()
 
-    def _typed_terms(self) -> Terms:
-        budget, costs = (box.value.strip() for box in self.query(Input))
-        adversary = Column(str(self.query_one(Select).value))
-        return Terms(typed_path(costs), parse_number(budget) if budget else None, adversary)
+    def turn_to(self, part: str) -> None:
+        super().turn_to(part)
+        self._describe()
 
-    @on(Input.Blurred)
-    @on(Select.Changed)
-    def _ask(self) -> None:
-        session, plans = self.session, self.query_one(Plans)
-        try:
-            session.terms = self._typed_terms()
-        except FbtoolError as error:
-            self._question = None
-            session.jobs.drop("plans")
-            self._refuse(explained(error))
-            return
-        question = (session.version.structure, session.setting, session.terms)
-        if question == self._question:
-            plans.describe()
-            return
-        self._question = question
-        session.jobs.drop("plans")
-        plans.say(Content.styled("Planning…", looks.MUTED))
-        if session.version.structure:
-            self.call_after_refresh(self._plan, question)  # An edit is not to wait for its plans.
-
-    def _plan(self, question: object) -> None:
-        session, version = self.session, self.session.version
-        if question is not self._question or not version.structure:
-            return
-        analysis, terms = Analysis(version.structure, session.setting), session.terms
-        given: dict[str, Any] = {"terms": terms, "time_limit": session.time_limit}
-
-        def work(job: Job) -> Offers:
-            if version.is_small and terms.budget is None:
-                return offers(analysis, **given, budget=job.budget)
-            arguments = {"analysis": analysis, **given}
-            found: Offers = remote.call(offers, analysis.graph, arguments, job.budget, {})
-            return found
-
-        done = self.query_one(Plans).list
-        session.jobs.start("plans", work, done, label="Planning", failed=self._refuse)
-
-    def _refuse(self, problem: str) -> None:
-        self.query_one(Plans).say(Content.styled(printable(problem), "$error"))
+    @work
+    async def action_choose_prices(self) -> None:
+        if path := await choose_input(self.session, "Prices: rows of source, target and price"):
+            field.fill_with_path(self.query_one("#costs", Input), path)
+            self._submit()
 
     @on(Input.Submitted)
     def _submit(self) -> None:
         self._question = None  # The price file may have changed.
         self._ask()
-        self.query_one(self.home).focus()
+        self.turn_to("offers")
 
-    def action_edit_budget(self) -> None:
-        self._turn_to("#offers")
-        self.query_one("#budget").focus()
-
-    def action_choose_prices(self) -> None:
-        def use(path: Path) -> None:
-            self._turn_to("#offers")
-            fill_with_path(self.query_one("#costs", Input), path)
-            self._submit()
-
-        self.post_message(FileWanted("Prices: rows of source, target and price", use))
-
-    def action_turn(self) -> None:
-        self._turn_to("#toggles" if self.home == "#offers" else "#offers")
-
-    def _turn_to(self, home: str) -> None:
-        self.home = home
-        self.set_class(home == "#toggles", "-toggles")
-        self.query_one(home).focus()
-        if home == "#toggles":
-            self.session.light(Highlight())
+    @on(Input.Blurred)
+    @on(Select.Changed)
+    def _ask(self) -> None:
+        budget, costs = (box.value.strip() for box in self.query(Input))
+        session, adversary = self.session, self.query_one(Select).value
+        if (question := (session.analysis, budget, costs, adversary)) == self._question:
+            return
+        self._question = question
+        session.jobs.drop("plans")
+        self._list(Offers("Planning…"), looks.MUTED)
+        try:
+            session.plan_options = {
+                "budget": field.parse_number(budget) if budget else None,
+                "costs": field.typed_path(costs),
+                "adversary": adversary,
+            }
+        except FbtoolError as error:
+            self._refuse(error)
         else:
-            self.query_one(Plans).describe()
+            self.call_after_refresh(self._plan, question)  # An edit is not to wait for its plans.
+
+    def _plan(self, question: object) -> None:
+        session, version = self.session, self.session.version
+        if question is not self._question or not session.analysis:
+            return
+        options = session.plan_options | {"time_limit": session.time_limit}
+        planner = partial(offers, replace(session.analysis, reading=None), options)
+
+        def plan(job: Job) -> Offers:
+            if version.is_small and options["budget"] is None:
+                return planner(budget=job.budget)
+            return remote.call(planner, version.graph, job.budget)
+
+        session.jobs.start("plans", plan, self._list, label="Planning", failed=self._refuse)
+
+    def _refuse(self, error: Exception) -> None:
+        self._list(Offers(explained(error)), "$error")
+
+    def _list(self, found: Offers, style: str = "bold") -> None:
+        self._notes, table = found.notes, [_HEADINGS, *(offer.row for offer in found.listed)]
+        name, cost, regret = (max(map(len, column)) for column in zip(*table, strict=True))
+        rows = (Content(f"{a:{name}} {b:>{cost}} {c:>{regret}}") for a, b, c in table)
+        self._offers.fill(zip([None, *found.listed], rows, strict=True) if found.listed else ())
+        self.query_one("#present", Passage).say(Content.styled(found.present, style))
+        self._describe()
+
+    @on(OptionList.OptionHighlighted)
+    def _describe(self) -> None:
+        offer, notes = self._offers.item, Content.styled(self._notes, looks.MUTED)
+        details = offer.details if offer else []
+        self.query_one("#offer Passage", Passage).say(looks.lines(*details, notes))
+        if self.display:
+            cells = offer.cells if offer and self.query_one("#plans").display else None
+            self.session.light(Highlight() if cells is None else Highlight(edges=cells.data))
+
+    @on(OptionList.OptionSelected)
+    def _apply(self) -> None:
+        if (offer := self._offers.item) and offer.cells is not None:
+            ends = divmod(offer.cells, self.session.graph.node_count)
+            self.session.edit(lambda graph: graph.with_edges(*ends, offer.probabilities))
+        else:
+            tell(self.app, "This plan lists no edges to add.")

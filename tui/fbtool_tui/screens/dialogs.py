@@ -1,23 +1,29 @@
-"""Small questions: a choice of buttons, or a line of text."""
+"""Small questions: a choice of buttons, a line of text, or a row of a list that typing filters."""
 
-from collections.abc import Callable, Mapping
-from typing import ClassVar, TypeVar
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup, VerticalGroup
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input
+from textual.widget import Widget
+from textual.widgets import Button, Input, OptionList
 
 from fbtool.errors import FbtoolError
-from fbtool.text import printable
 from fbtool_tui import looks
+from fbtool_tui.jobs import PATIENCE
+from fbtool_tui.notices import explained
+from fbtool_tui.session import Session
 from fbtool_tui.widgets.base import Passage, titled
-from fbtool_tui.widgets.rows import Rows
+from fbtool_tui.widgets.choices import Choices
 
 Answer = TypeVar("Answer")
+Rows = list[tuple[Any, Content]]
+
+MOST_MATCHES = 200
 
 
 class Dialog(ModalScreen[Answer | None]):
@@ -32,8 +38,27 @@ class Dialog(ModalScreen[Answer | None]):
         if self.is_active:  # A second key may have been on its way when the first one answered.
             self.dismiss(answer)
 
-    def complain(self, problem: str) -> None:
-        self.query_one("#note", Passage).say(Content.styled(printable(problem), "$error"))
+    def remark(self, text: str, style: str = looks.MUTED) -> None:
+        self.query_one("#note", Passage).say(Content.styled(text, style))
+
+    def complain(self, error: Exception) -> None:
+        self.remark(explained(error), "$error")
+
+
+class Sheet(Dialog[bool]):
+    """A text to scroll through. It answers True to Ctrl+E, which asks for an export."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f1,q", "answer(None)"),
+        Binding("ctrl+e", "answer(True)"),
+    ]
+
+    def __init__(self, title: str, keys: str, text: Widget) -> None:
+        super().__init__()
+        self._frame = titled(VerticalScroll(text, classes="dialog"), title, keys)
+
+    def compose(self) -> ComposeResult:
+        yield self._frame
 
 
 class Confirm(Dialog[str]):
@@ -47,29 +72,24 @@ class Confirm(Dialog[str]):
 
     def __init__(self, title: str, question: str, *choices: str) -> None:
         super().__init__()
-        self._heading, self._question = title, question
-        self._answers: Mapping[str, str | None] = {
-            **{choice: choice for choice in choices},
-            "cancel": None,
-        }
+        self._heading, self._question, self._choices = title, question, (*choices, "cancel")
 
     def compose(self) -> ComposeResult:
         with titled(VerticalGroup(classes="dialog"), self._heading):
             yield Passage(self._question)
             with HorizontalGroup(classes="buttons"):
-                for name in self._answers:
+                for name in self._choices:
                     label = Content(name.capitalize()).stylize("underline", 0, 1)
                     yield Button(label, id=name, compact=True)
 
-    @on(Button.Pressed)
-    def _press(self, event: Button.Pressed) -> None:
-        self.action_answer(self._answers[str(event.button.id)])
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.action_answer(None if event.button.id == "cancel" else event.button.id)
 
     def on_key(self, event: events.Key) -> None:
-        for name, answer in self._answers.items():
+        for name in self._choices:
             if event.key == name[0]:
                 event.stop()
-                self.action_answer(answer)
+                self.query_one(f"#{name}", Button).press()
 
 
 class Prompt(Dialog[Answer]):
@@ -84,36 +104,76 @@ class Prompt(Dialog[Answer]):
             yield Input(self._value, compact=True)
             yield Passage(Content.styled("Enter accepts, Esc cancels", looks.MUTED), id="note")
 
-    @on(Input.Submitted)
-    def _submit(self, event: Input.Submitted) -> None:
+    def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
             self.action_answer(self._parse(event.value))
         except FbtoolError as error:
-            self.complain(str(error))
+            self.complain(error)
 
 
 class Picker(Dialog[Answer]):
-    """A line to type in, over a list that the arrow keys move in."""
+    """A line to type in, over a list of what `matches` it, in which the arrow keys move."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "step(-1)", show=False),
-        Binding("down", "step(1)", show=False),
-        Binding("pageup", "step(-10)", show=False),
-        Binding("pagedown", "step(10)", show=False),
+        Binding("up", "move('cursor_up')", show=False),
+        Binding("down", "move('cursor_down')", show=False),
+        Binding("pageup", "move('page_up')", show=False),
+        Binding("pagedown", "move('page_down')", show=False),
     ]
 
-    def __init__(self, title: str, note: str, value: str = "") -> None:
+    def __init__(self, session: Session, title: str, note: str, value: str = "") -> None:
         super().__init__()
-        self._heading, self._value = title, value
-        self.note = Content.styled(note, looks.MUTED)
+        self.session, self._heading, self._note = session, title, note
+        self.box = Input(value, id="typed", compact=True, select_on_focus=False)
+        self.choices = Choices[Any]("matches")
+        self.choices.can_focus = False
 
     def compose(self) -> ComposeResult:
         with titled(VerticalGroup(classes="dialog"), self._heading):
-            yield Input(self._value, compact=True, select_on_focus=False)
-            rows = Rows("matches", "nothing matches", one_click=True)
-            rows.can_focus = False
-            yield rows
-            yield Passage(self.note, id="note")
+            yield self.box
+            yield self.choices
+            yield Passage(id="note")
 
-    def action_step(self, steps: int) -> None:
-        self.query_one(Rows).action_move(steps)
+    def matches(self, text: str) -> Rows:
+        """The items to list, each with its row. It runs in a job."""
+        raise NotImplementedError
+
+    def choose(self, item: Any) -> None:
+        self.action_answer(item)
+
+    @on(events.Mount)
+    @on(Input.Changed, "#typed")
+    def _search(self) -> None:
+        def failed(error: Exception) -> None:
+            self.show_matches([])
+            self.complain(error)
+
+        text, jobs = self.box.value, self.session.jobs
+        jobs.start(
+            "search",
+            lambda job: self.matches(text),
+            self.show_matches,
+            failed=failed,
+            patience=PATIENCE,
+        )
+
+    def show_matches(self, rows: Rows) -> None:
+        more = Content("… and more; type to narrow the list")
+        self.choices.fill(rows[:MOST_MATCHES] + [(None, more)] * (len(rows) > MOST_MATCHES))
+        self.remark(self._note if rows else "Nothing matches. Esc cancels")
+
+    def on_screen_suspend(self) -> None:
+        self.session.jobs.drop("search", "preview")
+
+    async def action_move(self, action: str) -> None:
+        await self.choices.run_action(action)
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected)
+    def _submit(self) -> None:
+        async def choose_when_listed() -> None:
+            await self.session.jobs.finished("search")  # Enter may come before the search ends.
+            if self.is_active and self.choices.item is not None:
+                self.choose(self.choices.item)
+
+        self.session.run(choose_when_listed())

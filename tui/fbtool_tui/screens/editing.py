@@ -1,7 +1,9 @@
 """The workspace's actions on the graph."""
 
-from collections.abc import Callable
 from itertools import count
+
+from textual import work
+from textual.content import Content
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
@@ -9,32 +11,23 @@ from fbtool.io import clean_label
 from fbtool.io.amounts import amount
 from fbtool.text import printable, shown
 from fbtool.whatif import edge_text
-from fbtool_tui.document import Origin
-from fbtool_tui.failures import explained
-from fbtool_tui.messages import Complaint, GraphWanted
-from fbtool_tui.screens.dialogs import Prompt
-from fbtool_tui.screens.search import NodeSearch
+from fbtool_tui import looks
+from fbtool_tui.notices import complain
+from fbtool_tui.screens.dialogs import MOST_MATCHES, Picker, Prompt, Rows
 from fbtool_tui.widgets.base import SessionScreen
 
 
 class Editing(SessionScreen):
-    def _edit(
-        self, change: Callable[[FeedbackGraph], FeedbackGraph], go_to: int | None = None
-    ) -> None:
-        try:
-            self.session.edit(change, go_to)
-        except FbtoolError as error:
-            self.post_message(Complaint(explained(error)))
-
     def action_toggle_edge(self) -> None:
         source, target = self.session.cursor
-        self._edit(lambda graph: graph.toggled(source, target))
+        self.session.edit(lambda graph: graph.toggled(source, target))
 
     def action_toggle_loop(self) -> None:
         node = self.session.cursor[0]
-        self._edit(lambda graph: graph.toggled(node, node))
+        self.session.edit(lambda graph: graph.toggled(node, node))
 
-    def action_set_probability(self) -> None:
+    @work
+    async def action_set_probability(self) -> None:
         graph, (source, target) = self.session.graph, self.session.cursor
         present = graph.probability(source, target)
 
@@ -43,41 +36,37 @@ class Editing(SessionScreen):
                 raise FbtoolError("give a number from 0 to 1, such as 0.25 or 25%")
             return chance
 
-        def answered(chance: float | None) -> None:
-            if chance is not None and chance != present:
-                self._edit(lambda old: old.with_probability(source, target, chance))
-
         title = f"Probability of {edge_text(*graph.labels_of([source, target]))}"
-        self.app.push_screen(Prompt(title, f"{present:.15g}", parse), answered)
+        chance = await self.app.push_screen_wait(Prompt(title, f"{present:.15g}", parse))
+        if chance is not None and chance != present:
+            self.session.edit(lambda old: old.with_probability(source, target, chance))
 
     def action_loop_all(self) -> None:
-        self._edit(FeedbackGraph.with_self_loops)
+        self.session.edit(FeedbackGraph.with_self_loops)
 
     def action_make_undirected(self) -> None:
-        self._edit(FeedbackGraph.undirected)
+        self.session.edit(FeedbackGraph.undirected)
 
-    def action_add_node(self) -> None:
+    @work
+    async def action_add_node(self) -> None:
         size = self.session.graph.node_count
         free = next(name for name in map(str, count(size)) if self._owner(name) is None)
-        self._ask_label(
-            "Add a node", free, None, lambda new: self._edit(lambda old: old.with_node(new), size)
-        )
+        if label := await self._ask_label("Add a node", free, None):
+            self.session.edit(lambda graph: graph.with_node(label), go_to=size)
 
-    def action_rename_node(self) -> None:
+    @work
+    async def action_rename_node(self) -> None:
         node = self.session.cursor[0]
-        self._ask_label(
-            "Rename the node",
-            printable(self.session.graph.label(node)),
-            node,
-            lambda new: self._edit(lambda old: old.renamed(node, new)),
-        )
+        present = printable(self.session.graph.label(node))
+        if (label := await self._ask_label("Rename the node", present, node)) and label != present:
+            self.session.edit(lambda graph: graph.renamed(node, label))
 
     def action_remove_node(self) -> None:
         node = self.session.cursor[0]
         if self.session.graph.node_count == 1:
-            self.post_message(Complaint("a graph needs at least one node"))
+            complain(self.app, FbtoolError("a graph needs at least one node"))
         else:
-            self._edit(lambda graph: graph.without_node(node))
+            self.session.edit(lambda graph: graph.without_node(node))
 
     def _owner(self, label: str) -> int | None:
         try:
@@ -85,9 +74,7 @@ class Editing(SessionScreen):
         except FbtoolError:
             return None
 
-    def _ask_label(
-        self, title: str, value: str, node: int | None, use: Callable[[str], None]
-    ) -> None:
+    async def _ask_label(self, title: str, value: str, node: int | None) -> str | None:
         def parse(text: str) -> str:
             if not (label := clean_label(text)):
                 raise FbtoolError("a label cannot be blank")
@@ -95,34 +82,27 @@ class Editing(SessionScreen):
                 raise FbtoolError(f"there is a node {shown(label)} already")
             return label
 
-        def answered(label: str | None) -> None:
-            if label and (node is None or label != value):
-                use(label)
-
-        self.app.push_screen(Prompt(title, value, parse), answered)
+        return await self.app.push_screen_wait(Prompt(title, value, parse))
 
     def action_step(self, steps: int) -> None:
         if self.session.history.can_step(steps):
             self.session.step(steps)
 
-    def action_find_node(self) -> None:
-        def go(node: int | None) -> None:
-            if node is not None:
-                self.session.move_cursor(node, node)
-
-        self.app.push_screen(NodeSearch(self.session), go)
-
-    def action_next_lit_node(self) -> None:
-        if nodes := self.session.highlight.nodes:
-            node = min(nodes, key=lambda node: (node <= self.session.cursor[0], node))
+    @work
+    async def action_find_node(self) -> None:
+        search = NodeSearch(self.session, "Find a node", "Enter goes to it, Esc cancels")
+        if (node := await self.app.push_screen_wait(search)) is not None:
             self.session.move_cursor(node, node)
 
-    def action_open_subgraph(self) -> None:
-        """Open the subgraph on the lit nodes. It is a new graph: saving it asks for a name."""
-        graph, nodes = self.session.graph, sorted(self.session.highlight.nodes)
-        name = f"{self.session.version.origin.stem}-subgraph"
-        if nodes:
-            self.post_message(GraphWanted(lambda: Origin(name, graph.subgraph(nodes))))
 
-    def action_solve_on(self) -> None:
-        self.session.solve_on()
+class NodeSearch(Picker[int]):
+    def matches(self, text: str) -> Rows:
+        """The nodes whose labels hold the text in any case, with whole matches first."""
+        version = self.session.version
+        wanted, labels = text.strip().casefold(), version.graph.labels
+        found = [node for node, label in enumerate(labels) if wanted in label.casefold()]
+        found.sort(key=lambda node: (labels[node] != text, len(labels[node]) != len(wanted)))
+        return [
+            (node, Content.assemble(looks.node_mark(version, node), " ", shown(labels[node], 200)))
+            for node in found[: MOST_MATCHES + 1]
+        ]

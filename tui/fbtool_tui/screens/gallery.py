@@ -7,13 +7,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, HorizontalGroup, Vertical
+from textual.containers import Horizontal, ItemGrid, Vertical
 from textual.content import Content
 from textual.widgets import Footer, Input, OptionList
-from textual.widgets.option_list import Option
 
 from fbtool.analysis import analyze
 from fbtool.bounds.setting import parse_count
@@ -24,18 +23,20 @@ from fbtool.io import read_graph
 from fbtool.text import shown
 from fbtool_tui import looks
 from fbtool_tui.document import MOST_SMALL_NODES, Origin, Version
-from fbtool_tui.jobs import Job
-from fbtool_tui.screens.dialogs import Dialog
-from fbtool_tui.session import PATIENCE, Session
+from fbtool_tui.files import browse
+from fbtool_tui.jobs import PATIENCE, Job
+from fbtool_tui.screens.dialogs import Picker, Rows
+from fbtool_tui.session import Session
 from fbtool_tui.widgets.base import Passage, titled
-from fbtool_tui.widgets.drawing import Picture
+from fbtool_tui.widgets.drawing import Drawing
 from fbtool_tui.widgets.field import entry, parse_number
 from fbtool_tui.widgets.summary import rates_line, verdict_line
 
 Maker = Callable[[], Origin]
 
 _FIRST_EXAMPLE = "reserve-prices"
-_LABELS = {"size": "K", "probability": "p", "cliques": "cliques", "seed": "seed"}
+_OPTIONS = {"size": 5, **DEFAULTS}
+"""The arguments of `generate`, with their first values."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,10 @@ class Exhibit:
     path: Path | None = None
     """An example's file. A family has none."""
 
-    def mentions(self, words: list[str]) -> bool:
-        text = f"{self.name} {self.title} {self.story}".casefold()
-        return all(word in text for word in words)
+    @property
+    def options(self) -> tuple[str, ...]:
+        has_one_size = self.path or self.name == "apple-tasting"
+        return () if has_one_size else ("size", *FAMILIES[self.name].options)
 
 
 def examples() -> list[Exhibit]:
@@ -66,125 +68,91 @@ def example(exhibit: Exhibit) -> Origin:
     return Origin.of(read_graph(str(exhibit.path)))
 
 
-class Gallery(Dialog[Maker]):
+class Gallery(Picker[Maker]):
     """Answers with a function that builds the chosen graph, which may be slow."""
 
-    AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", "Explore", priority=True),
+        Binding("enter", "move('select')", "Explore", priority=True),
         Binding("ctrl+o", "browse", "Open a file"),
         Binding("escape", "back", "Close"),
         Binding("ctrl+t", "app.switch_theme", "Theme"),
         Binding("f1", "app.help('gallery')", "Help"),
     ]
 
-    def __init__(self, session: Session, browse: Callable[[], object]) -> None:
-        super().__init__()
-        self._jobs, self._browse = session.jobs, browse
-        self._search = ""
-        self._listed: list[Exhibit | None] = []
-        self._examples = examples()
-        self._families = [
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Gallery", "")
+        self.box.placeholder = "type to search"
+        families = [
             Exhibit(name, f"The {name} family.", f"{family.description.capitalize()}.")
             for name, family in FAMILIES.items()
         ]
+        self._groups = {"Examples": examples(), "Families": families}
 
     def compose(self) -> ComposeResult:
-        yield Passage(
-            Content.assemble(
-                ("fbtool  ", "bold $primary"), "How hard is online learning on this feedback graph?"
-            ),
-            id="banner",
-        )
+        question = "How hard is online learning on this feedback graph?"
+        yield Passage(Content.assemble(("fbtool  ", "bold $primary"), question), id="banner")
         with Horizontal():
-            yield titled(OptionList(markup=False), "Gallery")
+            yield titled(Vertical(self.box, self.choices, id="exhibits"), "Gallery")
             with titled(Vertical(id="preview"), "Preview"):
                 yield Passage(id="story")
-                with HorizontalGroup(classes="controls"):
-                    for name, label in _LABELS.items():
-                        yield entry(label, name, DEFAULTS.get(name, 5))
-                yield Picture()
+                with ItemGrid(classes="controls", min_column_width=17):
+                    for name, value in _OPTIONS.items():
+                        yield entry(name, name, value)
+                yield Drawing()
                 yield Passage(id="note")
         yield Footer(compact=True, show_command_palette=False)
 
-    def on_mount(self) -> None:
-        self._list("")
+    def matches(self, text: str) -> Rows:
+        """Those with every word in their name or, if there are none, in their description."""
 
-    def on_key(self, event: events.Key) -> None:
-        if isinstance(self.focused, OptionList) and (
-            event.is_printable or event.key == "backspace"
-        ):
-            event.stop()
-            typed = self._search + str(event.character)
-            self._list(typed if event.is_printable else self._search[:-1])
+        def having(part: Callable[[Exhibit], str]) -> Rows:
+            rows: Rows = []
+            for heading, exhibits in self._groups.items():
+                if found := [one for one in exhibits if all(w in part(one) for w in words)]:
+                    rows.append((None, Content.styled(heading, "bold")))
+                    rows += [(one, Content(f" {one.name}")) for one in found]
+            return rows
 
-    def _list(self, search: str) -> None:
-        """List what mentions every word, and select the first whose name has them."""
-        self._search, self._listed, words = search, [], search.casefold().split()
-        options = []
-        for heading, exhibits in (("Examples", self._examples), ("Families", self._families)):
-            if found := [one for one in exhibits if one.mentions(words)]:
-                options.append(Option(Content.styled(heading, "bold"), disabled=True))
-                options += [Option(f" {one.name}") for one in found]
-                self._listed += [None, *found]
-        named = (
-            (not all(word in one.name for word in words), place)
-            for place, one in enumerate(self._listed)
-            if one
+        words = text.casefold().split()
+        return having(lambda one: one.name) or having(
+            lambda one: f"{one.name} {one.title} {one.story}".casefold()
         )
-        listing = self.query_one(OptionList).set_options(options)
-        listing.highlighted = min(named)[1] if options else None
-        listing.border_subtitle = Content(f"{search[-15:]}▏" if search else "type to search")
-        self.preview()
 
-    def on_unmount(self) -> None:
-        self._jobs.drop("preview")
-
-    @property
-    def _exhibit(self) -> Exhibit | None:
-        place = self.query_one(OptionList).highlighted
-        return None if place is None else self._listed[place]
-
-    def _request(self, exhibit: Exhibit) -> dict[str, Any]:
-        """The family's size and options as typed, with the inputs that it has no use for hidden."""
-        request = {}
-        used = () if exhibit.path else ("size", *FAMILIES[exhibit.name].options)
-        self.query_one(".controls").display = bool(used)
-        for box, group in zip(self.query(Input), self.query(".field"), strict=True):
-            fixed = exhibit.name == "apple-tasting"
-            group.display = box.id in used and not fixed
-            if box.id in used:
-                parse = parse_number if box.id == "probability" else parse_count
-                request[str(box.id)] = 2 if fixed else parse(box.value)
-        return request
+    def show_matches(self, rows: Rows) -> None:
+        self.choices.fill(rows)
+        self._preview()
 
     def _maker(self, exhibit: Exhibit) -> Maker:
-        request = self._request(exhibit)
         if exhibit.path:
             return partial(example, exhibit)
-        name = f"{exhibit.name}-{request['size']}"
-        return lambda: Origin(name, generate(exhibit.name, **request))
+        options: dict[str, Any] = {"size": 2}  # For a family that comes in one size.
+        for name in exhibit.options:
+            parse = parse_number if isinstance(_OPTIONS[name], float) else parse_count
+            options[name] = parse(self.query_one(f"#{name}", Input).value)
+        name = f"{exhibit.name}-{options['size']}"
+        return lambda: Origin(name, generate(exhibit.name, **options))
 
     @on(OptionList.OptionHighlighted)
-    @on(Input.Changed)
-    def preview(self) -> None:
-        exhibit, picture = self._exhibit, self.query_one(Picture)
-        note = self.query_one("#note", Passage)
+    @on(Input.Changed, ".controls Input")
+    def _preview(self) -> None:
+        exhibit, drawing, jobs = self.choices.item, self.query_one(Drawing), self.session.jobs
         story = self.query_one("#story", Passage)
-        self._jobs.drop("preview")
-        picture.draw(None)
+        jobs.drop("preview")
+        drawing.draw(None)
+        for name in _OPTIONS:
+            self.query_one(f"#{name}-field").display = bool(exhibit and name in exhibit.options)
         if exhibit is None:
-            self.query_one(".controls").display = False
-            story.say(f"No graph mentions {shown(self._search)}.")
-            note.say(Content.styled("Esc clears the search.", looks.MUTED))
+            story.say(f"No graph mentions {shown(self.box.value)}.")
+            self.remark("Esc clears the search.")
             return
         story.say(looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story))
         try:
-            make, size = self._maker(exhibit), self._request(exhibit).get("size", 0)
+            make = self._maker(exhibit)
+            size = parse_count(self.query_one("#size", Input).value) if exhibit.options else 0
         except FbtoolError as error:
-            self.complain(str(error))
+            self.complain(error)
             return
-        note.say(Content.styled("Enter builds it.", looks.MUTED))
+        self.remark("Enter builds it.")
 
         def work(job: Job) -> Version:
             version = Version(make())
@@ -192,27 +160,26 @@ class Gallery(Dialog[Maker]):
             return version
 
         def done(version: Version) -> None:
-            picture.draw(version)
-            width, rates = max(note.size.width, 50), rates_line(version.rates)
-            note.say(looks.lines(verdict_line(version, width), rates))
+            drawing.draw(version)
+            note = self.query_one("#note", Passage)
+            verdict = verdict_line(version, max(note.size.width, 50))
+            note.say(looks.lines(verdict, rates_line(version.rates)))
 
         if size <= MOST_SMALL_NODES:
-            self._jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)
+            jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)
 
-    @on(OptionList.OptionSelected)
-    def action_choose(self) -> None:
+    def choose(self, item: Exhibit) -> None:
         try:
-            if self._exhibit:
-                self.action_answer(self._maker(self._exhibit))
+            self.action_answer(self._maker(item))
         except FbtoolError as error:
-            self.complain(str(error))
+            self.complain(error)
 
     def action_back(self) -> None:
-        if self._search:
-            self._list("")
+        if self.box.value:
+            self.box.clear()
         else:
             self.action_answer(None)
 
     def action_browse(self) -> None:
         self.action_answer(None)
-        self._browse()
+        self.session.run(browse(self.session))

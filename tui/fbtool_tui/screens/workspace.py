@@ -2,27 +2,23 @@
 
 from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import Any, ClassVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical, VerticalGroup
 from textual.widgets import Footer, Input, Tab, Tabs
 
-from fbtool_tui.jobs import load
-from fbtool_tui.messages import HelpWanted
+from fbtool_tui.jobs import PATIENCE, load
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.panes.graph import GraphPane
 from fbtool_tui.screens.editing import Editing
-from fbtool_tui.session import PATIENCE, Change, Highlight, Session
-from fbtool_tui.widgets.base import titled
+from fbtool_tui.session import Change, Highlight, Session
+from fbtool_tui.widgets.base import command, titled
 from fbtool_tui.widgets.drawing import MOST_DRAWN_NODES, Drawing
 from fbtool_tui.widgets.matrix import Matrix
 from fbtool_tui.widgets.summary import Advice, Hint, Title, Verdict
-
-if TYPE_CHECKING:
-    from fbtool_tui.panes.subgraphs import SubgraphsPane
 
 TABS = {
     "graph": "Graph",
@@ -34,31 +30,36 @@ TABS = {
 }
 """Each is a module of `panes`, with a class named for its title."""
 
-_WIDE, _TALL = 124, 42
 _WIDE_ENOUGH_FOR_BOTH = 180
 """In fewer columns, the tabs that plot results hide the graph."""
 
 
 class Workspace(Editing):
     AUTO_FOCUS = "Matrix"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (124, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (42, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(key), f"show('{tab}')", show=False) for key, tab in enumerate(TABS, 1)),
-        Binding("escape,ctrl+c", "stop", show=False),
+        command("u,ctrl+z", "step(-1)", "Undo", footer="Undo"),
+        command("U,ctrl+y", "step(1)", "Redo"),
+        command("ctrl+o", "app.open", "Open a file", footer="Open"),
+        command("g", "app.gallery", "Gallery of examples and families"),
+        command("ctrl+s", "app.save", "Save the graph", footer="Save"),
+        command("S", "app.save_as", "Save the graph under another name or format"),
+        command("ctrl+e", "app.export", "Export results", priority=True),
+        command("E", "app.evaluate", "Evaluate a log"),
+        command("slash", "find_node", "Find a node"),
+        command("L", "solve_on", "Keep solving, with no time limit"),
+        command("escape,ctrl+c", "stop", "Stop, and keep what has been found"),
+        *(
+            command(str(key), f"show('{tab}')", f"Show {TABS[tab]}")
+            for key, tab in enumerate(TABS, 1)
+        ),
+        command("t", "app.switch_theme", "Switch between the dark and the light theme"),
+        command("f1,question_mark", "help", "Help", footer="Help"),
         Binding("escape", "rest", show=False),
-        Binding("u,ctrl+z", "step(-1)", "Undo"),
-        Binding("U,ctrl+y", "step(1)", "Redo", show=False),
-        Binding("p", "pick", show=False),
-        Binding("c", "unpick", show=False),
-        Binding("o", "open_subgraph", show=False),
-        Binding("L", "solve_on", show=False),
-        Binding("slash", "find_node", "Find", show=False),
-        Binding("g", "app.gallery", "Gallery", show=False),
-        Binding("E", "app.evaluate", show=False),
-        Binding("t", "app.switch_theme", "Theme", show=False),
-        Binding("ctrl+o", "app.open", "Open"),
-        Binding("ctrl+s", "app.save", "Save"),
-        Binding("ctrl+e", "app.export", "Export", show=False, priority=True),
-        Binding("f1,question_mark", "help", "Help"),
+        Binding("p", "subgraphs('pick')", show=False),
+        Binding("c", "subgraphs('clear')", show=False),
+        Binding("o", "subgraphs('open')", show=False),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -67,7 +68,6 @@ class Workspace(Editing):
         self._panes: dict[str, Pane] = {"graph": GraphPane(id="graph")}
 
     def compose(self) -> ComposeResult:
-        self._fit(*self.app.size)
         with VerticalGroup(id="summary"):
             yield Title()
             yield Verdict()
@@ -77,31 +77,19 @@ class Workspace(Editing):
         yield Advice()
         with Horizontal(id="body"):
             with Vertical(id="left"):
-                yield Matrix().add_class("framed")
+                yield Matrix(id="matrix", classes="framed")
                 yield titled(Drawing(id="side-drawing"), "Drawing")
             yield Container(self._panes["graph"], id="panes")
         yield Hint()
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
+        self._drawings = list(self.query(Drawing))
         self.session.listener = self.show
         self.show(Change.ALL)
 
-    def on_resize(self, event: events.Resize) -> None:
-        self._fit(*event.size)
+    def on_resize(self) -> None:
         self._share_width()
-
-    def _fit(self, width: int, height: int) -> None:
-        """Set the classes that the stylesheet lays the screen out by."""
-        count = self.session.graph.node_count
-        self.update_classes(
-            {
-                "-wide": width >= _WIDE,
-                "-tall": height >= _TALL,
-                "-drawn": count <= MOST_DRAWN_NODES,
-                "-tiny": count <= 5,
-            }
-        )
 
     def _share_width(self) -> None:
         """Give results the room. A class for this would restyle every widget."""
@@ -114,18 +102,30 @@ class Workspace(Editing):
     def show(self, change: Change) -> None:
         if not self.is_attached:
             return
+        session = self.session
         if Change.GRAPH in change:
-            self._fit(*self.app.size)
+            count = session.graph.node_count
+            self.update_classes({"-drawn": count <= MOST_DRAWN_NODES, "-tiny": count <= 5})
         for view in (Title, Verdict, Advice, Hint, Matrix):
             self.query_one(view).show(change)
-        self.query_one("#side-drawing", Drawing).show(change)
+        if change & (Change.CURSOR | Change.HIGHLIGHT):
+            for drawing in self._drawings:
+                drawing.draw(session.version, session.highlight.nodes, session.cursor)
         if self._pane:
             self._pane.show(change)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("pick", "unpick", "open_subgraph"):
-            return self.tab == "subgraphs" and self._pane is not None
-        return action != "stop" or bool(self.session.jobs.labels)
+    def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
+        session = self.session
+        match action:
+            case "loop_all":
+                return not session.graph.looped.all()
+            case "solve_on":
+                return not session.version.proved
+            case "stop":
+                return bool(session.jobs.awaited)
+            case "subgraphs":
+                return self.tab == "subgraphs"
+        return True
 
     @on(Tabs.TabActivated)
     def _follow_tabs(self, event: Tabs.TabActivated) -> None:
@@ -169,22 +169,24 @@ class Workspace(Editing):
 
     def action_rest(self) -> None:
         """Put the focus where the tab's keys work."""
-        # Until the pane is there, keys meant for it must not edit the graph.
-        self.set_focus(self.query_one(self._pane.home) if self._pane else None)
+        if self._pane:
+            self._pane.turn_to(self._pane.part)
+        else:
+            self.set_focus(None)  # Until the pane is there, its keys must not edit the graph.
 
     def action_stop(self) -> None:
         if isinstance(self.focused, Input):
             self.action_rest()
         self.session.stop()
 
-    def action_help(self) -> None:
+    def action_solve_on(self) -> None:
+        self.session.solve(None)
+
+    async def action_help(self) -> None:
         on_matrix = isinstance(self.focused, Matrix) and self.tab not in ("whatif", "subgraphs")
-        self.post_message(HelpWanted("graph" if on_matrix else self.tab))
+        await self.run_action(f"app.help('{'graph' if on_matrix else self.tab}')")
 
-    def action_pick(self) -> None:
-        """Add the cursor's row to the subgraph, or take it out."""
-        cast("SubgraphsPane", self._pane).toggle(self.session.cursor[0])
-        self.set_focus(self.query_one(Matrix))
-
-    def action_unpick(self) -> None:
-        cast("SubgraphsPane", self._pane).clear()
+    async def action_subgraphs(self, action: str) -> None:
+        """That tab's keys work in the matrix too."""
+        if self._pane:
+            await self._pane.run_action(action)

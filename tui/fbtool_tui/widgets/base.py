@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import cast
 
 from rich.style import Style
+from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
@@ -77,3 +78,8 @@ def titled(widget: Widget, title: str, keys: str = "") -> Widget:
     widget.border_title = Content(title)
     widget.border_subtitle = Content(keys)
     return widget
+
+
+def command(key: str, action: str, title: str, footer: str = "", priority: bool = False) -> Binding:
+    """A key that the command palette lists under `title`, and the footer under `footer`, if any."""
+    return Binding(key, action, footer, show=bool(footer), priority=priority, tooltip=title)

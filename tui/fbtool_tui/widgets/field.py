@@ -11,7 +11,7 @@ from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select
 
-from fbtool.bounds.setting import Setting
+from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import FbtoolError
 from fbtool.text import shown
 
@@ -32,6 +32,11 @@ def entry(
 def choice(label: str, id: str, options: Iterable[tuple[str, Any]]) -> Widget:
     texts = [(Content(text), value) for text, value in options]
     return field(label, Select(texts, id=id, allow_blank=False, compact=True))
+
+
+def adversaries() -> list[tuple[str, str]]:
+    """The options for a `choice` of adversary."""
+    return [(column.words, column) for column in Column]
 
 
 def fill_with_path(box: Input, path: Path) -> None:

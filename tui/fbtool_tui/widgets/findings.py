@@ -1,91 +1,100 @@
-"""A simulation's or a regime check's result: its curves, and a row for each learner or claim."""
+"""A simulation's or a check's result: one of its plots, over the text that the command prints."""
 
-from textual import on
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import filterfalse
+
 from textual.app import ComposeResult
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.content import Content
 
-from fbtool.render.simulation.words import swept_names
-from fbtool.render.words import horizon_text
-from fbtool.sim import CheckResult, SimulationResult
+from fbtool.render.check.charts import check_charts
+from fbtool.render.check.sections import check_blocks
+from fbtool.render.check.words import headline
+from fbtool.render.document import Block, Figure, Paragraph, Table
+from fbtool.render.inline import Strong
+from fbtool.render.pictures.chart import Chart
+from fbtool.render.simulation.charts import curves_chart, simulation_chart
+from fbtool.render.simulation.sections import simulation_blocks
+from fbtool.sim import Check, CheckResult, Simulation, SimulationResult
 from fbtool.text import printable
-from fbtool_tui import looks
-from fbtool_tui.widgets.base import Passage, titled
-from fbtool_tui.widgets.finding import Finding, of_check, of_simulations
-from fbtool_tui.widgets.plot import Plot
-from fbtool_tui.widgets.rows import Rows
+from fbtool_tui.widgets.base import titled
+from fbtool_tui.widgets.printout import Printout, in_full
 
-_MOST_ROWS_UNDER_A_PLOT = 3
-"""On a short screen."""
+Result = SimulationResult | CheckResult
+
+_UNMEASURED = "Nothing is measured yet. A learner's first run waits for the compiler."
 
 
 class Findings(Vertical):
-    _findings: tuple[Finding, ...] = ()
-    _empty = ""
-    _following = True
-    """Whether to show each new curve as it comes; moving in the list ends that."""
+    _charts: Sequence[Callable[[], Chart]] = ()
+    _place: int | None = None
+    """The plot that the user has turned to. Until then, a running check shows its newest."""
 
     def compose(self) -> ComposeResult:
-        yield titled(Plot(), "Policy regret")
-        with Vertical(id="verdicts", classes="framed"):
-            yield Rows("findings")
-            with VerticalScroll(id="detail"):
-                yield Passage()
+        yield titled(Printout(id="plot"), "Plot")
+        yield titled(Printout(id="results"), "Results", "v: the whole text")
 
-    def present(self, result: SimulationResult | CheckResult | None, empty: str = "") -> None:
-        rows, place = self.query_one(Rows), None
-        if result is None:
-            self._findings, self._following, place = (), True, 0
-            self.remove_class("-listing")
-        elif isinstance(result, CheckResult):
-            self._findings = tuple(
-                of_check(one, result) for one in result.checks + result.lower_bounds
-            )
-            if self._following:
-                plotted = [at for at, one in enumerate(self._findings) if one.chart().series]
-                place = plotted[0 if result.complete else -1] if plotted else 0
+    def clear(self, message: str) -> None:
+        self._charts, self._place = (), None
+        self.query_one("#plot", Printout).say(message)
+        self.query_one("#plot").border_subtitle = None
+        self.query_one("#results", Printout).say("")
+        self.query_one("#results").border_title = "Results"
+
+    def present(self, result: Result) -> None:
+        if isinstance(result, CheckResult):
+            claims = [one for one in result.checks + result.lower_bounds if one.kind != "forced"]
+            self._charts = [partial(_claim_chart, result, one) for one in claims if one.ladder]
+            self._plot(0 if result.complete else -1)
+            title, blocks = headline(result), partial(check_blocks, result)
         else:
-            if not self._findings and not self.screen.has_class("-tall"):
-                self.set_class(len(result.simulations) > _MOST_ROWS_UNDER_A_PLOT, "-listing")
-            self._findings = tuple(of_simulations(result))
-        findings, self._empty = self._findings, empty
-        verdicts = self.query_one("#verdicts")
-        verdicts.display = bool(findings)
-        verdicts.border_title = Content(_game(result) if result else "")
-        rows.styles.height = len(findings)
+            self._charts = [partial(_learner_chart, result, one) for one in result.simulations]
+            if len(self._charts) > 1:
+                self._charts = [partial(simulation_chart, result), *self._charts]
+            self._plot(0)
+            title, blocks = _game(result), partial(simulation_blocks, result)
+        text = self.query_one("#results", Printout)
+        text.border_title = Content(printable(title))
+        text.write(lambda: _tables_first(blocks()))
 
-        def row(place: int) -> Content:
-            finding = findings[place]
-            room = rows.size.width - finding.row.cell_length
-            return finding.row + looks.bar(finding.share * (len(findings) > 1), room)
+    def turn(self, steps: int) -> None:
+        if self._charts:
+            self._place = (self._place or 0) + steps
+            self._plot(0)
 
-        rows.fill(len(findings), row, place)
-        self._select()
-
-    def turn(self) -> None:
-        """Give the list the plot's room, or give it back."""
-        self.set_class(bool(self._findings) and not self.has_class("-listing"), "-listing")
-
-    @on(Rows.Moved)
-    def _follow_user(self) -> None:
-        self._following = False
-        self._select()
-
-    def _select(self) -> None:
-        finding = self._findings[self.query_one(Rows).place] if self._findings else None
-        self.query_one("#detail Passage", Passage).say(finding.detail if finding else "")
-        plot, chart = self.query_one(Plot), finding.chart() if finding else None
-        title = f"{chart.y_label} against {chart.x_label}" if chart else "policy regret"
-        plot.border_title = Content(printable(title[0].upper() + title[1:]))
-        plot.draw(chart, finding.why_blank if finding else self._empty)
+    def _plot(self, default: int) -> None:
+        plot, count = self.query_one("#plot", Printout), len(self._charts)
+        if not count:
+            plot.say("There is no curve to plot.")
+            return
+        place = (default if self._place is None else self._place) % count
+        plot.border_subtitle = Content(f"{place + 1} of {count}; ← → turn" * (count > 1))
+        plot.plot(self._charts[place], _UNMEASURED)
 
 
-def _game(result: SimulationResult | CheckResult) -> str:
+def _game(result: SimulationResult) -> str:
     """What was played, since the inputs beside the result may have changed since."""
-    seed = f"seed {result.provenance.seed}"
-    if isinstance(result, CheckResult):
-        return f"Measured exponents of T (predicted), {seed}"
-    horizon = "" if "T" in swept_names(result) else f"T = {horizon_text(result.horizon)}, "
-    if delay := result.provenance.settings.get("delay"):
-        horizon += f"delay {delay:,}, "
-    return f"{result.adversary}, {looks.cut(result.losses, 20)}, {horizon}{seed}"
+    return f"{result.adversary}, {result.losses}, seed {result.provenance.seed}"
+
+
+def _learner_chart(result: SimulationResult, one: Simulation) -> Chart:
+    return in_full(curves_chart(replace(result, simulations=(one,))))
+
+
+def _claim_chart(result: CheckResult, one: Check) -> Chart:
+    (chart,) = check_charts(replace(result, checks=(one,), lower_bounds=()))
+    return in_full(replace(chart, y_label=f"{one.adversary}: {chart.y_label}"))
+
+
+def _tables_first(blocks: Iterable[Block]) -> list[Block]:
+    """The room is short, so the explanations follow the tables and their bold titles."""
+
+    def is_explanation(block: Block) -> bool:
+        is_title = isinstance(block, Paragraph) and isinstance(block.text, Strong)
+        return not (is_title or isinstance(block, Table))
+
+    opening, *rest = (block for block in blocks if not isinstance(block, Figure))
+    explanations = [opening, *filter(is_explanation, rest)]
+    return [*filterfalse(is_explanation, rest), *explanations]

@@ -7,14 +7,14 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Input, Select
 
-from fbtool.bounds.setting import Column, parse_count
+from fbtool.bounds.setting import parse_count
 from fbtool.learners.game import FEEDBACKS
 from fbtool.learners.problem import REACTING
 from fbtool.sim import parse_sweep, parse_tuning
 from fbtool.sim.environments.hard_losses import DEFAULT_LOSSES, LOSS_NAMES
 from fbtool.sim.simulation import DEFAULT_RUNS
 from fbtool_tui.widgets.base import View
-from fbtool_tui.widgets.field import choice, entry, range_text, typed_path
+from fbtool_tui.widgets.field import adversaries, choice, entry, range_text, typed_path
 
 _NO_OR_YES = (("no", False), ("yes", True))
 _BEFORE_A_NAME = re.compile(r"[\s,;]+(?=[\w-]+\s*=)")
@@ -24,9 +24,8 @@ class GameForm(VerticalScroll, View, can_focus=False):
     """The boxes are named as the command's options, which the messages about them name too."""
 
     def compose(self) -> ComposeResult:
-        columns = ((one.words, one) for one in Column)
         setting, kinds = self.session.setting, LOSS_NAMES.replace("SIZE", "0.1").split(", ")
-        yield choice("adversary", "adversary", (*columns, (REACTING, REACTING)))
+        yield choice("adversary", "adversary", (*adversaries(), (REACTING, REACTING)))
         yield entry("losses", "losses", blank=DEFAULT_LOSSES, offers=kinds)
         yield entry("or means", "means", blank="e.g. 0.3,0.5,...")
         yield entry("rounds T", "horizon", blank="automatic")

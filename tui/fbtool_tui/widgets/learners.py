@@ -1,8 +1,7 @@
 """The learners to play, ticked by the user. One that cannot run on the graph says why."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from textual import on
 from textual.content import Content
 
 from fbtool.analysis import Analysis
@@ -12,67 +11,58 @@ from fbtool.learners.problem import problem_for
 from fbtool.sim import learner_names, why_not
 from fbtool.sim.lineup import ALL
 from fbtool_tui import looks
-from fbtool_tui.messages import Remark
-from fbtool_tui.widgets.rows import Rows
+from fbtool_tui.notices import tell
+from fbtool_tui.widgets.choices import Choices
+
+Obstacles = dict[str, str | None]
+"""Why each learner cannot run, or None. The first is the recommended one."""
 
 
-@dataclass(frozen=True)
-class Roster:
-    obstacles: dict[str, str | None] = field(default_factory=dict)
-    """Why each learner cannot run, or None, in the order shown."""
-    recommended: str | None = None
-
-
-class Learners(Rows):
+class Learners(Choices[str]):
     def __init__(self) -> None:
-        super().__init__("learners", "…", one_click=True)
-        self._roster = Roster()
+        super().__init__("learners")
+        self._obstacles: Obstacles = {}
         self._own_choice: set[str] | None = None
 
     @property
     def _ticked(self) -> set[str]:
-        if self._own_choice is None:
-            return {self._roster.recommended or ""}
-        return self._own_choice
+        return set(list(self._obstacles)[:1]) if self._own_choice is None else self._own_choice
 
     def chosen(self) -> list[str] | None:
         """None until the user ticks one, so that `simulate` takes the best for its own game."""
         if self._own_choice is None:
             return None
-        runnable = (name for name, why in self._roster.obstacles.items() if not why)
+        runnable = (name for name, why in self._obstacles.items() if not why)
         if names := [name for name in runnable if name in self._ticked]:
             return [ALL] if ALL in names else names
         raise FbtoolError("tick a learner that can run on this graph")
 
-    def offer(self, roster: Roster) -> None:
-        self._roster, names = roster, list(roster.obstacles)
+    def offer(self, obstacles: Obstacles) -> None:
+        self._obstacles = obstacles
+        rows = ((name, self._row(name, place == 0)) for place, name in enumerate(obstacles))
+        self.fill(rows, keep_place=True)
 
-        def row(place: int) -> Content:
-            name = names[place]
-            if roster.obstacles[name]:
-                return Content.styled(f" –  {name}", looks.MUTED)
-            return Content.assemble(
-                looks.tick(bool({name, ALL} & self._ticked)),
-                "all, ranked" if name == ALL else name,
-                (" ★" * (name == roster.recommended), "$warning"),
-            )
+    def _row(self, name: str, is_recommended: bool) -> Content:
+        if self._obstacles[name]:
+            return Content.styled(f" –  {name}", looks.MUTED)
+        return Content.assemble(
+            "[x] " if {name, ALL} & self._ticked else "[ ] ",
+            "all, ranked" if name == ALL else name,
+            " ★" * is_recommended,
+        )
 
-        self.fill(len(names), row)
-
-    @on(Rows.Chosen)
-    def _tick(self, event: Rows.Chosen) -> None:
-        name, why = list(self._roster.obstacles.items())[event.place]
-        if why:
-            self.post_message(Remark(f"{name} cannot run on this graph: {why}."))
-            return
-        if ALL in self._ticked and name != ALL:
-            self._own_choice = set(self._roster.obstacles) - {ALL, name}
+    def on_option_list_option_selected(self) -> None:
+        name = str(self.item)
+        if why := self._obstacles[name]:
+            tell(self.app, f"{name} cannot run on this graph: {why}.")
+        elif ALL in self._ticked and name != ALL:
+            self._own_choice = set(self._obstacles) - {ALL, name}
         else:
             self._own_choice = self._ticked ^ {name}
-        self.refresh()
+        self.offer(self._obstacles)
 
 
-def roster(analysis: Analysis, adversary: str, delay: int) -> Roster:
+def obstacles(analysis: Analysis, adversary: str, delay: int) -> Obstacles:
     """The recommended learner, then all at once, then the others that can run, then the rest."""
 
     def obstacle(name: str) -> str | None:
@@ -84,4 +74,4 @@ def roster(analysis: Analysis, adversary: str, delay: int) -> Roster:
     problem = replace(problem_for(analysis, adversary, None), delay=delay)
     best = default_learner(problem, analysis.setting.horizon).name
     found = {best: None, ALL: None} | {name: obstacle(name) for name in learner_names()}
-    return Roster(dict(sorted(found.items(), key=lambda item: bool(item[1]))), best)
+    return dict(sorted(found.items(), key=lambda item: item[0] != best and bool(item[1])))

@@ -1,7 +1,7 @@
 """The adjacency matrix: a row sees the columns that it marks. Only the cells in view are drawn."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import ClassVar
@@ -11,18 +11,16 @@ from rich.segment import Segment
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from fbtool.whatif import REGIMES, UNCHANGED
 from fbtool_tui import looks
+from fbtool_tui.looks import Run
 from fbtool_tui.session import Change
-from fbtool_tui.widgets.base import Inked, View
+from fbtool_tui.widgets.base import Inked, View, command
 from fbtool_tui.widgets.matrix_grid import Grid
-
-Run = tuple[str, str]
-"""Text and its style."""
 
 _FAR = 10**9
 _TITLE = "Row sees column"
@@ -41,21 +39,20 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         Binding("home", f"move(-{_FAR}, -{_FAR})", show=False),
         Binding("end", f"move({_FAR}, {_FAR})", show=False),
         Binding("space,enter", "screen.toggle_edge", "Toggle edge"),
-        Binding("s", "screen.toggle_loop", "Loop", show=False),
-        Binding("w", "screen.set_probability", show=False),
-        Binding("a", "screen.add_node", "Add node"),
-        Binding("r", "screen.rename_node", "Rename", show=False),
-        Binding("x,delete", "screen.remove_node", "Remove", show=False),
+        Binding("s", "screen.toggle_loop", show=False),
+        command("w", "screen.set_probability", "Set the edge's probability"),
+        command("a", "screen.add_node", "Add a node", footer="Add node"),
+        command("r", "screen.rename_node", "Rename the node in the cursor's row"),
+        command("x,delete", "screen.remove_node", "Remove the node in the cursor's row"),
+        command("A", "screen.loop_all", "Add every self-loop"),
+        command("B", "screen.make_undirected", "Make the graph undirected: edges go both ways"),
     ]
+
+    FOLLOWS = Change.GRAPH | Change.CURSOR | Change.HIGHLIGHT | Change.EFFECTS
 
     grid = Grid()
     lettered = False
     """Whether a cell that changes the regime shows the new regime's letter, and not a star."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._drawn: dict[int, list[Run]] = {}
-        self._cursor_row = 0
 
     def on_mount(self) -> None:
         marks = zip(looks.OBSERVABILITY.values(), ("strong", "weak", "unobservable"), strict=True)
@@ -67,30 +64,14 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         session = self.session
         if Change.GRAPH in change:
             self._fit()
-            self._drawn.clear()
-            self.refresh()
         if Change.CURSOR in change:
             self._reveal(*session.cursor)
+            self._ask_for_effects()
         elif Change.HIGHLIGHT in change and session.highlight.nodes:
             self._reveal(*[min(session.highlight.nodes)] * 2)
         elif Change.HIGHLIGHT in change and session.highlight.edges:
             self._reveal(*divmod(session.highlight.edges[0], session.graph.node_count))
-        if change & (Change.GRAPH | Change.CURSOR):
-            self._ask_for_effects()
-        if change & (Change.HIGHLIGHT | Change.EFFECTS):
-            self._redraw(range(self.size.height))
-        elif Change.CURSOR in change:
-            shift = self.grid.header_height - self.scroll_offset.y
-            rows = (self._cursor_row + shift, session.cursor[0] + shift)
-            self._redraw([*range(self.grid.header_height), *rows])
-        self._cursor_row = session.cursor[0]
-
-    def _redraw(self, lines: Iterable[int]) -> None:
-        """Repaint those of the lines that no longer look as they were drawn."""
-        for y in lines:
-            if y in self._drawn and self._drawn[y] != self._runs(y):
-                del self._drawn[y]
-                self.refresh(Region(0, y, self.size.width, 1))
+        super().show(change)
 
     def on_resize(self) -> None:
         self.show(Change.ALL)
@@ -133,18 +114,16 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         self.session.need_effects([self.session.cursor[1], *self._columns])
 
     def render_line(self, y: int) -> Strip:
-        runs = self._drawn[y] = self._runs(y)
-        segments = [Segment(text, self.ink(style)) for text, style in runs]
-        return Strip(segments).adjust_cell_length(self.size.width, self.ink())
-
-    def _runs(self, y: int) -> list[Run]:
         source = y - self.grid.header_height + self.scroll_offset.y
         if y < self.grid.header_height:
             runs = self._header(y)
         else:
             runs = self._row(source) if source < self.session.graph.node_count else iter(())
-        groups = groupby(runs, itemgetter(1))
-        return [("".join(map(itemgetter(0), group)), style) for style, group in groups]
+        segments = [
+            Segment("".join(text for text, _ in alike), self.ink(style))
+            for style, alike in groupby(runs, itemgetter(1))
+        ]
+        return Strip(segments).adjust_cell_length(self.size.width, self.ink())
 
     def _header(self, line: int) -> Iterator[Run]:
         yield " " * self.grid.gutter, ""
@@ -213,7 +192,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
             if in_rows and in_columns:
                 await self.run_action("screen.toggle_edge")
             elif in_rows:
-                await self.run_action("screen.pick")
+                await self.run_action("screen.subgraphs('pick')")
 
 
 def _within(ascending: Sequence[int], span: range) -> set[int]:

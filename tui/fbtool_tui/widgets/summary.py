@@ -7,7 +7,6 @@ from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
 from fbtool_tui import looks
 from fbtool_tui.document import Version
-from fbtool_tui.evaluation import about_probabilities
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, View
 
@@ -60,14 +59,16 @@ class Title(View):
     FOLLOWS = Change.GRAPH | Change.NUMBERS | Change.STATUS
 
     def render(self) -> Content:
-        version, waiting = self.session.version, self.session.jobs.labels
+        version, waiting = self.session.version, self.session.jobs.awaited
         name = Content.assemble(
             ("fbtool  ", "bold $primary"),
             (looks.cut(version.origin.name, self.size.width // 3), "bold"),
             (" (edited)" if version.unsaved else "", "$warning"),
         )
         if waiting:
-            status = f"{waiting[0]}…" + ("" if self.session.jobs.current("write") else " Esc stops")
+            status = f"{waiting[0].label}…" + " Esc stops" * (
+                "write" not in self.session.jobs.running
+            )
         else:
             status = "" if version.proved else "not exact yet: press L"
         room = max(self.size.width - len(status) - 2 * bool(status), 0)
@@ -104,27 +105,13 @@ class Advice(Passage, View):
         self.show(Change.BOUNDS)
 
     def show(self, change: Change) -> None:
-        if not (self.display and change & (Change.GRAPH | Change.BOUNDS)):
+        if not (self.display and Change.BOUNDS in change):
             return
-        if (analysis := self.session.evaluated) is None:
+        if outlook := self.session.outlook:
+            is_tall = self.screen.has_class("-tall")
+            self.say(outlook.full_advice if is_tall else outlook.brief_advice)
+        else:
             self.say(Content.styled("Working out the regret to expect…", looks.MUTED))
-            return
-        from fbtool.render import advice, words
-
-        answer, meaning = advice.expected_regret(analysis), advice.meaning(analysis)
-        if probabilities := about_probabilities(analysis):
-            meaning += " " + probabilities
-        use, reacting = advice.recommendation(analysis), ""
-        if self.screen.has_class("-tall"):  # A short screen has these in the Bounds tab alone.
-            use += " " + advice.how_it_learns(analysis)
-            reacting = advice.if_losses_react(analysis)
-        review = words.review_note([answer, meaning, reacting], "Bounds (4)")
-        self.say(
-            looks.lines(
-                looks.prose((words.headline(analysis), "bold"), (answer, "bold"), (meaning, "")),
-                looks.prose((use, "$primary"), (reacting, ""), (review, looks.MUTED)),
-            )
-        )
 
 
 class Hint(View):

@@ -6,8 +6,6 @@ from textual.content import Content
 
 from fbtool.bounds.rates import TABLE_1, Rate, table1_row
 from fbtool.bounds.setting import Column
-from fbtool.render.inline import unmarked
-from fbtool.text import amount
 from fbtool_tui import looks
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View, titled
@@ -16,29 +14,17 @@ _NAME_WIDTH = 20
 _WIDEST_CELL = 24
 
 
-class Table1(View):
+class Table1(View, can_focus=True):
     FOLLOWS = Change.GRAPH | Change.BOUNDS
-
-    column: Column | None = None
-    """The adversary whose heading is lit."""
 
     def on_mount(self) -> None:
         titled(self, "How regret grows with the rounds T (Table 1 of Feng and Loh)")
 
     def render(self) -> Content:
         session = self.session
-        if not session.warm:
-            return Content.styled("Loading…", looks.MUTED)
-        from fbtool.render import words
-
         graph_class = session.version.classification.graph_class
         lit = f"bold $background on {looks.class_colour(graph_class)}"
-        headings = (
-            Content.styled(
-                column.replace("-", " "), "bold underline $primary" if column == self.column else ""
-            )
-            for column in Column
-        )
+        headings = (Content(column.replace("-", " ")) for column in Column)
         rows = [self._row("  exponent of T", headings).stylize_before(looks.MUTED)]
         for name in dict.fromkeys([*TABLE_1, graph_class]):
             mark = looks.WITNESS_MARK if name == graph_class else " "
@@ -50,20 +36,11 @@ class Table1(View):
             )
         best = map(str, session.version.rates.values())
         rows.append(self._row("  best known rate", map(Content, best)).stylize("bold"))
-        evaluated, setting = session.evaluated, session.setting
-        highs, lows = (
-            [unmarked(end(evaluated, column)) if evaluated else "…" for column in Column]
-            for end in (words.most_regret, words.least_regret)
-        )
-        rows.append(self._row("  regret at most", map(Content, highs)))
-        rows.append(self._row("  regret at least", map(Content, lows)))
-        low, high = (amount(end, digits=12) for end in setting.value_range)
-        game = (
-            f"  for T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
-            f"c = {setting.switching_cost:.12g}, and "
-            f"{'rewards' if setting.rewards else 'losses'} from {low} to {high}"
-        )
-        return looks.lines(*rows, Content.styled(game, looks.MUTED))
+        if outlook := session.outlook:
+            rows.append(self._row("  regret at most", map(Content, outlook.most_regret)))
+            rows.append(self._row("  regret at least", map(Content, outlook.least_regret)))
+            rows.append(Content.styled(f"  for {outlook.game}", looks.MUTED))
+        return looks.lines(*rows)
 
     def _row(self, name: str, cells: Iterable[Content]) -> Content:
         width = min((self.size.width - _NAME_WIDTH) // len(Column), _WIDEST_CELL)

@@ -1,0 +1,117 @@
+"""The documents and plots that the commands print, shown in the app."""
+
+import functools
+import io
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from fbtool.render import text_plot
+from fbtool.render.document import Block, Document
+from fbtool.render.documents import as_terminal
+from fbtool.render.pictures.chart import Chart
+from fbtool_tui.jobs import PATIENCE, Job
+from fbtool_tui.widgets.base import View
+
+Page = Callable[[Size], Iterable[RenderableType]]
+"""What to show in so much room."""
+
+_AXES = Size(13, 4)
+"""The columns and lines that a plot's axes take, with their labels."""
+
+
+class Printout(ScrollView, View, can_focus=True):
+    """Scrolling text that is worded and laid out in a job, so that keys never wait for it."""
+
+    _page: Page | None = None
+    _lines: tuple[Strip, ...] = ()
+
+    def say(self, message: str) -> None:
+        """Clear what is shown, and show a message."""
+        self.session.jobs.drop(self._job)
+        self._lines = ()
+        self.refresh()
+        self._print(lambda size: [Text(message, "dim")])
+
+    def write(self, blocks: Callable[[], Iterable[Block]]) -> None:
+        document = functools.cache(lambda: Document(list(blocks())))
+        self._print(lambda size: as_terminal.write(document()))
+
+    def plot(self, chart: Callable[[], Chart], empty: str) -> None:
+        """Fill the room with a chart, or say `empty` if it has no curve."""
+        cached = functools.cache(chart)
+        self._print(lambda size: _plot(cached(), size) or [Text(empty, "dim")])
+
+    @property
+    def _job(self) -> str:
+        return f"print {id(self)}"
+
+    def on_resize(self) -> None:
+        self._print(self._page)
+
+    on_show = on_resize
+
+    def _print(self, page: Page | None) -> None:
+        """One page is laid out at a time, so a stream of them skips some and never piles up."""
+        self._page, size = page, self.scrollable_content_region.size
+
+        def work(job: Job) -> list[Strip]:
+            console = Console(file=io.StringIO(), width=size.width)
+            return Strip.from_lines(console.render_lines(Group(*page(size)))) if page else []
+
+        def done(lines: list[Strip]) -> None:
+            self._lines, self.virtual_size = tuple(lines), Size(0, len(lines))
+            self.refresh()
+            if (page, size) != (self._page, self.scrollable_content_region.size):
+                self._print(self._page)
+
+        if size and self._job not in self.session.jobs.running:
+            self.session.jobs.start(self._job, work, done, patience=PATIENCE / 6)
+
+    def render_line(self, y: int) -> Strip:
+        place = y + self.scroll_offset.y
+        line = self._lines[place] if place < len(self._lines) else Strip([])
+        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+
+def in_full(chart: Chart) -> Chart:
+    """A chart of one thing, with the bands and bounds that a text plot leaves out as lines too.
+
+    A bound or a guide takes its name from the legend's key for its stroke.
+    """
+    keys = [one for one in chart.series if not one.points]
+    names = {key.stroke: key.label for key in keys}
+    curves = [one for one in chart.series if one.points and one.stroke == "solid"]
+    bands = [
+        replace(one, label=names["solid"], points=_outline(one.band))
+        for one in curves
+        if one.band and "solid" in names
+    ]
+    guides = [
+        replace(one, label=names.get(one.stroke, one.label), stroke="solid")
+        for one in chart.series
+        if one.points and one.stroke != "solid"
+    ]
+    return replace(chart, series=[*bands, *guides, *curves])  # The last is drawn on top.
+
+
+def _outline(band: Iterable[tuple[float, float, float]]) -> list[tuple[float, float]]:
+    """Back along the lower edge, and forward along the upper one."""
+    return [(x, low) for x, low, _ in band][::-1] + [(x, high) for x, _, high in band]
+
+
+def _plot(chart: Chart, size: Size) -> list[Text]:
+    legend: list[Text] = []
+    for key in text_plot.legend(chart):  # As many to a line as fit whole.
+        fits = legend and legend[-1].cell_len + 3 + key.cell_len <= size.width
+        legend.append(Text("   ").join([legend.pop(), key]) if fits else key)
+    width, height = size - _AXES - (0, len(legend))
+    if width < 10 or height < 3:
+        return [Text("There is no room for the plot.", "dim")]
+    lines = list(text_plot.plot(chart, width, height))
+    return lines and lines + legend
