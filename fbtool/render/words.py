@@ -258,10 +258,6 @@ def rescaled_text(bound: Bound) -> str:
     return bound.rounded(bound.comparable_value) + " for losses in [0, 1]"
 
 
-def formula_text(bound: Bound) -> str:
-    return joined(" ", formula_lines(bound))
-
-
 def formula_lines(bound: Bound) -> list[str]:
     """The bound as a formula, and then the definitions that it uses, if any."""
     theorem, formula = bound.theorem, bound.formula
