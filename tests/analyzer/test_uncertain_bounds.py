@@ -213,6 +213,17 @@ def test_a_certificate_proves_less_on_likelier_edges_and_allows_no_other_game():
             fbtool.check_certificate(matrix, bound.certificate | change)
 
 
+@pytest.mark.parametrize("chances", [(0.3, 0.05), (0.9, 0.4), (1, 1)])
+def test_a_look_counts_by_the_sum_of_its_chances_in_the_backward_form_alone(chances):
+    matrix = np.array([[0, 0, 0], [0, 0, 0], [*chances, 1]])
+    stages = [{"end": 3, "low": 0.05, "base": 0.45, "high": 0.85, "nu": 0.2}]
+    certificate = {"kind": "uncertain-worlds", "form": "backward", "game": {"horizon": 3}}
+    certificate |= {"candidates": ["0", "1"], "stages": stages, "safe": None, "safe_weight": 0}
+    assert 0 < fbtool.check_certificate(matrix, certificate) <= bayes_regret(matrix, certificate)
+    with pytest.raises(fbtool.FbtoolError, match="one candidate"):
+        fbtool.check_certificate(matrix, certificate | {"form": "forward"})
+
+
 def test_the_test_for_preserving_subgraphs_is_refused():
     with pytest.raises(fbtool.FbtoolError, match="needs sure edges"):
         check_subgraph(np.eye(2) / 2, [0])

@@ -15,7 +15,7 @@ import fbtool
 from fbtool.bounds.lower import LOWER_BOUNDS
 from fbtool.bounds.notation import to_unicode
 from fbtool.bounds.symbols import K, T, c, delta_star
-from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS
+from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS, guarded
 from fbtool.examples import example_paths
 from fbtool.render import words
 from fbtool.render.documents.as_html import mathml
@@ -151,7 +151,8 @@ def assert_reads_back(formula):
 def test_every_formula_of_every_theorem_reads_back():
     tables = [fbtool.analyze(path, switching_cost=3).bounds for path in example_paths()]
     formulas = {bound.formula for table in tables for bound in table}
-    for one in {*UPPER_BOUNDS, *UNLISTED, *LOWER_BOUNDS, *(b.theorem for t in tables for b in t)}:
+    guards = (guarded.with_guard(one) for one in UPPER_BOUNDS if one.learner in guarded.LEARNERS)
+    for one in {*UPPER_BOUNDS, *UNLISTED, *LOWER_BOUNDS, *guards}:
         sides = (side for condition in one.conditions for side in condition.args)
         formulas |= {one.formula, *one.definitions.values(), *sides, one.least_batch or T}
     for formula in formulas:
