@@ -39,6 +39,7 @@ class Parts:
     ) -> None:
         self.chosen = chosen
         self._matrix, self._labels, self._maximise, self._report = matrix, labels, maximise, report
+        self._places = np.empty(matrix.column_count, dtype=np.int32)  # Of columns in their part.
         sizes = np.bincount(labels[0][chosen], minlength=len(bounds))
         self._lowers: Ints = sizes if maximise else bounds
         self._uppers: Ints = bounds if maximise else sizes
@@ -92,8 +93,8 @@ class Parts:
             return np.arange(self._matrix.row_count), self._matrix
         rows, columns = (members.row(part) for members in self._members)
         inner = self._matrix.take_rows(rows)
-        indices = columns.searchsorted(inner.indices).astype(np.int32)
-        return rows, Csr(inner.starts, indices, len(columns))
+        self._places[columns] = np.arange(len(columns))
+        return rows, Csr(inner.starts, self._places[inner.indices], len(columns))
 
     def _improve(self, part: int, method: Method, budget: Budget) -> None:
         def narrow(lower: int, upper: int) -> None:

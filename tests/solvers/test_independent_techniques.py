@@ -160,6 +160,12 @@ def test_rows_are_maximal_cliques_that_cover_every_edge(graph):
         assert dual_bound(cliques, weights, packing=True) >= alpha(graph)
 
 
+def test_the_cliques_of_a_line_graph_are_its_stars_and_not_its_triangles():
+    pairs = np.array(list(itertools.combinations(range(8), 2)))
+    shared = (pairs[:, None, :, None] == pairs[None, :, None, :]).sum(axis=(2, 3))
+    assert edge_cliques(from_matrix(shared == 1), Budget()).lengths().tolist() == [7] * 8
+
+
 @pytest.mark.parametrize("cancelled", [False, True])
 def test_a_wait_for_the_cliques_code_costs_no_time_and_can_be_cancelled(monkeypatch, cancelled):
     now, order = [0.0], Future()

@@ -21,9 +21,11 @@ _TINY_SIDE = 63
 _SMALL_CELLS = 150_000
 _TURNS_ALONE = 4
 _LOCAL_WORK = 200_000
-_BRIEF_SEARCH, _LONG_SEARCH = 15_000, 300_000
 _PLAIN_WORK_PER_CELL = 300
 _FIRST_ORDER_ENTRIES = 20_000
+
+# The work of exhaustive search: on a tiny part, on a dense one, and in place of a compilation.
+_TINY_WORK, _DENSE_WORK, _UNCOMPILED_WORK = 15_000, 300_000, 1_000_000
 
 _DENSE = 0.25
 """From this share of filled cells on, a least cover has few rows."""
@@ -36,9 +38,9 @@ def solve_if_easy(sets: Csr, best: Incumbent) -> None:
     """Try exhaustive search, on a part that is tiny or dense."""
     cells = sets.row_count * sets.column_count
     if _is_tiny(sets):
-        search_exhaustively(sets, best, _BRIEF_SEARCH)
+        search_exhaustively(sets, best, _TINY_WORK)
     elif _DENSE * cells <= len(sets.indices) <= highs.MAX_ENTRIES:
-        search_exhaustively(sets, best, _LONG_SEARCH)
+        search_exhaustively(sets, best, _DENSE_WORK)
 
 
 def _is_tiny(sets: Csr) -> bool:
@@ -79,7 +81,7 @@ class CoverPortfolio:
             return
         if _is_tiny(sets):
             trial = Incumbent(best.members, best.bound, best.budget, maximise=False)
-            search_exhaustively(sets, trial, _LONG_SEARCH)
+            search_exhaustively(sets, trial, _UNCOMPILED_WORK)
             best.prove(trial.bound)
         if not best.budget.expired:
             self.tree.order_code()

@@ -28,13 +28,24 @@ class _Growth(NamedTuple):
 
 
 @inlined_kernel
-def _next_member(growth: _Growth, last: int, size: int) -> int:
-    """The candidate that covers the most new edges, or -1."""
-    best = top = -1
-    for node in growth.indices[growth.starts[last] : growth.starts[last + 1]]:
-        if growth.touches[node] == size and growth.fresh[node] > top:
-            best, top = node, growth.fresh[node]
-    return best
+def _next_member(growth: _Growth, last: int, size: int) -> tuple[int, int]:
+    """The candidate that covers the most new edges, or -1, and the work done to break ties.
+
+    The third member decides the most, so there a tie goes to the one that keeps most candidates.
+    """
+    starts, indices, touches = growth.starts, growth.indices, growth.touches
+    best = most_fresh = most_kept = -1
+    work = 0
+    for node in indices[starts[last] : starts[last + 1]]:
+        if touches[node] == size and growth.fresh[node] >= max(most_fresh, 0):
+            kept = 0
+            if size == 2:
+                work += starts[node + 1] - starts[node]
+                for other in indices[starts[node] : starts[node + 1]]:
+                    kept += touches[other] == size
+            if growth.fresh[node] > most_fresh or kept > most_kept:
+                best, most_fresh, most_kept = node, growth.fresh[node], kept
+    return best, work
 
 
 @inlined_kernel
@@ -52,7 +63,8 @@ def _grow(growth: _Growth, node: int, second: int) -> int:
             touches[indices[entry]] += 1
             fresh[indices[entry]] += not covered[entry]
         work += 4 * (starts[node + 1] - starts[node])
-        node = second if size == 1 else _next_member(growth, node, size)
+        node, spent = (second, 0) if size == 1 else _next_member(growth, node, size)
+        work += spent
     for member in members[first : first + size]:
         for entry in range(starts[member], starts[member + 1]):
             covered[entry] |= touches[indices[entry]] == size
