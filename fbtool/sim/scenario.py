@@ -102,7 +102,9 @@ class Scenario:
             gap = getattr(losses, "gap", None)
             own = {"losses": losses.name, "gap": gap, "candidates": losses.candidates.tolist()}
             return own if units == Units() else own | {"range": ends}
-        checksum = digest(*(getattr(losses, field.name) for field in fields(losses)))
+        checksum = digest(
+            *(getattr(losses, field.name) for field in fields(losses) if field.compare)
+        )
         return {"losses": f"{losses.name} {checksum}", "range": ends, "rewards": units.rewards}
 
 

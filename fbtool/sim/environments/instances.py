@@ -273,8 +273,9 @@ class Resampled(Stationary):
     kind = "resampled table"
     distinct: Floats
     kinds: Nodes
-    copies: Counts
-    means: Floats
+    copies: Counts = field(compare=False)
+    means: Floats = field(compare=False)
+    """These two follow from the others, so they are no part of the table's checksum."""
 
     @classmethod
     def of(cls, table: Floats) -> "Resampled":
