@@ -1,16 +1,15 @@
 """What the commands that write files share: --plot, --csv, and care for their inputs."""
 
 import contextlib
-import functools
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from fbtool.analysis import Analysis
 from fbtool.cli.console import note
-from fbtool.cli.options import Command
+from fbtool.cli.options import gathered
 from fbtool.errors import FbtoolError
 from fbtool.render.destination import FIGURE_SUFFIXES, output_suffix, require_writable
 from fbtool.render.flags import self_loop_hint
@@ -39,6 +38,14 @@ class Outputs:
     plot: str | None
     csv: str | None
 
+    def __post_init__(self) -> None:
+        if self.plot is not None:
+            output_suffix(self.plot, FIGURE_SUFFIXES, "a figure")
+            require_unshared(self.plot)
+        if self.csv is not None:
+            require_writable(self.csv)
+            require_unshared(self.csv)
+
     def write(self, result: "Result", rows: str | None = None) -> None:
         if self.csv is not None:
             from fbtool.render.tables import write_csv
@@ -51,22 +58,12 @@ class Outputs:
             save_figure(result, self.plot)
 
 
-def output_options(command: Command) -> Command:
-    """Add --plot and --csv; the command receives them as `outputs`."""
-
-    @click.option("--plot", metavar="FILE", help="Draw the result to a .pdf, .svg or .png file.")
-    @click.option("--csv", metavar="FILE", help="Write the measurements to a CSV file.")
-    @functools.wraps(command)
-    def with_outputs(*, plot: str | None, csv: str | None, **options: Any) -> Any:
-        if plot is not None:
-            output_suffix(plot, FIGURE_SUFFIXES, "a figure")
-            require_unshared(plot)
-        if csv is not None:
-            require_writable(csv)
-            require_unshared(csv)
-        return command(outputs=Outputs(plot, csv), **options)
-
-    return with_outputs
+output_options = gathered(
+    "outputs",
+    Outputs,
+    click.option("--plot", metavar="FILE", help="Draw the result to a .pdf, .svg or .png file."),
+    click.option("--csv", metavar="FILE", help="Write the measurements to a CSV file."),
+)
 
 
 def require_unshared(output: str) -> None:
