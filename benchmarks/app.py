@@ -34,7 +34,7 @@ CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 PATIENCE = 120
 TAB_SIGNS = {
     "Structure": "independence number",
-    "What if": "strongly observable",
+    "What if": "Regret would be",
     "Bounds": "From published results",
     "Subgraphs": "preserves observability",
     "Simulate": "all, ranked",
@@ -174,6 +174,7 @@ class Bench:
                 for name, key, sign in (("apply", "\r", "δ = 0"), ("undo", "u", "δ = 5")) * 3:
                     terminal.rest(0.5)
                     timings[name].append(terminal.press(key).until(sign))
+                    terminal.until(TAB_SIGNS["What if"])
         for name in TAB_SIGNS:
             yield f"first opening of {name}", timings[name], 0.25
         yield "apply or undo a plan", timings["apply"] + timings["undo"], 0.05
