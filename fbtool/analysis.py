@@ -24,7 +24,6 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading, read_graph
 from fbtool.io.means import Means, read_means
 from fbtool.io.source import is_frame
-from fbtool.kernels import import_while_waiting
 from fbtool.probabilities import Weights, require_weights
 from fbtool.structure import numbers, reasons
 from fbtool.structure.classes import Classification, GraphClass
@@ -38,7 +37,6 @@ if TYPE_CHECKING:
 
     from fbtool.bounds.table import BoundTable
 
-import_while_waiting("fbtool.bounds.table")
 
 GraphLike: TypeAlias = (
     "FeedbackGraph | Analysis | Reading | str | os.PathLike[str] | nx.Graph | ArrayLike"

@@ -4,7 +4,7 @@ import gc
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fbtool.kernels import repeated
+from fbtool.kernels import BoundKernel
 from fbtool.kernels.views import viewed
 from fbtool.learners import driver
 from fbtool.learners.algorithms.centred import Centred
@@ -28,9 +28,9 @@ settings.load_profile("seeded")
 def agents_compile_only_the_main_learners(monkeypatch):
     """Every agent would have its learner compiled in the background, which takes minutes in all."""
 
-    def repeated_if_main(kernel, player, *others):
+    def bound_if_main(kernel, player, *others):
         if isinstance(player, Centred | Guarded):
-            return repeated(kernel, player, *others)
+            return BoundKernel(kernel, player, *others)
         return functools.partial(kernel, *viewed((player, *others)))
 
-    monkeypatch.setattr(driver, "repeated", repeated_if_main)
+    monkeypatch.setattr(driver, "BoundKernel", bound_if_main)

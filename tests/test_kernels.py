@@ -21,6 +21,7 @@ from numba.core import event
 from fbtool.budget import Budget
 from fbtool.kernels import (
     COMPILING_NOTICE,
+    BoundKernel,
     cache,
     compiled,
     finish_compiling,
@@ -29,7 +30,6 @@ from fbtool.kernels import (
     order_ahead,
     orders,
     quickest,
-    repeated,
     running,
 )
 from fbtool.kernels.variants import name_of, variant_for
@@ -253,30 +253,58 @@ def test_a_kernel_counts_no_references_and_leaks_none(restart, no_processes):
     assert [sys.getrefcount(part) for part in parts] == before
 
 
-def test_a_repeated_call_changes_to_machine_code_and_takes_the_same_steps(restart):
+def test_a_bound_kernel_changes_to_machine_code_and_takes_the_same_steps(restart, monkeypatch):
     ours, plain = new_tally(), new_tally()
-    call = repeated(count_call, *ours)
-    assert call() == 1 and not orders.under_way
+    call = BoundKernel(count_call, *ours)
+    call()
+    assert not orders.under_way
     running._process.interpreted_seconds = 0.3
-    assert call() == 2 and not is_loaded(count_call)
+    call()
+    assert orders.under_way and not is_loaded(count_call)
     finish_compiling()
-    assert call() == 3 and is_loaded(count_call)
+    call()
+    assert is_loaded(count_call)
     ours[1][0] = 1
-    with pytest.raises(ValueError, match="asked to fail"):
+    printed = []
+    monkeypatch.setattr(sys, "unraisablehook", lambda details: printed.append(details.exc_value))
+    with pytest.raises(RuntimeError, match="compiled code failed"):
         call()
+    assert [str(error) for error in printed] == ["asked to fail"]
     ours[1][0] = 0
     with ThreadPoolExecutor(1) as pool:
-        assert (pool.submit(call).result(), call()) == (4, 5)
+        pool.submit(call).result()
+    call()
     for _ in range(5):
         count_call(*plain)
     assert np.array_equal(ours[0].sums, plain[0].sums) and ours[2].random() == plain[2].random()
 
 
+@kernel
+def add_either(tally, other):
+    """The two arrays differ in type, so numba counts references to whichever is chosen."""
+    sums, calls = tally
+    chosen = sums[0] if calls[0] % 2 else other
+    calls[0] += int(chosen[0])
+
+
+def test_bound_arguments_outlive_their_names_and_are_freed_with_the_kernel(restart, no_processes):
+    calls = np.zeros(1, int)
+    before = sys.getrefcount(calls)
+    call = BoundKernel(add_either, Tally(np.full((2, 2), 3.0), calls), np.full(4, 5.0)[::2])
+    assert call.machine_code(Budget(), waits=True)
+    for _ in range(1000):
+        np.ones(6)  # It would take the place of anything that had been freed.
+        call()
+    del call
+    assert calls[0] == 500 * (3 + 5) and sys.getrefcount(calls) == before
+
+
 def test_an_interrupt_anywhere_in_the_change_to_machine_code_breaks_nothing(restart, no_processes):
     running._process.interpreted_seconds = 0.3
-    repeated(count_call, *new_tally())()
+    BoundKernel(count_call, *new_tally())()
     for place in itertools.count():
-        call, places = repeated(count_call, *new_tally()), itertools.count()
+        tally, *others = new_tally()
+        call, places = BoundKernel(count_call, tally, *others), itertools.count()
 
         def press(frame, event, argument, place=place, places=places):
             # Python 3.15 reports this before the `with` block can release its lock.
@@ -292,7 +320,9 @@ def test_an_interrupt_anywhere_in_the_change_to_machine_code_breaks_nothing(rest
             sys.setprofile(None)
             break
         except KeyboardInterrupt:
-            assert call() + 1 == call()
+            before = tally.calls[0]
+            call()
+            assert tally.calls[0] == before + 1
     assert place > 3 and is_loaded(count_call)
 
 
@@ -464,13 +494,6 @@ def test_code_that_could_not_be_stored_still_serves_a_later_call(restart, monkey
     order_ahead(total, Budget(), VALUES).result()
     assert quickest(total, 600_000, Budget())(VALUES) == 6
     assert is_loaded(total) and len(orders._placed) == 1
-
-
-def test_a_wait_for_the_compiler_is_spent_on_imports(restart, monkeypatch):
-    monkeypatch.setattr(running, "_needed_later", [])
-    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
-    running.import_while_waiting("colorsys")
-    assert notices_from_total() == [COMPILING_NOTICE] and "colorsys" in sys.modules
 
 
 def test_a_paused_budget_loses_no_time(monkeypatch):

@@ -7,21 +7,19 @@ machine code, which runs without the GIL. `quickest` picks the form that will fi
 from fbtool.kernels.marks import inlined_kernel, kernel, kernel_with, on_numba_load
 from fbtool.kernels.orders import COMPILING_NOTICE, finish_compiling
 from fbtool.kernels.running import (
+    BoundKernel,
     compiled,
-    import_while_waiting,
     is_loaded,
     order_ahead,
     quickest,
-    repeated,
-    timed,
 )
 from fbtool.kernels.views import interpreted
 
 __all__ = [
     "COMPILING_NOTICE",
+    "BoundKernel",
     "compiled",
     "finish_compiling",
-    "import_while_waiting",
     "inlined_kernel",
     "interpreted",
     "is_loaded",
@@ -30,6 +28,4 @@ __all__ = [
     "on_numba_load",
     "order_ahead",
     "quickest",
-    "repeated",
-    "timed",
 ]

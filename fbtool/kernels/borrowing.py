@@ -26,22 +26,22 @@ class BorrowedGenerator(types.NumPyRandomGeneratorType):
     pass
 
 
-def _register_uncounted(borrowed_type: type, owned_type: Any) -> None:
+def _register_uncounted(uncounted_type: type, owned_type: Any) -> None:
     def model(manager: Any, kind: Any) -> Any:
         usual = type(manager.lookup(owned_type))
         # numba finds the references to count by traversing a value's members.
         return type("Uncounted", (usual,), {"traverse": lambda self, builder: []})(manager, kind)
 
-    register_model(borrowed_type)(model)
+    register_model(uncounted_type)(model)
 
 
 _register_uncounted(BorrowedArray, types.float64[:])
 _register_uncounted(BorrowedGenerator, types.NumPyRandomGeneratorType("generator"))
 
 
-def _borrowed_type(kind: Any) -> Any:
+def borrowed_type(kind: Any) -> Any:
     if isinstance(kind, types.BaseTuple):
-        members = [_borrowed_type(member) for member in kind]
+        members = [borrowed_type(member) for member in kind]
         return types.BaseTuple.from_types(members, getattr(kind, "instance_class", None))
     if isinstance(kind, types.NumPyRandomGeneratorType):
         return BorrowedGenerator("borrowed generator")
@@ -51,4 +51,4 @@ def _borrowed_type(kind: Any) -> Any:
 @intrinsic
 def borrowed(typing_context: Any, value: Any) -> Any:
     """The same value, with every array and generator in it borrowed."""
-    return _borrowed_type(value)(value), lambda context, builder, signature, values: values[0]
+    return borrowed_type(value)(value), lambda context, builder, signature, values: values[0]

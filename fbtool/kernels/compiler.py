@@ -18,9 +18,10 @@ from numba import types
 from numba.extending import register_jitable
 
 from fbtool.kernels import cache
+from fbtool.kernels.binding import store, stored_at
 from fbtool.kernels.borrowing import borrowed
 from fbtool.kernels.marks import BASE_OPTIONS, OPTIONS, SETUPS, Kernel
-from fbtool.kernels.variants import ArgumentType, KernelVariant, name_of
+from fbtool.kernels.variants import ArgumentType, BoundCode, KernelVariant, name_of
 
 _lock = threading.Lock()
 _registered: set[Kernel] = set()
@@ -29,25 +30,27 @@ _registered: set[Kernel] = set()
 def build(variant: KernelVariant, code: bytes | None) -> tuple[Kernel, bytes | None]:
     """Load `code`, or compile the variant and store it if `code` is missing or of no use.
 
-    Returns a function that takes the arguments as one tuple, and the code if it can be had.
-    The function does not check their types.
+    Returns a function that takes the arguments as one tuple, and the code if it can be had. The
+    function does not check their types. For a bound variant, it returns a `BoundCode`.
     """
-    signature = (_numba_type((tuple, *variant.types)),)
     with _lock:
         _register_kernels()
         for known in (code, None) if code else (None,):
             # A damaged entry can raise anything. A fault in the kernel is raised again below.
             with contextlib.suppress(Exception), tempfile.TemporaryDirectory() as private:
-                dispatcher = _dispatcher(variant, private)
-                folder = Path(dispatcher.stats.cache_path)
-                for name, content in pickle.loads(known).items() if known else ():
-                    (folder / name).write_bytes(content)
-                function = dispatcher.compile(signature)
-                if dispatcher.stats.cache_misses:
-                    code = pickle.dumps({file.name: file.read_bytes() for file in folder.iterdir()})
+                with _caching_in(private):
+                    folder = Path(numba.njit(cache=True)(build).stats.cache_path)
+                    files = pickle.loads(known) if known else {}
+                    for name, content in files.items():
+                        (folder / name).write_bytes(content)
+                    function = _compile(variant, caches=True)
+                if (
+                    written := {file.name: file.read_bytes() for file in folder.iterdir()}
+                ) != files:
+                    code = pickle.dumps(written)
                     cache.write(name_of(variant), code)
                 return function, code
-        return _dispatcher(variant, None).compile(signature), None
+        return _compile(variant, caches=False), None
 
 
 def _register_kernels() -> None:
@@ -58,25 +61,43 @@ def _register_kernels() -> None:
         SETUPS.pop(0)()
 
 
-def _dispatcher(variant: KernelVariant, cache_folder: str | None) -> Any:
-    kernel = variant.kernel
-
-    def once(arguments: Any) -> Any:
-        return kernel(*borrowed(arguments))
-
-    def repeatedly(arguments: Any) -> Iterator[Any]:
-        own = borrowed(arguments)
-        while True:
-            yield kernel(*own)
-
-    entry = repeatedly if variant.repeats else once
-    entry.__qualname__ = name_of(variant)  # The names of machine code must differ in a process.
-    jit = numba.njit(nogil=not variant.repeats, cache=bool(cache_folder), **BASE_OPTIONS)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, cache_folder
+@contextlib.contextmanager
+def _caching_in(folder: str) -> Iterator[None]:
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
     try:
-        return jit(entry)
+        yield
     finally:
         numba.config.CACHE_DIR = usual
+
+
+def _compile(variant: KernelVariant, caches: bool) -> Kernel:
+    kernel, argument_types = variant.kernel, _numba_type((tuple, *variant.types))
+    jit = numba.njit(nogil=True, cache=caches, **BASE_OPTIONS)
+
+    def call(arguments: Any) -> Any:
+        return kernel(*borrowed(arguments))
+
+    def write(arguments: Any, address: int, room: int) -> int:
+        return store(arguments, address, room)
+
+    def call_at(address: int) -> bool:
+        kernel(*stored_at(address, argument_types))
+        return True
+
+    for entry in (call, write, call_at):  # The names of machine code must differ in a process.
+        entry.__qualname__ = f"{name_of(variant)}-{entry.__name__}"
+    if not variant.is_bound:
+        return jit(call).compile((argument_types,))
+    writer = jit(write)
+    c_function = numba.cfunc("boolean(intp)", cache=caches, error_model="numpy")(call_at)
+    compiled_write = writer.compile((argument_types, types.intp, types.intp))
+
+    def bind(arguments: tuple[Any, ...]) -> BoundCode:
+        memory = np.empty(compiled_write(arguments, 0, 0), dtype=np.uint8)
+        compiled_write(arguments, memory.ctypes.data, len(memory))
+        return BoundCode(c_function.address, memory.ctypes.data, (c_function, memory, arguments))
+
+    return bind
 
 
 def _numba_type(kind: ArgumentType) -> Any:

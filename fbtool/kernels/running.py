@@ -1,5 +1,6 @@
 """Calls a kernel in the form that is at hand, and gets machine code for it when that will pay."""
 
+import ctypes
 import functools
 import importlib
 import math
@@ -7,7 +8,6 @@ import os
 import signal
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -17,7 +17,7 @@ from fbtool.budget import Budget
 from fbtool.concurrency import result_of, shielded
 from fbtool.kernels import cache, orders
 from fbtool.kernels.marks import Function, Kernel
-from fbtool.kernels.variants import KernelVariant, name_of, variant_for
+from fbtool.kernels.variants import BoundCode, KernelVariant, name_of, variant_for
 from fbtool.kernels.views import viewed
 
 _SECONDS_PER_WORK = 4e-7
@@ -29,6 +29,9 @@ _IMPORT_SECONDS = 0.2
 _LONGEST_CALL_SECONDS = 1.0
 """A call that would take the interpreter longer waits for its code."""
 
+_HoldingGil = ctypes.PYFUNCTYPE(ctypes.c_bool, ctypes.c_ssize_t)
+"""Calls a C function without releasing the GIL, which would cost more than a short call."""
+
 
 class _Process:
     """What this process has loaded, and what it has spent on interpreting."""
@@ -38,19 +41,12 @@ class _Process:
         self.loaded_kernels: set[Kernel] = set()
         self.announced: set[KernelVariant] = set()
         self.interpreted_seconds = 0.0
-        self.timed_seconds: defaultdict[KernelVariant, float] = defaultdict(float)
         self.wants_code = False
         self.may_compile = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
         self.lock = threading.Lock()
 
 
 _process = _Process()
-_needed_later = ["fbtool.kernels.compiler"]
-
-
-def import_while_waiting(module: str) -> None:
-    """Name a slow import that is sure to come, and so may fill a wait for the compiler."""
-    _needed_later.append(module)
 
 
 def is_loaded(kernel: Kernel) -> bool:
@@ -74,56 +70,48 @@ def quickest(kernel: Function, work: int, budget: Budget) -> Function:
     return _caller(kernel, work * _SECONDS_PER_WORK, budget)
 
 
-def timed(kernel: Kernel, budget: Budget) -> Callable[..., Any]:
-    """The kernel for one task that is done in slices, and whose cost only running it can show.
-
-    It is interpreted until the clock shows that machine code will pay, and never waits for the
-    compiler. Each call takes the keyword `done`, the share of the task that is done so far.
-    """
-    spent = 0.0
-
-    def call(*arguments: Any, done: float) -> Any:
-        nonlocal spent
-        variant = variant_for(kernel, arguments)
-        # The first slices say little about the rest, so they are taken for a tenth at least.
-        expected = _process.timed_seconds[variant] + spent * (1 - done) / max(done, 0.1)
-        if variant in _process.functions or _fetched_if_it_pays(variant, expected, budget):
-            return _process.functions[variant](arguments)
-        began = time.thread_time()
-        result = kernel(*viewed(arguments))
-        seconds = time.thread_time() - began
-        spent += seconds
-        _process.timed_seconds[variant] += seconds
-        return result
-
-    return call
+def order_ahead(kernel: Kernel, budget: Budget, *arguments: Any) -> orders.Order | None:
+    """Begin to compile what a call with such arguments will need. None if there is no need."""
+    return _order_ahead(variant_for(kernel, arguments), budget)
 
 
-def repeated(kernel: Kernel, *arguments: Any) -> Callable[[], Any]:
-    """A function that calls the kernel on these same arguments, with almost no overhead.
+class BoundKernel:
+    """A kernel with fixed arguments, for many short calls. Its results go into those arguments.
 
     It is interpreted at first, and changes to machine code once another process has compiled it.
     Any thread may call it, but only one at a time.
     """
-    variant, views = variant_for(kernel, arguments, repeats=True), viewed(arguments)
-    budget, steps = Budget(), None
 
-    def call() -> Any:
-        nonlocal steps
-        if steps is None:
-            if not _has_code(variant, 0.0, budget):
-                return _interpret(kernel, views)
-            # A compiled generator, which holds the arguments in numba's own form. On another
-            # thread, no signal's handler can raise while numba converts them.
-            steps = shielded(lambda: _process.functions[variant](arguments))
-        return next(steps)
+    def __init__(self, kernel: Kernel, *arguments: Any) -> None:
+        self._variant = variant_for(kernel, arguments, is_bound=True)
+        self._arguments = arguments
+        self._code: BoundCode | None = None
+        self._call_code: Callable[[], bool] | None = None
 
-    return call
+    def __call__(self) -> None:
+        if not self._call_code and (code := self.machine_code(Budget())):
+            self._call_code = functools.partial(_HoldingGil(code.function), code.arguments)
+        if not self._call_code:
+            _interpret(self.interpreted, ())
+        elif not self._call_code():
+            raise RuntimeError("compiled code failed; numba has printed the error")
+
+    @functools.cached_property
+    def interpreted(self) -> Callable[[], None]:
+        return functools.partial(self._variant.kernel, *viewed(self._arguments))
+
+    def machine_code(self, budget: Budget, waits: bool = False) -> BoundCode | None:
+        """The code that other kernels can call, if it is at hand or if this `waits` for it."""
+        if not self._code and _has_code(self._variant, math.inf if waits else 0.0, budget):
+            # On another thread, no signal's handler can raise while numba converts the arguments.
+            self._code = shielded(lambda: _process.functions[self._variant](self._arguments))
+        return self._code
+
+    def order_ahead(self, budget: Budget) -> None:
+        _order_ahead(self._variant, budget)
 
 
-def order_ahead(kernel: Kernel, budget: Budget, *arguments: Any) -> orders.Order | None:
-    """Begin to compile what a call with such arguments will need. None if there is no need."""
-    variant = variant_for(kernel, arguments)
+def _order_ahead(variant: KernelVariant, budget: Budget) -> orders.Order | None:
     if variant in _process.functions or not _process.may_compile:
         return None
     return shielded(
@@ -174,14 +162,6 @@ def _has_code(variant: KernelVariant, seconds: float, budget: Budget) -> bool:
     return variant in _process.functions
 
 
-def _fetched_if_it_pays(variant: KernelVariant, seconds: float, budget: Budget) -> bool:
-    """Loading pays sooner than compiling does. `seconds` is the interpreter's time in all."""
-    pays = seconds > _LONGEST_CALL_SECONDS or (
-        seconds > _IMPORT_SECONDS and shielded(lambda: cache.read(name_of(variant)))
-    )
-    return bool(pays) and _has_code(variant, _LONGEST_CALL_SECONDS, budget)
-
-
 def _fetch(variant: KernelVariant, waits: bool, budget: Budget) -> None:
     """Load the variant's code from the cache or from a finished order, or else order it."""
     if not (code := cache.read(name_of(variant))):
@@ -190,9 +170,7 @@ def _fetch(variant: KernelVariant, waits: bool, budget: Budget) -> None:
             return
         if not (order.done() and order.result()):
             _announce_once(variant, budget)
-        for module in _needed_later:
-            if not order.done():
-                importlib.import_module(module)
+        importlib.import_module("fbtool.kernels.compiler")  # This fills some of the wait.
         code = result_of(order)
     import numba
 

@@ -29,18 +29,29 @@ Plain tuples, because they are built for every call.
 class KernelVariant(NamedTuple):
     kernel: Kernel
     types: tuple[ArgumentType, ...]
-    repeats: bool
-    """Whether its machine code is a generator that calls the kernel again at each step."""
+    is_bound: bool
+    """Whether its machine code reads the arguments from memory, for a `BoundKernel`."""
 
     def takes(self, cls: type) -> bool:
         """Whether an argument, or a member of one, is of this class."""
         return any(_holds(kind, cls) for kind in self.types)
 
 
+class BoundCode(NamedTuple):
+    """The addresses of a C function and of its arguments, which are valid while `owners` live.
+
+    The function takes the second address, and returns False if the kernel raised an error.
+    """
+
+    function: int
+    arguments: int
+    owners: object
+
+
 def variant_for(
-    kernel: Kernel, arguments: tuple[Any, ...], *, repeats: bool = False
+    kernel: Kernel, arguments: tuple[Any, ...], *, is_bound: bool = False
 ) -> KernelVariant:
-    return KernelVariant(kernel, tuple(map(_type_of, arguments)), repeats)
+    return KernelVariant(kernel, tuple(map(_type_of, arguments)), is_bound)
 
 
 def _type_of(value: Any) -> ArgumentType:
@@ -119,12 +130,12 @@ def _compiler_facts() -> str:
 
     from llvmlite import __version__, binding
 
-    files = [Path(__file__).with_name(name) for name in ("compiler.py", "marks.py", "borrowing.py")]
+    modules = "compiler", "marks", "borrowing", "binding"
     settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
     for without_effect_on_results in ("NUMBA_CACHE_DIR", "NUMBA_OPT"):
         settings.pop(without_effect_on_results, None)
     features = binding.get_host_cpu_features().flatten()
     processor = binding.get_process_triple(), binding.get_host_cpu_name(), features
     versions = sys.version, np.__version__, version("numba"), __version__
-    sources = [file.read_bytes() for file in files]
+    sources = [Path(__file__).with_stem(module).read_bytes() for module in modules]
     return repr((sources, sorted(settings.items()), processor, versions))

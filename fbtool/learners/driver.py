@@ -8,13 +8,13 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.graph import FeedbackGraph
-from fbtool.kernels import kernel, repeated
+from fbtool.kernels import BoundKernel, kernel
 from fbtool.kernels.views import viewed
 from fbtool.learners.compilable import Counts, Nodes
 from fbtool.learners.records import RecordingPlayer, most_seen, notes_length, recording
 from fbtool.sparse import Floats
 
-_LEARNS, _ROUND, _ACTION, _ROUNDS, _WATCHES = range(5)
+_LEARNS, _ROUND, _ACTION, _ROUNDS, _WATCHES, _SEEN = range(6)
 
 
 @kernel
@@ -26,8 +26,8 @@ def call_player(
     sums: Floats,
     notes: Floats,
     rng: Generator,
-) -> int:
-    """Learn from one record or make one decision, as `message` says; return the nodes seen."""
+) -> None:
+    """Learn from one record or make one decision, as `message` says."""
     if not message[_LEARNS]:
         action, rounds, watches = player.act(message[_ROUND], rng)
         message[_ACTION], message[_ROUNDS], message[_WATCHES] = action, rounds, int(watches)
@@ -36,7 +36,7 @@ def call_player(
         player.learn(message[_ROUNDS], seen, sums, notes, rng)
     elif message[_WATCHES]:
         player.note(message[_ACTION], seen, notes)
-    return len(seen)
+    message[_SEEN] = len(seen)
 
 
 class Driver:
@@ -44,11 +44,11 @@ class Driver:
 
     def __init__(self, player: Any, graph: FeedbackGraph, rng: Generator, compiles: bool) -> None:
         size = most_seen(graph)
-        message, sums, notes = np.zeros(5, np.int64), np.zeros(size), np.zeros(notes_length(size))
+        message, sums, notes = np.zeros(6, np.int64), np.zeros(size), np.zeros(notes_length(size))
         rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
         arguments = (recording(player, graph), message, *rows, sums, notes, rng)
         self._call_player = (
-            repeated(call_player, *arguments)
+            BoundKernel(call_player, *arguments)
             if compiles
             else functools.partial(call_player, *viewed(arguments))
         )
@@ -59,7 +59,8 @@ class Driver:
         """After t rounds: the action, the rounds to hold it, and notes if it wants the losses."""
         message = self._message
         message[_LEARNS], message[_ROUND] = 0, t
-        length = notes_length(self._call_player()) * self._takes_notes
+        self._call_player()
+        length = notes_length(message[_SEEN]) * self._takes_notes
         notes = array("d", self._notes[:length].tobytes()) if message[_WATCHES] else None
         return message[_ACTION], message[_ROUNDS], notes
 

@@ -68,7 +68,7 @@ class Entry:
                 self.plan,
                 tuple(Run(scenario.losses, turn + run) for run in range(first, runs)[:size]),
                 stops,
-                "interpreted" if scenario.problem.opponent else "timed" if small else "compiled",
+                "interpreted" if scenario.problem.opponent else "quickest" if small else "compiled",
                 learner_key=f"{name}/{first}",
                 losses_key=f"losses/{first}",
                 shares_draws=scenario.has_shared_draws,

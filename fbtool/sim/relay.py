@@ -1,6 +1,8 @@
-"""Lets the compiled loop play a learner that is plain Python, by calling back for each hold.
+"""Connects the game loop to a learner through a C function, so that the two are compiled apart.
 
-The losses and the bookkeeping then cost machine code's time, and the game is still written once.
+The loop is then compiled once for each kind of losses, and each learner once, and not every pair
+of them. That costs about 5 ns a round. A learner that is plain Python, or whose machine code is
+not ready yet, is called back through a C function too.
 """
 
 import ctypes
@@ -9,83 +11,114 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
+from fbtool.kernels import BoundKernel, kernel, on_numba_load
 from fbtool.kernels.views import viewed
 from fbtool.learners.compilable import Counts, Nodes, compilable
 from fbtool.learners.draws import FOREVER
 from fbtool.learners.game import Player
 from fbtool.sparse import Floats
 
-_ACTION, _ROUNDS, _WATCHING, _CALL_OPEN = range(4)
+_FUNCTION, _ARGUMENTS, _CALL_OPEN, _ROUND, _OBSERVED, _ACTION, _ROUNDS, _WATCHING = range(8)
+"""The places of a message. `_OBSERVED` is the length of a hold that is still to be observed."""
+_GAME_OVER = -1
+_CFunction = ctypes.CFUNCTYPE(None, ctypes.c_int64)
 
 
-class Callback(ctypes.CFUNCTYPE(None, ctypes.c_int64)):  # type: ignore[misc]
-    """A Python function that numba can call. The class has a name, so that it can be pickled."""
+def _call(function: int, arguments: int) -> None:
+    _CFunction(function)(arguments)
 
-    _flags_, _argtypes_, _restype_ = ctypes.CFUNCTYPE(None)._flags_, (ctypes.c_int64,), None
+
+@on_numba_load
+def _call_in_machine_code() -> None:
+    from llvmlite import ir
+    from numba import types
+    from numba.extending import intrinsic, overload
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        c_function = ir.FunctionType(ir.VoidType(), [ir.IntType(64)])
+        builder.call(builder.inttoptr(values[0], c_function.as_pointer()), values[1:])
+        return context.get_dummy_value()
+
+    call = intrinsic(lambda _, function, arguments: (types.void(types.int64, types.int64), emit))
+    overload(_call)(
+        lambda function, arguments: lambda function, arguments: call(function, arguments)
+    )
 
 
 @compilable
 class Relay(NamedTuple):
-    """The player that the compiled loop sees.
+    """The player that the loop sees. To save a call, losses are passed on with the next `act`.
 
-    No exception can pass through machine code. A call that fails stays open in `mail`, and the
+    No exception can pass through a C function. A call that fails stays open in `message`, and the
     relay then calls no more and sits the game out.
     """
 
-    call_act: Callback
-    call_observe: Callback
-    mail: Counts
-    sums: Floats
+    message: Counts
 
     def act(self, t: int, rng: Generator) -> tuple[int, int, bool]:
-        if not self.mail[_CALL_OPEN]:
-            self.mail[_CALL_OPEN] = 1
-            self.call_act(t)
-        if self.mail[_CALL_OPEN]:
+        message = self.message
+        if not message[_CALL_OPEN]:
+            message[_CALL_OPEN], message[_ROUND] = 1, t
+            _call(message[_FUNCTION], message[_ARGUMENTS])
+        if message[_CALL_OPEN]:
             return 0, FOREVER, False
-        return self.mail[_ACTION], self.mail[_ROUNDS], self.mail[_WATCHING] > 0
+        return message[_ACTION], message[_ROUNDS], message[_WATCHING] > 0
 
     def observe(self, rounds: int, seen: Nodes, sums: Floats, rng: Generator) -> None:
-        for place in range(len(seen)):
-            self.sums[place] = sums[place]
-        self.mail[_CALL_OPEN] = 1
-        self.call_observe(rounds)
+        self.message[_OBSERVED] = rounds
 
 
-class Callbacks:
-    """The Python end of `relay`, which stands in for `player`."""
+@kernel
+def observe_and_act(
+    player: Player, message: Counts, starts: Counts, sees: Nodes, sums: Floats, rng: Generator
+) -> None:
+    """What a call from the relay does."""
+    if message[_OBSERVED]:
+        action = message[_ACTION]
+        player.observe(message[_OBSERVED], sees[starts[action] : starts[action + 1]], sums, rng)
+    if message[_ROUND] != _GAME_OVER:
+        message[_ACTION], message[_ROUNDS], message[_WATCHING] = player.act(message[_ROUND], rng)
+    message[_OBSERVED] = message[_CALL_OPEN] = 0
 
-    def __init__(self, player: Player, graph: FeedbackGraph, rng: Generator) -> None:
-        mail_array, sums_array = np.zeros(4, dtype=np.int64), np.zeros(graph.node_count)
-        # Closures over memoryviews, because every look-up here is paid in every round.
-        views: list[Any] = [mail_array, sums_array, graph.sees.starts, graph.sees.indices]
-        mail, sums, starts, sees = (array.data for array in views)
-        player = viewed(player)
-        player_act, player_observe = player.act, player.observe
-        errors: list[BaseException] = []
 
-        def act(t: int) -> None:
+class Connection:
+    """The learner's end of `relay`, which stands in for `player` for as long as this object lives.
+
+    `sums` is the array in which the loop leaves the losses that were seen.
+    """
+
+    def __init__(self, player: Player, graph: FeedbackGraph, sums: Floats, rng: Generator) -> None:
+        message, errors = np.zeros(8, dtype=np.int64), []
+        rows = graph.sees.starts, graph.sees.indices.view(np.uint32)
+        bound = BoundKernel(observe_and_act, player, message, *rows, sums, rng)
+
+        def call_back(_: int) -> None:
             try:
-                mail[_ACTION], mail[_ROUNDS], mail[_WATCHING] = player_act(t, rng)
-                mail[_CALL_OPEN] = 0
+                bound.interpreted()
             except BaseException as error:
                 errors.append(error)
 
-        def observe(rounds: int) -> None:
-            try:
-                action = mail[_ACTION]
-                player_observe(rounds, sees[starts[action] : starts[action + 1]], sums, rng)
-                mail[_CALL_OPEN] = 0
-            except BaseException as error:
-                errors.append(error)
+        self.relay, self.kernel = Relay(message), bound
+        self._errors, self._rng, self._callback = errors, rng, _CFunction(call_back)
+        message[_FUNCTION] = ctypes.cast(self._callback, ctypes.c_void_p).value
 
-        self._errors = errors
-        self.relay = Relay(Callback(act), Callback(observe), mail_array, sums_array)
+    def use_machine_code(self, budget: Budget, waits: bool) -> None:
+        if code := self.kernel.machine_code(budget, waits):
+            self.relay.message[[_FUNCTION, _ARGUMENTS]] = code.function, code.arguments
+
+    def finish(self) -> None:
+        """Pass on the losses of the last hold."""
+        viewed(self.relay).act(_GAME_OVER, self._rng)
 
     @property
     def failure(self) -> BaseException | None:
         """What stopped the player, if anything did. The game's records are then void."""
-        if not self.relay.mail[_CALL_OPEN]:
+        if not self.relay.message[_CALL_OPEN]:
             return None
-        return self._errors[0] if self._errors else KeyboardInterrupt()  # It came before the `try`.
+        if self._errors:
+            return self._errors[0]
+        if self.relay.message[_ARGUMENTS]:
+            return RuntimeError("compiled code failed; numba has printed the error")
+        return KeyboardInterrupt()  # It came before the `try`.

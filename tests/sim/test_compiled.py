@@ -10,7 +10,7 @@ from fbtool import sim
 from fbtool.kernels import running
 from fbtool.learners.choosing import learner_from
 from fbtool.learners.problem import problem_for
-from fbtool.sim import loop
+from fbtool.sim import loop, relay
 from fbtool.sim.environments.hard_losses import instance_from
 from fbtool.sim.execution.jobs import Job, Run, play_job
 
@@ -38,7 +38,6 @@ def compare_compiled(learner, graph, column, losses, **overrides):
 
 @pytest.mark.parametrize("learner", sim.learner_names())
 def test_compiled_code_gives_the_interpreted_numbers(learner):
-    """All play the same kind of losses, so the learners of one class share a compilation."""
     graph = next(graph for graph in GRAPHS if not sim.why_not(learner, graph))
     compare_compiled(learner, graph, "switching", "change:0.1")
 
@@ -96,17 +95,28 @@ def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch, lear
         result = sim.simulate(ring, learner, horizon=horizon, runs=1, jobs=1)
         return result.simulations[0].regret.means
 
-    def spy(arguments, usual=running.viewed):
-        interpreted_rounds.append(arguments[2].plays.sum())
-        return usual(arguments)
+    def spy(kernel, arguments, usual=running._interpret):
+        interpreted_rounds.append(sum(arguments[2].plays))
+        return usual(kernel, arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr("fbtool.sim.entries._FEW_STEPS", 0)
         compiled_from_the_start = play()
     monkeypatch.setattr(running, "_process", running._Process())
-    monkeypatch.setattr(running, "viewed", spy)
+    monkeypatch.setattr(running, "_interpret", spy)
+    monkeypatch.setattr(running, "_IMPORT_SECONDS", 0.01)  # So that it is slow on any machine.
     assert play() == compiled_from_the_start
     assert running.is_loaded(loop.advance) and 0 < max(interpreted_rounds) < horizon / 2
+    assert running.is_loaded(relay.observe_and_act) == (learner is not Cycling)
+
+
+def test_a_learner_and_a_kind_of_losses_are_each_compiled_once(monkeypatch):
+    monkeypatch.setattr(running, "_process", running._Process())
+    for learner in ("exp3g", "ucb-n"):
+        for losses in ("gap:0.1", "mrw"):
+            compare_compiled(learner, FULL, "oblivious", losses)
+    kernels = [variant.kernel for variant in running._process.functions]
+    assert (kernels.count(relay.observe_and_act), kernels.count(loop.advance)) == (2, 2)
 
 
 @pytest.mark.slow

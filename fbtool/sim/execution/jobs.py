@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.budget import Budget
-from fbtool.kernels import compiled, interpreted, order_ahead, timed
+from fbtool.kernels import compiled, interpreted, order_ahead, quickest
 from fbtool.learners.algorithms.forecaster import Forecaster
 from fbtool.learners.draws import generator
 from fbtool.learners.game import Game, LearnerPlan
@@ -24,7 +24,7 @@ from fbtool.sim.environments.coins import Coins, with_usual_hold
 from fbtool.sim.environments.instances import Gap, Instance, Tailored, mean_least_losses
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
 from fbtool.sim.environments.sharing import shared
-from fbtool.sim.relay import Callbacks
+from fbtool.sim.relay import Connection
 from fbtool.sparse import Floats
 
 INTERPRETED_SLOWDOWN = 250
@@ -48,8 +48,8 @@ class Job:
     plan: LearnerPlan
     runs: tuple[Run, ...]
     stops: tuple[int, ...]
-    mode: Literal["compiled", "interpreted", "timed"]
-    """The form of the loop, which changes no number. "timed" is compiled only if it proves slow.
+    mode: Literal["compiled", "interpreted", "quickest"]
+    """The form of the code, which changes no number. "quickest" is compiled if it proves slow.
 
     Machine code can call a plug-in learner, but not a plug-in adversary.
     """
@@ -94,22 +94,25 @@ def play_job(
     """Fill and return the records, which another thread may watch; None if `budget` ended first."""
     budget, records = budget or Budget(), job.blank() if records is None else records
     game, setup, advance = job.game, _Setup(job), _loop_for(job, budget)
+    compiles_learner = job.mode != "interpreted" and job.plan.compilable
     is_quick = job.mode == "compiled" and not job.has_plugin
     allowance = _FIRST_SLICE // (1 if is_quick else INTERPRETED_SLOWDOWN)
-    for number, (run, record) in enumerate(zip(job.runs, job.by_run(records), strict=True)):
+    for run, record in zip(job.runs, job.by_run(records), strict=True):
         if not (rehearsed := _rehearsed(job, run, budget)):
             return None
         run, rehearsal_work = rehearsed
-        arguments, board, callbacks = setup.new_game(run, record)
+        arguments, board, connection = setup.new_game(run, record)
         over = False
         while not over:
             if budget.expired:
                 return None
+            if compiles_learner:
+                connection.use_machine_code(budget, waits=job.mode == "compiled")
             # Where a slice ends changes no number, so the clock may size it.
             began = time.monotonic()
-            done = (number + board.plays.sum() / game.horizon) / len(job.runs)
-            over = advance(*arguments, allowance, done=done)
-            if callbacks and (failure := callbacks.failure):
+            if over := advance(*arguments, allowance):
+                connection.finish()
+            if failure := connection.failure:
                 record[:] = np.nan
                 raise failure
             if time.monotonic() - began > _SLICE_SECONDS:
@@ -139,18 +142,17 @@ def steady_means(run: Run, game: Game) -> Floats | None:
 
 
 def compile_ahead(job: Job, budget: Budget) -> None:
-    """Have the job's loop compiled beside those of the jobs before it, not after them."""
+    """Have the job's learner and loop compiled beside each other and beside earlier jobs' code."""
     if job.mode == "compiled" and not job.has_plugin:
-        arguments, *_ = _Setup(job).new_game(job.runs[0], job.by_run(job.blank())[0])
+        arguments, _, connection = _Setup(job).new_game(job.runs[0], job.by_run(job.blank())[0])
+        connection.kernel.order_ahead(budget)
         order_ahead(loop.advance, budget, *arguments, _FIRST_SLICE)
 
 
 def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
-    """`loop.advance` in the job's mode. It also takes `done`, the share of the job that is done."""
-    if job.mode == "timed":
-        return timed(loop.advance, budget)
-    fixed = compiled(loop.advance, budget) if job.mode == "compiled" else interpreted(loop.advance)
-    return lambda *arguments, done: fixed(*arguments)
+    if job.mode == "quickest":
+        return quickest(loop.advance, 0, budget)
+    return compiled(loop.advance, budget) if job.mode == "compiled" else interpreted(loop.advance)
 
 
 def _rehearsed(job: Job, run: Run, budget: Budget) -> tuple[Run, float] | None:
@@ -184,20 +186,16 @@ class _Setup:
         self.adversary_rng = generator(job.seed, job.losses_key or job.key, 1)
         self._edge_rng = generator(job.seed, f"{job.losses_key or job.key}/edges", 1)
 
-    def new_game(
-        self, run: Run, record: Floats
-    ) -> tuple[tuple[Any, ...], loop.Board, Callbacks | None]:
-        """The arguments of `loop.advance` but its last, their board, and a plug-in's callbacks."""
-        job, game, callbacks = self._job, self._job.game, None
+    def new_game(self, run: Run, record: Floats) -> tuple[tuple[Any, ...], loop.Board, Connection]:
+        """The arguments of `loop.advance` but its last, their board, and the learner's end."""
+        job, game = self._job, self._job.game
         player = self._start(self._learner_rng)
         board = loop.new_board(game.graph, np.array(job.stops), record, player)
         learner = with_feedback(player, game)
         adversary = _opponent(job, learner, run, self.adversary_rng)
-        if job.mode != "interpreted" and not job.plan.compilable:
-            callbacks = Callbacks(learner, game.graph, self._learner_rng)
-            learner = callbacks.relay
-        sides = with_drawn_edges(learner, adversary, game.graph, self._edge_rng)
-        return (*sides, board, self._learner_rng, self.adversary_rng), board, callbacks
+        connection = Connection(learner, game.graph, board.sums, self._learner_rng)
+        sides = with_drawn_edges(connection.relay, adversary, game.graph, self._edge_rng)
+        return (*sides, board, self._learner_rng, self.adversary_rng), board, connection
 
 
 def _opponent(job: Job, learner: loop.Player, run: Run, rng: Generator) -> loop.Opponent:

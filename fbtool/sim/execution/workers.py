@@ -50,8 +50,7 @@ class LocalWorkers:
     def submit(self, place: int, job: Job) -> Outcome:
         """Queue a job of the procedure at `place`."""
         if (pairing := (job.plan.prepare, type(job.runs[0].losses))) not in self._pairings:
-            if self._pairings:  # The first job orders its own code.
-                compile_ahead(job, self._budget)
+            compile_ahead(job, self._budget)
             self._pairings.add(pairing)
         outcome = Outcome()
         outcome.set_running_or_notify_cancel()  # The budget is what stops it.
