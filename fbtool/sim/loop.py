@@ -30,7 +30,7 @@ class Opponent(Protocol):
     def score(self, t: int, switches: int, rng: Generator) -> tuple[float, float, float]: ...
 
 
-class Board(NamedTuple):
+class RunState(NamedTuple):
     """A game in progress."""
 
     starts: Counts
@@ -38,7 +38,7 @@ class Board(NamedTuple):
     stops: Counts
     """The rounds after which to fill a row of `records`. The last is the horizon."""
     records: Floats
-    state: Counts
+    counters: Counts
     sums: Floats
     earlier_sums: Floats
     """Of the earlier pieces of a hold that a stop or the adversary has split."""
@@ -48,9 +48,9 @@ class Board(NamedTuple):
     """How many rounds each action has been played."""
 
 
-def new_board(graph: FeedbackGraph, stops: Counts, records: Floats, learner: Player) -> Board:
+def new_state(graph: FeedbackGraph, stops: Counts, records: Floats, learner: Player) -> RunState:
     count = graph.node_count
-    return Board(
+    return RunState(
         graph.sees.starts,
         graph.sees.indices.view(np.uint32),
         stops,
@@ -64,24 +64,24 @@ def new_board(graph: FeedbackGraph, stops: Counts, records: Floats, learner: Pla
     )
 
 
-def work_done(board: Board) -> int:
-    return int(board.state[_WORK])
+def work_done(state: RunState) -> int:
+    return int(state.counters[_WORK])
 
 
 @kernel
 def advance(
     learner: Player,
     adversary: Opponent,
-    board: Board,
+    state: RunState,
     learner_rng: Generator,
     adversary_rng: Generator,
     allowance: int,
 ) -> bool:
     """Play on for about `allowance` units of work, and return whether the game is over."""
-    state, stops, sums, earlier = board.state, board.stops, board.sums, board.earlier_sums
-    t, action, rounds, left = state[_ROUND], state[_ACTION], state[_HOLD], state[_LEFT]
-    watching, switches = state[_WATCHING] > 0, state[_SWITCHES]
-    stop, work = state[_STOP], state[_WORK]
+    counters, stops, sums, earlier = state.counters, state.stops, state.sums, state.earlier_sums
+    t, action, rounds, left = counters[_ROUND], counters[_ACTION], counters[_HOLD], counters[_LEFT]
+    watching, switches = counters[_WATCHING] > 0, counters[_SWITCHES]
+    stop, work = counters[_STOP], counters[_WORK]
     horizon, enough = stops[len(stops) - 1], work + allowance
     while t < horizon and work < enough:
         if left == 0:
@@ -89,14 +89,14 @@ def advance(
             switches += int(t > 0) & int(choice != action)
             action = choice
             left = rounds = min(rounds, horizon - t)
-        first = board.starts[action]
-        seen = board.sees[first : board.starts[action + 1] if watching else first]
+        first = state.starts[action]
+        seen = state.sees[first : state.starts[action + 1] if watching else first]
         most = min(left, stops[stop] - t)
         played, effort = adversary.answer(action, t, most, seen, sums, adversary_rng)
         t += played
         left -= played
-        board.plays[action] += played
-        work += board.step_work + effort + board.work_per_seen_node * len(seen)
+        state.plays[action] += played
+        work += state.step_work + effort + state.work_per_seen_node * len(seen)
         if played < rounds:
             for place in range(len(seen)):
                 sums[place] += earlier[place]
@@ -106,12 +106,12 @@ def advance(
         if t == stops[stop]:
             paid, smoothed, least = adversary.score(t, switches, adversary_rng)
             work += 40 * len(sums)
-            board.records[stop, SWITCHES] = switches
-            board.records[stop, SMOOTHED_LOSS] = smoothed
-            board.records[stop, WORK] = work
-            board.records[stop, REGRET] = paid - least
+            state.records[stop, SWITCHES] = switches
+            state.records[stop, SMOOTHED_LOSS] = smoothed
+            state.records[stop, WORK] = work
+            state.records[stop, REGRET] = paid - least
             stop += 1
-    state[_ROUND], state[_ACTION], state[_HOLD], state[_LEFT] = t, action, rounds, left
-    state[_WATCHING], state[_SWITCHES] = watching, switches
-    state[_STOP], state[_WORK] = stop, work
+    counters[_ROUND], counters[_ACTION], counters[_HOLD], counters[_LEFT] = t, action, rounds, left
+    counters[_WATCHING], counters[_SWITCHES] = watching, switches
+    counters[_STOP], counters[_WORK] = stop, work
     return bool(t == horizon)

@@ -45,10 +45,10 @@ def rows(table):
 def run(learner, adversary, matrix, stops, rng=None, allowance=10**12):
     graph = matrix if isinstance(matrix, FeedbackGraph) else FeedbackGraph.from_matrix(matrix)
     rng = rng or np.random.default_rng(0)
-    board = loop.new_board(graph, np.array(stops), np.zeros((len(stops), 4)), learner)
-    while not interpreted(loop.advance)(learner, adversary, board, rng, rng, allowance):
+    state = loop.new_state(graph, np.array(stops), np.zeros((len(stops), 4)), learner)
+    while not interpreted(loop.advance)(learner, adversary, state, rng, rng, allowance):
         pass
-    return board.records
+    return state.records
 
 
 def largest_z(first, second):

@@ -101,7 +101,7 @@ def play_job(
         if not (rehearsed := _rehearsed(job, run, budget)):
             return None
         run, rehearsal_work = rehearsed
-        arguments, board, connection = setup.new_game(run, record)
+        arguments, state, connection = setup.new_game(run, record)
         over = False
         while not over:
             if budget.expired:
@@ -119,16 +119,16 @@ def play_job(
                 allowance = allowance // 2 + 1
             elif not over:
                 allowance += allowance // 2 + 1
-            if loop.work_done(board) > job.work_limit:
+            if loop.work_done(state) > job.work_limit:
                 record[:] = np.nan
                 return records
         record[:, loop.WORK] += rehearsal_work
         if job.counts_plays:
-            job.play_counts(records)[:] += board.plays
+            job.play_counts(records)[:] += state.plays
             if (means := steady_means(run, game)) is not None:
                 # Not every source of losses adds up the means as it goes.
                 charges = game.switching_cost * record[-1, loop.SWITCHES]
-                record[-1, loop.SMOOTHED_LOSS] = (board.plays * means).sum() + charges
+                record[-1, loop.SMOOTHED_LOSS] = (state.plays * means).sum() + charges
     if job.smoothed:
         _smooth(job, job.by_run(records)[:, -1], setup.adversary_rng)
     return records
@@ -186,16 +186,18 @@ class _Setup:
         self.adversary_rng = generator(job.seed, job.losses_key or job.key, 1)
         self._edge_rng = generator(job.seed, f"{job.losses_key or job.key}/edges", 1)
 
-    def new_game(self, run: Run, record: Floats) -> tuple[tuple[Any, ...], loop.Board, Connection]:
-        """The arguments of `loop.advance` but its last, their board, and the learner's end."""
+    def new_game(
+        self, run: Run, record: Floats
+    ) -> tuple[tuple[Any, ...], loop.RunState, Connection]:
+        """The arguments of `loop.advance` but its last, the run's state, and the learner's end."""
         job, game = self._job, self._job.game
         player = self._start(self._learner_rng)
-        board = loop.new_board(game.graph, np.array(job.stops), record, player)
+        state = loop.new_state(game.graph, np.array(job.stops), record, player)
         learner = with_feedback(player, game)
         adversary = _opponent(job, learner, run, self.adversary_rng)
-        connection = Connection(learner, game.graph, board.sums, self._learner_rng)
+        connection = Connection(learner, game.graph, state.sums, self._learner_rng)
         sides = with_drawn_edges(connection.relay, adversary, game.graph, self._edge_rng)
-        return (*sides, board, self._learner_rng, self.adversary_rng), board, connection
+        return (*sides, state, self._learner_rng, self.adversary_rng), state, connection
 
 
 def _opponent(job: Job, learner: loop.Player, run: Run, rng: Generator) -> loop.Opponent:
