@@ -54,7 +54,8 @@ def fill_figure(
     if isinstance(pictures[0], MarkedGraph):
         ax = figure.add_axes((0, 0, 1, 1))
         _paint_graph(pictures[0], ax, spell)
-        figure.set_size_inches(*(side / _POINTS_AN_INCH for side in ax.viewLim.size))
+        width, height = ax.viewLim.size
+        figure.set_size_inches(width / _POINTS_AN_INCH, height / _POINTS_AN_INCH)
         return
     columns = min(2, len(pictures))
     rows = math.ceil(len(pictures) / columns)
