@@ -31,7 +31,7 @@ def search(
         if not alive:
             if kept.bit_count() > least:
                 best, least = kept, kept.bit_count()
-        elif kept.bit_count() + _count_cliques(outs, ins, alive) > least:
+        elif _may_exceed(outs, ins, alive, least - kept.bit_count()):
             staying = outs.copy(), ins.copy()
             stack.append((*staying, _bypass(*staying, alive, busiest), kept | busiest))
             stack.append((outs, ins, alive ^ busiest, kept))
@@ -69,14 +69,29 @@ def _simplify(outs: Masks, ins: Masks, alive: int, kept: int) -> tuple[int, int,
             return alive, kept, busiest
 
 
-def _count_cliques(outs: Masks, ins: Masks, alive: int) -> int:
-    """The size of a greedy partition into two-way cliques. At most one node of each can stay."""
-    count = 0
+def _may_exceed(outs: Masks, ins: Masks, alive: int, size: int) -> bool:
+    """False if disjoint two-way cliques and triangles show that at most `size` nodes can stay."""
+    count = single = 0
     while alive:
+        first = alive & -alive
+        alive ^= first
         count += 1
-        common = alive
+        common = outs[first] & ins[first] & alive
+        if not common:
+            single |= first
         while common:
             node = common & -common
             alive ^= node
-            common &= outs[node] & ins[node] & alive
-    return count
+            common &= outs[node] & ins[node]
+    while 0 < 3 * (count - size) <= single.bit_count():
+        first = single & -single
+        single ^= first
+        seconds, thirds = outs[first] & single, ins[first] & single
+        while seconds and thirds:
+            second = seconds & -seconds
+            seconds ^= second
+            if closing := outs[second] & thirds:
+                single ^= second | closing & -closing
+                count -= 1
+                break
+    return count > size
