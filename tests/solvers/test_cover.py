@@ -115,7 +115,6 @@ def test_two_threads_agree_with_highs(monkeypatch, second_thread):
     monkeypatch.setattr(portfolio, "_TURNS_ALONE", 0)
     monkeypatch.setattr(portfolio, "_LOCAL_WORK", 1)
     monkeypatch.setattr(portfolio, "_SPARSE", 0 if second_thread == "idle" else 1)
-    monkeypatch.setattr(portfolio, "_FIRST_ORDER_ENTRIES", 0)
     monkeypatch.setattr(branching, "fits", lambda *_: second_thread != "highs alone")
     matrix = random_matrix(80, 70, 0.02, 1, holders=3)
     threads, reports = solver_threads(), []

@@ -97,11 +97,6 @@ def _whole(reduced: Reduced, weights: _Vector, prices: _Vector) -> FractionalCov
     )
 
 
-def fractional_upper_bound(sets: Csr, budget: Budget) -> Fraction:
-    """The weight of a fractional cover of a reduced instance. No packing is larger."""
-    return _solve(sets, budget)[0].total
-
-
 def _solve(sets: Csr, budget: Budget) -> tuple[_Vector, _Vector]:
     if not sets.column_count:
         return (_Vector(np.zeros(0, int), 1),) * 2

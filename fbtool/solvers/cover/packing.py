@@ -6,7 +6,7 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers.cover.estimates import greedy_packing, quick_cover
-from fbtool.solvers.cover.fractional import fractional_upper_bound
+from fbtool.solvers.cover.fractional import fractional_cover
 from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.highs import solve_integer
 from fbtool.solvers.independent import maximum_independent_set
@@ -36,8 +36,8 @@ def maximum_packing(sets: Csr, budget: Budget, report: Report | None = None) -> 
         found = maximum_independent_set(rivals, budget.share(0.8), report)
         members, upper = max(members, found.members, key=len), min(upper, found.upper)
     best = Incumbent(members, upper, budget, maximise=True, report=report)
-    if not best.budget.expired:
-        best.prove(math.floor(fractional_upper_bound(rest, budget.share(0.7))))
+    if not best.budget.expired:  # No packing is larger than a fractional cover.
+        best.prove(math.floor(fractional_cover(rest, budget.share(0.7)).upper))
     solve_integer(rest, best)
     columns = np.sort(np.concatenate((reduced.packed_columns, reduced.columns[best.members])))
     return Solution(len(columns), settled + best.bound, columns)

@@ -22,7 +22,6 @@ _SMALL_CELLS = 150_000
 _TURNS_ALONE = 4
 _LOCAL_WORK = 200_000
 _PLAIN_WORK_PER_CELL = 300
-_FIRST_ORDER_ENTRIES = 20_000
 
 # The work of exhaustive search: on a tiny part, on a dense one, and in place of a compilation.
 _TINY_WORK, _DENSE_WORK, _UNCOMPILED_WORK = 15_000, 300_000, 1_000_000
@@ -104,7 +103,7 @@ class CoverPortfolio:
 
 
 def _bound_linearly(sets: Csr, best: Incumbent) -> None:
-    """Run HiGHS. On a large part, first-order bounds come before it, and go on if it declines."""
+    """Run HiGHS. A few first-order bounds come before it, and more if the part is too large."""
     iterates = approximations(sets, best.budget)
 
     def bound(rounds: int | None) -> None:
@@ -113,8 +112,7 @@ def _bound_linearly(sets: Csr, best: Incumbent) -> None:
 
     if len(sets.indices) > highs.MAX_ENTRIES:
         best.prove(len(greedy_packing(sets, best.budget)))
-    if len(sets.indices) > _FIRST_ORDER_ENTRIES:
-        bound(4)
+    bound(4)
     if len(sets.indices) <= highs.MAX_ENTRIES:
         highs.solve_integer(sets.transposed(), best)
     bound(None)
