@@ -146,12 +146,9 @@ async def open_bounds(user):
 
 async def run_simulation(user, learner, boxes):
     await user.press("6")
-    if f"[x] {learner}" not in user.reads():
-        await user.press("space")  # This unticks the recommended learner.
-        while f"[x] {learner}" not in user.reads():
-            if "[x]" in user.reads():
-                await user.press("space")
-            await user.press("down", "space")
+    # The list starts on the recommended learner, which is ticked. Move that tick down.
+    while re.findall(r"\[x\] (\S+)", user.reads()) != [learner]:
+        await user.press("space", "down", "space")
     for name, value in boxes.items():
         await user.tab_to(name)
         await user.type(value)
