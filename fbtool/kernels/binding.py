@@ -24,7 +24,7 @@ class StoredTuple(types.NamedTuple):
 
     def __init__(self, contents: Any) -> None:
         super().__init__([_stored_type(member) for member in contents], contents.instance_class)
-        self.contents, self.name = contents, f"stored {self.name}"
+        self.contents, self.name = contents, f"stored {contents.name}"
 
 
 @register_model(StoredTuple)

@@ -17,7 +17,7 @@ from fbtool.kernels.variants import KernelVariant, name_of
 if TYPE_CHECKING:
     from fbtool.processes import Child
 
-COMPILING_NOTICE = "Compiling for this machine: once for each part, and outside the time limit."
+COMPILING_NOTICE = "Compiling to machine code, which takes some seconds. Later runs will reuse it."
 BACKGROUND_NOTICE = "Compiling goes on in the background for some seconds, to speed up later runs."
 
 Order = Future[bytes | None]

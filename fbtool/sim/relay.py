@@ -102,7 +102,7 @@ class Connection:
 
         self.relay, self.kernel = Relay(message), bound
         self._errors, self._rng, self._callback = errors, rng, _CFunction(call_back)
-        message[_FUNCTION] = ctypes.cast(self._callback, ctypes.c_void_p).value
+        message[_FUNCTION] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
 
     def use_machine_code(self, budget: Budget, waits: bool) -> None:
         if code := self.kernel.machine_code(budget, waits):
