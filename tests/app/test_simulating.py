@@ -131,12 +131,12 @@ async def test_a_simulation_grows_live_and_can_be_cancelled(start):
     async with start("a>a b>b", setting=Setting(horizon=10**12)) as user:
         await user.press("6")
         await user.press("r", wait=False)
-        await user.until(lambda: "┤" in user.reads("#plot"))
+        await user.until(lambda: "┤" in user.reads("#plot") and "by round" in user.reads())
         assert "Simulating…" in user.reads("Title") and "0%" in user.reads("ProgressBar")
         await user.press("escape", wait=False)
         assert "Stopped early" in user.reads("#progress")
         await user.settle()
-        assert "┤" in user.reads("#plot") and "Stopped early" in user.reads("#progress")
+        assert "by round" in user.reads("#results") and "Stopped early" in user.reads("#progress")
 
 
 async def test_bad_settings_for_a_simulation_give_a_message(start):

@@ -71,7 +71,7 @@ def _table(result: SimulationResult) -> Table:
     has_ranks = any(rank for _, rank in standings)
     rows: list[list[str]] = []
     for one, rank in standings:
-        regret = words.estimate_text(one.regret.final)
+        regret = words.regret_text(one)
         rows.append(
             [
                 *(words.value_text(one.sweep.get(name, NOTHING)) for name in swept),

@@ -72,6 +72,13 @@ def plays_text(one: Simulation, most: int) -> str:
     return ", ".join(shares) or NOTHING
 
 
+def regret_text(one: Simulation) -> str:
+    """Until a run has ended, it says how far the game has come."""
+    if not one.runs and one.regret.rounds:
+        return f"{amount(one.regret.means[-1])} by round {amount(one.regret.rounds[-1])}"
+    return estimate_text(one.regret.final)
+
+
 def spread_text(estimate: Estimate | None) -> str:
     if estimate is None or estimate.stderr is None or not estimate.quantiles:
         return NOTHING

@@ -86,7 +86,7 @@ class BoundsPane(Pane):
             except FbtoolError as error:
                 box.add_class("-refused")
                 problems.append(str(error))
-        self.query_one("#problem", Passage).say("; ".join(problems))
+        self.query_one("#problem", Passage).update("; ".join(problems))
         self.set_class(bool(problems), "-troubled")
         self.session.change_setting(setting)
 

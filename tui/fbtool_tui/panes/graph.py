@@ -30,7 +30,7 @@ class GraphPane(Pane):
     def update(self, change: Change) -> None:
         self.query_one(Table1).show(change)
         if Change.NUMBERS in change:
-            self.query_one("#reasons", Passage).say(self._why())
+            self.query_one("#reasons", Passage).update(self._why())
         if Change.CURSOR in change:
             self._show_node()
 
@@ -50,7 +50,7 @@ class GraphPane(Pane):
     def _show_node(self) -> None:
         version, graph, node = self.session.version, self.session.graph, self.session.cursor[0]
         reason = reasons.node_reason(graph, version.classification, node)
-        self.query_one("#node-reason", Passage).say(
+        self.query_one("#node-reason", Passage).update(
             Content.assemble(looks.node_mark(version, node), " ", reason)
         )
         lists = []
@@ -59,4 +59,4 @@ class GraphPane(Pane):
             labels = cut_list(map(shown, map(graph.label, nodes)), len(nodes), _MOST_NEIGHBOURS)
             heading = Content.styled(f"{title} ({len(nodes):,}): ", "bold")
             lists.append(heading + (", ".join(labels) or "nobody"))
-        self.query_one("#neighbours", Passage).say(looks.lines(*lists))
+        self.query_one("#neighbours", Passage).update(looks.lines(*lists))

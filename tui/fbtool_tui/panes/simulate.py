@@ -70,7 +70,7 @@ class SimulatePane(Pane):
         state = "Done." if played and not running else ""
         if not running and (job or (played and not played.complete)):
             state = "Stopped early, so the results are partial."
-        self.query_one("#progress", Passage).say(state)
+        self.query_one("#progress", Passage).update(state)
 
     @on(Select.Changed, "#adversary")
     @on(Input.Blurred, "#horizon, #delay")

@@ -130,14 +130,14 @@ class WhatIfPane(Pane):
         name, cost, regret = (max(map(len, column)) for column in zip(*table, strict=True))
         rows = (Content(f"{a:{name}} {b:>{cost}} {c:>{regret}}") for a, b, c in table)
         self._offers.fill(zip([None, *found.listed], rows, strict=True) if found.listed else ())
-        self.query_one("#present", Passage).say(Content.styled(found.present, style))
+        self.query_one("#present", Passage).update(Content.styled(found.present, style))
         self._describe()
 
     @on(OptionList.OptionHighlighted)
     def _describe(self) -> None:
         offer, notes = self._offers.item, Content.styled(self._notes, looks.MUTED)
         details = offer.details if offer else []
-        self.query_one("#offer Passage", Passage).say(looks.lines(*details, notes))
+        self.query_one("#offer Passage", Passage).update(looks.lines(*details, notes))
         if self.display:
             cells = offer.cells if offer and self.query_one("#plans").display else None
             self.session.light(Highlight() if cells is None else Highlight(edges=cells.data))

@@ -39,7 +39,7 @@ class Dialog(ModalScreen[Answer | None]):
             self.dismiss(answer)
 
     def remark(self, text: str, style: str = looks.MUTED) -> None:
-        self.query_one("#note", Passage).say(Content.styled(text, style))
+        self.query_one("#note", Passage).update(Content.styled(text, style))
 
     def complain(self, error: Exception) -> None:
         self.remark(explained(error), "$error")

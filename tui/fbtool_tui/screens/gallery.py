@@ -142,10 +142,10 @@ class Gallery(Picker[Maker]):
         for name in _OPTIONS:
             self.query_one(f"#{name}-field").display = bool(exhibit and name in exhibit.options)
         if exhibit is None:
-            story.say(f"No graph mentions {shown(self.box.value)}.")
+            story.update(f"No graph mentions {shown(self.box.value)}.")
             self.remark("Esc clears the search.")
             return
-        story.say(looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story))
+        story.update(looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story))
         try:
             make = self._maker(exhibit)
             size = parse_count(self.query_one("#size", Input).value) if exhibit.options else 0
@@ -163,7 +163,7 @@ class Gallery(Picker[Maker]):
             drawing.draw(version)
             note = self.query_one("#note", Passage)
             verdict = verdict_line(version, max(note.size.width, 50))
-            note.say(looks.lines(verdict, rates_line(version.rates)))
+            note.update(looks.lines(verdict, rates_line(version.rates)))
 
         if size <= MOST_SMALL_NODES:
             jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)

@@ -1,7 +1,6 @@
 """What the app's own widgets share."""
 
 from functools import cached_property
-from typing import cast
 
 from rich.style import Style
 from textual.binding import Binding
@@ -58,18 +57,10 @@ class Inked(Widget):
 
 
 class Passage(Static):
-    """Wrapped text that is never markup, and asks for a new layout only if its height changes."""
+    """Wrapped text that is never markup."""
 
     def __init__(self, text: Content | str = "", id: str | None = None) -> None:
         super().__init__(text, id=id, markup=False)
-
-    def say(self, text: Content | str) -> None:
-        content = Content(text) if isinstance(text, str) else text
-        width = self.content_size.width
-        least = int(self.styles.min_height.value) if self.styles.min_height else 0
-        height = width and max(content.get_height({}, width), least)
-        if not content.is_same(cast(Content, self.visual)):
-            self.update(content, layout=not width or height != self.content_size.height)
 
 
 def titled(widget: Widget, title: str, keys: str = "") -> Widget:

@@ -109,9 +109,9 @@ class Advice(Passage, View):
             return
         if outlook := self.session.outlook:
             is_tall = self.screen.has_class("-tall")
-            self.say(outlook.full_advice if is_tall else outlook.brief_advice)
+            self.update(outlook.full_advice if is_tall else outlook.brief_advice)
         else:
-            self.say(Content.styled("Working out the regret to expect…", looks.MUTED))
+            self.update(Content.styled("Working out the regret to expect…", looks.MUTED))
 
 
 class Hint(View):
