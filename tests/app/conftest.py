@@ -71,11 +71,11 @@ class User:
         """Let messages and, unless told not to `wait`, jobs come to an end."""
         calm = 0
         while calm < 3 and self.app.is_running and not self.app._exit:
-            if wait and self.app.session.jobs.running:
-                calm = 0
-                await self.until(lambda: not self.app.session.jobs.running)
             await self.pilot.pause(0.005)
             calm += 1
+            if wait and self.app.session.jobs.running:  # A new layout may have started one.
+                calm = 0
+                await self.until(lambda: not self.app.session.jobs.running)
 
     async def press(self, *keys, wait=True):
         for key in keys:
