@@ -147,7 +147,7 @@ async def open_bounds(user):
 async def run_simulation(user, learner, boxes):
     await user.press("6")
     # The list starts on the recommended learner, which is ticked. Move that tick down.
-    while re.findall(r"\[x\] (\S+)", user.reads()) != [learner]:
+    while re.findall(r"\[x\] ([\w-]+)", user.reads()) != [learner]:
         await user.press("space", "down", "space")
     for name, value in boxes.items():
         await user.tab_to(name)
