@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from numpy.typing import ArrayLike
 
 from fbtool.bounds.difficulty import Difficulty, difficulty
-from fbtool.bounds.noise import Noise
 from fbtool.bounds.rates import Rates, best_known_for, table1_row
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
@@ -166,7 +165,6 @@ def analyze(
     rewards: bool = False,
     value_range: str | tuple[float, float] | None = None,
     means: Means | None = None,
-    noise: str | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     budget: Budget | None = None,
     narrowing: Narrowing | None = None,
@@ -183,8 +181,7 @@ def analyze(
         value_range: Their least and greatest value, (0, 1) by default. Regret and the switching
             cost are in these units.
         means: Each action's mean, in a list or by label. The result's `instance` then has c*,
-            the constant of ln T in the regret for these means. It gets a time limit of its own.
-        noise: Around the means: "bernoulli" (default), "gaussian:SD" or "constant".
+            the constant of ln T in the regret on Bernoulli draws. It gets a time limit of its own.
         time_limit: Seconds for the solvers, or None for no limit. A number that is not proved
             by then is an interval, and the bounds stay true.
         budget: Cancels the work from another thread, and receives notices.
@@ -201,10 +198,8 @@ def analyze(
     source = as_source(graph, weights)
     graph, instance = as_graph(source, weights), None
     if means is not None:
-        problem = read_means(means, graph, units), Noise.of(noise, units.width)
-        instance = difficulty(graph, *problem, units.width, limited(budget, time_limit))
-    elif noise is not None:
-        raise FbtoolError(Argument("noise"), " needs ", Argument("means"))
+        losses = read_means(means, graph, units)
+        instance = difficulty(graph, losses, units.width, limited(budget, time_limit))
     structure = survey(graph, limited(budget, time_limit), narrowing)
     return Analysis(structure, setting, source if isinstance(source, Reading) else None, instance)
 

@@ -18,14 +18,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fbtool.bounds.noise import Noise
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
 from fbtool.solvers.highs import solve_weighted_cover
 from fbtool.sparse import Floats
 from fbtool.text import label_set
 
-_TIE, _TIE_IN_DEVIATIONS = 1e-12, 1e-5
+_TIE = 1e-12
 """Closer means count as equal, since rounding would spoil their divergence."""
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _PRECISION = 1e-9
@@ -33,7 +32,7 @@ _PRECISION = 1e-9
 
 @dataclass(frozen=True)
 class Difficulty:
-    """How hard one problem with independent, stationary losses is in the long run.
+    """How hard one problem with independent Bernoulli losses is in the long run.
 
     `constant` is c*, in the user's units. It is None if there is a `reason`, which is a sentence.
     `explore` has the x_j that are not 0: by label, how often to play the action per unit of ln T.
@@ -45,12 +44,9 @@ class Difficulty:
     reason: str | None = None
 
 
-def difficulty(
-    graph: FeedbackGraph, centres: Floats, noise: Noise, width: float, budget: Budget
-) -> Difficulty:
-    """For losses from 0 to 1 around these centres. The user's range has this width."""
-    tie = max(_TIE, _TIE_IN_DEVIATIONS * (noise.deviation or 0))
-    best = graph.labels_of(np.flatnonzero(centres <= centres.min() + tie))
+def difficulty(graph: FeedbackGraph, means: Floats, width: float, budget: Budget) -> Difficulty:
+    """For losses of 0 or 1 with these means. The user's range has this width."""
+    best = graph.labels_of(np.flatnonzero(means <= means.min() + _TIE))
     if graph.node_count == 1:
         return Difficulty(best, 0.0)
     if unseen := graph.labels_of(np.flatnonzero(graph.in_degrees == 0)):
@@ -59,7 +55,7 @@ def difficulty(
     if len(best) > 1:
         reason = f"{label_set(best)} tie for the best mean, and the formula needs one best action."
         return Difficulty(best, reason=reason)
-    program = _Program(graph, centres, noise, budget)
+    program = _Program(graph, means, budget)
     try:
         plays = program.solve()
     except TimeoutError:
@@ -72,21 +68,20 @@ def difficulty(
 
 
 class _Program:
-    def __init__(self, graph: FeedbackGraph, centres: Floats, noise: Noise, budget: Budget) -> None:
-        self._graph, self._noise, self._budget = graph, noise, budget
-        self._best = int(centres.argmin())
-        means = noise.means(centres)
+    def __init__(self, graph: FeedbackGraph, means: Floats, budget: Budget) -> None:
+        self._graph, self._budget = graph, budget
+        self._best = int(means.argmin())
         self.gaps = means - means[self._best]
         # Actions with one mean need to be seen equally often, so each mean is worked out once.
-        distinct, self._places = np.unique(centres, return_inverse=True)
+        distinct, self._places = np.unique(means, return_inverse=True)
         self._least, self._worse = distinct[:1], distinct[1:]
 
     def solve(self) -> Floats:
         """The x of least cost."""
-        if self._graph.looped[self._best] or self._noise.deviation == 0:
-            return self._plays(0, 1 / self._noise.divergence(self._worse, self._least))
+        if self._graph.looped[self._best]:
+            return self._plays(0, 1 / _kl(self._worse, self._least))
         # With fewer sightings, the best action's mean could be that of the runner-up.
-        fewest = 1 / self._noise.divergence(self._least, self._worse[:1])
+        fewest = 1 / _kl(self._least, self._worse[:1])
         enough = self._cost(2 * fewest + 1)
         cheapest_sighting = self._plays(1, 0 * self._worse) @ self.gaps
         return self._plays_with(_minimum(self._cost, fewest, enough / cheapest_sighting))
@@ -100,8 +95,8 @@ class _Program:
         def needed(middle: Floats) -> Floats:
             if self._budget.expired:
                 raise TimeoutError
-            lacking = 1 - of_best * self._noise.divergence(self._least, middle)
-            return lacking / np.maximum(self._noise.divergence(self._worse, middle), 1e-100)
+            lacking = 1 - of_best * _kl(self._least, middle)
+            return lacking / np.maximum(_kl(self._worse, middle), 1e-100)
 
         def at(share: Floats) -> Floats:
             return self._least + share * (self._worse - self._least)
@@ -118,6 +113,16 @@ class _Program:
         chances = graph.seen_by_probabilities
         chances = np.ones(graph.edge_count) if chances is None else chances
         return solve_weighted_cover(graph.seen_by, chances, demands, self.gaps, self._budget)
+
+
+def _kl(true: Floats, other: Floats) -> Floats:
+    """The Kullback–Leibler divergence between coins of these means."""
+    shift = other - true
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # log1p keeps the digits of a small shift, whose two terms nearly cancel.
+        ones = np.where(true > 0, true * np.log1p(-shift / other), 0)
+        zeros = np.where(true < 1, (1 - true) * np.log1p(shift / (1 - other)), 0)
+    return ones + zeros
 
 
 def _minimum(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> Floats:

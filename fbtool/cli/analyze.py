@@ -4,7 +4,7 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.options import Loader, graph_options, json_option, means_options, setting_options
+from fbtool.cli.options import Loader, graph_options, json_option, means_option, setting_options
 from fbtool.cli.subcommand import Subcommand
 from fbtool.render.flags import self_loop_hint
 from fbtool.whatif import what_if
@@ -13,7 +13,7 @@ from fbtool.whatif import what_if
 @click.command("analyze", cls=Subcommand)
 @click.argument("graph")
 @setting_options
-@means_options
+@means_option
 @click.option("-v", "--verbose", is_flag=True, help="Show every bound, with its source.")
 @click.option(
     "--what-if",
@@ -31,7 +31,7 @@ def command(
     verbose: bool,
     with_toggles: bool,
     as_json: bool,
-    **problem: str | None,
+    means: str | None,
 ) -> None:
     """Say how hard learning on GRAPH is, and why.
 
@@ -43,7 +43,7 @@ def command(
     the line `u v` means that playing u shows the loss of v. A line with one label declares an
     action.
     """
-    analysis = loader.analyze(graph, setting, **problem)
+    analysis = loader.analyze(graph, setting, means)
     toggles = None
     if with_toggles:
         with activity("Trying each edge"):

@@ -63,7 +63,9 @@ class Loader:
         with activity("Reading"):
             return read_source(path, **self.reading_options)
 
-    def analyze(self, path: str, setting: Setting | None = None, **problem: Any) -> Analysis:
+    def analyze(
+        self, path: str, setting: Setting | None = None, means: str | None = None
+    ) -> Analysis:
         reading = self.read(path)
         intervals: dict[str, str] = {}
         with activity("Solving") as shown:
@@ -76,7 +78,7 @@ class Loader:
             return analyze(
                 reading,
                 **vars(setting or Setting()),
-                **problem,
+                means=means,
                 time_limit=self.time_limit,
                 budget=Budget(announce=shown.announce),
                 narrowing=narrowing,
@@ -194,20 +196,11 @@ def refuse_given(names: Collection[str], reason: str) -> None:
             raise FbtoolError(f"{option.opts[-1]} {reason}")
 
 
-means_options = _stacked(
-    click.option(
-        "--means",
-        metavar="M,M,…",
-        help="Each action's mean loss or reward, if these are random and drawn in the same way in "
-        "every round (a stationary problem). Write 0.3,0.5 or a=0.3,b=0.5. In 0.3,0.5,... the last "
-        "value holds for all the other actions.",
-    ),
-    click.option(
-        "--noise",
-        metavar="KIND",
-        help="How values vary around --means: bernoulli, constant, or gaussian:SD, with standard "
-        "deviation SD and clipped to the range.  [default: bernoulli]",
-    ),
+means_option = click.option(
+    "--means",
+    metavar="M,M,…",
+    help="Each action's mean loss or reward, if these are random and drawn in the same way in "
+    "every round (a stationary problem). Write 0.3,0.5 or a=0.3,b=0.5. In 0.3,0.5,... the last "
+    "value holds for all the other actions.",
 )
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for scripts.")

@@ -55,7 +55,13 @@ Built-in losses, which docs/simulator.md defines:
     is_flag=True,
     help="Draw each round at random from the rows of the --losses file, for any T.",
 )
-@options.means_options
+@options.means_option
+@click.option(
+    "--noise",
+    metavar="KIND",
+    help="How values vary around --means: bernoulli, constant, or gaussian:SD, with standard "
+    "deviation SD and clipped to the range.  [default: bernoulli]",
+)
 @options.units_options
 @click.option(
     "--candidates",

@@ -237,20 +237,10 @@ class Agent:
     def guarantee(self) -> float | None:
         """A bound on mean regret, in your units, from the first round to any up to `horizon`.
 
-        It is for losses that do not react to the learner, unless there is a `likely_guarantee`
-        too. None if no theorem covers this learner.
+        It is for losses that do not react to the learner; those of "robust" and "hedge" also hold
+        if they do. None if no theorem covers this learner.
         """
         bound = self._state.read(AgentState.guarantee)
-        return None if bound is None else bound * self._units.width
-
-    @property
-    def likely_guarantee(self) -> float | None:
-        """As `guarantee`, but for the regret of this one run: it holds in 19 runs of 20.
-
-        A learner that has it, such as "robust", keeps both guarantees even if losses react to its
-        past choices. Regret is then against the best action on the losses as they occurred.
-        """
-        bound = self._state.read(AgentState.likely_guarantee)
         return None if bound is None else bound * self._units.width
 
     @property

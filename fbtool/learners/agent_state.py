@@ -230,17 +230,6 @@ class AgentState:
             return None
         return progress.guarantee + progress.dropped * (per_drop or 0)
 
-    def likely_guarantee(self) -> float | None:
-        """The sum of the epochs' bounds, which holds as often as each of them does."""
-        if self.guarantee() is None:
-            return None
-        end, length, total = self.progress.horizon, self.progress.epoch_length, 0.0
-        while end > 0:
-            if (bound := self.tuned(length).likely_guarantee) is None:
-                return None
-            total, end, length = total + bound, end - length, length // 2
-        return total
-
     def overruled(self) -> float | None:
         player = self.epoch.started
         guard = player if isinstance(player, ProposalFollower) else self.epoch.guard

@@ -7,7 +7,6 @@ from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_parsable
 from fbtool.bounds.rates import Rates
 from fbtool.bounds.setting import Column
-from fbtool.render.uncertain import uncertain_document
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
 from fbtool.version import __version__
@@ -27,6 +26,7 @@ def analysis_document(analysis: Analysis) -> Document:
         "nodes": graph.node_count,
         "edges": graph.edge_count,
         "self_loops": graph.self_loop_count,
+        "uncertain_edges": int((graph.edge_probabilities() < 1).sum()),
         "class": analysis.graph_class,
         "strongly_revealing": analysis.strongly_revealing,
         "reasons": analysis.reasons,
@@ -60,7 +60,6 @@ def analysis_document(analysis: Analysis) -> Document:
         "regret": {column: _regret_document(analysis, column) for column in analysis.best_known},
         "reacting": _reacting_document(analysis.bounds.reacting),
         **({"instance": vars(analysis.instance)} if analysis.instance else {}),
-        "uncertain": uncertain_document(analysis),
         "read_as": reading and {"description": reading.description, "notes": reading.notes},
         "fbtool": __version__,
     }

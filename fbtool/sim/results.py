@@ -115,7 +115,7 @@ class Simulation:
     pseudo_regret: Estimate | None = None
     """Where the means are known: the final regret, with each loss replaced by its mean."""
     instance_constant: float | None = None
-    """c* for the means and noise that were given; c* ln T is the figures' reference line."""
+    """c* for the Bernoulli means that were given; c* ln T is the figures' reference line."""
     family: str | None = None
     """The graph's family, if it was named as one."""
     likely_bound: float | None = None

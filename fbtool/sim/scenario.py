@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis
 from fbtool.bounds.difficulty import difficulty
-from fbtool.bounds.noise import Noise
 from fbtool.bounds.setting import Column, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
@@ -21,6 +20,7 @@ from fbtool.learners.problem import Problem, for_unit_losses, problem_for
 from fbtool.limits import MAX_DELAY, whole_number
 from fbtool.sim.environments import hard_losses, instances
 from fbtool.sim.environments.instances import Bernoulli, BuiltIn, Gap, Gaussian, Instance, LossTable
+from fbtool.sim.environments.noise import noise_deviation
 from fbtool.sim.environments.sharing import can_share
 from fbtool.sim.execution.provenance import digest
 from fbtool.sim.family import member
@@ -86,11 +86,10 @@ class Scenario:
 
     @cached_property
     def instance_constant(self) -> float | None:
-        """c* for the user's own means and noise, where nothing is charged for switching."""
-        losses, is_plain = self.losses, self.problem.column == Column.OBLIVIOUS
-        if not (is_plain and isinstance(losses, Bernoulli | Gaussian)):
+        """c* for the user's own Bernoulli means, where nothing is charged for switching."""
+        if self.problem.column != Column.OBLIVIOUS or not isinstance(self.losses, Bernoulli):
             return None
-        return _constant(self.problem.analysis.graph, losses, self.units.width)
+        return _constant(self.problem.analysis.graph, self.losses, self.units.width)
 
     def identity(self) -> dict[str, Any]:
         """Settings that differ wherever the losses do."""
@@ -109,12 +108,8 @@ class Scenario:
 
 
 @lru_cache(maxsize=1)  # The points of a sweep often share all three.
-def _constant(graph: FeedbackGraph, losses: Bernoulli | Gaussian, width: float) -> float | None:
-    if isinstance(losses, Gaussian):
-        centres, noise = losses.centres, Noise(losses.deviation)
-    else:
-        centres, noise = losses.means, Noise()
-    return difficulty(graph, centres, noise, width, Budget(DEFAULT_TIME_LIMIT)).constant
+def _constant(graph: FeedbackGraph, losses: Bernoulli, width: float) -> float | None:
+    return difficulty(graph, losses.means, width, Budget(DEFAULT_TIME_LIMIT)).constant
 
 
 def scenarios(
@@ -180,7 +175,7 @@ def _losses(problem: Problem, options: LossOptions, budget: Budget) -> Instance 
         for name in {"losses", "candidates", "resample"}.intersection(given):
             raise FbtoolError("give ", Argument("means"), " or ", Argument(name), ", not both")
         centres = read_means(options.means, graph, setting.units)
-        deviation = Noise.of(options.noise, setting.units.width).deviation
+        deviation = noise_deviation(options.noise, setting.units.width)
         return Bernoulli(centres) if deviation is None else Gaussian(centres, deviation)
     if "noise" in given:
         raise FbtoolError(Argument("noise"), " needs ", Argument("means"))

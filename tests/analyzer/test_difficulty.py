@@ -6,12 +6,11 @@ import math
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from scipy import integrate, optimize, stats
+from scipy import optimize
 from scipy.special import rel_entr
 
 import fbtool
 from fbtool.bounds.difficulty import difficulty
-from fbtool.bounds.noise import Noise
 from fbtool.cli.main import cli
 
 
@@ -19,23 +18,22 @@ def kl(p, q):
     return rel_entr(p, q) + rel_entr(1 - p, 1 - q)
 
 
-def solved(matrix, means, deviation=None, seconds=None):
+def solved(matrix, means, seconds=None):
     graph = fbtool.FeedbackGraph.from_matrix(matrix)
-    return difficulty(graph, np.array(means, float), Noise(deviation), 1, fbtool.Budget(seconds))
+    return difficulty(graph, np.array(means, float), 1, fbtool.Budget(seconds))
 
 
-def by_scipy(matrix, means, divergence=kl, points=1001):
+def by_scipy(matrix, means, points=1001):
     """One linear program, with a constraint for each action and each m of a fine grid."""
     best, rows = means.argmin(), []
     for other in np.flatnonzero(matrix[best] == 0):
         if other != best:
             for m in np.linspace(means[best], means[other], 1 if matrix[best, best] else points):
                 rows.append(
-                    matrix[:, other] * divergence(means[other], m)
-                    + matrix[:, best] * divergence(means[best], m)
+                    matrix[:, other] * kl(means[other], m) + matrix[:, best] * kl(means[best], m)
                 )
     for other in np.flatnonzero(matrix[best]) if not matrix[best, best] else ():
-        rows.append(matrix[:, best] * divergence(means[best], means[other]))
+        rows.append(matrix[:, best] * kl(means[best], means[other]))
     if not rows:
         return 0
     return optimize.linprog(means - means[best], -np.array(rows), -np.ones(len(rows))).fun
@@ -88,31 +86,9 @@ def test_means_at_the_ends():
     assert solved([[0, 1], [1, 0]], [0, 0.5]).constant == pytest.approx(0.5 / math.log(2))
 
 
-def clipped_kl(a, b, deviation):
-    p, q = stats.norm(a, deviation), stats.norm(b, deviation)
-    inside = integrate.quad(lambda x: p.pdf(x) * (p.logpdf(x) - q.logpdf(x)), 0, 1, points=[a])[0]
-    return inside + p.cdf(0) * (p.logcdf(0) - q.logcdf(0)) + p.sf(1) * (p.logsf(1) - q.logsf(1))
-
-
-@pytest.mark.parametrize(("a", "b", "deviation"), [(0.9, 0.1, 0.5), (1, 0.2, 0.01), (0.1, 0, 2)])
-def test_gaussian_noise_is_clipped_in_the_constant_too(a, b, deviation):
-    def mean(centre):
-        return integrate.quad(stats.norm(centre, deviation).sf, 0, 1, points=[centre])[0]
-
-    expected = (mean(a) - mean(b)) / clipped_kl(a, b, deviation)
-    assert solved(np.eye(2), [a, b], deviation).constant == pytest.approx(expected, rel=1e-6)
-
-
-def test_gaussian_noise_far_from_the_ends_on_a_cycle():
-    matrix, means = np.roll(np.eye(3), 1, axis=1), np.array([0.45, 0.5, 0.52])
-    expected = by_scipy(matrix, means, lambda p, q: (p - q) ** 2 / (2 * 0.05**2))
-    assert solved(matrix, means, 0.05).constant == pytest.approx(expected, rel=1e-4)
-    assert solved(matrix, means, 0).constant == 0
-
-
 def test_units_scale_the_constant_and_not_the_plays():
-    plain = fbtool.analyze(np.eye(2), means=[0.5, 0.6], noise="gaussian:0.2").instance
-    own = {"rewards": True, "value_range": (10, 110), "noise": "gaussian:20"}
+    plain = fbtool.analyze(np.eye(2), means=[0.5, 0.6]).instance
+    own = {"rewards": True, "value_range": (10, 110)}
     found = fbtool.analyze(np.eye(2), means={"1": 50, "0": 60}, **own).instance
     assert found.constant == pytest.approx(100 * plain.constant)
     assert found.explore == pytest.approx(plain.explore)
@@ -130,12 +106,6 @@ def test_units_scale_the_constant_and_not_the_plays():
 def test_without_a_constant_there_is_a_reason(matrix, means, words):
     found = solved(matrix, means, seconds=0)
     assert found.constant is None and words in found.reason
-
-
-@pytest.mark.parametrize("noise", ["gaussian", "gaussian:0", "gaussian:nan", "constant:1", "x"])
-def test_a_bad_noise_is_refused(noise):
-    with pytest.raises(fbtool.FbtoolError, match="gaussian:SD"):
-        fbtool.analyze(np.eye(2), means=[0.5, 0.6], noise=noise)
 
 
 def test_the_command():

@@ -165,7 +165,7 @@ def test_only_guarantees_that_cover_reacting_losses_are_shown():
         sim.check(BANDIT, adversary="reacting")
 
 
-def test_an_agent_adds_up_both_guarantees_when_it_starts_again():
+def test_an_agent_adds_up_its_guarantees_when_it_starts_again():
     agent = fbtool.learner(BANDIT, "robust", horizon=10, value_range=(0, 5))
     for _ in range(31):
         agent.observe({agent.act(): 1})
@@ -173,11 +173,8 @@ def test_an_agent_adds_up_both_guarantees_when_it_starts_again():
     agent = fbtool.load_learner(io.BytesIO(file.getvalue()))
     runs = [fbtool.analyze(BANDIT, horizon=horizon).bounds.reacting for horizon in (10, 20, 40)]
     assert agent.guarantee == pytest.approx(5 * sum(one.value for one in runs))
-    assert agent.likely_guarantee == pytest.approx(5 * sum(one.likely_value for one in runs))
     agent.drop(agent.decide())
-    assert agent.likely_guarantee is None
-    assert fbtool.learner(BANDIT, "centred").likely_guarantee is None
-    assert fbtool.learner(BANDIT, "robust", eta=0.1).likely_guarantee is None
+    assert agent.guarantee is None
 
 
 def test_analyze_names_the_learner_and_both_numbers():

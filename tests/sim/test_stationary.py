@@ -32,6 +32,12 @@ def test_pseudo_regret_is_the_plays_times_the_gaps(noise):
         assert result.regret.values == pytest.approx(result.pseudo_regret.values)
 
 
+@pytest.mark.parametrize("noise", ["gaussian", "gaussian:0", "gaussian:nan", "constant:1", "x"])
+def test_a_bad_noise_is_refused(noise):
+    with pytest.raises(fbtool.FbtoolError, match="gaussian:SD"):
+        simulate("bandit:2", means=[0.5, 0.6], noise=noise)
+
+
 def test_each_run_has_its_own_best_mean():
     result = simulate("bandit:2", "constant", losses="hidden:0.1", horizon=50, runs=4)
     assert sorted(result.pseudo_regret.values) == pytest.approx([0, 0, 5, 5])
@@ -53,13 +59,14 @@ def test_gaussian_losses_are_clipped_and_have_the_stated_means():
     assert source.settle(5000, rng)[0] == pytest.approx(drawn[:, 0].sum())
 
 
-@pytest.mark.parametrize("noise", ["bernoulli", "gaussian:0.3"])
-def test_the_reference_line_is_for_the_noise_that_is_played(noise, tmp_path):
-    problem = {"means": [0.3, 0.6], "noise": noise}
+def test_the_reference_line_is_for_bernoulli_losses(tmp_path):
+    problem = {"means": [0.3, 0.6]}
     constant = fbtool.analyze("bandit:2", **problem).instance.constant
     result = simulate("bandit:2", "uniform", **problem, **SHORT, results=tmp_path / "run.json")
     assert lines(result)["c* ln T"][-1] == pytest.approx((60, constant * math.log(60)))
     assert load_results(tmp_path / "run.json") == result
+    gaussian = simulate("bandit:2", "uniform", **problem, noise="gaussian:0.3", **SHORT)
+    assert gaussian.simulations[0].instance_constant is None
 
 
 def test_a_reference_line_that_would_flatten_the_curves_is_left_out():

@@ -15,11 +15,11 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.bounds.computed.worlds import Worlds
-from fbtool.bounds.noise import Noise
 from fbtool.learners.compilable import Counts, Nodes, counter
 from fbtool.learners.draws import FOREVER
 from fbtool.sim.environments import loss_processes
 from fbtool.sim.environments.coins import Coins, coins
+from fbtool.sim.environments.noise import clipped_means
 from fbtool.sim.environments.sources import LossSource, tally
 from fbtool.sparse import Floats, Ints
 
@@ -259,7 +259,7 @@ class Gaussian(Stationary):
 
     @functools.cached_property
     def means(self) -> Floats:  # type: ignore[override]
-        return Noise(self.deviation).means(self.centres)
+        return clipped_means(self.centres, self.deviation)
 
     def start(self, actions: int, rounds: int, turn: int) -> LossSource:
         process = loss_processes.ClippedNormals(self.centres, self.deviation)
