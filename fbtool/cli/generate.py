@@ -25,7 +25,7 @@ def _option(*flags: str, text: str, type: Any = float, metavar: str = "P") -> De
 
 @click.command("generate", cls=Subcommand, epilog=_FAMILY_LIST)
 @click.argument("family")
-@click.argument("size", metavar="K", type=Count())
+@click.argument("size", metavar="K", type=Count(), required=False)
 @_option("--seed", type=int, metavar="N", text="The seed of a random family.")
 @_option("-p", "--probability", text="The chance that each edge exists, in a random family.")
 @_option("--cliques", type=Count(), metavar="N", text="How many groups, in a family with groups.")
@@ -38,8 +38,10 @@ def _option(*flags: str, text: str, type: Any = float, metavar: str = "P") -> De
     help="The chance that an edge between two actions shows its loss in a round.  [default: 1]",
 )
 @click.option("--loop-probability", type=float, metavar="W", help="The same for a self-loop.")
-def command(family: str, size: int, **options: float | None) -> None:
+def command(family: str, size: int | None, **options: float | None) -> None:
     """Print the edges of a standard graph with K actions."""
+    if size is None:
+        raise click.UsageError("Give the family, a space and K, as in `fbtool generate bandit 5`.")
     given = {name: value for name, value in options.items() if value is not None}
     with activity("Generating"):
         graph = generate(family, size, **given)  # type: ignore[arg-type]

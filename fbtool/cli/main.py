@@ -36,6 +36,8 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            # click suggests a near miss from `commands`, which this group otherwise leaves empty.
+            self.commands = {name: click.Command(name) for name in COMMANDS}
             return None
         command: click.Command = importlib.import_module(f"fbtool.cli.{cmd_name}").command
         return command

@@ -65,8 +65,8 @@ def command(
 ) -> None:
     """Find sets of actions that show why GRAPH is hard.
 
-    A set preserves observability if, for each action outside it, some member shows all of the
-    set's losses that this action shows. Playing outside the set then teaches nothing more about
+    A set preserves observability if every action outside it has a stand-in inside it, which shows
+    at least the same losses of the set. Playing outside the set then teaches nothing more about
     it, so learning on GRAPH is at least as hard as on the set alone. Such sets are listed smallest
     first.
     """

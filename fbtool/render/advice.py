@@ -52,7 +52,7 @@ def meaning(analysis: Analysis) -> str:
     if upper.vacuous:
         return f"{text} No guarantee of {upper.theorem.learner} covers so few rounds."
     least = words.least_regret(analysis, Column.OBLIVIOUS)
-    own = f"It is the guarantee of the learner {upper.theorem.learner}."
+    own = f"It is the guarantee of the learner “{upper.theorem.learner}”."
     return say("{} {} No learner can guarantee less than {}.", text, own, least)
 
 
@@ -89,7 +89,7 @@ def _why_not_the_smallest(analysis: Analysis) -> str:
     if smallest.vacuous or smallest.theorem.learner is None:
         return ""
     return say(
-        "The learner {} has a smaller guarantee, {}, but it usually has much more regret when "
+        "The learner “{}” has a smaller guarantee, {}, but it usually has much more regret when "
         "the losses are not the worst possible.",
         *(smallest.theorem.learner, words.marked_value(smallest)),
     )
@@ -124,8 +124,10 @@ def if_losses_react(analysis: Analysis) -> str:
     if bound.likely_value < analysis.setting.worst_regret:
         likely = say(", and at most {}{} in 19 runs of 20", bound.rounded(bound.likely_value), mark)
     return say(
-        "If losses react to your choices, or one bad run matters, use the learner {}. On the "
-        "losses that occurred, its regret is at most {}{} on average{}.",
+        "If losses react to your choices, or one bad run matters, use the learner “{}”. Its "
+        "regret is at most {}{} on average{}. That compares it with the best action on the losses "
+        "as they occurred, and not with what would have happened had you always played that "
+        "action, as policy regret does.",
         *(name, bound.status, mark, likely),
     )
 

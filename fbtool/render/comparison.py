@@ -20,9 +20,8 @@ Named = Sequence[tuple[str, Analysis]]
 _COUNTS = (Math("K"), Math("α"), Math("δ"))
 _KEY = say(
     "$K$ is the number of actions, $α$ the independence number and $δ$ the weak domination "
-    "number. The classes are those of Feng and Loh (2018); `fbtool analyze` explains a graph's. "
-    "The last three columns say how regret grows over $T$ rounds against each kind of adversary, "
-    "leaving out constants and logarithms."
+    "number. The last three columns say how regret grows over $T$ rounds against each kind of "
+    "adversary, leaving out constants and logarithms."
 )
 
 
@@ -31,7 +30,7 @@ def comparison_tables(graphs: Named) -> list[Table]:
     rates = [
         [
             name,
-            one.graph_class.value,
+            words.class_name(one),
             *map(str, (f"{one.graph.node_count:,}", one.alpha, one.delta)),
             *(words.marked_rate(one.best_known[column]) for column in RATE_COLUMNS.values()),
         ]
@@ -56,8 +55,9 @@ def comparison_tables(graphs: Named) -> list[Table]:
         Field(title, title in _COUNTS) for title in ("graph", "class", *_COUNTS, *RATE_COLUMNS)
     ]
     proviso = words.sure_edges_note(one for _, one in graphs)
+    classes = words.class_lines([row[1] for row in rates])
     return [
-        Table(fields, rates, joined(" ", [_KEY, *words.adversary_lines(), proviso])),
+        Table(fields, rates, joined(" ", [*classes, _KEY, *words.adversary_lines(), proviso])),
         Table([Field(title) for title in ("graph", *titles)], regrets, joined(" ", notes)),
     ]
 

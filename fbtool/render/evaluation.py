@@ -105,13 +105,13 @@ def _rows(result: LogEvaluation) -> Iterator[list[str]]:
 def _explanations(result: LogEvaluation) -> Iterator[str]:
     noun = _noun(result)
     yield (
-        f"The mean weights each {noun} that was seen by 1/chance, where chance is the probability "
-        "that it had of being seen. The interval and the verdict allow the means to change over "
-        "time, so they say little about an action that had almost no chance to be seen during "
-        "part of the log."
+        f'"Mean" is the estimate to quote: the sum of {noun}/chance over the sum of 1/chance, '
+        f"where chance is the probability that a {noun} had of being seen. The interval and the "
+        "verdict allow the means to change over time, so they say little about an action that had "
+        "almost no chance to be seen during part of the log."
     )
     yield '"If steady" is a 95% interval that assumes the means never changed.'
-    yield f'"Plain" is the sum of {noun}/chance, divided by the number of decisions.'
+    yield '"Plain" divides by the number of decisions instead, which is unbiased but noisier.'
     yield f'"Seen" counts the decisions that showed the action\'s {noun}.'
     if result.dropped:
         yield (

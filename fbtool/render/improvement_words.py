@@ -37,7 +37,7 @@ def present_text(found: Improvement) -> str:
     """The graph as it is."""
     analysis = found.analysis
     return say(
-        "The graph is {}. Regret is {}.",
+        "The graph is {}. Worst-case regret is {}.",
         words.regime_text(Regime.of(analysis.classification)),
         words.regret_range(analysis, found.adversary),
     )

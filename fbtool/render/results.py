@@ -69,7 +69,8 @@ def feedback_note(kinds: Collection[str]) -> str:
         "one-step": "were played in this round alone (one-step feedback)",
     }
     used = ", or if it ".join(meaning for kind, meaning in meanings.items() if kind in kinds)
-    return used and f"Against memory, a learner sees what an action would lose if it {used}."
+    both = " The recommended learners get only the second." * (meanings.keys() <= set(kinds))
+    return used and f"Against memory, a learner sees what an action would lose if it {used}.{both}"
 
 
 def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:

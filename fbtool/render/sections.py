@@ -187,7 +187,10 @@ def bound_sections(analysis: Analysis) -> Iterator[Block]:
     yield Heading("Bounds")
     yield Paragraph(
         "Bounds on minimax policy regret, rounded so that they stay true. Bold marks the tightest "
-        "on each side; with memory, of those proved for one-step feedback."
+        "on each side. Against memory, the learner is taken to see what an action would lose if it "
+        "were played in this round alone (one-step feedback). Some published upper bounds assume "
+        "that it sees what the action would lose had it always been played (counterfactual "
+        "feedback). Those are listed, but are left out of the ranges and are never bold."
     )
     proviso = "" if analysis.graph.is_sure else " if every edge always worked"
     for column, rate in analysis.best_known.items():

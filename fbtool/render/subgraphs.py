@@ -36,9 +36,7 @@ def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Itera
     yield Paragraph(Strong(found.reason))
     yield from map(Paragraph, (*observer_lines(found), _MEANING))
     if subgraph:
-        yield Paragraph(
-            Strong(f"The set's class is {subgraph.graph_class}, so on the whole graph:")
-        )
+        yield Paragraph(Strong(f"The set is {subgraph.graph_class.words}, so on the whole graph:"))
         horizon = words.horizon_text(subgraph.setting.horizon)
         titles = ("adversary", "regret grows at least as", f"and at T = {horizon} is at least")
         rows = [
@@ -58,7 +56,7 @@ def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Itera
 
 def listing_row(subgraph: Analysis) -> list[str]:
     rates = (power_of_t(subgraph.best_known[column].lower) for column in RATE_COLUMNS.values())
-    return [subgraph.graph_class.value, *rates, label_set(subgraph.graph.labels, _MOST_LABELS)]
+    return [words.class_name(subgraph), *rates, label_set(subgraph.graph.labels, _MOST_LABELS)]
 
 
 def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
@@ -67,11 +65,11 @@ def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
     if rows:
         key = (
             "Each row gives a set's class, and how fast regret on the whole graph must therefore "
-            "grow over T rounds, against each kind of adversary. The classes are those of Feng "
-            "and Loh (2018); docs/theory.md defines them."
+            "grow over T rounds, against each kind of adversary."
         )
+        classes = words.class_lines([row[0] for row in rows])
         fields = [Field(title) for title in ("class", *RATE_COLUMNS, "actions")]
-        yield Table(fields, rows, joined(" ", [key, *words.adversary_lines()]))
+        yield Table(fields, rows, joined(" ", [key, *classes, *words.adversary_lines()]))
 
 
 def preservation_document(found: Preservation, subgraph: Analysis | None) -> Document:

@@ -1,6 +1,6 @@
 """Sentences about an analysis that the terminal, the app and the documents all use."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 from fbtool.analysis import Analysis
@@ -40,15 +40,25 @@ ADVERSARIES = {
 }
 """What each kind of adversary does. Memory 1 is the case m = 1 of the last."""
 
+_CLASSES = {
+    "trivial": "there is only one action",
+    "unobservable": "no action shows some action's loss",
+    "revealing-action": "weakly observable, and one action shows every loss",
+    "weakly-observable": "weakly observable, and no action shows every loss",
+    "full-information": "every action shows every loss",
+    "bandit": "each action shows only its own loss",
+    "strongly revealing": "strongly observable, and of any two actions, one shows both losses",
+    "revealing": "strongly observable, and for any two actions, some action shows both losses",
+    "non-revealing": "strongly observable, but for some two actions, no action shows both losses",
+}
+"""What each class means, under the name that tables give it."""
+
 _PARAMETERS = {
     "tau": "the number of rounds in a batch",
     "eta": "the learning rate",
     "g": "the share of rounds spent exploring",
     "kappa": "the chance of exploring",
     "action": "the one action that is played",
-    "centre": "the baseline from which losses are estimated",
-    "split": "a weight that balances two parts of the estimates' variance",
-    "slack": "how far the weights may drift before all are recomputed",
     "faint": "the probability up to which a self-loop is ignored",
     "reserve": "the extra regret that may be risked on following the best action so far",
     "allowance": "the regret that the guarantee allows for each round or batch",
@@ -76,6 +86,15 @@ def regime_text(regime: Regime) -> str:
     if regime.graph_class in (GraphClass.FULL_INFORMATION, GraphClass.BANDIT):
         return f"strongly observable, with {regime.graph_class} feedback"
     return regime.graph_class.words
+
+
+def class_name(analysis: Analysis) -> str:
+    return str(Regime.of(analysis.classification))
+
+
+def class_lines(names: Collection[str]) -> list[str]:
+    """A definition of each class among these."""
+    return [f"{name.capitalize()}: {text}." for name, text in _CLASSES.items() if name in names]
 
 
 def change_text(before: Regime, after: Regime) -> str:
@@ -218,7 +237,8 @@ def parameters_note(names: Iterable[str]) -> str:
     ]
     sentences = [say("Here {}.", joined("; ", meanings))] if meanings else []
     if others := [LETTERS.get(name, name) for name in used if name not in _PARAMETERS]:
-        sentences.append(f"The manual's pages on learners explain {' and '.join(others)}.")
+        listing = ", ".join(others)
+        sentences.append(f"docs/learners.md explains the other tuning constants ({listing}).")
     return joined(" ", sentences)
 
 

@@ -11,7 +11,7 @@ NUMBER_NAMES = {
     "alpha": "independence number",
     "delta": "weak domination number",
     "gamma": "domination number",
-    "beta": "largest preserving bandit",
+    "beta": "size of the largest bandit in the graph",
     "delta_star": "fractional domination number",
     "mas": "maximum acyclic subgraph",
 }

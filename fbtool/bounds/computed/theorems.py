@@ -73,7 +73,7 @@ def _theorem(key: str, adversary: Adversary, exponent: Fraction) -> Theorem:
         exponent,
         Source(FBTOOL, f"a lower bound from {_METHODS[key][1]}"),
         feedback="one-step" if adversary == "memory" and key != "computed-coins" else None,
-        remark="computed for this graph and this T, with a certificate",
+        remark="computed for this graph and this T; --json has a certificate to check it by",
         always_listed=False,
     )
 

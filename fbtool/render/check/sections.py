@@ -33,10 +33,9 @@ _PROOF = "where it is proved"
 _METHOD = say(
     "Each learner played games of several lengths $T$, and the worst of the losses tried counts. "
     "If its mean regret grows as {}, then its slope is $x$, given here with a {:.0%} interval. "
-    "Rates leave out logarithms, so a slope may miss its claim by {} and still pass. "
-    "“Of bound” is the largest share of its guarantee that the learner's regret reached. "
+    "“Regret ÷ bound” is the largest share of its guarantee that the learner's regret reached. "
     "“Not refuted” is no proof: other losses or longer games could refute a claim.",
-    *(Math("T^x", "T^x"), CONFIDENCE, TOLERANCE),
+    *(Math("T^x", "T^x"), CONFIDENCE),
 )
 
 
@@ -94,11 +93,13 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
     notes = [say("({}) {}.", number, capitalised(text)) for text, number in footnotes.items()]
     if names := dict.fromkeys(str(one.learner) for one in checks if _is_judged_by_bound(one)):
         notes.append(
-            f"For {' and '.join(names)}, the verdict rests on “of bound” alone. Such a learner "
-            "uses more of its guarantee in some games than in others, so its slope can be above "
-            "the claim while the guarantee holds."
+            f"For {' and '.join(names)}, the verdict rests on “regret ÷ bound” alone. Such a "
+            "learner uses more of its guarantee in some games than in others, so its slope can be "
+            "above the claim while the guarantee holds."
         )
-    if is_forced:
+    if not is_forced:
+        notes.append(f"A slope may miss its claim by {TOLERANCE}, as rates leave out logarithms.")
+    else:
         notes.append(
             f"Regret is a mean ± one standard error. It passes if it is at most {STANDARD_ERRORS} "
             "standard errors below the claim."
@@ -120,7 +121,7 @@ def _slope_cells(one: Check) -> dict[str, str]:
         cells["slope"] = f"{one.slope:.3f}±{max(abs(end - one.slope) for end in one.interval):.3f}"
     if one.kind == "upper":
         shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
-        cells["of bound"] = f"{max(shares):.0%}" if shares else NOTHING
+        cells["regret ÷ bound"] = f"{max(shares):.0%}" if shares else NOTHING
     return cells
 
 

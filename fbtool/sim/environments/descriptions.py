@@ -91,7 +91,7 @@ def _built_in_text(losses: BuiltIn, graph: FeedbackGraph, units: Units, gap_vari
         moves = ". After T/3 rounds, that advantage passes to the next one"
     if isinstance(losses, instances.Lure):
         moves = f". For the first T/10 rounds, a different one {gets} {best} and all others {worst}"
-    return f"{coins}, except that each run makes one of these better by {gap}{moves}.{rest}"
+    return f"{coins}, except that in each run one such action is better by {gap}{moves}.{rest}"
 
 
 def _means_text(means: Floats, graph: FeedbackGraph) -> str:
