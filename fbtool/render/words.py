@@ -44,7 +44,7 @@ _CLASSES = {
     "trivial": "there is only one action",
     "unobservable": "no action shows some action's loss",
     "revealing-action": "weakly observable, and one action shows every loss",
-    "weakly-observable": "weakly observable, and no action shows every loss",
+    "weakly-observable": "some action shows each loss, but the graph is not strongly observable",
     "full-information": "every action shows every loss",
     "bandit": "each action shows only its own loss",
     "strongly revealing": "strongly observable, and of any two actions, one shows both losses",

@@ -26,7 +26,7 @@ def test_the_opening_describes_the_default_learner_and_gives_its_guarantee(famil
     recommended, own, smallest = map(unmarked, advice.learner_cells(analysis, "oblivious"))
     assert (recommended, own) == ("guarded", least.rounded(agent.guarantee))
     assert smallest == f"{least.status} ({least.theorem.learner})"
-    why = f"{least.theorem.learner} has a smaller guarantee, {least.status},"
+    why = f"“{least.theorem.learner}” has a smaller guarantee, {least.status},"
     assert why in unmarked(advice.how_it_learns(analysis))
 
 
@@ -38,6 +38,7 @@ def test_a_few_runs_are_described_by_their_least_and_greatest_regret():
 
 def test_a_recommendation_explains_the_parameters_that_it_shows_and_no_others():
     text = words.use_text(fbtool.analyze([[1, 1, 1], [0, 0, 0], [0, 0, 0]]), Column.OBLIVIOUS)
-    for name in ("η", "g", "z", "reserve", "allowance"):
+    for name in ("η", "g", "reserve", "allowance"):
         assert f" {name} = " in text and f" {name} is " in text
+    assert " z = " in text and "explains the other tuning constants (z)" in text
     assert "τ" not in text
