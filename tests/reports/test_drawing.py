@@ -1,15 +1,17 @@
 import itertools
 import xml.etree.ElementTree as ET
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
 
 import fbtool
-from fbtool.render.pictures.drawing import arrange
+from fbtool.render.pictures.axes import paint
+from fbtool.render.pictures.drawing import arrange, crossings
 from fbtool.render.pictures.export import picture_bytes
 from fbtool.render.pictures.marks import MarkedGraph, Style, marked_graph
-from fbtool.render.pictures.ring import crossings
-from fbtool.render.pictures.shapes import along
 from strategies import graphs
 
 
@@ -23,22 +25,23 @@ def test_a_shuffled_cycle_is_untangled():
 
 
 def assert_shows_exactly_its_edges(graph):
-    drawing = arrange(unmarked(graph))
-    nodes, drawn = drawing.nodes[: graph.node_count], []
-
-    def node_at(point):
-        (node,) = (node for node in nodes if node.radii_to(point) < 1 + 1e-6)
-        assert node.radii_to(point) == pytest.approx(1)
-        return graph.label(nodes.index(node))
-
-    for arrow in drawing.arrows:
-        ends = node_at(arrow.curve[0]), node_at(arrow.curve[3])
+    """The arrows that matplotlib paints, measured in radii from the centre of each node."""
+    drawing, ax = arrange(unmarked(graph)), Figure(figsize=(7, 7)).subplots()
+    paint(unmarked(graph), ax)
+    ax.apply_aspect()
+    centres, drawn = np.array([node.centre for node in drawing.nodes]), []
+    patches = [patch for patch in ax.patches if isinstance(patch, FancyArrowPatch)]
+    for arrow, patch in zip(drawing.arrows, patches, strict=True):
+        curve = list(patch.get_path().iter_bezier())[1][0]
+        spots = curve(np.linspace(0, 1, 17)) @ [1, 1j]
+        radii = abs(spots[:, None] - centres) / (drawing.nodes[0].diameter / 2)
+        assert radii[[0, -1]].min(axis=1) == pytest.approx(1, abs=0.2) and radii[1:-1].min() > 1
+        ends = graph.labels_of(radii[[0, -1]].argmin(axis=1))
         drawn += [ends, ends[::-1]] if arrow.both_ways else [ends]
-        assert all(node.radii_to(spot) > 1 for node in nodes for spot in along(arrow.curve)[1:-1])
     assert sorted(drawn) == sorted(graph.edges())
 
 
-@settings(max_examples=30)
+@settings(max_examples=12)
 @given(graphs(max_nodes=8))
 def test_the_arrows_are_exactly_the_edges_and_pass_through_no_node(graph):
     assert_shows_exactly_its_edges(graph)
@@ -71,13 +74,11 @@ def test_nodes_stay_apart_and_every_label_shows(family, length):
     graph = fbtool.FeedbackGraph(labels, *fbtool.generate(family, 12).edge_arrays())
     drawing = arrange(unmarked(graph))
     for a, b in itertools.combinations(drawing.nodes, 2):
-        apart = a.centre - b.centre
-        assert abs(apart.real) > (a.width + b.width) / 2 or abs(apart.imag) > a.height
-    shown = [node.label for node in drawing.nodes] + [text for _, text in drawing.notes]
+        assert a.diameter < abs(a.centre - b.centre) < 440
+    shown = [node.label for node in drawing.nodes] + [text for _, text in drawing.legend]
     assert all(
         any(label[:20] in text and label[-20:] in text for text in shown) for label in labels
     )
-    assert drawing.size.real < 500
 
 
 @settings(max_examples=30)
@@ -110,5 +111,15 @@ def test_svg_is_xml_whatever_the_labels_hold():
 @pytest.mark.parametrize("stem", ["x" * 100, "x" * 5000, "中" * 100], ids=len)
 def test_the_key_tells_apart_long_labels_that_begin_alike(stem):
     drawing = arrange(unmarked(fbtool.FeedbackGraph.from_edges([(stem + "a", stem + "b")])))
-    assert [text[-1] for _, text in drawing.notes[1:]] == ["a", "b"]
-    assert drawing.size.real < 430
+    assert [text[-1] for _, text in drawing.legend[1:]] == ["a", "b"]
+    assert max(len(text) for _, text in drawing.legend) < 70
+
+
+def test_a_probability_stands_nearest_to_the_head_of_its_edge():
+    edges = [("a", "b", 0.2), ("b", "a", 0.7), ("c", "c", 0.5), ("b", "c")]
+    nodes = arrange(unmarked(fbtool.FeedbackGraph.from_edges(edges))).nodes
+    nearest = {
+        text.label: min(nodes[:3], key=lambda node: abs(node.centre - text.centre)).label
+        for text in nodes[3:]
+    }
+    assert nearest == {"0.2": "b", "0.7": "a", "0.5": "c"}

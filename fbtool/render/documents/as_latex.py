@@ -27,6 +27,7 @@ _PACKAGES = {
     r"\begin{axis}": tikz.CHART_PACKAGES,
 }
 _MOST_ROWS_UNBROKEN = 30
+_AT_MOST_A_PAGE = r"\ifdim\height>0.8\textheight 0.8\textheight\else\height\fi"
 # Cells that wrap in a narrower table would make it taller than a page.
 _WIDE_ENOUGH = r"\ifdim\linewidth<330pt \setlength{\linewidth}{330pt}\fi"
 
@@ -104,7 +105,7 @@ def _column(field: Field) -> str:
 def _figure(figure: Figure, whole: bool) -> str:
     width = 0.7 if len(figure.pictures) == 1 else 0.47
     pictures = "\\hspace{1em plus 1fil}%\n".join(
-        _fitted(tikz.drawing_tikz(picture))
+        _fitted(rf"\resizebox{{!}}{{{_AT_MOST_A_PAGE}}}{{{tikz.drawing_tikz(picture)}}}")
         if isinstance(picture, MarkedGraph)
         else tikz.chart_tikz(picture, width)
         for picture in figure.pictures

@@ -1,114 +1,175 @@
-"""From a marked graph to shapes: a ring or a matrix, with a legend under it."""
+"""Where a graph's nodes go: on a ring, or along a matrix if its arrows would be a tangle.
+
+Lengths are in points, and a position is the complex number x + iy, with y upward.
+"""
 
 import cmath
 import itertools
 import math
-import unicodedata
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
+from rich.cells import cell_len
+
+from fbtool.graph import FeedbackGraph
 from fbtool.render.pictures.marks import EDGE, MarkedGraph, Style
-from fbtool.render.pictures.matrix import HEADING_SIZE, matrix_nodes
-from fbtool.render.pictures.ring import crossings, ring_arrows, ring_nodes, widest_label
-from fbtool.render.pictures.shapes import FONT_SIZE, Arrow, Drawing, Node, along
 from fbtool.text import printable
 
-_PAGE_WIDTH = 420.0
-_LINE_HEIGHT = 14.0
+FONT_SIZE, EDGE_THICKNESS = 9.0, 0.7
+LOOP_ANGLE, LOOP_REACH = 0.45, 20.0
+"""A self-loop's ends lie at this angle to either side of outward, and its handles are so long."""
+
+_CHARACTER_WIDTH = 0.65 * FONT_SIZE  # A generous guess, as each format has its own font.
+_SMALLEST_NODE, _LARGEST_NODE, _WIDEST_RING = 18.0, 80.0, 440.0
+_LONGEST_IN_KEY = 64
 _MOST_CROSSINGS = 70
 """Those of eight nodes that are all joined, whose arrows can still be followed."""
 
-Measure = Callable[[str], float]
+
+@dataclass(frozen=True)
+class Node:
+    """A circle with a label. With a diameter of 0 it is only text."""
+
+    centre: complex
+    diameter: float
+    label: str
+    style: Style
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """Two opposite edges share one. It leaves its source `bend` radians right of its target."""
+
+    source: int
+    target: int
+    colour: str
+    both_ways: bool
+    bend: float
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The graph's own nodes come first, in order. A line of the key to labels has no style."""
+
+    nodes: list[Node]
+    arrows: list[Arrow]
+    legend: list[tuple[Style | None, str]]
 
 
 def arrange(marked: MarkedGraph, spell: Callable[[str], str] = str) -> Drawing:
     """Lay a graph out. `spell` gives a label as it will look in a font that lacks characters.
 
-    If the labels would not fit a page, the nodes are numbered and a key lists the labels.
+    If the labels would not fit a page, the nodes are numbered and the legend lists the labels.
     """
-
-    def measure(text: str) -> float:
-        return _width(spell(text))
-
+    labels, count = [_cut(label, spell) for label in marked.graph.labels], marked.graph.node_count
+    legend: list[tuple[Style | None, str]] = list(marked.legend)
     is_matrix = crossings(marked.graph) > _MOST_CROSSINGS
-    labels, key = [_cut(label, measure) for label in marked.graph.labels], []
-    room = HEADING_SIZE - 2 if is_matrix else widest_label(len(labels), _PAGE_WIDTH)
-    if max(map(measure, labels)) > room:
-        key = [f"{number}: {label}" for number, label in enumerate(labels, 1)]
-        labels = [str(number) for number in range(1, len(labels) + 1)]
-    legend, arrows = list(marked.legend), []
+    longest = max(cell_len(spell(label)) for label in labels)
+    diameter = max(_SMALLEST_NODE, _CHARACTER_WIDTH * longest + 6)
+    largest = _SMALLEST_NODE if is_matrix else _LARGEST_NODE
+    if diameter > largest or 2 * _ring_radius(count, diameter) + diameter > _WIDEST_RING:
+        legend += [(None, f"{number}: {label}") for number, label in enumerate(labels, 1)]
+        labels, diameter = [str(number) for number in range(1, count + 1)], _SMALLEST_NODE
     if is_matrix:
-        nodes = matrix_nodes(marked, labels)
         area = "" if marked.graph.is_sure else " (area: probability)"
         legend.insert(0, (Style(EDGE, EDGE), f"the row's action sees the column's{area}"))
-    else:
-        nodes = ring_nodes(marked, labels, list(map(measure, labels)))
-        arrows = list(ring_arrows(marked, nodes))
-    notes = list(_probability_notes(marked, arrows, measure))
-
-    def bounds() -> tuple[complex, complex]:
-        """The lower left and upper right corner of all that is drawn so far."""
-        points = [spot for arrow in arrows for spot in along(arrow.curve)]
-        for node in nodes:
-            points += [
-                node.centre + side * complex(node.width, node.height) / 2 for side in (-1, 1)
-            ]
-        for spot, text in notes:
-            points += [spot - 5j, spot + measure(text) + 5j]
-        xs, ys = [point.real for point in points], [point.imag for point in points]
-        return complex(min(xs) - 3, min(ys) - 3), complex(max(xs) + 3, max(ys) + 3)
-
-    widths = [measure(text) + 16 for _, text in legend]
-    for spot, (style, text) in zip(_grid_under(*bounds(), widths, 2), legend, strict=True):
-        nodes.append(Node(spot + 5, 10, 10, "", style))
-        notes.append((spot + 16, text))
-    if key:
-        notes += zip(_grid_under(*bounds(), list(map(measure, key)), 5), key, strict=True)
-    return Drawing(nodes, arrows, notes, *bounds())
+        return Drawing(list(_matrix(marked, labels)), [], legend)
+    nodes = list(_ring(marked, labels, diameter))
+    arrows = list(_arrows(marked, nodes))
+    return Drawing([*nodes, *_probabilities(marked.graph, nodes, arrows)], arrows, legend)
 
 
-def _width(text: str) -> float:
-    """A generous guess, as each format has its own font."""
-
-    def ems(char: str) -> float:
-        if unicodedata.combining(char):
-            return 0
-        if unicodedata.east_asian_width(char) in "WF" or char in "MWmw@%":
-            return 1
-        return 0.36 if char in " ijlI.,:;'!|()[]ft" else 0.76 if char.isupper() else 0.63
-
-    return FONT_SIZE * sum(map(ems, text))
+def legend_columns(labels: list[str]) -> int:
+    """Short entries go side by side."""
+    return max(1, min(3, 60 // (max(map(len, labels), default=0) + 4)))
 
 
-def _cut(label: str, measure: Measure) -> str:
+def _cut(label: str, spell: Callable[[str], str]) -> str:
     """Shortened in the middle, as long labels such as paths often differ only at their ends."""
-    kept = min(len(label) // 2, 100)
-    shortened = (f"{label[:end]}…{label[-end:]}" for end in range(kept, 0, -1))
-    texts = map(printable, itertools.chain([label] * (len(label) <= 200), shortened))
-    return next(text for text in texts if measure(text) <= _PAGE_WIDTH - 40)
+    shortened = (f"{label[:end]}…{label[-end:]}" for end in range(_LONGEST_IN_KEY // 2, 0, -1))
+    texts = map(printable, itertools.chain([label], shortened))
+    return next(text for text in texts if cell_len(spell(text)) <= _LONGEST_IN_KEY)
 
 
-def _probability_notes(
-    marked: MarkedGraph, arrows: list[Arrow], measure: Measure
-) -> Iterator[tuple[complex, str]]:
-    """Each uncertain edge's probability, beside its arrow and towards its head."""
+def _matrix(marked: MarkedGraph, labels: list[str]) -> Iterator[Node]:
+    """The rows' headings, the columns' headings and a dot for each edge."""
+    pitch = _SMALLEST_NODE + 1.5
+    for direction, node in itertools.product((-1j, 1), range(len(labels))):
+        centre = direction * pitch * (node + 1)
+        yield Node(centre, _SMALLEST_NODE, labels[node], marked.styles[node])
+    for u, v in zip(*marked.graph.edge_arrays(), strict=True):
+        colour, diameter = (
+            marked.accented.get((u, v), EDGE),
+            9 * marked.graph.probability(u, v) ** 0.5,
+        )
+        yield Node(pitch * complex(v + 1, -u - 1), diameter, "", Style(colour, colour))
+
+
+def _ring_places(graph: FeedbackGraph) -> dict[int, int]:
+    """Each node's place on the ring: depth first, so that no edges of a tree or a cycle cross."""
+    places: dict[int, int] = {}
+    backwards = range(graph.node_count)[::-1]
+    waiting = list(backwards)
+    while waiting:
+        if (u := waiting.pop()) not in places:
+            places[u] = len(places)
+            waiting += [v for v in backwards if graph.joins(u, v) or graph.joins(v, u)]
+    return places
+
+
+def crossings(graph: FeedbackGraph) -> int:
+    """How many pairs of edges cross, as their ends alternate around the ring."""
+    places = _ring_places(graph)
+    ends = zip(*graph.edge_arrays(), strict=True)
+    chords = sorted({tuple(sorted((places[u], places[v]))) for u, v in ends})
+    return sum(a < c < b < d for (a, b), (c, d) in itertools.combinations(chords, 2))
+
+
+def _ring_radius(count: int, diameter: float) -> float:
+    """It leaves room for an arrow between neighbours, and more room if they are few."""
+    gap = min(50, max(13, 400 / count))
+    return (diameter + gap) / 2 / math.sin(math.pi / max(count, 2))
+
+
+def _ring(marked: MarkedGraph, labels: list[str], diameter: float) -> Iterator[Node]:
+    """Clockwise from the top, as a polygon that stands on a side."""
+    count, places = len(labels), _ring_places(marked.graph)
+    step, radius = math.tau / count, _ring_radius(count, diameter)
+    top = math.pi / 2 + (step / 2 if count % 2 == 0 else 0)
+    for node, (label, style) in enumerate(zip(labels, marked.styles, strict=True)):
+        yield Node(cmath.rect(radius, top - step * places[node]), diameter, label, style)
+
+
+def _arrows(marked: MarkedGraph, nodes: list[Node]) -> Iterator[Arrow]:
+    """Accented edges come last, to lie on top."""
+    sources, targets = marked.graph.edge_arrays()
+    edges = list(zip(sources.tolist(), targets.tolist(), strict=True))
+    edges.sort(key=lambda edge: edge in marked.accented)
+    for u, v in {frozenset(edge): edge for edge in edges}.values():
+        colour, both_ways = marked.accented.get((u, v), EDGE), u != v and marked.graph.joins(v, u)
+        yield Arrow(u, v, colour, both_ways, _bend(nodes[u], nodes[v], len(nodes)))
+
+
+def _bend(source: Node, target: Node, count: int) -> float:
+    """An edge curves inward if a straight one would graze the first node that it skips."""
+    half_step, turn = math.pi / count, cmath.phase(source.centre / target.centre)
+    skipped = round(abs(turn) / (2 * half_step)) - 1
+    if skipped < 1:
+        return 0
+    # Seen from the source, that node lies skipped × half_step beside the straight edge.
+    clear = math.asin(0.65 * source.diameter / (2 * abs(source.centre) * math.sin(half_step)))
+    return math.copysign(2 * max(0, clear - skipped * half_step), turn)
+
+
+def _probabilities(graph: FeedbackGraph, nodes: list[Node], arrows: list[Arrow]) -> Iterator[Node]:
+    """Each uncertain edge's probability: beyond its self-loop, or beside its arrow's head."""
     for arrow in arrows:
-        ways = [(arrow.source, arrow.target, along(arrow.curve))]
-        ways += [(arrow.target, arrow.source, ways[0][2][::-1])] * arrow.both_ways
-        for u, v, spots in ways:
-            if (chance := marked.graph.probability(u, v)) < 1:
-                place, text = 8 if u == v else 12, f"{chance:.3g}"
-                side = cmath.rect(1, cmath.phase(spots[place + 1] - spots[place - 1])) * 1j
-                half = measure(text) / 2
-                yield spots[place] + complex(side.real * (half + 2), side.imag * 6) - half, text
-
-
-def _grid_under(low: complex, high: complex, widths: list[float], most: int) -> list[complex]:
-    """Where lines of these widths start, set under a box in at most so many centred columns."""
-    pitch = max(widths) + 10
-    columns = max(1, min(most, len(widths), int(_PAGE_WIDTH // pitch)))
-    rows = math.ceil(len(widths) / columns)
-    left = ((low + high).real - pitch * math.ceil(len(widths) / rows) + 10) / 2
-    return [
-        complex(left + pitch * (place // rows), low.imag - _LINE_HEIGHT * (place % rows + 1))
-        for place in range(len(widths))
-    ]
+        ways = {(arrow.source, arrow.target): arrow.bend, (arrow.target, arrow.source): -arrow.bend}
+        for (u, v), bend in ways.items():
+            if 0 < (chance := graph.probability(u, v)) < 1:
+                head, radius = nodes[v].centre, nodes[v].diameter / 2
+                offset = cmath.rect(radius + LOOP_REACH + 6, cmath.phase(head))
+                if u != v:
+                    backward = cmath.phase(nodes[u].centre - head) + bend
+                    offset = cmath.rect(1, backward) * complex(radius + 18, -7)
+                yield Node(head + offset, 0, f"{chance:.3g}", Style())

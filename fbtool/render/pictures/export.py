@@ -38,5 +38,6 @@ def figure_bytes(fill: Callable[[Figure], None], suffix: str) -> bytes:
     # Many publishers refuse matplotlib's default, Type 3 fonts.
     with matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "fbtool"}):
         fill(figure)
-        figure.savefig(buffer, format=suffix[1:], dpi=200, metadata=_UNDATED.get(suffix))
+        metadata = _UNDATED.get(suffix)
+        figure.savefig(buffer, format=suffix[1:], dpi=200, metadata=metadata, bbox_inches="tight")
     return buffer.getvalue()

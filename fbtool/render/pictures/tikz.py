@@ -1,61 +1,70 @@
 """A graph's drawing as TikZ, and a chart as pgfplots."""
 
-from fbtool.render.latex_text import as_printed, latex
-from fbtool.render.pictures.chart import Chart, Point, Series
-from fbtool.render.pictures.drawing import arrange
-from fbtool.render.pictures.marks import MarkedGraph
-from fbtool.render.pictures.shapes import EDGE_THICKNESS, FONT_SIZE, Arrow, Node
+import cmath
+import math
 
-DRAWING_PACKAGES = r"\usepackage{tikz} \usetikzlibrary{arrows.meta,shapes.geometric}"
+from fbtool.render.latex_text import as_printed, latex
+from fbtool.render.pictures import drawing
+from fbtool.render.pictures.chart import Chart, Point, Series
+from fbtool.render.pictures.marks import MarkedGraph, Style
+
+DRAWING_PACKAGES = r"\usepackage{tikz} \usetikzlibrary{arrows.meta}"
 CHART_PACKAGES = r"\usepackage{pgfplots} \pgfplotsset{compat=1.16}"
 
-_PAGE = complex(460, 520)
-"""The most room that a drawing takes, in points."""
 _MARKERS = ("*", "square*", "triangle*", "diamond*", "pentagon*")
 _STROKES = {"solid": "solid", "dashed": "dashed", "dotted": "densely dotted", "dashdot": "dash dot"}
 
 
 def drawing_tikz(marked: MarkedGraph) -> str:
     """Edges refer to nodes by name, so that they follow a node that the author moves."""
-    drawing = arrange(marked, as_printed)
-    colours = [arrow.colour for arrow in drawing.arrows]
-    colours += [colour for node in drawing.nodes for colour in (node.style.fill, node.style.colour)]
-    scale = min(1, _PAGE.real / drawing.size.real, _PAGE.imag / drawing.size.imag)
+    drawn = drawing.arrange(marked, as_printed)
+    styles = [node.style for node in drawn.nodes] + [style for style, _ in drawn.legend if style]
+    colours = [colour for style in styles for colour in (style.fill, style.colour)]
     return _picture(
-        f"[scale={scale:.2g}, transform shape, x=1pt, y=1pt,\n"
-        f"  line width={EDGE_THICKNESS}pt, inner sep=0pt,\n"
-        f"  font=\\fontsize{{{FONT_SIZE:g}}}{{{FONT_SIZE:g}}}\\selectfont, "
-        ">={Triangle[length=6pt, width=4.4pt]},\n  action/.style={ellipse}]",
-        colours,
+        f"[x=1pt, y=1pt, line width={drawing.EDGE_THICKNESS}pt, font=\\small,\n"
+        "  >={Triangle[length=6pt, width=4.4pt]}, action/.style={circle, inner sep=0pt}]",
+        colours + [arrow.colour for arrow in drawn.arrows],
         [
-            # A self-loop's control points lie well outside it, and would pad the picture.
-            rf"\useasboundingbox {_at(drawing.low)} rectangle {_at(drawing.high)};",
-            *(_node(place, node) for place, node in enumerate(drawing.nodes)),
-            *(_arrow(arrow, drawing.nodes) for arrow in drawing.arrows),
-            *(
-                rf"\node[right] at {_at(spot)} {{\strut {latex(text)}}};"
-                for spot, text in drawing.notes
-            ),
+            *(_node(place, node) for place, node in enumerate(drawn.nodes)),
+            *(_arrow(arrow, drawn.nodes[arrow.source]) for arrow in drawn.arrows),
+            *_legend(drawn.legend),
         ],
     )
 
 
-def _node(place: int, node: Node) -> str:
-    options = [
-        f"action, minimum width={node.width:.1f}pt, minimum height={node.height:.1f}pt",
-        f"draw={_colour(node.style.colour)}, fill={_colour(node.style.fill)}",
-        f"line width={node.style.thickness}pt, {_STROKES[node.style.stroke]}",
-    ]
-    label = rf"\makebox(0,0){{\strut {latex(node.label)}}}"  # Of no size, so it swells no node.
-    return rf"\node[{', '.join(options)}] (n{place}) at {_at(node.centre)} {{{label}}};"
+def _circle(style: Style, diameter: float) -> str:
+    return (
+        f"action, minimum size={diameter:.1f}pt, line width={style.thickness}pt, "
+        f"{_STROKES[style.stroke]}, draw={_colour(style.colour)}, fill={_colour(style.fill)}"
+    )
 
 
-def _arrow(arrow: Arrow, nodes: list[Node]) -> str:
-    first = _at(arrow.curve[1] - nodes[arrow.source].centre)
-    second = _at(arrow.curve[2] - nodes[arrow.target].centre)
-    way = "--" if arrow.straight else f".. controls +{first} and +{second} .."
+def _node(place: int, node: drawing.Node) -> str:
+    options, label = "", latex(node.label)
+    if node.diameter:  # Its label takes no room, so that it cannot swell the circle.
+        options, label = _circle(node.style, node.diameter), rf"\makebox(0,0){{\strut {label}}}"
+    centre = f"({node.centre.real:z.1f},{node.centre.imag:z.1f})"
+    return rf"\node[{options}] (n{place}) at {centre} {{{label}}};"
+
+
+def _arrow(arrow: drawing.Arrow, source: drawing.Node) -> str:
+    way = f"bend right={math.degrees(arrow.bend):z.0f}"
+    if arrow.source == arrow.target:
+        ends = (cmath.phase(source.centre) + side * drawing.LOOP_ANGLE for side in (1, -1))
+        way = "out={:.0f}, in={:.0f}".format(*map(math.degrees, ends))
+        way += f", distance={drawing.LOOP_REACH}pt"
     options = f"{'<->' if arrow.both_ways else '->'}, {_colour(arrow.colour)}"
-    return rf"\draw[{options}] (n{arrow.source}) {way} (n{arrow.target});"
+    return rf"\draw[{options}] (n{arrow.source}) to[{way}] (n{arrow.target});"
+
+
+def _legend(entries: list[tuple[Style | None, str]]) -> list[str]:
+    columns = drawing.legend_columns([as_printed(text) for _, text in entries])
+    lines = [r"\matrix[below=4pt] at (current bounding box.south) {"]
+    for number, (style, text) in enumerate(entries, 1):
+        sample = rf"\node[anchor=center, {_circle(style, 9)}] {{}}; " if style else ""
+        end = r"\pgfmatrixnextcell[6pt]" if number % columns and number < len(entries) else r"\\"
+        lines.append(rf"  {sample}\node[right=8pt, inner sep=1pt] {{\strut {latex(text)}}}; {end}")
+    return [*lines, "};"]
 
 
 def chart_tikz(chart: Chart, width: float) -> str:
@@ -105,10 +114,6 @@ def _picture(options: str, colours: list[str], body: list[str]) -> str:
 
 def _colour(code: str) -> str:
     return f"fb{code[1:]}"
-
-
-def _at(point: complex) -> str:
-    return f"({point.real:z.1f},{point.imag:z.1f})"
 
 
 def _coordinates(points: list[Point]) -> str:
