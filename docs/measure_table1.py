@@ -12,7 +12,6 @@ import fbtool
 from fbtool.bounds.rates import TABLE_1
 from fbtool.bounds.setting import Column
 from fbtool.cli.console import activity
-from fbtool.render.check.words import slope_text
 from fbtool.render.destination import require_writable, write_bytes
 from fbtool.render.document import Block, Document, Field, Heading, Paragraph, Table
 from fbtool.render.documents import as_markdown
@@ -34,6 +33,12 @@ FAMILIES = {
 GENERATED = re.compile(r"(?<=<!-- measured -->\n).*(?=<!-- end -->)", re.DOTALL)
 
 Results = dict[GraphClass, CheckResult]
+
+
+def slope_text(check: Check) -> str:
+    if check.slope is None or check.interval is None:
+        return "–"
+    return f"{check.slope:.3f} [{check.interval[0]:.3f}, {check.interval[1]:.3f}]"
 
 
 def cell(result: CheckResult, column: Column) -> tuple[Check, Check | None, Check]:

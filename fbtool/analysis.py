@@ -29,7 +29,6 @@ from fbtool.structure.classes import Classification, GraphClass
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import Narrowing, Structure, survey
-from fbtool.units import Units
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -138,16 +137,12 @@ class Analysis(Displayable):
         >>> analyze([[1, 0], [0, 1]]).at(horizon=500).setting.horizon
         500
         """
-        given = {"horizon": horizon, "memory": memory, "switching_cost": switching_cost}
-        changes: dict[str, Any] = {name: new for name, new in given.items() if new is not None}
-        return replace(self, setting=replace(self.setting, **changes))
+        game = self.setting.changed(horizon=horizon, memory=memory, switching_cost=switching_cost)
+        return replace(self, setting=game)
 
     def in_units(self, value_range: Any = None, rewards: bool | None = None) -> Analysis:
         """The same, with its regret and switching cost read in other units. None keeps a value."""
-        setting = self.setting
-        value_range = setting.value_range if value_range is None else value_range
-        rewards = setting.rewards if rewards is None else rewards
-        setting = replace(setting, value_range=value_range, rewards=rewards)
+        setting = self.setting.changed(value_range=value_range, rewards=rewards)
         instance = self.instance if setting == self.setting else None
         return replace(self, setting=setting, instance=instance)
 
@@ -193,13 +188,12 @@ def analyze(
     >>> analyze([[1, 1, 1], [0, 0, 0], [0, 0, 0]])
     <Analysis: revealing-action, α = 2, δ = 1; 3 nodes, 3 edges, 1 self-loop>
     """
-    units = Units.of(value_range, rewards)
-    setting = Setting(horizon, memory, switching_cost, rewards, (units.low, units.high))
+    setting = Setting(horizon, memory, switching_cost, rewards).changed(value_range=value_range)
     source = as_source(graph, weights)
     graph, instance = as_graph(source, weights), None
     if means is not None:
-        losses = read_means(means, graph, units)
-        instance = difficulty(graph, losses, units.width, limited(budget, time_limit))
+        losses = read_means(means, graph, setting.units)
+        instance = difficulty(graph, losses, setting.units.width, limited(budget, time_limit))
     structure = survey(graph, limited(budget, time_limit), narrowing)
     return Analysis(structure, setting, source if isinstance(source, Reading) else None, instance)
 

@@ -37,7 +37,8 @@ class Regime:
 
     def changes_from(self, before: "Regime") -> str:
         """The new class and each rate that differs, in words."""
-        return f"{self}: {self.rates_unlike(before)}"
+        rates = self.changed_rates(before)
+        return f"{self}: regret {', '.join(rates)}" if rates else f"{self}: the same rates"
 
     def changed_rates(self, before: "Regime") -> list[str]:
         """Each rate that is new, with the adversaries against which it holds."""
@@ -46,10 +47,6 @@ class Regime:
             if self.rates[column].upper != before.rates[column].upper:
                 adversaries[str(self.rates[column])].append(name)
         return [say("{} ({})", rate, ", ".join(names)) for rate, names in adversaries.items()]
-
-    def rates_unlike(self, before: "Regime") -> str:
-        rates = self.changed_rates(before)
-        return f"regret {', '.join(rates)}" if rates else "the same rates"
 
     def __str__(self) -> str:
         if self.graph_class == GraphClass.REVEALING and self.strongly_revealing:

@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from fbtool.errors import Argument, FbtoolError
-from fbtool.limits import MAX_HORIZON, MAX_MEMORY, MAX_SWITCHING_COST
+from fbtool.limits import MAX_HORIZON, MAX_MEMORY, MAX_SWITCHING_COST, whole_number
 from fbtool.text import shown
 from fbtool.units import Units
-
-_NUMBERS = (int, float, np.integer, np.floating)
-
 
 Adversary = Literal["oblivious", "switching", "memory"]
 """What a theorem is proved against. One with memory serves both of the columns that have it."""
@@ -64,18 +61,12 @@ class Setting:
         units = Units.of(self.value_range, bool(self.rewards))
         object.__setattr__(self, "rewards", units.rewards)
         object.__setattr__(self, "value_range", (units.low, units.high))
-        for name, what, most in (
-            ("horizon", "the horizon T", MAX_HORIZON),
-            ("memory", "the memory m", MAX_MEMORY),
-        ):
-            value = getattr(self, name)
-            if not (isinstance(value, _NUMBERS) and 1 <= value <= most and value % 1 == 0):
-                raise FbtoolError(
-                    f"{what} is a whole number from 1 to {most:,}, not {shown(str(value))}"
-                )
-            object.__setattr__(self, name, int(getattr(self, name)))
+        horizon = whole_number(self.horizon, "the horizon T", 1, MAX_HORIZON)
+        object.__setattr__(self, "horizon", horizon)
+        object.__setattr__(self, "memory", whole_number(self.memory, "the memory m", 1, MAX_MEMORY))
         cost = self.switching_cost
-        if not (isinstance(cost, _NUMBERS) and 0 < cost <= MAX_SWITCHING_COST):
+        is_number = isinstance(cost, int | float | np.integer | np.floating)
+        if not (is_number and 0 < cost <= MAX_SWITCHING_COST):
             raise FbtoolError(
                 f"the switching cost c is above 0 and at most {MAX_SWITCHING_COST:,}, not {cost}"
             )
@@ -101,6 +92,10 @@ class Setting:
                 f"the switching cost is at most {MAX_SWITCHING_COST:,} times the range"
             )
         return Setting(self.horizon, self.memory, cost)
+
+    def changed(self, **values: Any) -> "Setting":
+        """This setting with other values for some fields. None keeps the present value."""
+        return replace(self, **{name: new for name, new in values.items() if new is not None})
 
     def memory_in(self, column: Column) -> int:
         return self.memory if column == Column.BOUNDED_MEMORY else 1

@@ -10,7 +10,7 @@ from fbtool.sentences import joined, say
 from fbtool.sparse import Floats, Ints
 from fbtool.structure.node_rates import node_rates
 from fbtool.structure.survey import Structure
-from fbtool.text import amount, counted, label_set
+from fbtool.text import amount, label_set
 
 LETTERS = {symbol.name: letter for symbol, letter in UNICODE_NAMES.items()}
 """The Greek letter of each parameter or number that has one, by name."""
@@ -34,7 +34,7 @@ class Tuning:
     """The chance of each of them when exploring."""
     structure: Structure = field(repr=False)
 
-    def describe(self, most: int = 4, exploration: bool = True) -> str:
+    def describe(self, most: int = 4) -> str:
         """The settings in one line, naming at `most` so many nodes."""
         if self.parameters.get("kappa", 0) > 1 / 2:
             return "hold one action"
@@ -47,7 +47,7 @@ class Tuning:
             for name, value in self.parameters.items()
             if value
         ]
-        if exploration and len(self.exploration):
+        if len(self.exploration):
             parts.append("explore on " + self._exploration_text(most))
         return joined(", ", parts)
 
@@ -56,8 +56,6 @@ class Tuning:
             return "all nodes"
         if self.theorem.exploration == "delta_star":
             return say("$δ*$'s weights")
-        if most == 0:
-            return counted(len(self.exploration), "node")
         return label_set(self.structure.graph.labels_of(self.exploration), most)
 
 

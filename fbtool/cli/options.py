@@ -180,11 +180,9 @@ units_options = _stacked(
 )
 
 
-def _setting(**game: Any) -> Setting:
-    return Setting(**{name: value for name, value in game.items() if value is not None})
-
-
-setting_options = gathered("setting", _setting, horizon_option(), adversary_options, units_options)
+setting_options = gathered(
+    "setting", Setting().changed, horizon_option(), adversary_options, units_options
+)
 
 
 def refuse_given(names: Collection[str], reason: str) -> None:

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
@@ -77,10 +76,9 @@ def improve(
     >>> plan.cost, plan.guarantee_falls
     (3.0, True)
     """
-    given = {"horizon": horizon, "memory": memory, "switching_cost": switching_cost}
     game = graph.setting if isinstance(graph, Analysis) else Setting()
-    changes: dict[str, Any] = {name: new for name, new in given.items() if new is not None}
-    setting, adversary = replace(game, **changes), Column(adversary)
+    setting = game.changed(horizon=horizon, memory=memory, switching_cost=switching_cost)
+    adversary = Column(adversary)
     require_effect([adversary], memory=memory, switching_cost=switching_cost)
     if budget is not None and not (isinstance(budget, Real) and budget >= 0):
         raise FbtoolError(Argument("budget"), f" is a number, 0 or more, not {shown(str(budget))}")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from fbtool.render.results import NOTHING
 from fbtool.sim.results import Check, CheckResult
 
 VERDICT_WORDS = {
@@ -14,12 +13,6 @@ VERDICT_WORDS = {
 
 def prediction(check: Check) -> str:
     return f"{'≤' if check.side == 'upper' else '≥'} {check.expected}"
-
-
-def slope_text(check: Check) -> str:
-    if check.slope is None or check.interval is None:
-        return NOTHING
-    return f"{check.slope:.3f} [{check.interval[0]:.3f}, {check.interval[1]:.3f}]"
 
 
 def is_as_hoped(check: Check) -> bool:
