@@ -113,6 +113,7 @@ def _warm_up_graphs(solver: str) -> list[Edges]:
             race_instances.geometric(3_000, 3, 0),
             race_instances.geometric(1_500, 12, 0),
             race_instances.grid(12),
+            race_instances.random_digraph(120, 0.3, 0),
             race_instances.random_digraph(200, 0.1, 0),
             race_instances.random_digraph(3_000, 0.002, 0),
             race_instances.random_digraph(30_000, 5e-5, 0),

@@ -339,6 +339,13 @@ def test_a_kernel_is_interpreted_until_its_code_arrives(restart):
     assert quickest(total, 10, budget)(VALUES) == 6 and is_loaded(total)
 
 
+def test_a_few_trivial_calls_order_no_code_but_many_do(restart):
+    running._process.interpreted_seconds = 0.3
+    for calls, ordered in (5, 0), (100, 1):
+        assert [quickest(total, 10, Budget())(VALUES) for _ in range(calls)] == [6] * calls
+        assert len(orders._placed) == ordered
+
+
 def test_numba_s_switch_makes_every_kernel_interpreted(restart, monkeypatch):
     monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     restart()

@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -26,6 +27,9 @@ _SECONDS_PER_WORK = 4e-7
 _IMPORT_SECONDS = 0.2
 """A process interprets for about as long as importing numba takes, before it looks for code."""
 
+_LEAST_CALL_SECONDS, _LOADING_SECONDS = 0.001, 0.04
+"""A kernel gets no code until its calls add up to about the time that loading the code takes."""
+
 _LONGEST_CALL_SECONDS = 1.0
 """A call that would take the interpreter longer waits for its code."""
 
@@ -41,6 +45,7 @@ class _Process:
         self.loaded_kernels: set[Kernel] = set()
         self.announced: set[KernelVariant] = set()
         self.interpreted_seconds = 0.0
+        self.expected_seconds: defaultdict[KernelVariant, float] = defaultdict(float)
         self.wants_code = False
         self.may_compile = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0")
         self.lock = threading.Lock()
@@ -126,6 +131,9 @@ def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
         variant = variant_for(kernel, arguments)
         if function := _process.functions.get(variant):
             return function(arguments)
+        _process.expected_seconds[variant] += max(seconds, _LEAST_CALL_SECONDS)
+        if _process.expected_seconds[variant] < _LOADING_SECONDS:
+            return _interpret(kernel, viewed(arguments))
         if _has_code(variant, seconds, budget):
             return _process.functions[variant](arguments)
         if not _wants_code(seconds):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import on_numba_load
+from fbtool.kernels import inlined_kernel, on_numba_load
 
 Words = NDArray[np.uint64]
 
@@ -34,6 +34,18 @@ def lowest_bit(word: np.uint64) -> int:
 def bit(position: int) -> Any:
     """The mask of a position within its word, which is word `position >> 6`."""
     return 1 << (position & 63)
+
+
+@inlined_kernel
+def last_member(bitset: Words) -> int:
+    """The position of the highest set bit, or -1 if there is none."""
+    for word in range(len(bitset) - 1, -1, -1):
+        members = bitset[word]
+        if members:
+            while members & (members - ONE):
+                members &= members - ONE
+            return 64 * word + lowest_bit(members)
+    return -1
 
 
 @on_numba_load

@@ -99,6 +99,7 @@ def solve_integer(constraints: Csr, best: Incumbent) -> None:
     highs.setOptionValue("mip_abs_gap", 0.99)
     start = np.bincount(best.members, minlength=size).astype(float)
     highs.setSolution(size, np.arange(size, dtype=np.int32), start)
+    highs.setOptionValue("mip_heuristic_run_feasibility_jump", False)  # It seeks a first solution.
     # Its inner linear programs take their limit from here, and see no later change.
     highs.setOptionValue("time_limit", budget.remaining)
     highs.cbMipInterrupt += lambda event: note_bound(event.data_out.mip_dual_bound)

@@ -7,7 +7,7 @@ from hypothesis import given
 from fbtool.budget import Budget
 from fbtool.solvers.cover import branching, cuts, reductions
 from fbtool.solvers.cover.estimates import feasible_prices, greedy_packing, quick_cover, round_up
-from fbtool.solvers.cover.exhaustive import search_exhaustively
+from fbtool.solvers.cover.exhaustive import ExhaustiveSearch
 from fbtool.solvers.cover.first_order import approximations
 from fbtool.solvers.cover.incidence import incidence_of
 from fbtool.solvers.cover.local_search import LocalSearch
@@ -68,7 +68,7 @@ def test_reductions_stopped_midway_lose_nothing(monkeypatch, either_way):
 @given(set_matrices())
 def test_exhaustive_search_is_true_wherever_it_stops(work, matrix):
     best = incumbent(len(matrix))
-    search_exhaustively(as_sets(matrix), best, work)
+    ExhaustiveSearch(as_sets(matrix), best).run(work)
     assert is_cover(matrix, best.members)
     assert best.bound <= least_cover(matrix)
     assert best.solution.exact or work < 10**9
@@ -78,9 +78,8 @@ def test_exhaustive_search_is_true_wherever_it_stops(work, matrix):
 def test_exhaustive_search_agrees_with_branching(side, density):
     matrix = random_matrix(side, side, density, 0)
     best = incumbent(side)
-    search_exhaustively(as_sets(matrix), best, 10**9)
-    assert is_cover(matrix, best.members)
-    assert best.bound == best.size == branched(matrix, best.size + 1)
+    least = finish(matrix, ExhaustiveSearch(as_sets(matrix), best), best)
+    assert least == branched(matrix, least + 1)
 
 
 @given(set_matrices())

@@ -24,16 +24,17 @@ def column_maxima(sets: Csr, by_row: np.ndarray) -> np.ndarray:
     return maxima
 
 
-def largest_holders(sets: Csr) -> Ints:
-    """Each column's largest holder. Together they are a cover."""
-    last = sets.row_count - 1
-    keys = sets.lengths() << 32 | np.arange(last, -1, -1)
-    return last - (column_maxima(sets, keys) & 0xFFFFFFFF)
+def heaviest_holders(sets: Csr, weights: np.ndarray) -> Ints:
+    """Each column's holder of greatest weight, the first if they tie. Together they are a cover."""
+    order = np.argsort(-weights, kind="stable")[::-1]
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return order[column_maxima(sets, ranks)]
 
 
 def quick_cover(sets: Csr) -> tuple[Ints, Floats]:
     """A cover, and prices on columns that sum to at most 1 in each row."""
-    holders = largest_holders(sets)
+    holders = heaviest_holders(sets, sets.lengths())
     return np.flatnonzero(np.bincount(holders)), 1 / sets.lengths()[holders]
 
 

@@ -1,88 +1,162 @@
-"""Exhaustive search for a least cover of few rows, on Python's integers as bitsets.
+"""Exhaustive search on bitsets for a cover of few rows. It rules out each size in turn.
 
-It needs no compiler, so small instances never wait for one. On dense instances it beats the linear
+It is quick enough to interpret on a tiny instance. On a dense one it beats branching on the linear
 relaxation, which is weak there.
 """
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from fbtool.kernels import inlined_kernel, kernel
+from fbtool.solvers.bits import ONE, Words, bit, last_member, lowest_bit, popcount
+from fbtool.solvers.kernel_arrays import Counts, counters
 from fbtool.solvers.solution import Incumbent
-from fbtool.sparse import Csr
+from fbtool.solvers.work import run_to_end
+from fbtool.sparse import Csr, Mask
+
+MAX_COLUMNS = 10_000
+"""The search takes memory in proportion to the square of the number of columns."""
+
+_DEPTH, _SIZE, _UPPER, _WORK_LEFT = range(4)
 
 
-def search_exhaustively(sets: Csr, best: Incumbent, work: int) -> None:
-    """Rule out each size, from the bound up, until a cover turns up or the work is spent.
+class _Stack(NamedTuple):
+    columns_of: Words
+    holders_of: Words
+    counts: Counts
+    columns_by_gain: Words
+    # For each depth:
+    uncovered: Words
+    allowed: Words
+    untried: Words
+    taken: Counts
 
-    `work` counts visits to a row or a column.
-    """
-    columns_of, holders_of = _bitsets(sets), _bitsets(sets.transposed())
 
-    def cover(uncovered: int, allowed: int, room: int) -> list[int] | None:
-        """At most `room` of the `allowed` rows that hold all `uncovered` columns, or None."""
-        nonlocal work
-        if not uncovered:
-            return []
-        if room == 1:
-            for column in _members(uncovered):
-                work -= 1
-                if not (allowed := allowed & holders_of[column]):
-                    return None
-            return [allowed.bit_length() - 1]
-        work -= uncovered.bit_count() + allowed.bit_count()
-        if work < 0 or best.budget.expired:
-            raise TimeoutError
-        holders = [holders_of[column] & allowed for column in _members(uncovered)]
-        holders.sort(key=int.bit_count)
-        if _packing_bound(holders) > room:
-            return None
-        gains = {row: columns_of[row] & uncovered for row in _members(allowed)}
-        if _price_bound(list(gains.values())) > room + 1e-9:
-            return None
-        # Some holder of the rarest column must be taken. One that has failed is not tried again.
-        for row in sorted(_members(holders[0]), key=lambda row: -gains[row].bit_count()):
-            allowed ^= 1 << row
-            if (rest := cover(uncovered ^ gains[row], allowed, room - 1)) is not None:
-                return [row, *rest]
-        return None
+class ExhaustiveSearch:
+    """A search that can be resumed. The first cover that it finds is a least one."""
 
-    all_columns, all_rows = (1 << sets.column_count) - 1, (1 << sets.row_count) - 1
-    try:
-        while not best.budget.expired:
-            if rows := cover(all_columns, all_rows, best.bound):
-                best.offer(np.sort(rows))
-            else:
-                best.prove(best.bound + 1)
-    except TimeoutError:
+    def __init__(self, sets: Csr, best: Incumbent) -> None:
+        # Long rows are tried first, because the bound rises most when those are forbidden.
+        self._best, self._rows = best, np.argsort(sets.lengths(), kind="stable")
+        matrix, depths = sets.to_dense()[self._rows], best.size + 1
+        columns_of, holders_of = _bitsets(matrix), _bitsets(matrix.T)
+        self._stack = _Stack(
+            columns_of,
+            holders_of,
+            counts=np.array([-1, max(best.bound - 1, 0), 0, 0]),
+            columns_by_gain=np.zeros((sets.lengths().max() + 1, columns_of.shape[1]), np.uint64),
+            uncovered=_bitsets(np.ones((depths, sets.column_count), bool)),
+            allowed=_bitsets(np.ones((depths, sets.row_count), bool)),
+            untried=np.zeros((depths, holders_of.shape[1]), np.uint64),
+            taken=counters(depths),
+        )
+
+    def run(self, work: int) -> None:
+        """Take about `work` more steps."""
+        best, counts = self._best, self._stack.counts
+        counts[_UPPER], counts[_WORK_LEFT] = best.size, work
+        run_to_end(_search, best.budget, self._stack)
+        if counts[_DEPTH] == counts[_SIZE] > 0:
+            best.offer(self._rows[self._stack.taken[: counts[_SIZE]]])
+        best.prove(int(counts[_SIZE]))
+
+
+def _bitsets(matrix: Mask) -> Words:
+    padded = np.zeros((len(matrix), (matrix.shape[1] + 63) // 64 * 64), bool)
+    padded[:, : matrix.shape[1]] = matrix
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+
+
+@kernel
+def _search(stack: _Stack, work: int) -> bool:
+    """Seek a cover of `counts[_SIZE]` rows, given that no smaller one exists."""
+    columns_of, _, counts, _, uncovered, allowed, untried, taken = stack
+    pause = counts[_WORK_LEFT] - work
+    while counts[_WORK_LEFT] > 0 and counts[_SIZE] < counts[_UPPER]:
+        if counts[_WORK_LEFT] < pause:
+            return False
+        depth = counts[_DEPTH]
+        if depth < 0:
+            counts[_SIZE] += 1
+        else:
+            row = last_member(untried[depth])
+            if row < 0:
+                counts[_DEPTH] -= 1
+                continue
+            taken[depth] = row
+            untried[depth, row >> 6] ^= bit(row)
+            allowed[depth + 1, row >> 6] ^= bit(row)  # Later branches need not try it again.
+            for word in range(uncovered.shape[1]):
+                uncovered[depth + 1, word] = uncovered[depth, word] & ~columns_of[row, word]
+        depth = counts[_DEPTH] = depth + 1
+        room = counts[_SIZE] - depth
+        if room > 1:
+            _branch_on_rarest_column(stack, depth, room)
+        elif room:
+            _branch_on_last_row(stack, depth)
+        else:
+            break
+    return True
+
+
+@inlined_kernel
+def _branch_on_last_row(stack: _Stack, depth: int) -> None:
+    """The last row must hold every uncovered column."""
+    uncovered = stack.uncovered[depth]
+    for word in range(stack.allowed.shape[1]):
+        common = stack.allowed[depth, word]
+        for column_word in range(len(uncovered)):
+            columns = uncovered[column_word]
+            while columns and common:
+                common &= stack.holders_of[64 * column_word + lowest_bit(columns), word]
+                columns &= columns - ONE
+        stack.untried[depth, word] = common
+        stack.counts[_WORK_LEFT] -= 16
+
+
+@inlined_kernel
+def _branch_on_rarest_column(stack: _Stack, depth: int, room: int) -> None:
+    """Some holder of that column must be taken, unless `room` rows cannot be enough."""
+    uncovered, allowed = stack.uncovered[depth], stack.allowed[depth]
+    rarest, fewest = 0, len(stack.columns_of) + 1
+    for column_word in range(len(uncovered)):
+        columns = uncovered[column_word]
+        while columns and fewest > 1:
+            column, count = 64 * column_word + lowest_bit(columns), 0
+            columns &= columns - ONE
+            for word in range(len(allowed)):
+                count += popcount(stack.holders_of[column, word] & allowed[word])
+            stack.counts[_WORK_LEFT] -= 2 + len(allowed)
+            if count < fewest:
+                rarest, fewest = column, count
+    if room > 2 and fewest > 1 and _price_bound(stack, uncovered, allowed) > room + 1e-9:
         return
+    for word in range(len(allowed)):
+        stack.untried[depth, word] = stack.holders_of[rarest, word] & allowed[word]
+        stack.allowed[depth + 1, word] = allowed[word]
 
 
-def _packing_bound(holders: list[int]) -> int:
-    """Columns that share no holder need a row each."""
-    count = used = 0
-    for rows in holders:
-        if not rows & used:
-            count, used = count + 1, used | rows
-    return count
-
-
-def _price_bound(gains: list[int]) -> float:
+@inlined_kernel
+def _price_bound(stack: _Stack, uncovered: Words, allowed: Words) -> float:
     """A column costs at least 1/g of a row, if its best holder would cover g columns."""
-    cost, priced = 0.0, 0
-    for columns in sorted(gains, key=int.bit_count, reverse=True):
-        if new := columns & ~priced:
-            cost, priced = cost + new.bit_count() / columns.bit_count(), priced | new
+    columns_of, by_gain, top = stack.columns_of, stack.columns_by_gain, 0
+    for row_word in range(len(allowed)):
+        rows = allowed[row_word]
+        while rows:
+            row, gain = 64 * row_word + lowest_bit(rows), 0
+            rows &= rows - ONE
+            for word in range(len(uncovered)):
+                gain += popcount(columns_of[row, word] & uncovered[word])
+            for word in range(len(uncovered)):
+                by_gain[gain, word] |= columns_of[row, word]
+            top = max(top, gain)
+            stack.counts[_WORK_LEFT] -= 4 + 2 * len(uncovered)
+    cost = 0.0
+    for word in range(len(uncovered)):
+        unpriced = uncovered[word]
+        for gain in range(top, 0, -1):
+            cost += popcount(by_gain[gain, word] & unpriced) / gain
+            unpriced &= ~by_gain[gain, word]
+            by_gain[gain, word] = 0
     return cost
-
-
-def _bitsets(matrix: Csr) -> list[int]:
-    packed = np.packbits(matrix.to_dense(), axis=1, bitorder="little")
-    return [int.from_bytes(row.tobytes(), "little") for row in packed]
-
-
-def _members(bitset: int) -> Iterator[int]:
-    while bitset:
-        member = bitset.bit_length() - 1
-        yield member
-        bitset ^= 1 << member

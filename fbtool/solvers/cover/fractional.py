@@ -18,7 +18,7 @@ from fbtool.solvers.cover.estimates import (
     column_maxima,
     column_sums,
     feasible_prices,
-    largest_holders,
+    heaviest_holders,
     quick_cover,
     row_sums,
 )
@@ -151,5 +151,6 @@ def _rounded(sets: Csr, weights: Floats, prices: Floats) -> tuple[_Vector, _Vect
     whole_prices[column_maxima(sets, row_sums(sets, whole_prices)) > one] = 0
     whole_weights = np.ceil(weights * one - 1e-6).astype(np.int64)
     top_up = np.zeros_like(whole_weights)
-    np.maximum.at(top_up, largest_holders(sets), one - column_sums(sets, whole_weights))
+    holders = heaviest_holders(sets, sets.lengths())
+    np.maximum.at(top_up, holders, one - column_sums(sets, whole_weights))
     return _Vector(whole_weights + top_up, one), _Vector(whole_prices, one)

@@ -6,7 +6,7 @@ from fbtool.budget import Budget
 from fbtool.solvers.components import component_labels
 from fbtool.solvers.cover.estimates import quick_cover, round_up
 from fbtool.solvers.cover.incidence import incidence_of
-from fbtool.solvers.cover.portfolio import solve_if_easy, solve_part
+from fbtool.solvers.cover.portfolio import solve_if_tiny, solve_part
 from fbtool.solvers.cover.reductions import reduce
 from fbtool.solvers.parts import Parts
 from fbtool.solvers.solution import Report, Solution, shifted
@@ -30,7 +30,7 @@ def minimum_cover(sets: Csr, budget: Budget, report: Report | None = None) -> So
     reduced = reduce(sets, budget.share(0.5))
     taken = reduced.taken_rows
     parts = _split(reduced.sets, budget, shifted(report, len(taken)))
-    parts.solve(solve_if_easy, solve_part, budget)
+    parts.solve(solve_if_tiny, solve_part, budget)
     members = np.sort(np.concatenate((taken, reduced.rows[parts.chosen])))
     return Solution(len(taken) + parts.lower, len(members), members)
 

@@ -39,7 +39,7 @@ class Core:
         for layer in reversed(self.layers):
             inner, chosen = chosen, flags(len(layer.kept))
             chosen[layer.kept] = inner
-            quickest(unfold, layer.count, budget)(layer.steps, layer.count, chosen)
+            quickest(unfold, 4 * layer.count, budget)(layer.steps, layer.count, chosen)
         return chosen
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.kernels import inlined_kernel, kernel
-from fbtool.solvers.bits import ONE, Words, bit, lowest_bit
+from fbtool.kernels import kernel
+from fbtool.solvers.bits import Words, bit, last_member
 from fbtool.solvers.independent.bound import Clauses, find_excess, new_clauses
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, integers
 
@@ -43,17 +43,6 @@ def new_search(adjacency: Words) -> Search:
     return Search(*shared, candidates, branches, taken, bounded_at)
 
 
-@inlined_kernel
-def _last_member(nodes: Words) -> int:
-    for word in range(len(nodes) - 1, -1, -1):
-        members = nodes[word]
-        if members:
-            while members & (members - ONE):
-                members &= members - ONE
-            return 64 * word + lowest_bit(members)
-    return -1
-
-
 @kernel
 def explore(search: Search, work: int) -> bool:
     """Look for a set larger than `counts[BEST]`, until the tree or the work is used up."""
@@ -63,14 +52,14 @@ def explore(search: Search, work: int) -> bool:
     while depth >= 0 and clauses.work[0] < work:
         if bounded_at[depth] != counts[BEST]:
             clauses.work[0] += 20
-            if depth > counts[BEST] and _last_member(candidates[depth]) < 0:
+            if depth > counts[BEST] and last_member(candidates[depth]) < 0:
                 counts[BEST] = depth
                 for level in range(depth):
                     found[level] = taken[level]
             limit = counts[BEST] - depth
             find_excess(clauses, adjacency, candidates[depth], limit, branches[depth], _PATIENCE)
             bounded_at[depth] = counts[BEST]
-        node = _last_member(branches[depth])
+        node = last_member(branches[depth])
         if node < 0:
             depth -= 1
             continue
