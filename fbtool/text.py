@@ -72,8 +72,6 @@ def label_set(labels: Sequence[str], most: int | None = 8, values: Iterable[str]
     >>> label_set("abcdef", most=2), label_set("a", values=["1/2"])
     ('{a, b, … 4 more}', '{a: 1/2}')
     """
-    if most == 0:
-        return "{" + counted(len(labels), "node") + "}"
     parts = (shown(label, None if most is None else 40) for label in labels)
     if values:
         parts = (f"{part}: {value}" for part, value in zip(parts, values, strict=True))

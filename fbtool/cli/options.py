@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import csv
 import functools
 from collections.abc import Callable, Collection
 from typing import Any
@@ -14,6 +13,7 @@ from fbtool.budget import Budget
 from fbtool.cli.console import activity
 from fbtool.errors import FbtoolError
 from fbtool.io import FORMATS, Reading, clean_label, read_graph
+from fbtool.io.labels import comma_separated
 from fbtool.probabilities import WEIGHTS
 from fbtool.render.flags import message_of
 from fbtool.structure.survey import SYMBOLS
@@ -36,17 +36,13 @@ class Count(click.ParamType):
             self.fail(message_of(error), param, ctx)
 
 
-def split_labels(text: str, option: str) -> list[str]:
+def split_labels(text: str) -> list[str]:
     """The labels in `a,b,"c,d"`."""
-    try:
-        labels = next(csv.reader([text], skipinitialspace=True))
-    except csv.Error as error:
-        raise FbtoolError(f"{option} takes labels separated by commas: {error}") from None
-    return [clean_label(label) for label in labels if label.strip()]
+    return [clean_label(label) for label in comma_separated(text) if label]
 
 
 def _columns(text: str) -> list[str | int]:
-    names = split_labels(text, "--columns")
+    names = split_labels(text)
     return [int(name) if name.isdecimal() and len(name) < 19 else name for name in names]
 
 

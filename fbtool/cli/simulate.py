@@ -151,7 +151,7 @@ def command(
     game |= {"tuning": parse_tuning(settings), "sweep": parse_sweep(sweeps)}
     analysis = loader.analyze(graph)
     note_reading(analysis)
-    labels = None if candidates is None else options.split_labels(candidates, "--candidates")
+    labels = None if candidates is None else options.split_labels(candidates)
     result = launcher.run(
         "Simulating", simulate, analysis, learners or None, candidates=labels, **game
     )

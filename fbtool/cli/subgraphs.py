@@ -89,7 +89,7 @@ def command(
 def _check(
     graph: FeedbackGraph, text: str, setting: Setting, budget: Budget, as_json: bool
 ) -> None:
-    found = check_subgraph(graph, split_labels(text, "--check"))
+    found = check_subgraph(graph, split_labels(text))
     subgraph = None
     if found.preserves:
         with activity("Solving"):

@@ -172,37 +172,6 @@ def test_the_best_learner_for_the_worlds_is_not_under_the_bound(matrix, horizon)
     assert 0.6 * least < bound.value <= least
 
 
-@pytest.mark.parametrize("horizon", [2, 4])
-def test_worlds_with_coins_are_under_the_best_learners_regret_plus_the_exact_lead(horizon):
-    matrix = np.array([[0.05, 0, 0], [0.01, 1, 1], [0, 1, 1]])
-    analysis = fbtool.analyze(matrix, horizon=horizon)
-    bounds = computed_bounds(analysis.structure, Column.OBLIVIOUS, analysis.setting)
-    (bound,) = [one for one in bounds if one.theorem.key == "computed-worlds-with-coins"]
-    certificate = bound.certificate
-    assert (certificate["candidates"], certificate["safe"], certificate["peers"]) == (
-        ["0"],
-        "2",
-        ["1"],
-    )
-    swing = min(min(one["safe_loss"], 1 - one["safe_loss"]) for one in certificate["stages"])
-    lead = np.mean([abs(sum(signs)) for signs in itertools.product([-1, 1], repeat=horizon)])
-    least = bayes_regret(matrix, certificate) + certificate["safe_weight"] * swing * lead
-    assert 0.6 * least < bound.value <= least
-
-
-def test_a_peer_is_checked_by_what_it_sees_and_counts_once():
-    matrix = np.ones((5, 5))
-    matrix[:, 0] = [0.05, 0, 0, 0, 0]
-    bound = fbtool.analyze(matrix).bounds.best("oblivious", "lower")
-    assert bound.theorem.key == "computed-worlds-with-coins"
-    certificate = bound.certificate
-    for peers in (["0"], [certificate["safe"]], certificate["peers"] * 2):
-        with pytest.raises(fbtool.FbtoolError, match=r"no candidate|each peer once"):
-            fbtool.check_certificate(matrix, certificate | {"peers": peers})
-    matrix[int(certificate["peers"][0]), 0] = 0.3
-    assert fbtool.check_certificate(matrix, certificate) < 0.5 * bound.value
-
-
 def test_a_certificate_proves_less_on_likelier_edges_and_allows_no_other_game():
     matrix = np.eye(5) / 4
     bound = fbtool.analyze(matrix).bounds.best("oblivious", "lower")

@@ -10,7 +10,7 @@ import numpy as np
 from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame, require
 from fbtool.bounds.computed.two_phases import TwoPhases
-from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds, WorldsWithCoins
+from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds
 from fbtool.bounds.computed.walk import GaussianWalk, WalkStage
 from fbtool.bounds.computed.worlds import Stage, Worlds
 from fbtool.bounds.setting import Setting
@@ -23,7 +23,6 @@ _KINDS: dict[str, type[Certificate]] = {
     "coins": TiedCoins,
     "worlds": Worlds,
     "uncertain-worlds": UncertainWorlds,
-    "worlds-with-coins": WorldsWithCoins,
     "two-phases": TwoPhases,
     "walk": GaussianWalk,
 }
@@ -61,8 +60,8 @@ def from_document(
 def _with_nodes(fields: Mapping[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
     """The fields, with each list of nodes converted from numbers to labels or back."""
     parts = dict(fields)
-    for name in parts.keys() & {"candidates", "peers"}:
-        parts[name] = convert(parts[name])
+    if "candidates" in parts:
+        parts["candidates"] = convert(parts["candidates"])
     if "sets" in parts:
         parts["sets"] = [convert(nodes) for nodes in parts["sets"]]
     if parts.get("safe") is not None:

@@ -13,8 +13,7 @@ from fbtool.bounds.computed.certificate import Certificate, to_document
 from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame
 from fbtool.bounds.computed.search import find_two_phases, find_walk, find_worlds
-from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds, find_worlds_with_coins
-from fbtool.bounds.computed.uncertain_worlds import WorldsWithCoins
+from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds
 from fbtool.bounds.computed.worlds import Term, Worlds
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.setting import Adversary, Column, Setting
@@ -38,7 +37,6 @@ _METHODS: dict[str, tuple[Finder, str]] = {
         find_uncertain_worlds,
         "hiding which action is best, with uncertain edges",
     ),
-    "computed-worlds-with-coins": (find_worlds_with_coins, "a hidden best action and fair coins"),
 }
 """For each bound, the search for its certificate and the idea of its proof."""
 
@@ -58,7 +56,7 @@ def _exponents(structure: Structure, adversary: Adversary) -> dict[str, Fraction
     if graph_class.is_strong:
         found["computed-two-phases"] = HALF
     if not structure.graph.is_sure:
-        found["computed-uncertain-worlds"] = found["computed-worlds-with-coins"] = of_worlds
+        found["computed-uncertain-worlds"] = of_worlds
     return found
 
 
@@ -121,8 +119,7 @@ class ComputedBound(Bound):
     def expression(self) -> sympy.Expr:
         """The forward form at each stage's binding action; for any other, `formula` in full."""
         worlds = self.proof[0] if self.proof else None
-        has_coins = isinstance(worlds, WorldsWithCoins)
-        if has_coins or not (isinstance(worlds, Worlds) and worlds.form == "forward"):
+        if not (isinstance(worlds, Worlds) and worlds.form == "forward"):
             return sympy.Mul(self._constant, self.theorem.formula, evaluate=False)
         terms = worlds.forward_terms(worlds.view(self.structure.graph, self.game), self.game)
         with sympy.evaluate(False):
@@ -150,8 +147,7 @@ def computed_bounds(structure: Structure, column: Column, setting: Setting) -> l
 def hardest_bound(structure: Structure, horizon: int) -> ComputedBound | None:
     """The best oblivious bound whose adversary the simulator has; None if there is one action."""
     bounds = computed_bounds(structure, Column.OBLIVIOUS, Setting(horizon))
-    unplayable = ("computed-two-phases", "computed-worlds-with-coins")
-    bounds = [bound for bound in bounds if bound.theorem.key not in unplayable]
+    bounds = [bound for bound in bounds if bound.theorem.key != "computed-two-phases"]
     return max(bounds, key=lambda bound: bound.value or 0, default=None)
 
 

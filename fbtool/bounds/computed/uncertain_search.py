@@ -13,12 +13,12 @@ import numpy as np
 from fbtool.bounds.computed.candidates import hidden_sets
 from fbtool.bounds.computed.game import CertifiedGame, members
 from fbtool.bounds.computed.schedules import Scored, backward_worlds, climb, forward_worlds
-from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds, WorldsWithCoins, total_chances
+from fbtool.bounds.computed.uncertain_worlds import UncertainWorlds, total_chances
 from fbtool.bounds.computed.worlds import Stage, Visibility
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
 from fbtool.solvers.independent import maximum_independent_set
-from fbtool.sparse import Csr, Floats, Ints
+from fbtool.sparse import Csr, Ints
 from fbtool.structure.survey import Structure, cached_by_structure
 from fbtool.structure.uncertain import LARGE_GRAPH_EDGES, bands, likeliest_in_edges
 
@@ -34,19 +34,8 @@ def find_uncertain_worlds(structure: Structure, game: CertifiedGame) -> Uncertai
     for simpler in (view, view._replace(own=0)):
         if worlds := backward_worlds(simpler, game).certificate:
             drafts.append(UncertainWorlds("backward", sets[view], worlds.stages))
-    return _best_adjusted(drafts, structure.graph, game)
-
-
-def find_worlds_with_coins(structure: Structure, game: CertifiedGame) -> UncertainWorlds | None:
-    """The peers see the candidate no more often than the safe node does, or than it sees itself."""
-    graph, drafts = structure.graph, list[UncertainWorlds]()
-    for plain in _one_candidate(structure, game):
-        chances = _chances_of_others(graph, plain.candidates)
-        least, chances[plain.safe] = chances[plain.safe], np.inf
-        for most in {least, max(least, *graph.loop_probabilities[plain.candidates])}:
-            if len(peers := np.flatnonzero(chances <= most)):
-                drafts.append(WorldsWithCoins(**vars(plain), peers=peers))
-    return _best_adjusted(drafts, graph, game)
+    found = [_adjusted(draft, draft.view(structure.graph, game), game) for draft in drafts]
+    return max(found, key=lambda one: one.value).certificate if found else None
 
 
 def _one_candidate(structure: Structure, game: CertifiedGame) -> list[UncertainWorlds]:
@@ -56,7 +45,9 @@ def _one_candidate(structure: Structure, game: CertifiedGame) -> list[UncertainW
     watched = Visibility(1, 0, max(view.own, view.most_seen))
     if (worlds := forward_worlds(watched, game, with_safe=True).certificate) is None:
         return []
-    safe = int(_chances_of_others(structure.graph, sets[view]).argmin())
+    chances = total_chances(structure.graph, members(structure.graph, sets[view]))
+    chances[sets[view]] = np.inf
+    safe = int(chances.argmin())
     return [replace(UncertainWorlds(**vars(worlds)), candidates=sets[view], safe=safe)]
 
 
@@ -80,11 +71,6 @@ def _candidate_sets(structure: Structure) -> dict[Visibility, Ints]:
     return found
 
 
-def _chances_of_others(graph: FeedbackGraph, candidates: Ints) -> Floats:
-    among = members(graph, candidates)
-    return np.where(among, np.inf, total_chances(graph, among))
-
-
 def _faintly_joined_sets(graph: FeedbackGraph) -> Iterator[Ints]:
     """The hardest nodes to see, and sets with faint self-loops and only faint edges among them."""
     (sources, targets), chances = graph.edge_arrays(), graph.edge_probabilities()
@@ -101,13 +87,6 @@ def _faintly_joined_sets(graph: FeedbackGraph) -> Iterator[Ints]:
             kept, shape = inside & (chances >= threshold), (len(eligible), len(eligible))
             edges = Csr.from_pairs(numbers[sources[kept]], numbers[targets[kept]], shape)
             yield eligible[maximum_independent_set(edges, Budget(0)).members]
-
-
-def _best_adjusted(
-    drafts: list[UncertainWorlds], graph: FeedbackGraph, game: CertifiedGame
-) -> UncertainWorlds | None:
-    found = [_adjusted(draft, draft.view(graph, game), game) for draft in drafts]
-    return max(found, key=lambda one: one.value).certificate if found else None
 
 
 def _adjusted(

@@ -4,24 +4,19 @@ A round of action j tells w(j, i) times what one observation of candidate i does
 be candidates, and the checker counts what they see of each other.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from fbtool.bounds.computed.coins import mean_lead
 from fbtool.bounds.computed.game import MARGIN, CertifiedGame, members, require
 from fbtool.bounds.computed.worlds import Visibility, Worlds
 from fbtool.graph import FeedbackGraph
-from fbtool.sparse import Floats, Ints, Mask
+from fbtool.sparse import Floats, Mask
 
 
 @dataclass(frozen=True, eq=False)
 class UncertainWorlds(Worlds):
     """Oblivious and independent losses, drawn afresh in each round."""
-
-    @property
-    def safe_nodes(self) -> list[int]:
-        return [] if self.safe is None else [self.safe]
 
     def view(self, graph: FeedbackGraph, game: CertifiedGame) -> Visibility:
         is_plain = self.hold == 1 and not (self.exclusive or game.memory or game.switching_cost)
@@ -29,32 +24,12 @@ class UncertainWorlds(Worlds):
         among, count = members(graph, self.candidates), len(self.candidates)
         # The backward form needs only the sum of a node's chances to see each candidate.
         require(self.form != "forward" or count == 1, "the forward form has one candidate")
-        others, safe = ~among, self.safe_nodes
+        others, safe = ~among, [] if self.safe is None else [self.safe]
         require(not among[safe].any(), "the safe node is no candidate")
         others[safe] = False
         totals = np.minimum(total_chances(graph, among) * (1 + 1000 * MARGIN), count)
         most = (float(totals[nodes].max(initial=0)) for nodes in (among, others, safe))
         return Visibility(count, *most)
-
-
-@dataclass(frozen=True, eq=False)
-class WorldsWithCoins(UncertainWorlds):
-    """The safe node and its `peers` all have the safe loss as their mean, and toss tied coins."""
-
-    peers: Ints = field(kw_only=True)
-
-    @property
-    def safe_nodes(self) -> list[int]:
-        require(self.safe is not None, "it has a safe node")
-        nodes = [*super().safe_nodes, *self.peers.tolist()]
-        require(len(set(nodes)) == len(nodes), "it names each peer once")
-        return nodes
-
-    def value(self, view: Visibility, game: CertifiedGame) -> float:
-        of_worlds = super().value(view, game)
-        swing = 2 * min(min(stage.safe_loss, 1 - stage.safe_loss) for stage in self.stages)
-        lead = mean_lead(1 + len(self.peers), game.horizon)
-        return of_worlds + self.safe_weight * swing * lead * (1 - MARGIN)
 
 
 def total_chances(graph: FeedbackGraph, among: Mask) -> Floats:
