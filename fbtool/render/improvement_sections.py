@@ -24,11 +24,11 @@ def improvement_blocks(found: Improvement) -> Iterator[Block]:
         if plan.goal != Goal.BUDGET:
             same[_outcome(plan)].append(plan)
     for plans in same.values():
-        yield from _plan_blocks(found, plans[0], f"Goal: {_goals(plans)}")
+        yield from plan_blocks(found, plans[0], f"Goal: {_goals(plans)}")
     if found.budget is not None:
         plan = found.plan(Goal.BUDGET)
         title = f"Best use of {said.goal_text(found, plan)}"
-        yield from _plan_blocks(found, plan, title, _goals(same[_outcome(plan)]))
+        yield from plan_blocks(found, plan, title, _goals(same[_outcome(plan)]))
     if found.curve:
         yield Paragraph(Strong("The least guarantee that each cost buys"))
         rows = [
@@ -51,7 +51,7 @@ def _goals(plans: list[Plan]) -> str:
     return " and ".join(plan.goal.words for plan in plans)
 
 
-def _plan_blocks(found: Improvement, plan: Plan, title: str, same_as: str = "") -> Iterator[Block]:
+def plan_blocks(found: Improvement, plan: Plan, title: str, same_as: str = "") -> Iterator[Block]:
     if plan.cost is None or plan.regime is None:
         yield Paragraph(Strong(f"{title} (out of reach)"))
         yield Paragraph(f"The prices rule this out: {plan.obstacle}.")

@@ -165,7 +165,9 @@ def trial_text(result: SimulationResult) -> str:
     several = len({one.game for one in result.simulations}) < len(result.simulations)
     same = several and all(one.same_draws for one in result.simulations)
     rounds = "" if "T" in swept_names(result) else f" of {counted(result.horizon, 'round')}"
-    runs = counted(min(one.runs for one in result.simulations), "run")
+    if not (fewest := min(one.runs for one in result.simulations)):
+        return f"Some runs{rounds} have not ended, so the numbers are incomplete."
+    runs = counted(fewest, "run")
     return (
         f"Each learner played {runs}{rounds}{', on the same losses' * same}. "
         "Numbers are means over the runs, ± one standard error."
