@@ -226,7 +226,7 @@ def features(folder, large, seed) -> Iterator[Feature]:
         fbtool.write_graph(fbtool.generate(family, size, seed=seed, **options), path)
         return path
 
-    size, horizon, rounds = (100, 10**5, 50_000) if large else (8, 10**4, 2_000)
+    size, horizon, rounds = (100, 50_000, 30_000) if large else (8, 10**4, 2_000)
     graph = graph_file("looped-random", size, probability=2 / size)
     uncertain = graph_file("looped-random", size, probability=2 / size, edge_probability=0.3)
     means, table, log = (
