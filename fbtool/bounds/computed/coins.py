@@ -29,7 +29,6 @@ class TiedCoins:
 
     def check(self, graph: FeedbackGraph, game: CertifiedGame) -> float:
         """The regret that these coins force on every learner."""
-        require(graph.node_count >= 2, "there are two actions")
         require(self.hold % 1 == 0, "its hold is a whole number")
         require(1 <= self.hold <= game.longest_hold, f"its hold is 1 to {game.longest_hold}")
         return self.hold * mean_lead(graph.node_count, int(game.horizon // self.hold))
@@ -38,6 +37,8 @@ class TiedCoins:
 @lru_cache(maxsize=64)
 def mean_lead(actions: int, tosses: int) -> float:
     """At most the mean of half the tosses, less the least total loss of any action."""
+    # The sum below leaves out negative leads, which only a lone action can have.
+    require(actions >= 2, "two actions or more toss its coins")
     if tosses <= _EXACT_UP_TO:
         step, odd = 1, tosses % 2
         least = most = _exact_tails(tosses)
