@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -61,27 +60,14 @@ class EdgeEffects:
     """What toggling each cell of the adjacency matrix would do, worked out a column at a time."""
 
     def __init__(self, graph: FeedbackGraph) -> None:
-        self._graph = graph
+        self._graph, self._toggles = graph, Toggles(graph)
         self._classification = classify(graph)
         self.current = Regime.of(self._classification)
 
     def column(self, target: int) -> Ints:
         """For each source, the place in `REGIMES` after the toggle, or `UNCHANGED`."""
-        sources, places, others = self.sparse_column(target)
-        column = np.full(self._graph.node_count, others, dtype=np.int8)
-        column[sources] = places
-        return column
-
-    def sparse_column(self, target: int) -> tuple[Ints, Ints, int]:
-        """`column` in short: some sources, their places, and the one place of all the others."""
-        sources = self._toggles.distinct_sources(target)
-        # The first node that is not among them stands for the rest.
-        other = np.count_nonzero(sources == np.arange(len(sources))) % self._graph.node_count
-        tried = np.append(sources, other)
-        places = 2 * self._toggles.class_places(tried, target)
-        places += self._toggles.strongly_revealing(tried, target)
-        places[places == REGIMES.index(self.current)] = UNCHANGED
-        return sources, places[:-1], int(places[-1])
+        places = 2 * self._toggles.class_places(target) + self._toggles.strongly_revealing(target)
+        return np.where(places == REGIMES.index(self.current), UNCHANGED, places).astype(np.int8)
 
     @property
     def targets(self) -> Ints:
@@ -90,10 +76,6 @@ class EdgeEffects:
         if len(unseen) == 0:
             return np.arange(self._graph.node_count)
         return unseen if len(unseen) == 1 else unseen[:0]
-
-    @cached_property
-    def _toggles(self) -> Toggles:
-        return Toggles(self._graph)
 
 
 @dataclass(frozen=True)
@@ -162,14 +144,12 @@ def what_if(
         if search.expired:
             complete = False
             break
-        sources, places, others = effects.sparse_column(target)
-        found = Counter(places.tolist()) + Counter({others: graph.node_count - len(sources)})
-        del found[UNCHANGED]
-        counts += found
-        for place in found:
-            if room := most - len(listed[place]):
-                changing = np.flatnonzero(effects.column(target) == place)[:room].tolist()
-                listed[place] += [_toggle(graph, source, target) for source in changing]
+        column = effects.column(target)
+        for place in np.unique(column[column != UNCHANGED]).tolist():
+            sources = np.flatnonzero(column == place)
+            counts[place] += len(sources)
+            first = sources[: most - len(listed[place])].tolist()
+            listed[place] += [_toggle(graph, source, target) for source in first]
     outcomes = (Outcome(REGIMES[at], counts[at], tuple(listed[at])) for at in sorted(counts))
     return WhatIf(effects.current, tuple(outcomes), complete, graph.is_sure)
 

@@ -15,7 +15,7 @@ from fbtool.structure.revealing import Pair, unrevealed_pair
 
 
 class Toggles:
-    """For a target v, arrays over given sources u that describe the graph with u → v toggled."""
+    """For a target v, arrays over the sources u that describe the graph with u → v toggled."""
 
     def __init__(self, graph: FeedbackGraph) -> None:
         self._graph = graph
@@ -23,21 +23,12 @@ class Toggles:
         self._level_counts = np.bincount(self._levels, minlength=len(Observability))
         self._out_degrees = graph.sees.lengths()
         self._revealer_count = int((self._out_degrees == graph.node_count).sum())
-        self._near_revealers = np.flatnonzero(self._out_degrees >= graph.node_count - 1)
         # With fewer edges, no toggle makes the graph strongly revealing.
         self._is_dense = graph.edge_count + 1 >= graph.node_count * (graph.node_count - 1) // 2
 
-    def distinct_sources(self, target: int) -> Ints:
-        """The sources whose toggles may differ in effect; all the others have one and the same."""
-        pair = self._unrevealed_pair
-        if self._is_dense or (pair and target in pair):
-            return np.arange(self._graph.node_count)
-        observers = self._graph.seen_by.row(target)
-        return np.unique(np.concatenate(([target], observers, self._near_revealers)))
-
-    def class_places(self, sources: Ints, target: int) -> Ints:
+    def class_places(self, target: int) -> Ints:
         """Places in `CLASSES`."""
-        graph = self._graph
+        graph, sources = self._graph, np.arange(self._graph.node_count)
         present = np.isin(sources, graph.seen_by.row(target))
         step = np.where(present, -1, 1)
         is_loop = sources == target
@@ -49,7 +40,7 @@ class Toggles:
             others = self._level_counts[wanted] - (self._levels[target] == wanted)
             return (level == wanted) | (others > 0)
 
-        degrees = self._out_degrees[sources]
+        degrees = self._out_degrees
         other_revealers = self._revealer_count > (degrees == graph.node_count)
         return class_places(
             graph.node_count,
@@ -58,13 +49,13 @@ class Toggles:
             has_unseen=some_node_is(Observability.UNOBSERVABLE),
             has_weak=some_node_is(Observability.WEAK),
             has_revealing_action=other_revealers | (degrees + step == graph.node_count),
-            is_revealing=lambda: self._revealing(sources, target, present),
+            is_revealing=lambda: self._revealing(target, present),
         )
 
-    def strongly_revealing(self, sources: Ints, target: int) -> Mask:
+    def strongly_revealing(self, target: int) -> Mask:
         graph = self._graph
         if not self._is_dense:
-            return np.zeros(len(sources), dtype=bool)
+            return np.zeros(graph.node_count, dtype=bool)
         sees, uncompared, total = self._dense
         looped, others = graph.looped, np.arange(graph.node_count) != target
         compared = (looped & ~sees[:, target]) | (looped[target] & sees[target])
@@ -72,17 +63,17 @@ class Toggles:
         # The self-loop takes part in all of the target's pairs.
         compared = (looped & sees[:, target]) | (~looped[target] & sees[target])
         result[target] = uncompared[target].sum() == total and compared[others].all()
-        return result[sources]
+        return result
 
-    def _revealing(self, sources: Ints, target: int, present: Mask) -> Mask:
+    def _revealing(self, target: int, present: Mask) -> Mask:
         graph, pair = self._graph, self._unrevealed_pair
         if pair and (target not in pair or unrevealed_pair(graph, ignored=target)):
             return np.zeros_like(present)
         common = graph.sees.take_rows(graph.seen_by.row(target)).column_counts()
         common[target] = -1
         never, once = np.flatnonzero(common == 0), np.flatnonzero(common == 1)
-        mends_all = graph.seen_by.take_rows(never).column_counts()[sources] == len(never)
-        breaks_none = graph.seen_by.take_rows(once).column_counts()[sources] == 0
+        mends_all = graph.seen_by.take_rows(never).column_counts() == len(never)
+        breaks_none = graph.seen_by.take_rows(once).column_counts() == 0
         return np.where(present, breaks_none & (len(never) == 0), mends_all)
 
     @cached_property
