@@ -91,7 +91,7 @@ class Theorem:
         return expression
 
     def holds_at(self, values: Values) -> bool:
-        return not self.conditions or all(self._conditions(*values.values()))
+        return not self.conditions or all(_compiled(self.conditions, INPUTS)(*values.values()))
 
     def value_at(self, values: Values) -> float:
         return float(self._numbers(*values.values())[0])
@@ -120,10 +120,6 @@ class Theorem:
     @cached_property
     def _numbers(self) -> Callable[..., list[float]]:
         return _compiled((self.formula, *self.definitions), INPUTS, tuple(self.definitions.items()))
-
-    @cached_property
-    def _conditions(self) -> Callable[..., list[float]]:
-        return _compiled(self.conditions, INPUTS)
 
 
 def evaluated(expression: Expr, values: Values) -> float:

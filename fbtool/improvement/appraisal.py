@@ -1,10 +1,9 @@
 """The regret of a graph with some items bought, from the same bounds that `analyze` gives."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -16,8 +15,8 @@ from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
 from fbtool.improvement.market import NO_CELLS, Market
 from fbtool.improvement.results import Point, Regret
-from fbtool.sparse import Ints, Mask
-from fbtool.structure import chains, numbers
+from fbtool.sparse import Ints
+from fbtool.structure import chains
 from fbtool.structure.classes import GraphClass, classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import Structure, survey
@@ -58,56 +57,26 @@ class Appraiser:
         self.all_proved = analysis.structure.proved
         """False once the time was too short to prove some graph's numbers."""
         self._guarantees: dict[Hashable, float] = {}
-        self._numbers: dict[Hashable, Any] = {}
 
     def analysed(self, items: Ints, time: Budget) -> Point:
-        """The purchase, with a whole analysis of the graph that it gives."""
+        """The purchase, with an analysis of the graph that it gives."""
         if not len(items):
             return self.nothing
         graph = self.market.improved(items)
         analysis = Analysis(survey(graph, time_to_solve(graph, time)), self._setting)
         self.all_proved &= analysis.structure.proved
-        upper = guarantee(analysis, self._adversary)
+        upper = self._guarantee(analysis)
         return Point(self.market, items, self.market.cost(items), upper, analysis)
 
-    def scored(self, items: Ints, time: Budget) -> Point:
-        """As `analysed`, for a search that tries thousands of small graphs.
-
-        The analysis lacks β, which only the lower bounds use. Graphs that the upper bounds cannot
-        tell apart share one evaluation of them.
-        """
-        if not self.is_small:
-            return self.analysed(items, time)
-        found = self._survey(self.market.improved(items))
-        analysis = Analysis(found, self._setting)
-        inputs = input_values(found, self._adversary, self._setting, "upper")
-        key = (*inputs.values(), *(covers(found) for covers in _SCOPES))
+    def _guarantee(self, analysis: Analysis) -> float:
+        """Sure graphs that the upper bounds cannot tell apart share one evaluation of them."""
+        if not analysis.graph.is_sure:
+            return guarantee(analysis, self._adversary)
+        inputs = input_values(analysis.structure, self._adversary, self._setting, "upper")
+        key = (*inputs.values(), *(covers(analysis.structure) for covers in _SCOPES))
         if key not in self._guarantees:
             self._guarantees[key] = guarantee(analysis, self._adversary)
-        return Point(self.market, items, self.market.cost(items), self._guarantees[key], analysis)
-
-    def _survey(self, graph: FeedbackGraph) -> Structure:
-        """Most numbers depend on a part of the matrix alone, and are solved once for each part."""
-        sees, looped = np.zeros((graph.node_count,) * 2, dtype=bool), graph.looped
-        sees[graph.edge_arrays()] = True
-
-        def solved(find: Callable[[FeedbackGraph, Budget], Any], part: Mask) -> Any:
-            if (key := (find, part.tobytes())) not in self._numbers:
-                self._numbers[key] = find(graph, Budget())
-            return self._numbers[key]
-
-        found, into_loopless = classify(graph), sees | looped
-        is_observable, everyone = found.unseen_node is None, np.ones_like(looped)
-        return Structure(
-            graph,
-            found,
-            alpha=solved(numbers.find_alpha, sees | sees.T),
-            delta=solved(numbers.find_delta, into_loopless),
-            gamma=numbers.find_cover(graph, everyone, Budget()) if is_observable else None,
-            beta=Number(0, graph.node_count, NO_CELLS, graph),
-            delta_star=solved(numbers.find_delta_star, into_loopless) if is_observable else None,
-            mas=solved(numbers.find_mas, sees & looped & looped[:, None]),
-        )
+        return self._guarantees[key]
 
 
 class _Unlisted(Structure):
@@ -126,15 +95,19 @@ def unlisted_regret(before: Analysis, regime: Regime, adversary: Column) -> Regr
     """
     size, setting = before.graph.node_count, before.setting
     nodes, full = np.arange(size), regime.graph_class == GraphClass.FULL_INFORMATION
-    loops = FeedbackGraph(nodes, nodes, nodes)
+    # The cheapest plan may leave one node without its self-loop, and have one-way edges. So must
+    # the stand-in, or theorems for other graphs would be applied to it.
+    looped = nodes if full or before.graph.looped.all() else nodes[:-1]
+    stand_in = FeedbackGraph(nodes, np.append(looped, 0), np.append(looped, size - 1))
+    loopless = Fraction(size - len(looped))
 
     def at_most(upper: int) -> Number:
-        return Number(min(1, upper), upper, nodes[: min(1, upper)], loops)
+        return Number(min(1, upper), upper, nodes[: min(1, upper)], stand_in)
 
     found = _Unlisted(
-        loops,
+        stand_in,
         replace(
-            classify(loops),
+            classify(stand_in),
             graph_class=regime.graph_class,
             revealing_action=0 if full else None,
             unrevealed_pair=None,
@@ -146,7 +119,7 @@ def unlisted_regret(before: Analysis, regime: Regime, adversary: Column) -> Regr
         # Some node sees half of those that are left unseen.
         gamma=at_most(1 if full else size.bit_length()),
         beta=at_most(1),
-        delta_star=FractionalNumber(Fraction(0), Fraction(0), {}, loops),
+        delta_star=FractionalNumber(loopless, loopless, {0: loopless}, stand_in),
         mas=at_most(1 if full else size),
     )
     experts = FeedbackGraph.from_matrix(np.ones((min(size, _MOST_EXPERTS),) * 2))

@@ -9,23 +9,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from fbtool.budget import Budget
+from fbtool.improvement.frontier import spread
 from fbtool.improvement.market import Market, money
 from fbtool.sparse import Floats, Ints
 from fbtool.structure.chains import forward_order
+from fbtool.structure.survey import Structure
 
 _MOST_NODES = 2000
 _CLIQUES_TRIED = 6
 
 
 def fewer_cliques(
-    market: Market, most: float, count: int, budget: Budget, one_way: bool
+    market: Market, found: Structure, most: float, budget: Budget, one_way: bool = False
 ) -> Iterator[Ints]:
-    """Up to `count` purchases that cost at `most` so much, the one with fewest cliques first.
+    """Purchases that cost at `most` so much, the one with fewest cliques first.
 
     With `one_way` the cliques are chains, which point the way that the graph's own edges do.
     """
     nodes = np.flatnonzero(market.graph.looped)
-    if not 2 <= len(nodes) <= _MOST_NODES:
+    if not 2 <= len(nodes) <= _MOST_NODES or (one_way and not found.width):
         return
     cells = market.cells(nodes[:, None], nodes)
     wanted = np.ones(cells.shape, dtype=bool)
@@ -33,10 +35,9 @@ def fewer_cliques(
         ranks = forward_order(market.graph.sees)[0].argsort()[nodes]
         wanted = ranks[:, None] < ranks
     links = np.where(wanted, market.prices(cells), 0)
-    found = [labels for cost, labels in _partitions(links + links.T, most, budget) if cost]
-    for place in np.unique(np.linspace(0, len(found) - 1, min(count, len(found))).round())[::-1]:
-        labels = found[int(place)]
-        yield market.missing(cells[wanted & (labels[:, None] == labels)])
+    partitions = [labels for cost, labels in _partitions(links + links.T, most, budget) if cost]
+    for labels in (partitions[place] for place in spread(len(partitions))):
+        yield cells[wanted & (labels[:, None] == labels)]
 
 
 def _partitions(links: Floats, most: float, budget: Budget) -> Iterator[tuple[float, Ints]]:

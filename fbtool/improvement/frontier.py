@@ -3,7 +3,17 @@
 import bisect
 import math
 
+import numpy as np
+
 from fbtool.improvement.results import Point
+
+_POINTS_OF_A_MOVE = 12
+
+
+def spread(count: int) -> list[int]:
+    """Which of so many ever dearer purchases to analyse: a few, from the last to the first."""
+    places = np.linspace(count - 1, 0, min(count, _POINTS_OF_A_MOVE))
+    return [round(place) for place in places.tolist()]
 
 
 class Frontier:

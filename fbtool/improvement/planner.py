@@ -176,7 +176,7 @@ class _Planner:
             return True
 
         def scored(items: Ints) -> Point:
-            return appraiser.scored(items, time.share(_SHARE_OF_ONE_ANALYSIS))
+            return appraiser.analysed(items, time.share(_SHARE_OF_ONE_ANALYSIS))
 
         if not market.graph.is_sure:
             # One edge alone often gains nothing. The plans for the sure edges show which groups do.
@@ -213,8 +213,6 @@ class _Planner:
         return np.array([(held == self._market.reversed(held)).any() for held in cells])
 
     def _plan(self, goal: Goal, point: Point, optimal: bool) -> Plan:
-        if self._appraiser.is_small and point.items is not None:
-            point = self._appraiser.analysed(point.items, Budget())  # For the lower bounds too.
         if after := point.analysis:
             regime, bounds = Regime.of(after.classification), regret(after, self._adversary)
         else:

@@ -134,11 +134,11 @@ def scorer(sees, costs=None, adversary="oblivious", horizon=10**6):
     graph = fbtool.FeedbackGraph.from_matrix(sees)
     market = Market.of(graph, None if costs is None else price_list(graph, costs))
     appraiser = Appraiser(market, fbtool.analyze(graph, horizon=horizon), Column(adversary))
-    return lambda cells: appraiser.scored(np.array(cells, dtype=int), Budget()).guarantee
+    return lambda cells: appraiser.analysed(np.array(cells, dtype=int), Budget()).guarantee
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(2), pytest.param(range(2, 100), marks=pytest.mark.slow)], ids=str
+    "seeds", [range(1), pytest.param(range(1, 100), marks=pytest.mark.slow)], ids=str
 )
 def test_the_search_finds_the_curve_that_trying_everything_does(seeds):
     for seed in seeds:
@@ -219,6 +219,17 @@ def test_a_large_sparse_graph_is_counted_where_it_cannot_be_listed():
     assert found.plans[1].graph_class.is_strong
     full = found.plans[-1].regret
     assert 0 < full.lower < full.upper == pytest.approx(math.sqrt(10**9 * math.log(size) / 2))
+
+
+@pytest.mark.parametrize(
+    ("sees", "horizon"), [(np.eye(18, k=1), 10**6), (np.eye(18), 10**18)], ids=["path", "bandit"]
+)
+def test_a_counted_plan_promises_no_more_than_the_listed_one(sees, horizon, monkeypatch):
+    listed = fbtool.improve(sees, horizon=horizon).plan("strongly-revealing")
+    monkeypatch.setattr(goals, "MOST_LISTED_EDGES", 0)
+    counted = fbtool.improve(sees, horizon=horizon).plan("strongly-revealing")
+    assert counted.add is None and counted.cost == listed.cost
+    assert counted.regret.upper >= listed.regret.upper
 
 
 @pytest.mark.parametrize(

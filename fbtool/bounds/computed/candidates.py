@@ -39,12 +39,6 @@ def colour_classes(graph: FeedbackGraph) -> list[Ints]:
     return sorted(classes, key=len, reverse=True)
 
 
-def blind_node(among: Mask, seen: Ints) -> int | None:
-    """A node outside the set that sees none of it, given how many each node sees."""
-    blind = ~among & (seen == 0)
-    return int(blind.argmax()) if blind.any() else None
-
-
 def _by_branching(graph: FeedbackGraph, eligible: Mask) -> list[Ints]:
     """The largest sets that a few steps of depth-first search find, under ever lower caps."""
     sees = [0] * graph.node_count

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.bounds.computed.candidates import blind_node, colour_classes, hidden_sets
+from fbtool.bounds.computed.candidates import colour_classes, hidden_sets
 from fbtool.bounds.computed.game import CertifiedGame, members
 from fbtool.bounds.computed.schedules import (
     Scored,
@@ -54,7 +54,8 @@ def _candidate_sets(structure: Structure) -> list[CandidateSet]:
         view = Visibility(
             len(nodes), bool(graph.looped[nodes].any()), int(seen[~among].max(initial=0))
         )
-        safe = None if view.own else blind_node(among, seen)
+        is_blind = ~among & (seen == 0)
+        safe = int(is_blind.argmax()) if is_blind.any() and not view.own else None
         found[view, safe is not None] = CandidateSet(nodes, view, safe)
     return list(found.values())
 
