@@ -34,7 +34,7 @@ CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 PATIENCE = 120
 TAB_SIGNS = {
     "Structure": "independence number",
-    "What if": "Regret would be",
+    "What if": "With these edges",
     "Bounds": "From published results",
     "Subgraphs": "preserves observability",
     "Simulate": "all, ranked",

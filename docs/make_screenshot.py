@@ -18,7 +18,7 @@ async def screenshot() -> str:
     app = FbtoolApp(Origin.of(read_graph(DOCS.parent / "graphs" / "reserve-prices.txt")))
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press(*KEYS)
-        while app.session.jobs.running or not app.session.outlook:
+        while app.session.jobs.running:
             await pilot.pause(0.1)
         await pilot.pause(0.1)
         return app.export_screenshot(title="fbtool tui graphs/reserve-prices.txt", simplify=True)

@@ -87,10 +87,10 @@ async def test_add_rename_and_remove_nodes(start):
 
 async def test_the_drawing_shows_direction_and_self_loops(start):
     async with start("a>a a>b") as user:
-        drawing = user.reads("GraphPane Drawing")
+        drawing = user.reads("Drawing")
         assert drawing.count("↺") == 1 and "▶ ● b" in drawing and "◀" not in drawing
         await user.press("down", "space", "s")
-        drawing = user.reads("GraphPane Drawing")
+        drawing = user.reads("Drawing")
         assert drawing.count("↺") == 2 and "● a ◀" in drawing and "▶ ● b" in drawing
 
 

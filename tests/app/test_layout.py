@@ -29,3 +29,9 @@ async def test_results_get_the_room_at_each_size(start):
             await user.press("4")
             assert "…" not in user.reads("BoundsPane Table1")
             assert user.app.screen.query_one("#left").display == (width == 200)
+
+
+async def test_the_smallest_screen_has_the_answer_and_every_arrow(start):
+    async with start("a>b b>c c>d d>a") as user:
+        assert all(text in user.reads("#advice") for text in ("Expect regret", "Recommended"))
+        assert len(re.findall("[▶◢▼◣◀◤▲◥]", user.reads("Drawing"))) == 4

@@ -57,10 +57,11 @@ async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(st
             found = analyze(now)
             said = (words.headline, advice.expected_regret, advice.meaning, advice.recommendation)
             said += (advice.how_it_learns, advice.if_losses_react)
-            assert user.reads("Advice").startswith(" ".join(unmarked(one(found)) for one in said))
+            await user.press("v")
+            assert all(unmarked(one(found)) in user.reads("#advice") for one in said)
             assert user.reads().count("not peer-reviewed") == 1
             assert f"δ = {found.delta} mas = {found.mas}" in user.reads("Verdict")
-            await user.press("space")
+            await user.press("v", "space")
         await user.press("4", "right")
         for sentence in (words.intervals_text, words.use_text):
             assert unmarked(sentence(analyze(graph), Column.SWITCHING)) in user.reads("#theorems")

@@ -137,6 +137,8 @@ async def test_a_simulation_grows_live_and_can_be_cancelled(start):
         assert "Stopped early" in user.reads("#progress")
         await user.settle()
         assert "by round" in user.reads("#results") and "Stopped early" in user.reads("#progress")
+        await user.press("v")
+        assert "have not ended" in user.reads("#results") and "0 runs" not in user.reads()
 
 
 async def test_bad_settings_for_a_simulation_give_a_message(start):

@@ -1,8 +1,9 @@
 """The app: it owns the session, the themes, and the commands that span screens."""
 
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from functools import cached_property, partial
 from importlib import resources
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
@@ -13,10 +14,9 @@ from fbtool.analysis import DEFAULT_TIME_LIMIT
 from fbtool.bounds.setting import Setting
 from fbtool_tui import files, looks
 from fbtool_tui.document import Origin
-from fbtool_tui.jobs import load
 from fbtool_tui.screens.dialogs import Sheet
 from fbtool_tui.screens.gallery import Gallery, Maker, example, examples
-from fbtool_tui.screens.workspace import TABS, Workspace
+from fbtool_tui.screens.workspace import Workspace
 from fbtool_tui.session import Session
 from fbtool_tui.widgets.base import command
 from fbtool_tui.widgets.matrix import Matrix
@@ -60,8 +60,7 @@ class FbtoolApp(App[None]):
             files.remark_on_reading(self.session)
 
     def on_ready(self) -> None:
-        modules = [*(f"fbtool_tui.panes.{tab}" for tab in TABS), "textual.widgets.markdown"]
-        self.session.run(self.session.warm_up(modules))
+        self.workspace.load_panes()
 
     def on_unmount(self) -> None:
         self.session.close()
@@ -93,22 +92,15 @@ class FbtoolApp(App[None]):
         self.session.run(files.save_as(self.session))
 
     def action_export(self) -> None:
-        self._run_from(
-            "fbtool_tui.export", lambda module: module.export(self.session, self.workspace.tab)
-        )
+        self.session.run(self._once_loaded("fbtool_tui.export:export", self.workspace.tab))
 
     def action_evaluate(self) -> None:
-        self._run_from(
-            "fbtool_tui.log_evaluation", lambda module: module.evaluate_log(self.session)
-        )
+        self.session.run(self._once_loaded("fbtool_tui.log_evaluation:evaluate_log"))
 
-    def _run_from(self, module: str, steps: Callable[[Any], Coroutine[Any, Any, None]]) -> None:
-        """Run steps from a module that is too slow to import before the first screen."""
-        self.session.jobs.start(
-            "load",
-            lambda job: load(module),
-            lambda loaded: self.session.run(steps(loaded)),
-        )
+    async def _once_loaded(self, function: str, *arguments: object) -> None:
+        """Run a function whose module is too slow to import before the first screen."""
+        await self.session.jobs.finished("warm-up")
+        await resolve_name(function)(self.session, *arguments)
 
     def action_help(self, topic: str) -> None:
         from textual.widgets import Markdown  # Its parser would delay the first screen.

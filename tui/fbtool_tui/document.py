@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,11 +54,12 @@ class Version:
         self.graph = graph or origin.graph
         self.classification = classify(self.graph)
         self.effects = EdgeEffects(self.graph)
-        self.seen_by = self.graph.seen_by  # Built now, which for a large graph is in a job.
+        # These build their tables now, which for a large graph is in a job.
+        self.seen_by = self.graph.seen_by
+        self.effects.column(0)
         self.structure: Structure | None = None
         self._narrowest: Structure | None = None
         self.intervals: dict[str, tuple[int, int]] = {}
-        self.effect_columns: dict[int, Ints] = {}
         self.played: SimulationResult | CheckResult | None = None
 
     def learn(self, found: Structure) -> None:
@@ -90,6 +92,12 @@ class Version:
     @property
     def unsaved(self) -> bool:
         return self.graph is not self.origin.graph and self.graph != self.origin.graph
+
+
+@lru_cache(maxsize=256)
+def toggle_effects(version: Version, target: int) -> Ints:
+    """What toggling each cell of a column would do. It is kept for the columns in view."""
+    return version.effects.column(target)
 
 
 class History:

@@ -1,12 +1,10 @@
 """Slow work on daemon threads. Each job has a name, and only the newest of a name is heard."""
 
 import asyncio
-import importlib
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from types import ModuleType
 from typing import Any, TypeVar
 
 from textual.app import App
@@ -19,14 +17,6 @@ Call = Callable[[], object]
 
 PATIENCE = 0.03
 """How long a key may wait for a result, so that both appear in one frame."""
-
-_import_lock = threading.Lock()
-
-
-def load(module: str) -> ModuleType:
-    """Import from a job, one at a time: sympy's circular imports are not safe side by side."""
-    with _import_lock:
-        return importlib.import_module(module)
 
 
 @dataclass

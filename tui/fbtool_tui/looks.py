@@ -4,7 +4,6 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 from textual.theme import Theme
 
-from fbtool.render.inline import unmarked
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.text import printable
@@ -90,13 +89,6 @@ def cut(text: str, width: int) -> str:
 def fitting(width: int, *wordings: Content) -> Content:
     """The first wording that fits on a line, or else the last."""
     return next((one for one in wordings if one.cell_length <= width), wordings[-1])
-
-
-def prose(*sentences: Run) -> Content:
-    """A paragraph of sentences, each with its style, and without the marks on single numbers."""
-    return Content(" ").join(
-        Content.styled(unmarked(text), look) for text, look in sentences if text
-    )
 
 
 def lines(*parts: Content | str) -> Content:

@@ -1,12 +1,11 @@
 """The state that all panes share, and the jobs that keep it up to date."""
 
-import time
-from collections.abc import Callable, Collection, Coroutine, Iterable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from textual.app import App
 
@@ -14,23 +13,16 @@ from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.sparse import Ints
 from fbtool.whatif import Regime
 from fbtool_tui import remote
 from fbtool_tui.document import History, Origin, Version
-from fbtool_tui.jobs import PATIENCE, Job, Jobs, load
+from fbtool_tui.jobs import PATIENCE, Job, Jobs
 from fbtool_tui.notices import complain
-
-if TYPE_CHECKING:
-    from fbtool_tui.outlook import Outlook
 
 Cells = Literal["rows", "columns", "block"]
 
-_SETTLING_SECONDS = 0.15
-"""The first screen's footer and focus come just after it, and are not to compete with imports."""
-
 _QUICKLY_EDITED_SIZE = 400_000
-_OUTLIVING_AN_EDIT = ("warm-up", "pane", "open", "write", "preview", "search")
+_OUTLIVING_AN_EDIT = ("warm-up", "open", "write", "preview", "search")
 
 
 class Change(Flag):
@@ -39,9 +31,8 @@ class Change(Flag):
     BOUNDS = auto()
     CURSOR = auto()
     HIGHLIGHT = auto()
-    EFFECTS = auto()
     STATUS = auto()
-    ALL = GRAPH | NUMBERS | BOUNDS | CURSOR | HIGHLIGHT | EFFECTS | STATUS
+    ALL = GRAPH | NUMBERS | BOUNDS | CURSOR | HIGHLIGHT | STATUS
 
 
 @dataclass(frozen=True)
@@ -75,10 +66,7 @@ class Session:
         """How often the graph has changed. Each change drops the jobs of the graph before."""
         self.analysis: Analysis | None = None
         """Of this graph in this setting; None while the solver runs."""
-        self.outlook: Outlook | None = None
-        """None until the analysis's bounds are worked out."""
         self.listener: Callable[[Change], object] = lambda change: None
-        self._is_warm = False
 
     @property
     def version(self) -> Version:
@@ -104,18 +92,6 @@ class Session:
                 complain(self.app, error)
 
         self.app.run_worker(guarded())
-
-    async def warm_up(self, modules: Iterable[str]) -> None:
-        """Load sympy and then `modules`, which the first screen did not wait for."""
-
-        def load_sympy() -> None:
-            time.sleep(_SETTLING_SECONDS)
-            load("fbtool_tui.outlook")
-
-        await self.jobs.result("warm-up", load_sympy)
-        self._is_warm = True
-        self._analyse()
-        await self.jobs.result("warm-up", lambda: list(map(load, modules)))
 
     def open(self, version: Version) -> None:
         self.history.push(version)
@@ -200,27 +176,6 @@ class Session:
         self.listener = lambda change: None
         self.jobs.drop(*self.jobs.running)
 
-    def need_effects(self, targets: Collection[int]) -> None:
-        """Work out what toggles do in these columns of the matrix, and forget the others."""
-        version = self.version
-        known = version.effect_columns
-        if all(target in known for target in targets):
-            self.jobs.drop("effects")
-            return
-
-        def work(job: Job) -> dict[int, Ints]:
-            return {
-                target: known[target] if target in known else version.effects.column(target)
-                for target in targets
-                if not job.budget.cancelled
-            }
-
-        def done(columns: dict[int, Ints]) -> None:
-            version.effect_columns = columns
-            self.listener(Change.EFFECTS)
-
-        self.jobs.start("effects", work, done, patience=PATIENCE / 3 * version.is_small)
-
     def _show_version(self, before: Version | None) -> None:
         """Show the history's current version, which an edit of `before` led to."""
         listener, self.listener = self.listener, lambda change: None  # One redraw, at the end.
@@ -238,20 +193,8 @@ class Session:
         listener(Change.ALL)
 
     def _analyse(self) -> None:
-        """Renew the analysis after a change of the numbers or the setting, and then its outlook."""
+        """Renew the analysis after a change of the numbers or the setting."""
         version, structure = self.version, self.version.structure
         reading = None if version.unsaved else version.origin.reading
-        analysis = Analysis(structure, self.setting, reading) if structure else None
-        self.analysis, self.outlook = analysis, None
-
-        def done(outlook: "Outlook") -> None:
-            self.outlook = outlook
-            self.listener(Change.NUMBERS | Change.BOUNDS)
-
-        self.jobs.drop("bounds")
-        if analysis and self._is_warm:
-            from fbtool_tui.outlook import outlook_of
-
-            self.jobs.start("bounds", lambda job: outlook_of(analysis), done, patience=PATIENCE / 2)
-        if not self.outlook:
-            self.listener(Change.NUMBERS | Change.BOUNDS)
+        self.analysis = Analysis(structure, self.setting, reading) if structure else None
+        self.listener(Change.NUMBERS | Change.BOUNDS)

@@ -1,1 +1,1 @@
-"""One module for each tab of the workspace. Each loads when it is first shown."""
+"""One module for each tab of the workspace. They load after the first screen."""

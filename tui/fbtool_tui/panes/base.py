@@ -5,6 +5,9 @@ from textual.containers import Vertical
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View
 
+TALL = 42
+"""From this many rows, a pane shows its parts together."""
+
 
 class Pane(Vertical, View):
     """Only the pane in view hears of changes; on coming back it is told that all has changed."""

@@ -63,11 +63,14 @@ class BoundsPane(Pane):
             printout.say("Working out the bounds…")
 
     def update(self, change: Change) -> None:
-        if Change.BOUNDS not in change:
-            return
-        self.query_one(Table1).refresh()
+        if Change.BOUNDS in change:
+            self.query_one(Table1).show(change)
+            self._explain()
+
+    @on(Select.Changed)
+    def _explain(self) -> None:
         column = Column(str(self.query_one(Select).value))
-        if self.session.outlook and (analysis := self.session.analysis):
+        if analysis := self.session.analysis:
             self.query_one("#theorems", Printout).write(lambda: _blocks(analysis, column))
             self.query_one("#plot", Printout).plot(
                 lambda: in_full(bounds_chart(analysis.bounds, [column])),
@@ -93,10 +96,6 @@ class BoundsPane(Pane):
     @on(Input.Submitted)
     def _leave_input(self) -> None:
         self.turn_to(self.part)
-
-    @on(Select.Changed)
-    def _select(self) -> None:
-        self.update(Change.BOUNDS)
 
     def action_turn(self, steps: int) -> None:
         select, columns = self.query_one(Select), list(Column)

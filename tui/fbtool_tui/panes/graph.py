@@ -1,51 +1,57 @@
-"""The Graph tab: the drawing, the node under the cursor and, given room, the whole answer."""
+"""The Graph tab: the answer that `analyze` opens with, and the node under the cursor."""
+
+from collections.abc import Iterator
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 
+from fbtool.analysis import Analysis
+from fbtool.render import sections, words
+from fbtool.render.document import Block, Code, Paragraph
+from fbtool.render.inline import Muted, Strong, stacked
 from fbtool.structure import reasons
-from fbtool.text import cut_list, printable, shown
+from fbtool.text import cut_list, shown
 from fbtool_tui import looks
-from fbtool_tui.panes.base import Pane
+from fbtool_tui.panes.base import TALL, Pane
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, titled
-from fbtool_tui.widgets.drawing import Drawing
-from fbtool_tui.widgets.summary import number_value
+from fbtool_tui.widgets.printout import Printout
 from fbtool_tui.widgets.table1 import Table1
 
 _MOST_NEIGHBOURS = 1000
 
 
 class GraphPane(Pane):
+    PARTS = ("matrix", "advice")
+
     def compose(self) -> ComposeResult:
-        yield titled(Drawing(), "Drawing")
+        yield titled(Printout(id="advice"), "What to expect", "v: the whole text, and back")
         yield Table1()
-        with titled(VerticalScroll(id="why"), "Why the graph is in this class"):
-            yield Passage(id="reasons")
         with titled(VerticalScroll(id="node"), "Selected node", "s self-loop  r rename  x remove"):
             yield Passage(id="node-reason")
             yield Passage(id="neighbours")
 
+    def reset(self) -> None:
+        self.query_one(Printout).clear()
+
     def update(self, change: Change) -> None:
         self.query_one(Table1).show(change)
-        if Change.NUMBERS in change:
-            self.query_one("#reasons", Passage).update(self._why())
+        if Change.BOUNDS in change:
+            self._advise()
         if Change.CURSOR in change:
             self._show_node()
 
-    def _why(self) -> Content:
-        version = self.session.version
-        sentences = reasons.class_reasons(version.graph, version.classification)
-        parts: list[Content | str] = [" ".join(sentences), ""]
-        for name in ("alpha", "delta"):
-            structure = version.structure
-            reason = reasons.number_reason(name, structure.numbers[name], 4) if structure else "…"
-            parts.append(number_value(version, name) + f" ({reasons.NUMBER_NAMES[name]}): {reason}")
-        if reading := version.origin.reading:
-            note = " ".join((f"Read as {reading.description}.", *reading.notes))
-            parts += ["", Content.styled(printable(note), looks.MUTED)]
-        return looks.lines(*parts)
+    def action_next_part(self) -> None:
+        super().action_next_part()
+        self._advise()
+
+    def _advise(self) -> None:
+        brief = self.part == "matrix" and self.app.size.height < TALL
+        if analysis := self.session.analysis:
+            self.query_one(Printout).write(lambda: _advice(analysis, brief))
+        else:
+            self.query_one(Printout).say("The regret to expect is shown once α and δ are found.")
 
     def _show_node(self) -> None:
         version, graph, node = self.session.version, self.session.graph, self.session.cursor[0]
@@ -60,3 +66,15 @@ class GraphPane(Pane):
             heading = Content.styled(f"{title} ({len(nodes):,}): ", "bold")
             lists.append(heading + (", ".join(labels) or "nobody"))
         self.query_one("#neighbours", Passage).update(looks.lines(*lists))
+
+
+def _advice(analysis: Analysis, brief: bool) -> Iterator[Block]:
+    """If `brief`, only the lines in bold. Code becomes text, which wraps in a narrow pane."""
+    texts = []
+    for block in sections.verdict(analysis):
+        assert isinstance(block, Paragraph | Code)
+        texts.append(Muted(stacked(block.lines)) if isinstance(block, Code) else block.text)
+    yield from (Paragraph(text) for text in texts if not brief or isinstance(text, Strong))
+    yield Paragraph(Muted(words.review_note(texts, "Bounds (4)")))
+    if analysis.reading and not brief:
+        yield Paragraph(Muted(words.reading_text(analysis)))

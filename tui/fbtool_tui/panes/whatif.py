@@ -7,12 +7,14 @@ from typing import ClassVar
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup, Vertical, VerticalScroll
+from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
 from textual.widgets import Input, OptionList, Select
 
 from fbtool.errors import FbtoolError
 from fbtool.render import terminal
+from fbtool.render.document import Paragraph
+from fbtool.render.inline import Muted
 from fbtool.whatif import what_if
 from fbtool_tui import looks, remote
 from fbtool_tui.files import choose_input
@@ -53,12 +55,13 @@ class WhatIfPane(Pane):
         ):
             yield Passage(id="present")
             yield self._offers
-            yield VerticalScroll(Passage(), id="offer")
+            yield Printout(id="offer")
         yield titled(Printout(id="toggles"), "What changing one edge can do")
 
     def reset(self) -> None:
         graph, limit = self.session.graph, self.session.time_limit
-        toggles, self._question = self.query_one(Printout), None
+        toggles, self._question = self.query_one("#toggles", Printout), None
+        self.query_one("#offer", Printout).clear()
         toggles.say("Trying each edge…")
         self.session.jobs.start(
             "what-if",
@@ -135,9 +138,9 @@ class WhatIfPane(Pane):
 
     @on(OptionList.OptionHighlighted)
     def _describe(self) -> None:
-        offer, notes = self._offers.item, Content.styled(self._notes, looks.MUTED)
+        offer, notes = self._offers.item, Paragraph(Muted(self._notes))
         details = offer.details if offer else []
-        self.query_one("#offer Passage", Passage).update(looks.lines(*details, notes))
+        self.query_one("#offer", Printout).write(lambda: [*details, notes])
         if self.display:
             cells = offer.cells if offer and self.query_one("#plans").display else None
             self.session.light(Highlight() if cells is None else Highlight(edges=cells.data))

@@ -1,6 +1,8 @@
 """The main screen: the verdict on top, the matrix on the left, and one pane beside it."""
 
+import time
 from functools import partial
+from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -10,15 +12,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical, VerticalGroup
 from textual.widgets import Footer, Input, Tab, Tabs
 
-from fbtool_tui.jobs import PATIENCE, load
-from fbtool_tui.panes.base import Pane
-from fbtool_tui.panes.graph import GraphPane
+from fbtool_tui.jobs import Job
+from fbtool_tui.panes.base import TALL, Pane
 from fbtool_tui.screens.editing import Editing
 from fbtool_tui.session import Change, Highlight, Session
 from fbtool_tui.widgets.base import command, titled
 from fbtool_tui.widgets.drawing import MOST_DRAWN_NODES, Drawing
 from fbtool_tui.widgets.matrix import Matrix
-from fbtool_tui.widgets.summary import Advice, Hint, Title, Verdict
+from fbtool_tui.widgets.summary import Hint, Title, Verdict
 
 TABS = {
     "graph": "Graph",
@@ -30,6 +31,9 @@ TABS = {
 }
 """Each is a module of `panes`, with a class named for its title."""
 
+_SETTLING_SECONDS = 0.15
+"""The first screen's footer and focus come just after it, and are not to compete with imports."""
+
 _WIDE_ENOUGH_FOR_BOTH = 180
 """In fewer columns, the tabs that plot results hide the graph."""
 
@@ -37,7 +41,7 @@ _WIDE_ENOUGH_FOR_BOTH = 180
 class Workspace(Editing):
     AUTO_FOCUS = "Matrix"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (124, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-short"), (42, "-tall")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         command("u,ctrl+z", "step(-1)", "Undo", footer="Undo"),
         command("U,ctrl+y", "step(1)", "Redo"),
@@ -57,15 +61,16 @@ class Workspace(Editing):
         command("t", "app.switch_theme", "Switch between the dark and the light theme"),
         command("f1,question_mark", "help", "Help", footer="Help"),
         Binding("escape", "rest", show=False),
-        Binding("p", "subgraphs('pick')", show=False),
-        Binding("c", "subgraphs('clear')", show=False),
-        Binding("o", "subgraphs('open')", show=False),
+        Binding("v", "in_pane('next_part')", show=False),
+        Binding("p", "in_pane('pick')", show=False),
+        Binding("c", "in_pane('clear')", show=False),
+        Binding("o", "in_pane('open')", show=False),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tab = "graph"
-        self._panes: dict[str, Pane] = {"graph": GraphPane(id="graph")}
+        self._panes: dict[str, Pane] = {}
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(id="summary"):
@@ -74,45 +79,43 @@ class Workspace(Editing):
         tabs = Tabs(*(Tab(f"{key} {TABS[tab]}", id=f"to-{tab}") for key, tab in enumerate(TABS, 1)))
         tabs.can_focus = False
         yield tabs
-        yield Advice()
         with Horizontal(id="body"):
             with Vertical(id="left"):
                 yield Matrix(id="matrix", classes="framed")
-                yield titled(Drawing(id="side-drawing"), "Drawing")
-            yield Container(self._panes["graph"], id="panes")
+                yield titled(Drawing(), "Drawing")
+            yield Container(id="panes")
         yield Hint()
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self._drawings = list(self.query(Drawing))
         self.session.listener = self.show
-        self.show(Change.ALL)
+        self._enter_pane()
 
     def on_resize(self) -> None:
-        self._share_width()
-
-    def _share_width(self) -> None:
-        """Give results the room. A class for this would restyle every widget."""
-        is_greedy = self.tab in ("bounds", "simulate")
-        shares = self.app.size.width >= _WIDE_ENOUGH_FOR_BOTH or not is_greedy
-        self.query_one(Advice).display = self.tab == "graph"
-        self.query_one("#left").display = self.query_one(Hint).display = shares
-        self.query_one("#panes").styles.width = ("75%" if shares else "100%") if is_greedy else None
+        self.show(Change.ALL)
 
     def show(self, change: Change) -> None:
         if not self.is_attached:
             return
         session = self.session
         if Change.GRAPH in change:
-            count = session.graph.node_count
-            self.update_classes({"-drawn": count <= MOST_DRAWN_NODES, "-tiny": count <= 5})
-        for view in (Title, Verdict, Advice, Hint, Matrix):
+            self._share_room()
+        for view in (Title, Verdict, Hint, Matrix):
             self.query_one(view).show(change)
         if change & (Change.CURSOR | Change.HIGHLIGHT):
-            for drawing in self._drawings:
-                drawing.draw(session.version, session.highlight.nodes, session.cursor)
+            self.query_one(Drawing).draw(session.version, session.highlight.nodes, session.cursor)
         if self._pane:
             self._pane.show(change)
+
+    def _share_room(self) -> None:
+        """Give results the room. A class for this would restyle every widget."""
+        width, height = self.app.size
+        has_plots = self.tab in ("bounds", "simulate")
+        shares = width >= _WIDE_ENOUGH_FOR_BOTH or not has_plots
+        self.query_one("#left").display = self.query_one(Hint).display = shares
+        self.query_one("#panes").styles.width = ("75%" if shares else "100%") if has_plots else None
+        most_drawn = MOST_DRAWN_NODES if height >= TALL else 5 if self.tab == "graph" else 0
+        self.query_one(Drawing).display = self.session.graph.node_count <= most_drawn
 
     def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
         session = self.session
@@ -123,8 +126,6 @@ class Workspace(Editing):
                 return not session.version.proved
             case "stop":
                 return bool(session.jobs.awaited)
-            case "subgraphs":
-                return self.tab == "subgraphs"
         return True
 
     @on(Tabs.TabActivated)
@@ -135,30 +136,37 @@ class Workspace(Editing):
 
     def action_show(self, tab: str) -> None:
         self.tab = tab
-        self._share_width()
         self.query_one(Tabs).active = f"to-{tab}"
         self.query_one(Matrix).lettered = tab == "whatif"
         self.session.highlight = Highlight()
         self._enter_pane()
-        if tab not in self._panes:
-            self.session.jobs.start(
-                "pane",
-                lambda job: load(f"fbtool_tui.panes.{tab}"),
-                partial(self._add_pane, tab),
-                patience=PATIENCE,
-            )
 
-    def _add_pane(self, tab: str, module: ModuleType) -> None:
-        pane = self._panes[tab] = getattr(module, TABS[tab].title().replace(" ", "") + "Pane")(
-            id=tab
-        )
-        pane.display = False
-        self.call_next(self.query_one("#panes").mount(pane))
-        self.call_next(self._enter_pane)
+    def load_panes(self) -> None:
+        """Import what the first screen did not wait for, on one thread: sympy's circular imports
+        are not safe side by side."""
+
+        def work(job: Job) -> None:
+            time.sleep(_SETTLING_SECONDS)
+            for tab in TABS:
+                job.report(partial(add, tab, import_module(f"fbtool_tui.panes.{tab}")))
+            import_module("fbtool_tui.log_evaluation")
+            import_module("textual.widgets.markdown")
+
+        def add(tab: str, module: ModuleType) -> None:
+            self._panes[tab] = getattr(module, TABS[tab].title().replace(" ", "") + "Pane")(tab)
+            if tab == self.tab:
+                self._enter_pane()
+
+        self.session.jobs.start("warm-up", work, lambda _: None)
 
     def _enter_pane(self) -> None:
-        for name, pane in self._panes.items():
-            pane.display = name == self.tab
+        panes, pane = self.query_one("#panes"), self._panes.get(self.tab)
+        panes.loading = pane is None
+        for one in self._panes.values():
+            one.display = one is pane
+        if pane and pane not in panes.children:
+            self.call_next(panes.mount(pane))
+            self.call_next(self._enter_pane)
         self.show(Change.ALL)
         self.action_rest()
 
@@ -171,8 +179,8 @@ class Workspace(Editing):
         """Put the focus where the tab's keys work."""
         if self._pane:
             self._pane.turn_to(self._pane.part)
-        else:
-            self.set_focus(None)  # Until the pane is there, its keys must not edit the graph.
+        else:  # Until another tab's pane is there, its keys must not edit the graph.
+            self.set_focus(self.query_one(Matrix) if self.tab == "graph" else None)
 
     def action_stop(self) -> None:
         if isinstance(self.focused, Input):
@@ -186,7 +194,7 @@ class Workspace(Editing):
         on_matrix = isinstance(self.focused, Matrix) and self.tab not in ("whatif", "subgraphs")
         await self.run_action(f"app.help('{'graph' if on_matrix else self.tab}')")
 
-    async def action_subgraphs(self, action: str) -> None:
-        """That tab's keys work in the matrix too."""
+    async def action_in_pane(self, action: str) -> None:
+        """These keys of a pane work in the matrix too. A pane without the action ignores it."""
         if self._pane:
             await self._pane.run_action(action)

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-from rich.style import Style
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
@@ -33,27 +32,6 @@ class View(Widget):
         """Catch up with the session."""
         if change & self.FOLLOWS:
             self.refresh()
-
-
-class Inked(Widget):
-    """A widget that draws its own lines, in the theme's colours."""
-
-    ALLOW_SELECT = False
-    _inks: dict[str, Style] | None = None
-
-    def ink(self, style: str = "") -> Style:
-        """A style such as "bold $success", over this widget's own."""
-        if self._inks is None:
-            self._inks = {}
-        if style not in self._inks:
-            self._inks[style] = (
-                self.visual_style + self.app.stylesheet.parse_style(style)
-            ).rich_style
-        return self._inks[style]
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._inks = None
 
 
 class Passage(Static):

@@ -8,12 +8,11 @@ from collections.abc import Collection
 
 import numpy as np
 from rich.cells import cell_len
-from rich.segment import Segment
-from textual.strip import Strip
+from textual.content import Content
+from textual.widget import Widget
 
 from fbtool_tui import looks
 from fbtool_tui.document import Version
-from fbtool_tui.widgets.base import Inked
 
 MOST_DRAWN_NODES = 10
 
@@ -24,7 +23,7 @@ _ARROWHEADS = "▶◢▼◣◀◤▲◥"
 _LONGEST_LABEL = 14
 
 
-class Drawing(Inked):
+class Drawing(Widget):
     _version: Version | None = None
     _lit: Collection[int] = ()
     _cursor: Cell = (-1, -1)
@@ -34,26 +33,25 @@ class Drawing(Inked):
     ) -> None:
         """Show a graph, with the nodes that are `lit` and the edges of the cursor's row marked."""
         self._version, self._lit, self._cursor = version, lit, cursor
+        self.refresh()
+
+    def render(self) -> Content:
+        if self._version is None:
+            return Content()
+        if self._version.graph.node_count > MOST_DRAWN_NODES:
+            return Content.styled(
+                f" Graphs of up to {MOST_DRAWN_NODES} nodes are drawn.", looks.MUTED
+            )
         self._cells: dict[Cell, looks.Run] = {}
         """The text and style at each (x, y). A label is one run, at its first cell."""
         self._taken: set[Cell] = set()
         self._dots: dict[Cell, int] = {}
-        if version and version.graph.node_count > MOST_DRAWN_NODES:
-            self._cells[1, 1] = f"Graphs of up to {MOST_DRAWN_NODES} nodes are drawn.", looks.MUTED
-        elif version and self.size:
-            self._lay_out(version)
-        self.refresh()
-
-    def on_resize(self) -> None:
-        self.draw(self._version, self._lit, self._cursor)
-
-    def render_line(self, y: int) -> Strip:
-        segments, x = [], 0
-        while self._version and x < self.size.width:
-            text, style = self._cells.get((x, y), (" ", ""))
-            segments.append(Segment(text, self.ink(style)))
-            x += max(cell_len(text), 1)
-        return Strip(segments).simplify().adjust_cell_length(self.size.width, self.ink())
+        self._lay_out(self._version)
+        rows = [Content()] * self.size.height
+        for (x, y), run in sorted(self._cells.items()):
+            if 0 <= y < len(rows) and (gap := x - rows[y].cell_length) >= 0:
+                rows[y] = Content.assemble(rows[y], " " * gap, run)
+        return looks.lines(*rows)
 
     def _lay_out(self, version: Version) -> None:
         graph, (width, height), cursor = version.graph, self.size, self._cursor

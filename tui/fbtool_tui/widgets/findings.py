@@ -40,7 +40,7 @@ class Findings(Vertical):
         self._charts, self._place = (), None
         self.query_one("#plot", Printout).say(message)
         self.query_one("#plot").border_subtitle = None
-        self.query_one("#results", Printout).say("")
+        self.query_one("#results", Printout).clear()
         self.query_one("#results").border_title = "Results"
 
     def present(self, result: Result) -> None:

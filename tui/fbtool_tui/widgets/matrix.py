@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from rich.cells import set_cell_size
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -17,16 +18,17 @@ from textual.strip import Strip
 
 from fbtool.whatif import REGIMES, UNCHANGED
 from fbtool_tui import looks
+from fbtool_tui.document import toggle_effects
 from fbtool_tui.looks import Run
 from fbtool_tui.session import Change
-from fbtool_tui.widgets.base import Inked, View, command
+from fbtool_tui.widgets.base import View, command
 from fbtool_tui.widgets.matrix_grid import Grid
 
 _FAR = 10**9
 _TITLE = "Row sees column"
 
 
-class Matrix(ScrollView, View, Inked, can_focus=True):
+class Matrix(ScrollView, View, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1, 0)", show=False),
         Binding("down,j", "move(1, 0)", show=False),
@@ -48,13 +50,15 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         command("B", "screen.make_undirected", "Make the graph undirected: edges go both ways"),
     ]
 
-    FOLLOWS = Change.GRAPH | Change.CURSOR | Change.HIGHLIGHT | Change.EFFECTS
+    FOLLOWS = Change.GRAPH | Change.CURSOR | Change.HIGHLIGHT
+    ALLOW_SELECT = False
 
     grid = Grid()
     lettered = False
     """Whether a cell that changes the regime shows the new regime's letter, and not a star."""
 
     def on_mount(self) -> None:
+        self._inks: dict[str, Style] = {}
         marks = zip(looks.OBSERVABILITY.values(), ("strong", "weak", "unobservable"), strict=True)
         self.border_subtitle = Content(" ").join(
             Content.assemble(mark, (f" {name}", looks.MUTED)) for mark, name in marks
@@ -66,7 +70,6 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
             self._fit()
         if Change.CURSOR in change:
             self._reveal(*session.cursor)
-            self._ask_for_effects()
         elif Change.HIGHLIGHT in change and session.highlight.nodes:
             self._reveal(*[min(session.highlight.nodes)] * 2)
         elif Change.HIGHLIGHT in change and session.highlight.edges:
@@ -76,9 +79,16 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
     def on_resize(self) -> None:
         self.show(Change.ALL)
 
-    def watch_scroll_x(self, old_value: float, new_value: float) -> None:
-        super().watch_scroll_x(old_value, new_value)
-        self.call_next(self._ask_for_effects)
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._inks = {}
+
+    def _ink(self, style: str = "") -> Style:
+        """A style such as "bold $success", in the theme's colours and over this widget's own."""
+        if style not in self._inks:
+            parsed = self.app.stylesheet.parse_style(style)
+            self._inks[style] = (self.visual_style + parsed).rich_style
+        return self._inks[style]
 
     def _fit(self) -> None:
         count = self.session.graph.node_count
@@ -110,9 +120,6 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         left = min(target, max(self._columns.start, target - columns + 1))
         self.scroll_to(left * self.grid.cell_width, top, animate=False, immediate=True)
 
-    def _ask_for_effects(self) -> None:
-        self.session.need_effects([self.session.cursor[1], *self._columns])
-
     def render_line(self, y: int) -> Strip:
         source = y - self.grid.header_height + self.scroll_offset.y
         if y < self.grid.header_height:
@@ -120,10 +127,10 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
         else:
             runs = self._row(source) if source < self.session.graph.node_count else iter(())
         segments = [
-            Segment("".join(text for text, _ in alike), self.ink(style))
+            Segment("".join(text for text, _ in alike), self._ink(style))
             for style, alike in groupby(runs, itemgetter(1))
         ]
-        return Strip(segments).adjust_cell_length(self.size.width, self.ink())
+        return Strip(segments).adjust_cell_length(self.size.width, self._ink())
 
     def _header(self, line: int) -> Iterator[Run]:
         yield " " * self.grid.gutter, ""
@@ -153,8 +160,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
                 text = grid.cell(looks.SELF_LOOP)
             if target in seen and (chance := version.graph.probability(source, target)) < 1:
                 text = grid.cell(grid.probability_text(chance))
-            effects = version.effect_columns.get(target)
-            if effects is not None and (effect := effects[source]) != UNCHANGED:
+            if (effect := toggle_effects(version, target)[source]) != UNCHANGED:
                 mark = looks.regime_letter(REGIMES[effect]) if self.lettered else "*"
                 text = grid.cell(text.strip() + mark)
                 style = f"bold {looks.class_colour(REGIMES[effect].graph_class)}"
@@ -192,7 +198,7 @@ class Matrix(ScrollView, View, Inked, can_focus=True):
             if in_rows and in_columns:
                 await self.run_action("screen.toggle_edge")
             elif in_rows:
-                await self.run_action("screen.subgraphs('pick')")
+                await self.run_action("screen.in_pane('pick')")
 
 
 def _within(ascending: Sequence[int], span: range) -> set[int]:

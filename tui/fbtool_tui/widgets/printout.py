@@ -31,11 +31,13 @@ class Printout(ScrollView, View, can_focus=True):
     _page: Page | None = None
     _lines: tuple[Strip, ...] = ()
 
-    def say(self, message: str) -> None:
-        """Clear what is shown, and show a message."""
+    def clear(self) -> None:
         self.session.jobs.drop(self._job)
-        self._lines = ()
+        self._page, self._lines = None, ()
         self.refresh()
+
+    def say(self, message: str) -> None:
+        self.clear()
         self._print(lambda size: [Text(message, "dim")])
 
     def write(self, blocks: Callable[[], Iterable[Block]]) -> None:

@@ -6,9 +6,9 @@ from fbtool.bounds.rates import RATE_COLUMNS, Rates
 from fbtool.structure.survey import SYMBOLS
 from fbtool.whatif import REGIMES, UNCHANGED, Toggle
 from fbtool_tui import looks
-from fbtool_tui.document import Version
+from fbtool_tui.document import Version, toggle_effects
 from fbtool_tui.session import Change
-from fbtool_tui.widgets.base import Passage, View
+from fbtool_tui.widgets.base import View
 
 NUMBERS = tuple(dict.fromkeys(("alpha", "delta", "mas", *SYMBOLS)))
 """In the order shown: first those that `analyze` opens with."""
@@ -98,36 +98,17 @@ class Verdict(View):
         return looks.lines(verdict_line(session.version, width), rates)
 
 
-class Advice(Passage, View):
-    """What `analyze` opens with: how much regret to expect, which learner to use, and why."""
-
-    def on_resize(self) -> None:
-        self.show(Change.BOUNDS)
-
-    def show(self, change: Change) -> None:
-        if not (self.display and Change.BOUNDS in change):
-            return
-        if outlook := self.session.outlook:
-            is_tall = self.screen.has_class("-tall")
-            self.update(outlook.full_advice if is_tall else outlook.brief_advice)
-        else:
-            self.update(Content.styled("Working out the regret to expect…", looks.MUTED))
-
-
 class Hint(View):
     """What toggling the cell under the cursor would do."""
 
-    FOLLOWS = Change.GRAPH | Change.CURSOR | Change.EFFECTS
+    FOLLOWS = Change.GRAPH | Change.CURSOR
 
     def render(self) -> Content:
         version, (source, target) = self.session.version, self.session.cursor
-        column = version.effect_columns.get(target)
-        if column is None:
-            effect = Content()
-        elif column[source] == UNCHANGED:
+        if (place := toggle_effects(version, target)[source]) == UNCHANGED:
             effect = Content.styled("⇒ the class and the rates stay", looks.MUTED)
         else:
-            regime = REGIMES[column[source]]
+            regime = REGIMES[place]
             words = regime.changes_from(version.effects.current)
             effect = Content.styled(f"⇒ {words}", looks.class_colour(regime.graph_class))
         # The labels give way to the effect, which is the news.

@@ -4,9 +4,14 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
+from fbtool.analysis import Analysis
 from fbtool.bounds.rates import TABLE_1, Rate, table1_row
-from fbtool.bounds.setting import Column
+from fbtool.bounds.setting import Column, Setting
+from fbtool.render import words
+from fbtool.render.inline import unmarked
+from fbtool.text import amount
 from fbtool_tui import looks
+from fbtool_tui.jobs import PATIENCE
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import View, titled
 
@@ -15,10 +20,19 @@ _WIDEST_CELL = 24
 
 
 class Table1(View, can_focus=True):
-    FOLLOWS = Change.GRAPH | Change.BOUNDS
-
     def on_mount(self) -> None:
+        self._numbers: dict[str, list[str]] = {}
         titled(self, "How regret grows with the rounds T (Table 1 of Feng and Loh)")
+
+    def show(self, change: Change) -> None:
+        def present(numbers: dict[str, list[str]]) -> None:
+            self._numbers = numbers
+            self.refresh()
+
+        if Change.BOUNDS in change:
+            analysis, name = self.session.analysis, f"table {id(self)}"
+            present(_regret(None))
+            self.session.jobs.start(name, lambda job: _regret(analysis), present, patience=PATIENCE)
 
     def render(self) -> Content:
         session = self.session
@@ -36,16 +50,33 @@ class Table1(View, can_focus=True):
             )
         best = map(str, session.version.rates.values())
         rows.append(self._row("  best known rate", map(Content, best)).stylize("bold"))
-        if outlook := session.outlook:
-            rows.append(self._row("  regret at most", map(Content, outlook.most_regret)))
-            rows.append(self._row("  regret at least", map(Content, outlook.least_regret)))
-            rows.append(Content.styled(f"  for {outlook.game}", looks.MUTED))
+        for name, cells in self._numbers.items():
+            rows.append(self._row(f"  {name}", map(Content, cells)))
+        rows.append(Content.styled(f"  for {_game(session.setting)}", looks.MUTED))
         return looks.lines(*rows)
 
     def _row(self, name: str, cells: Iterable[Content]) -> Content:
         width = min((self.size.width - _NAME_WIDTH) // len(Column), _WIDEST_CELL)
         padded = (cell.truncate(max(width, 1), ellipsis=True, pad=True) for cell in cells)
         return Content.assemble(name.ljust(_NAME_WIDTH), *padded)
+
+
+def _regret(analysis: Analysis | None) -> dict[str, list[str]]:
+    """The rows of bounds at the horizon, which wait for the graph's numbers."""
+    sides = {"regret at most": words.most_regret, "regret at least": words.least_regret}
+    return {
+        name: [unmarked(bound(analysis, column)) if analysis else "…" for column in Column]
+        for name, bound in sides.items()
+    }
+
+
+def _game(setting: Setting) -> str:
+    low, high = (amount(end, digits=12) for end in setting.value_range)
+    return (
+        f"T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
+        f"c = {setting.switching_cost:.12g}, and "
+        f"{'rewards' if setting.rewards else 'losses'} from {low} to {high}"
+    )
 
 
 def _exponents(rate: Rate) -> Content:
