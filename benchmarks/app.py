@@ -37,7 +37,7 @@ TAB_SIGNS = {
     "What if": "With these edges",
     "Bounds": "From published results",
     "Subgraphs": "preserves observability",
-    "Simulate": "all, ranked",
+    "Simulate": "[x] recommended",
 }
 
 Row = tuple[str, list[float], float]

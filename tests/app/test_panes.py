@@ -59,7 +59,7 @@ async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(st
             said += (advice.how_it_learns, advice.if_losses_react)
             await user.press("v")
             assert all(unmarked(one(found)) in user.reads("#advice") for one in said)
-            assert user.reads().count("not peer-reviewed") == 1
+            assert user.reads("#advice").count("not peer-reviewed") == 1
             assert f"δ = {found.delta} mas = {found.mas}" in user.reads("Verdict")
             await user.press("v", "space")
         await user.press("4", "right")
@@ -74,7 +74,9 @@ async def test_a_plan_lights_its_edges_and_is_applied_and_undone_in_one_step(sta
         assert "strongly observable 3" in user.reads("#offers")
         assert user.reads("Matrix").count("+") == 3
         await user.press("end")
-        assert user.reads("Matrix").count("+") == 6 and "provably better" in user.reads("#offer")
+        assert user.reads("Matrix").count(
+            "+"
+        ) == 6 and "provably better" in await user.scrolls_through("#offer")
         await user.press("enter")
         assert "full-information" in user.reads("Verdict") and "No edge" in user.reads("#offer")
         await user.press("u")
@@ -95,7 +97,7 @@ async def test_plans_follow_a_price_file_and_a_budget_into_an_export(start, else
         for typed, problem in (
             ("ten", "ten is not a number"),
             ("-1", "0 or more"),
-            ("80", "Regret is"),
+            ("80", "regret is"),
         ):
             await user.press("b")
             await user.type(typed)

@@ -21,8 +21,9 @@ async def test_the_recommended_learner_is_ticked_and_follows_the_adversary(start
         await user.press("6")
         for column in list(Column)[:2]:
             best = user.app.session.analysis.bounds.recommended(column).theorem.learner
-            assert f"[x] {best} ★" in user.reads("Learners")
-            assert user.reads("Learners").count("[x]") == 1
+            await user.press("r")
+            assert "[x] recommended" in user.reads("Learners") and best in user.reads("#results")
+            assert [one.learner for one in user.app.session.version.played.simulations] == [best]
             await user.click(column.words, "#game")
             await user.press("down", "enter")
 
@@ -65,7 +66,7 @@ async def test_the_form_starts_in_the_apps_units_and_takes_a_delay_and_reacting_
             await user.press("r")
             (one,) = expected.simulations
             row = f"{one.label} {estimate_text(one.regret.final)}"
-            return row in user.reads("#results") and f"{one.label} ★" in user.reads("Learners")
+            return row in user.reads("#results")
 
         late = simulate(graph, means=[30, 10], delay=7, horizon=60, **units)
         assert await shows(late, means="30,10", delay="7")
@@ -93,13 +94,12 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
     graph = FeedbackGraph.from_edges([("[/b]", "[/b]"), ("b", "b")])
     async with start(graph, (160, 48), setting=Setting(horizon=300)) as user:
         await user.press("6")
-        await user.press("end")
         await user.click("dartboard", "Learners")
-        await user.press("home")
+        await user.press("home", "r")
         assert "[/b] does not see every action" in user.messages[-1]
+        await user.click("recommended", "Learners")
         await user.click("batched-exp3g", "Learners")
         await user.click("] exp3g", "Learners")
-        await user.click("★", "Learners")
         await user.click("oblivious", "#game")
         await user.press("down", "enter")
         await user.click("Run", "Footer")
@@ -148,8 +148,6 @@ async def test_bad_settings_for_a_simulation_give_a_message(start):
         await user.type("[/b].csv")
         await user.press("enter")
         assert "[/b].csv" in user.messages[-1] and "Press r to run" in user.reads()
-        await user.press("space", "r")
-        assert user.messages[-1] == "tick a learner that can run on this graph"
 
 
 async def test_a_regime_check_lists_a_verdict_for_each_claim(start):

@@ -115,8 +115,6 @@ class History:
             del kept[0]
         self._versions, self._place = kept, len(kept) - 1
 
-    def can_step(self, steps: int) -> bool:
-        return 0 <= self._place + steps < len(self._versions)
-
     def step(self, steps: int) -> None:
-        self._place += steps
+        """Go back or forward, as far as there are versions."""
+        self._place = max(0, min(self._place + steps, len(self._versions) - 1))

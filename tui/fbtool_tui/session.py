@@ -122,7 +122,8 @@ class Session:
         """Undo (−1) or redo (1)."""
         before = self.version
         self.history.step(steps)
-        self._show_version(before if before.origin is self.version.origin else None)
+        if self.version is not before:
+            self._show_version(before if before.origin is self.version.origin else None)
 
     def move_cursor(self, source: int, target: int) -> None:
         last = self.graph.node_count - 1

@@ -105,12 +105,10 @@ class BoundsPane(Pane):
 def _blocks(analysis: Analysis, column: Column) -> Iterator[Block]:
     rate, later = analysis.best_known[column], advice.long_run(analysis, column)
     intervals = words.intervals_text(analysis, column)
-    about = (advice.how_it_learns, advice.if_losses_react) if column == Column.OBLIVIOUS else ()
     sentences = [
         words.sure_edges_note([analysis]),
         words.use_text(analysis, column),
         later and f"{later}.",
-        *(sentence(analysis) for sentence in about),
     ]
     yield Paragraph(Strong(intervals))
     yield from map(Paragraph, filter(None, sentences))

@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 
 from fbtool.analysis import Analysis
-from fbtool.render import sections, words
+from fbtool.render import advice, sections, words
 from fbtool.render.document import Block, Code, Paragraph
 from fbtool.render.inline import Muted, Strong, stacked
 from fbtool.structure import reasons
@@ -70,11 +70,15 @@ class GraphPane(Pane):
 
 def _advice(analysis: Analysis, brief: bool) -> Iterator[Block]:
     """If `brief`, only the lines in bold. Code becomes text, which wraps in a narrow pane."""
-    texts = []
+    texts: list[str] = []
     for block in sections.verdict(analysis):
         assert isinstance(block, Paragraph | Code)
         texts.append(Muted(stacked(block.lines)) if isinstance(block, Code) else block.text)
-    yield from (Paragraph(text) for text in texts if not brief or isinstance(text, Strong))
-    yield Paragraph(Muted(words.review_note(texts, "Bounds (4)")))
+    note = words.review_note(texts, "Bounds (4)")
+    for text in texts:
+        if isinstance(text, Strong) or not brief:
+            yield Paragraph(text)
+        if note and text == advice.meaning(analysis):
+            yield Paragraph(Muted(note))
     if analysis.reading and not brief:
         yield Paragraph(Muted(words.reading_text(analysis)))

@@ -1,6 +1,5 @@
 """The Simulate tab: play learners against an adversary, or check the whole regime."""
 
-import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,13 +9,13 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, HorizontalGroup, Vertical
-from textual.widgets import Input, ProgressBar, Select
+from textual.widgets import Input, ProgressBar
 
 from fbtool.errors import FbtoolError
 from fbtool.sim import check, simulate
 from fbtool_tui import remote
 from fbtool_tui.files import choose_input
-from fbtool_tui.jobs import PATIENCE, Job
+from fbtool_tui.jobs import Job
 from fbtool_tui.notices import complain
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import Change
@@ -24,7 +23,7 @@ from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.field import fill_with_path
 from fbtool_tui.widgets.findings import Findings, Result
 from fbtool_tui.widgets.game_form import GameForm
-from fbtool_tui.widgets.learners import Learners, obstacles
+from fbtool_tui.widgets.learners import Learners
 
 _INVITATION = """Press r to run the ticked learners, or c to check the predicted rates of regret.
 
@@ -49,21 +48,18 @@ class SimulatePane(Pane):
         with Horizontal():
             with Vertical(id="setup"):
                 yield titled(GameForm(id="game"), "Game", "Tab: next input")
-                yield titled(Learners(), "Learners", "★ recommended")
+                yield titled(Learners("learners"), "Learners", "Space: tick")
             yield Findings()
         with HorizontalGroup(classes="controls"):
             yield ProgressBar(1, show_eta=False)
             yield Passage(id="progress")
 
     def reset(self) -> None:
-        self.query_one(Learners).offer({})
         self.query_one(Findings).clear(_INVITATION)
         if played := self.session.version.played:
             self.query_one(Findings).present(played)
 
     def update(self, change: Change) -> None:
-        if Change.BOUNDS in change:
-            self._offer_learners()
         job, played = self.session.jobs.running.get("simulate"), self.session.version.played
         running = job is not None and not job.budget.cancelled
         self.query_one(ProgressBar).display = running
@@ -71,18 +67,6 @@ class SimulatePane(Pane):
         if not running and (job or (played and not played.complete)):
             state = "Stopped early, so the results are partial."
         self.query_one("#progress", Passage).update(state)
-
-    @on(Select.Changed, "#adversary")
-    @on(Input.Blurred, "#horizon, #delay")
-    def _offer_learners(self) -> None:
-        form, offer = self.query_one(GameForm), self.query_one(Learners).offer
-        if (analysis := self.session.analysis) is None:
-            return
-        delay = 0
-        with contextlib.suppress(FbtoolError):  # Running says what is wrong with these inputs.
-            analysis, delay = analysis.at(horizon=form.count("horizon")), form.count("delay") or 0
-        find = partial(obstacles, analysis, form.adversary, delay)
-        self.session.jobs.start("learners", lambda job: find(), offer, patience=PATIENCE / 3)
 
     def action_turn(self, steps: int) -> None:
         self.query_one(Findings).turn(steps)

@@ -85,8 +85,7 @@ class Editing(SessionScreen):
         return await self.app.push_screen_wait(Prompt(title, value, parse))
 
     def action_step(self, steps: int) -> None:
-        if self.session.history.can_step(steps):
-            self.session.step(steps)
+        self.session.step(steps)
 
     @work
     async def action_find_node(self) -> None:

@@ -157,7 +157,7 @@ class Workspace(Editing):
             if tab == self.tab:
                 self._enter_pane()
 
-        self.session.jobs.start("warm-up", work, lambda _: None)
+        self.session.jobs.start("warm-up", work, lambda _: None, patience=0)
 
     def _enter_pane(self) -> None:
         panes, pane = self.query_one("#panes"), self._panes.get(self.tab)

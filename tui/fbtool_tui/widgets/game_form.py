@@ -46,11 +46,7 @@ class GameForm(VerticalScroll, View, can_focus=False):
     def _chosen(self, name: str) -> object:
         return self.query_one(f"#{name}", Select).value
 
-    @property
-    def adversary(self) -> str:
-        return str(self._chosen("adversary"))
-
-    def count(self, name: str) -> int | None:
+    def _count(self, name: str) -> int | None:
         """The whole number in a box, or None if it is empty."""
         return parse_count(self._typed(name)) if self._typed(name) else None
 
@@ -67,10 +63,10 @@ class GameForm(VerticalScroll, View, can_focus=False):
             # These boxes always hold a value, so only a change from the first counts as given.
             "rewards": None if rewards == self.session.setting.rewards else rewards,
             "feedback": None if self._chosen("feedback") == FEEDBACKS[-1] else FEEDBACKS[0],
-            "adversary": self.adversary,
+            "adversary": self._chosen("adversary"),
             "losses": typed_path(self._typed("losses")),
             **{name: self._typed(name) or None for name in ("means", "noise", "value_range")},
-            **{name: self.count(name) for name in ("horizon", "delay")},
+            **{name: self._count(name) for name in ("horizon", "delay")},
             "resample": self._chosen("resample"),
             "tuning": parse_tuning(settings),
             "sweep": parse_sweep(sweeps),
