@@ -3,10 +3,9 @@
 import click
 
 from fbtool.bounds.setting import Setting
-from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.console import activity, show, show_json
 from fbtool.cli.options import Loader, graph_options, json_option, means_option, setting_options
 from fbtool.cli.subcommand import Subcommand
-from fbtool.render.flags import self_loop_hint
 from fbtool.whatif import what_if
 
 
@@ -43,7 +42,8 @@ def command(
     the line `u v` means that playing u shows the loss of v. A line with one label declares an
     action.
     """
-    analysis = loader.analyze(graph, setting, means)
+    reading = loader.read(graph, quiet=not as_json)  # The summary has the notes.
+    analysis = loader.analyze(reading, setting, means)
     toggles = None
     if with_toggles:
         with activity("Trying each edge"):
@@ -53,8 +53,6 @@ def command(
 
         extra = {"what_if": what_if_document(toggles)} if toggles else {}
         show_json(analysis_document(analysis) | extra)
-        if hint := self_loop_hint(analysis.reading):
-            note(hint)
         return
     from fbtool.render import terminal
 

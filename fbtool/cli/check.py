@@ -15,7 +15,7 @@ from fbtool.cli.experiment_options import (
     effort_option,
     experiment_options,
 )
-from fbtool.cli.output_options import Outputs, note_reading, output_options
+from fbtool.cli.output_options import Outputs, output_options
 from fbtool.cli.subcommand import Subcommand
 
 if TYPE_CHECKING:
@@ -42,9 +42,7 @@ if TYPE_CHECKING:
 @output_options
 @options.graph_options
 @options.json_option
-@click.pass_context
 def command(
-    context: click.Context,
     graph: str,
     loader: options.Loader,
     launcher: Launcher,
@@ -58,19 +56,12 @@ def command(
     their regret with the rate that `analyze` predicts for GRAPH, such as √T. Exits with 1 if a
     prediction is refuted.
     """
-    from fbtool.render.check.data import check_document
-    from fbtool.render.check.sections import check_blocks
-
-    analysis = loader.analyze(graph)
-    note_reading(analysis)
+    analysis = loader.analyze(loader.read(graph))
     result = launcher.run("Checking", _check_aloud, analysis, **game)
-    if as_json:
-        console.show_json(check_document(result))
-    else:
-        console.show(check_blocks(result))
+    console.show_result(result, as_json)
     outputs.write(result)
     if result.refuted:
-        context.exit(REFUTED)
+        click.get_current_context().exit(REFUTED)
 
 
 def _check_aloud(

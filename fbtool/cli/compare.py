@@ -6,7 +6,7 @@ import click
 
 from fbtool.bounds.setting import Setting
 from fbtool.cli import console, options
-from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.cli.output_options import require_output
 from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 from fbtool.render.destination import COMPARISON_SUFFIXES, output_suffix
@@ -45,18 +45,17 @@ def command(
         raise FbtoolError("standard input holds one graph, so give - once")
     if output is not None:
         output_suffix(output, COMPARISON_SUFFIXES, "a comparison")
-        require_unshared(output)
-    for path in graphs:
-        if path != "-" and not Path(path).exists():
-            loader.read(path)  # The reader's refusal, before any graph is solved.
+        require_output(output)
 
-    short_names = [Path(path).name for path in graphs]
-    named = []
-    for name, path in zip(
-        short_names if len(set(short_names)) == len(set(graphs)) else graphs, graphs, strict=True
-    ):
-        named.append((name, analysis := loader.analyze(path, setting)))
-        note_reading(analysis, f"{name}: ")
+    names = [Path(path).name for path in graphs]
+    if len(set(names)) < len(set(graphs)):
+        names = list(graphs)
+    # All are read first, so that a bad file is refused before any graph is solved.
+    readings = [
+        (name, loader.read(path, lead=f"{name}: "))
+        for name, path in zip(names, graphs, strict=True)
+    ]
+    named = [(name, loader.analyze(reading, setting)) for name, reading in readings]
     from fbtool.render import comparison
 
     if output is not None:

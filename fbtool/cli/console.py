@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from fbtool.render.document import Block
+    from fbtool.render.views import Result
 
 _QUIET_SECONDS = 0.7
 _LOG_EVERY_SECONDS = 10.0
@@ -35,6 +36,15 @@ def show(blocks: Iterable["Block"], marks: bool = False) -> None:
 
 def show_json(document: Any) -> None:
     click.echo(json.dumps(document, indent=2, allow_nan=False))
+
+
+def show_result(result: "Result", as_json: bool) -> None:
+    from fbtool.render.views import view_of
+
+    if as_json:
+        show_json(view_of(result).json(result))
+    else:
+        show(view_of(result).blocks(result))
 
 
 def note(text: str) -> None:

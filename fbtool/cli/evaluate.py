@@ -34,17 +34,11 @@ def command(
     with which that action was chosen. A column `reward` implies --rewards.
     """
     from fbtool.evaluation import evaluate
-    from fbtool.render.evaluation import evaluation_blocks, evaluation_json
 
     if graph == log == "-":
         raise FbtoolError("only one of GRAPH and LOG can come from standard input")
     reading = loader.read(graph)
-    for remark in reading.notes:
-        console.note(remark)
     with console.activity("Evaluating"):
         result = evaluate(reading, log, rewards=rewards, value_range=value_range)
-    if as_json:
-        console.show_json(evaluation_json(result))
-    else:
-        console.show(evaluation_blocks(result))
+    console.show_result(result, as_json)
     outputs.write(result)

@@ -9,14 +9,13 @@ from fbtool.analysis import GraphLike
 from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.cli import options
-from fbtool.cli.console import activity, note, show, show_json
+from fbtool.cli.console import activity, note, show_result
 from fbtool.cli.experiment_options import ADVERSARY_HELP
-from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.cli.output_options import require_output
 from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 from fbtool.improvement import Goal, Improvement, improve
 from fbtool.io import write_graph
-from fbtool.render.destination import require_writable
 from fbtool.text import counted
 
 
@@ -97,21 +96,11 @@ def command(
     full information     every action shows every loss
     """
     if output is not None:
-        require_writable(output)
-        require_unshared(output)
+        require_output(output)
     elif goal is not None:
         raise FbtoolError("--goal chooses the plan that -o writes, so it needs -o FILE")
-    reading = loader.read(graph)
-    found = planning.plan(reading, loader.time_limit, **game)
-    note_reading(found.analysis)
-    if as_json:
-        from fbtool.render.improvement_data import improvement_document
-
-        show_json(improvement_document(found))
-    else:
-        from fbtool.render.improvement_sections import improvement_blocks
-
-        show(improvement_blocks(found))
+    found = planning.plan(loader.read(graph), loader.time_limit, **game)
+    show_result(found, as_json)
     if output is not None:
         _write(found, goal, output)
 

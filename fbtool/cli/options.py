@@ -10,12 +10,12 @@ from click.core import ParameterSource
 from fbtool.analysis import DEFAULT_TIME_LIMIT, Analysis, analyze, read_source
 from fbtool.bounds.setting import Setting, parse_count
 from fbtool.budget import Budget
-from fbtool.cli.console import activity
+from fbtool.cli.console import activity, note
 from fbtool.errors import FbtoolError
 from fbtool.io import FORMATS, Reading, clean_label, read_graph
 from fbtool.io.labels import comma_separated
 from fbtool.probabilities import WEIGHTS
-from fbtool.render.flags import message_of
+from fbtool.render.flags import message_of, self_loop_hint
 from fbtool.structure.survey import SYMBOLS
 
 Command = Callable[..., Any]
@@ -53,16 +53,21 @@ class Loader:
         Budget(time_limit)  # Refuses a bad limit before a long read.
         self.time_limit, self.reading_options = time_limit, reading_options
 
-    def read(self, path: str) -> Reading:
+    def read(self, path: str, quiet: bool = False, lead: str = "") -> Reading:
+        """Unless `quiet`, say what was ignored or merged in the file, each note after `lead`."""
         if path == "-":  # The user may be typing, so draw nothing over that.
-            return read_graph(path, **self.reading_options)
-        with activity("Reading"):
-            return read_source(path, **self.reading_options)
+            reading = read_graph(path, **self.reading_options)
+        else:
+            with activity("Reading"):
+                reading = read_source(path, **self.reading_options)
+        for text in (*reading.notes, self_loop_hint(reading)):
+            if text and not quiet:
+                note(lead + text)
+        return reading
 
     def analyze(
-        self, path: str, setting: Setting | None = None, means: str | None = None
+        self, reading: Reading, setting: Setting | None = None, means: str | None = None
     ) -> Analysis:
-        reading = self.read(path)
         intervals: dict[str, str] = {}
         with activity("Solving") as shown:
 

@@ -7,28 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fbtool.analysis import Analysis
-from fbtool.cli.console import note
 from fbtool.cli.options import gathered
 from fbtool.errors import FbtoolError
 from fbtool.render.destination import FIGURE_SUFFIXES, output_suffix, require_writable
-from fbtool.render.flags import self_loop_hint
 
 if TYPE_CHECKING:
     from fbtool.render.views import Result
-
-_FILE_PARAMETERS = (
-    "graph",
-    "graphs",
-    "losses",
-    "log",
-    "costs",
-    "results",
-    "plot",
-    "csv",
-    "table",
-    "output",
-)
 
 
 @dataclass(frozen=True)
@@ -41,10 +25,9 @@ class Outputs:
     def __post_init__(self) -> None:
         if self.plot is not None:
             output_suffix(self.plot, FIGURE_SUFFIXES, "a figure")
-            require_unshared(self.plot)
+            require_output(self.plot)
         if self.csv is not None:
-            require_writable(self.csv)
-            require_unshared(self.csv)
+            require_output(self.csv)
 
     def write(self, result: "Result", rows: str | None = None) -> None:
         if self.csv is not None:
@@ -66,19 +49,15 @@ output_options = gathered(
 )
 
 
-def require_unshared(output: str) -> None:
-    """Refuse an output file that the running command also has another use for."""
-    given = [click.get_current_context().params.get(name) for name in _FILE_PARAMETERS]
+def require_output(output: str) -> None:
+    """Refuse a file that cannot be written, or that the command has another use for."""
+    require_writable(output)
+    context = click.get_current_context()
+    given = [
+        context.params[str(one.name)]
+        for one in context.command.params
+        if isinstance(one, click.Argument) or "FILE" in (one.metavar or "")
+    ]
     paths = [path for one in given for path in (one if isinstance(one, tuple) else [one]) if path]
     if sum(Path(path).resolve() == Path(output).resolve() for path in paths) > 1:
         raise FbtoolError(f"cannot write {output}: this command uses that file for something else")
-
-
-def note_reading(analysis: Analysis, lead: str = "") -> None:
-    """Say what was ignored or merged in the graph's file, as the result itself is not on screen."""
-    remarks = [
-        *(analysis.reading.notes if analysis.reading else ()),
-        self_loop_hint(analysis.reading),
-    ]
-    for remark in filter(None, remarks):
-        note(lead + remark)

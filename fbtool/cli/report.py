@@ -8,7 +8,7 @@ from fbtool.cli.console import activity, note
 from fbtool.cli.endings import REFUTED
 from fbtool.cli.experiment_options import Launcher, effort_option, experiment_options
 from fbtool.cli.improve import Planning, planning_options
-from fbtool.cli.output_options import note_reading, require_unshared
+from fbtool.cli.output_options import require_output
 from fbtool.cli.subcommand import Subcommand
 from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix
 
@@ -60,10 +60,9 @@ def command(
         suffix = output_suffix(output, DOCUMENT_SUFFIXES + FIGURE_SUFFIXES, "a drawing")
     else:
         suffix = output_suffix(output, DOCUMENT_SUFFIXES, "a report")
-    require_unshared(output)
+    require_output(output)
 
-    analysis, checked = loader.analyze(graph, setting), None
-    note_reading(analysis)
+    analysis, checked = loader.analyze(loader.read(graph), setting), None
     plans = None if only else planning.plan(analysis, loader.time_limit)
     if with_check:
         from fbtool.sim import check

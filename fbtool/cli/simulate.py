@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from fbtool.cli import console, options
 from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher, experiment_options
-from fbtool.cli.output_options import Outputs, note_reading, output_options, require_unshared
+from fbtool.cli.output_options import Outputs, output_options, require_output
 from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
 
@@ -134,10 +134,7 @@ def command(
 
     In each round, a learner plays one of GRAPH's actions and sees the losses that its edges show.
     """
-    from fbtool.render.simulation.data import simulation_document
-    from fbtool.render.simulation.sections import simulation_blocks
-    from fbtool.sim import simulate
-    from fbtool.sim.sweeps import parse_sweep, parse_tuning
+    from fbtool.sim import parse_sweep, parse_tuning, simulate
 
     if rows and outputs.csv is None:
         raise FbtoolError("--rows says what --csv writes, so give --csv FILE too")
@@ -145,20 +142,16 @@ def command(
         from fbtool.render.report import check_table_path, write_table
 
         check_table_path(table)
-        require_unshared(table)
+        require_output(table)
     source_of = click.get_current_context().get_parameter_source
     game = {name: own for name, own in game.items() if source_of(name) != ParameterSource.DEFAULT}
     game |= {"tuning": parse_tuning(settings), "sweep": parse_sweep(sweeps)}
-    analysis = loader.analyze(graph)
-    note_reading(analysis)
+    analysis = loader.analyze(loader.read(graph))
     labels = None if candidates is None else options.split_labels(candidates)
     result = launcher.run(
         "Simulating", simulate, analysis, learners or None, candidates=labels, **game
     )
-    if as_json:
-        console.show_json(simulation_document(result))
-    else:
-        console.show(simulation_blocks(result))
+    console.show_result(result, as_json)
     outputs.write(result, rows)
     if table is not None:
         write_table(result, table)
