@@ -10,11 +10,6 @@ from fbtool.sentences import joined, say
 from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, label_set, shown
 
-_AGAINST = {
-    Column.SWITCHING: "a switching cost",
-    Column.MEMORY_1: "a memory of 1",
-    Column.BOUNDED_MEMORY: "longer memory",
-}
 _CODE_WIDTH = 76
 
 
@@ -149,7 +144,7 @@ def learner_cells(analysis: Analysis, column: Column) -> list[str]:
 def long_runs(analysis: Analysis) -> list[str]:
     """A sentence for each adversary against which another learner is better in the long run."""
     return [
-        say("With {}, {}.", _AGAINST.get(column, "oblivious losses"), note)
+        say("Against “{}”, {}.", words.column_title(column, analysis.setting), note)
         for column in Column
         if (note := long_run(analysis, column))
     ]

@@ -32,7 +32,7 @@ def analysis_record(analysis: Analysis) -> Record:
         record |= {
             f"{name}_{side}": plain(getattr(number, side)) if number else None for side in _SIDES
         }
-    record |= _setting_record(analysis.setting)
+    record |= setting_record(analysis.setting)
     for column, known in analysis.best_known.items():
         prefix = column.replace("-", "_")
         for name, rate in (("table1", analysis.table1[column]), ("best_known", known)):
@@ -56,10 +56,10 @@ def bound_records(table: BoundTable) -> Iterator[Record]:
         tuning = listed(bound.tuning.parameters) if bound.tuning else None
         # As plain text: a table that users store must open without fbtool.
         document |= {name: "".join(document[name]) for name in ("condition", "remark")}
-        yield document | {"tuning": tuning} | _setting_record(table.setting)
+        yield document | {"tuning": tuning} | setting_record(table.setting)
 
 
-def _setting_record(setting: Setting) -> Record:
+def setting_record(setting: Setting) -> Record:
     record = dict(vars(setting))
     record["range_low"], record["range_high"] = record.pop("value_range")
     return record

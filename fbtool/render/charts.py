@@ -1,6 +1,5 @@
 """What the figure of an analysis or of a bound table shows."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,10 +12,9 @@ from fbtool.bounds.table import BoundTable
 from fbtool.graph import FeedbackGraph
 from fbtool.render import words
 from fbtool.render.document import Picture
-from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series, Stroke
+from fbtool.render.pictures.chart import PALETTE, Chart, Series, Stroke
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN, marked_graph
 from fbtool.sentences import say
-from fbtool.sparse import Ints
 
 HORIZON_AXIS = say("horizon $T$")
 
@@ -32,29 +30,22 @@ def graph_picture(analysis: Analysis) -> Picture:
 
 
 def _degree_chart(graph: FeedbackGraph) -> Chart:
-    degrees = {"see": graph.sees.lengths(), "are seen by": graph.in_degrees}
-    is_wide = max(int(counts.max()) for counts in degrees.values()) > 10
-    series = [
-        Series(_tail(counts, is_wide), f"nodes that {verb} so many or more", PALETTE[at], marker=at)
-        for at, (verb, counts) in enumerate(degrees.items())
-    ]
-    return Chart(str(graph), "degree", "nodes", series, logarithmic=is_wide)
-
-
-def _tail(degrees: Ints, is_wide: bool) -> list[Point]:
-    """How many nodes have each degree or more: from 0 to past the top, or on a geometric ladder."""
-    at_least = np.bincount(degrees, minlength=degrees.max() + 2)[::-1].cumsum()[::-1]
-    ladder = np.unique(np.geomspace(1, int(degrees.max(initial=1)), 30).round().astype(int))
-    return [(int(at), int(at_least[at])) for at in (ladder if is_wide else range(len(at_least)))]
+    """How many nodes have each degree or more, at degrees that grow geometrically."""
+    series = []
+    directions = {"see": graph.sees.lengths(), "are seen by": graph.in_degrees}
+    for at, (verb, degrees) in enumerate(directions.items()):
+        steps = np.unique(np.geomspace(1, degrees.max(initial=1), 30).round().astype(int))
+        points = [(int(step), count) for step in steps if (count := int((degrees >= step).sum()))]
+        series.append(Series(points, f"nodes that {verb} so many or more", PALETTE[at], marker=at))
+    has_points = graph.edge_count > 0
+    return Chart(str(graph), "degree", "nodes", series, log_x=has_points, log_y=has_points)
 
 
 def bounds_chart(table: BoundTable, columns: Sequence[Column] = tuple(Column)) -> Chart:
     """Each adversary's best upper and lower bound, over the five decades up to the horizon."""
     last = table.setting.horizon
-    count = min(_DECADES * _STEPS_A_DECADE, math.ceil(_STEPS_A_DECADE * math.log10(last)))
-    horizons = {
-        max(1, round(last / 10 ** (step / _STEPS_A_DECADE))) for step in range(1, count + 1)
-    }
+    steps = range(1, _DECADES * _STEPS_A_DECADE + 1)
+    horizons = {max(1, round(last / 10 ** (step / _STEPS_A_DECADE))) for step in steps}
     tables = [
         replace(table, setting=replace(table.setting, horizon=horizon))
         for horizon in sorted(horizons - {last})
@@ -73,4 +64,4 @@ def bounds_chart(table: BoundTable, columns: Sequence[Column] = tuple(Column)) -
             series.append(Series(points, label, PALETTE[place], stroke, place, weight=1.4))
     series += [Series(label=f"best {side} bound", stroke=look) for side, look in _STROKES.items()]
     positive = all(value > 0 for one in series for _, value in one.points)
-    return Chart("", HORIZON_AXIS, words.regret_name(columns), series, logarithmic=positive)
+    return Chart("", HORIZON_AXIS, words.regret_name(columns), series, log_x=True, log_y=positive)

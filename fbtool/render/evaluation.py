@@ -9,7 +9,7 @@ from fbtool.display import Record
 from fbtool.evaluation import LogEvaluation
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Muted, Strong
-from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series
+from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series, interval_row
 from fbtool.text import counted, label_set, shown
 
 _MOST_ROWS = 30
@@ -37,16 +37,15 @@ def evaluation_chart(result: LogEvaluation) -> Chart:
     colours = {True: PALETTE[0], False: GREY}
     for place, label in enumerate(labels):
         value = result.actions[label]
-        colour = colours[value.may_be_best]
-        series.append(Series([(value.low, -place), (value.high, -place)], colour=colour))
-        if value.mean is not None:
-            series.append(Series([(value.mean, -place)], colour=colour, marker=0))
+        series += interval_row(
+            -place, value.low, value.high, value.mean, colours[value.may_be_best]
+        )
     series += [Series(label=_VERDICTS[key], colour=colours[key], marker=0) for key in colours]
     title = f"Each action, had it been played throughout {counted(result.decisions, 'decision')}"
     if len(labels) < len(result.actions):
         title = f"{len(labels)} of {len(result.actions):,} actions, had each been played throughout"
     axis = f"mean {_noun(result)}, with its 95% interval"
-    return Chart(title, axis, "", series, logarithmic=False, rows=[shown(x, 24) for x in labels])
+    return Chart(title, axis, "", series, rows=[shown(x, 24) for x in labels])
 
 
 def evaluation_json(result: LogEvaluation) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from fbtool.improvement import Improvement, Plan, Regret
 from fbtool.improvement.results import Purchase
 from fbtool.json_form import flattened
 from fbtool.render.as_json import Document
+from fbtool.render.as_records import setting_record
 from fbtool.version import __version__
 
 
@@ -42,7 +43,7 @@ def improvement_records(found: Improvement) -> Iterator[Document]:
             **_interval("regret", plan.regret),
             **_interval("before", plan.before),
             "adversary": found.adversary.value,
-            **vars(found.analysis.setting),
+            **setting_record(found.analysis.setting),
         }
 
 

@@ -87,5 +87,5 @@ def improvement_chart(found: Improvement) -> Chart:
         Series([point], " and ".join(names), PALETTE[place + 1], marker=place)
         for place, (point, names) in enumerate(marked.items())
     ]
-    title = words.column_title(found.adversary, found.analysis.setting)
-    return Chart(title, "cost", "guaranteed regret", series, logarithmic=False)
+    title = "Adversary: " + words.column_title(found.adversary, found.analysis.setting)
+    return Chart(title, "cost", "guaranteed regret", series)

@@ -9,20 +9,11 @@ from fbtool.improvement.market import Market
 from fbtool.improvement.results import Purchase
 from fbtool.render import words
 from fbtool.sentences import say
-from fbtool.structure.classes import GraphClass
 from fbtool.text import amount, counted, cut_list, shown
 from fbtool.whatif import Regime, edge_text
 
 NOTHING_TO_ADD = "No edge that could be added would give a better class."
 _MOST_EDGES = 12
-_GOALS = {
-    Goal.OBSERVABLE: "Observable means that some action shows each loss.",
-    Goal.STRONGLY_OBSERVABLE: "Strongly observable means that each action's loss is shown by "
-    "itself or by all the others.",
-    Goal.STRONGLY_REVEALING: "Strongly revealing means that of any two actions, one shows both "
-    "losses; a cost for switching actions then leaves the rate of regret as it is.",
-    Goal.FULL_INFORMATION: "Full information means that every action shows every loss.",
-}
 
 
 def price_text(price: float) -> str:
@@ -118,10 +109,8 @@ def notes(found: Improvement) -> list[str]:
     said = ["The edge u → v means that playing u shows the loss of v."]
     if found.plans and not found.priced:
         said.append("Each edge costs 1, as no prices were given.")
-    said += [_GOALS[plan.goal] for plan in found.plans if plan.goal in _GOALS]
-    reached = (Regime.of(plan.analysis.classification) for plan in found.plans if plan.analysis)
-    if any(words.regime_text(regime) == GraphClass.REVEALING.words for regime in reached):
-        said.append("Revealing means that for any two actions, some action shows both losses.")
+    reached = [words.class_name(plan.analysis) for plan in found.plans if plan.analysis]
+    said += words.class_lines([*(plan.goal.words for plan in found.plans), *reached])
     if found.plans:
         said.append(
             "The brackets after a rate name the adversaries that it holds against: oblivious "
@@ -132,11 +121,11 @@ def notes(found: Improvement) -> list[str]:
         said.append("Give a budget to see which probabilities are worth raising.")
     if unproved := [p.goal.words for p in found.plans if not p.optimal and p.goal != Goal.BUDGET]:
         said.append(f"Time ran out, so a cheaper plan may exist for: {', '.join(unproved)}.")
-    gains = {(plan.provably_better, plan.guarantee_falls) for plan in found.plans}
-    if (True, True) in gains:
-        said.append("Provably better means that the new upper bound is below the old lower bound.")
-    if (False, True) in gains:
-        said.append("Where only the guarantee falls, the true regret may be unchanged.")
+    if any(plan.guarantee_falls for plan in found.plans):
+        said.append(
+            "Provably better means that the new upper bound is below the old lower bound. Where "
+            "only the guarantee falls, the true regret may be unchanged."
+        )
     if any(plan.regret and plan.regret.upper > found.regret.upper for plan in found.plans):
         said.append("An edge never hurts: a learner that ignores it keeps the old guarantee.")
     analyses = [found.analysis, *(plan.analysis for plan in found.plans if plan.analysis)]

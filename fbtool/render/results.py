@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 from fbtool.bounds.setting import Column
 from fbtool.display import Record
+from fbtool.json_form import flattened
 from fbtool.render.as_json import Document
 from fbtool.render.document import Paragraph
 from fbtool.render.inline import Muted, Strong
+from fbtool.sentences import joined
 from fbtool.sim.results import CheckResult, Provenance, SimulationResult, Value
 from fbtool.text import counted
 
@@ -18,16 +20,8 @@ def titled(title: str, result: SimulationResult | CheckResult) -> str:
 
 
 def provenance_document(provenance: Provenance) -> Document:
-    return {
-        "nodes": provenance.graph.node_count,
-        "edges": provenance.graph.edge_count,
-        "settings": dict(provenance.settings),
-        "seed": provenance.seed,
-        "versions": dict(provenance.versions),
-        "later_versions": [dict(versions) for versions in provenance.later_versions],
-        "reused_runs": provenance.reused_runs,
-        "replayed_runs": provenance.replayed_runs,
-    }
+    size = {"nodes": provenance.graph.node_count, "edges": provenance.graph.edge_count}
+    return size | flattened(provenance, without=["graph"])
 
 
 def origin_record(result: SimulationResult | CheckResult, swept: Record) -> Record:
@@ -77,12 +71,12 @@ def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     origin = result.provenance
     effort = f"effort {origin.settings['effort']:g} and " if "effort" in origin.settings else ""
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
-    warning = "" if result.complete else "The run was stopped early, so this is only part of it. "
+    warning = "" if result.complete else "The run was stopped early, so this is only part of it."
     reuse = "".join(f" {note}" for note in _reuse_notes(origin))
     line = Muted(
         f"Graph: {origin.graph}. Played with {effort}seed {origin.seed}; {versions}.{reuse}"
     )
-    return Paragraph(Strong(warning) + line)
+    return Paragraph(joined(" ", [Strong(warning), line]))
 
 
 def listed(parameters: Mapping[str, Value]) -> str:

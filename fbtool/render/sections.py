@@ -18,21 +18,11 @@ from fbtool.render.uncertain import uncertain_sentences
 from fbtool.sentences import capitalised, joined, say
 from fbtool.structure import reasons
 from fbtool.structure.classes import GraphClass
-from fbtool.structure.numbers import Number
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import SYMBOLS, Structure
 from fbtool.text import counted, label_set
 
 _MOST_NODE_REASONS = 40
-_DEFINITIONS = {
-    "alpha": "the most nodes with no edge between any two of them",
-    "delta": "the fewest nodes that together see every weakly observable node",
-    "gamma": "the fewest nodes that together see every node",
-    "beta": "the most nodes with self-loops of which no node sees two",
-    "delta_star": "the least total weight to put on nodes, such that each node without a "
-    "self-loop is seen by nodes that weigh 1 or more together",
-    "mas": "the most nodes with self-loops that have no other cycle among them",
-}
 _HOW_TO_READ = "Each node is an action, which sees the losses of the nodes that it points to."
 
 
@@ -130,14 +120,9 @@ def structure_blocks(analysis: Analysis, most_labels: int | None) -> Iterator[Bl
 
 def _number_paragraph(analysis: Analysis, name: str, most_labels: int | None) -> Paragraph:
     number = analysis.structure.numbers[name]
-    if isinstance(number, Number) and number.upper > 0:
-        lead = "One such set is" if number.exact else "The best set found is"
-        witness = f"{lead} {label_set(number.witness, most_labels)}."
-    else:
-        witness = f"Here {reasons.number_reason(name, number, most_labels)}."
     value = words.number_text(name, number) if number else say("${}$", SYMBOLS[name])
-    meaning = f"is the {reasons.NUMBER_NAMES[name]}: {_DEFINITIONS[name]}."
-    return Paragraph(joined(" ", [Strong(value), meaning, witness]))
+    meaning = reasons.number_reason(name, number, most_labels)
+    return Paragraph(say("{} is the {}: {}", Strong(value), reasons.NUMBER_NAMES[name], meaning))
 
 
 def interval_note(structures: Iterable[Structure]) -> str:

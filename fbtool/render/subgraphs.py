@@ -75,10 +75,8 @@ def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
 def preservation_document(found: Preservation, subgraph: Analysis | None) -> Document:
     return {
         "preserves": found.preserves,
-        "observers": found.observers,
-        "counterexample": found.counterexample,
-        "counterexample_sees": found.counterexample_sees,
-        **(subgraph_document(subgraph) if subgraph else {"nodes": found.nodes}),
+        **vars(found),
+        **(subgraph_document(subgraph) if subgraph else {}),
     }
 
 

@@ -59,44 +59,43 @@ def _rows(chart: Chart, series: Sequence[Series], width: int) -> Iterator[Text]:
     names = [printable(str(name)) for name in chart.rows]
     margin = min(max(map(cell_len, names)), width // 2) + 2
     length = width + _MARGIN - margin
-    axis = _Axis.along(series, 0, length, chart.logarithmic)
+    axis = _Axis.over([x for one in series for x, _ in one.points], chart.log_x)
     cells = [[(" ", "")] * length for _ in chart.rows]
     for one in series:
-        ends = [axis.dot(x) for x, _ in one.points]
+        ends = [axis.place(x, length) for x, _ in one.points]
         mark = "–" if one.marker is None else "o", "dim" if one.colour == GREY else "cyan"
         for column in range(min(ends), max(ends) + 1):
             cells[round(-one.points[0][1])][column] = mark
     for name, row in zip(names, cells, strict=True):
         yield Text.assemble(set_cell_size(name, margin - 2), "  ", *row)
-    yield from _scale(axis.ticks(), length, margin, axis.title(chart.x_label))
+    yield from _scale(axis, chart.x_label, length, margin)
 
 
 def _lines(chart: Chart, series: Sequence[Series], width: int, height: int) -> Iterator[Text]:
-    # A braille character has 2 × 4 dots.
-    x_axis = _Axis.along(series, 0, 2 * width, chart.logarithmic)
-    y_axis = _Axis.along(series, 1, 4 * height, chart.logarithmic and not chart.log_x_only)
-    keys = [
-        (letter, colour, [(x_axis.dot(x), y_axis.dot(y)) for x, y in one.points])
-        for letter, colour, one in _keyed(series)
-    ]
+    """A linear axis reaches to 0."""
+    xs, ys = zip(*(point for one in series for point in one.points), strict=True)
+    x_axis = _Axis.over(xs if chart.log_x else [0, *xs], chart.log_x)
+    y_axis = _Axis.over(ys if chart.log_y else [0, *ys], chart.log_y)
     cells: _Cells = {}
-    for _, colour, path in keys:
+    letters: _Cells = {}
+    for letter, colour, one in _keyed(series):
+        # A braille character has 2 × 4 dots.
+        path = [(x_axis.place(x, 2 * width), y_axis.place(y, 4 * height)) for x, y in one.points]
         cells |= _traced(path, colour, width, height)
-    for letter, colour, path in keys:
         column, row = path[-1][0] // 2, path[-1][1] // 4
         # Lines may end close together, and their letters must not read as a word.
-        while any(cells.get((column + side, row), " ")[0].isalpha() for side in (-1, 0, 1)):
+        while any((column + side, row) in letters for side in (-1, 0, 1)):
             column -= 1
-        cells[column, row] = (letter, f"bold {colour}")
-    y_ticks = {dot // 4: label for dot, label in y_axis.ticks()}
+        letters[column, row] = (letter, f"bold {colour}")
+    cells |= letters
+    y_ticks = dict(zip((0, height // 2, height - 1), y_axis.labels(), strict=True))
     yield Text(y_axis.title(chart.y_label), "dim")
     for row in reversed(range(height)):
         edge = f"{y_ticks[row]:>{_MARGIN - 1}}┤" if row in y_ticks else f"{'│':>{_MARGIN}}"
         text = Text.assemble((edge, "dim"), *(cells.get((x, row), " ") for x in range(width)))
         text.rstrip()
         yield text
-    x_ticks = [(dot // 2, label) for dot, label in x_axis.ticks()]
-    yield from _scale(x_ticks, width, _MARGIN, x_axis.title(chart.x_label))
+    yield from _scale(x_axis, chart.x_label, width, _MARGIN)
 
 
 def _traced(path: Sequence[tuple[int, int]], colour: str, width: int, height: int) -> _Cells:
@@ -112,14 +111,13 @@ def _traced(path: Sequence[tuple[int, int]], colour: str, width: int, height: in
     }
 
 
-def _scale(ticks: list[tuple[int, str]], width: int, margin: int, title: str) -> Iterator[Text]:
-    """The horizontal axis, with the labels that fit under its ticks."""
-    rule = "".join("┬" if column in dict(ticks) else "─" for column in range(width))
-    labels = ""
-    for column, label in ticks:
-        if (place := margin + column - len(label) // 2) > len(labels):
-            labels = labels.ljust(place) + label
-    yield from (Text(line, "dim") for line in (" " * margin + rule, labels, " " * margin + title))
+def _scale(axis: "_Axis", name: str, width: int, margin: int) -> Iterator[Text]:
+    """The horizontal axis, with its labels and its title."""
+    low, middle, high = axis.labels()
+    end = max(len(low), len(high)) + 1
+    rule = "┬" + "┬".center(width - 2, "─") + "┬"
+    labels = low.ljust(end) + middle.center(width - 2 * end) + high.rjust(end)
+    yield from (Text(" " * margin + line, "dim") for line in (rule, labels, axis.title(name)))
 
 
 @dataclass(frozen=True)
@@ -128,35 +126,22 @@ class _Axis:
 
     low: float
     high: float
-    dots: int
     logarithmic: bool
 
     @classmethod
-    def along(cls, series: Sequence[Series], coordinate: int, dots: int, log: bool) -> "_Axis":
-        values = [point[coordinate] for one in series for point in one.points]
+    def over(cls, values: Sequence[float], log: bool) -> "_Axis":
         low, high = (math.log10(end) if log else end for end in (min(values), max(values)))
-        return cls(low, high if high > low else low + max(1, abs(low)), dots, log)
+        return cls(low, high if high > low else low + max(1, abs(low)), log)
 
-    def dot(self, value: float) -> int:
-        place = math.log10(value) if self.logarithmic else value
-        return round((place - self.low) / (self.high - self.low) * (self.dots - 1))
+    def place(self, value: float, places: int) -> int:
+        along = math.log10(value) if self.logarithmic else value
+        return round((along - self.low) / (self.high - self.low) * (places - 1))
 
-    def title(self, name: object) -> str:
-        return printable(str(name)) + " (log scale)" * self.logarithmic
+    def title(self, name: str) -> str:
+        return printable(name) + " (log scale)" * self.logarithmic
 
-    def ticks(self) -> list[tuple[int, str]]:
-        span = self.high - self.low
-        if self.logarithmic:
-            powers = range(math.floor(self.low), math.ceil(self.high) + 1)
-            values = [
-                n * 10.0**power for power in powers for n in ((1,) if span >= 2 else (1, 2, 5))
-            ]
-        else:
-            unit = 10.0 ** math.floor(math.log10(span / 5))
-            step = next(n * unit for n in (1, 2, 5, 10) if 5 * n * unit >= span)
-            values = [n * step for n in range(int(self.low / step), int(self.high / step) + 1)]
-        labels = [
-            (self.dot(at), amount(at) if abs(at) < 1e6 else scientific(Decimal(f"{at:.3g}")))
-            for at in values
-        ]
-        return [(dot, label) for dot, label in labels if 0 <= dot < self.dots]
+    def labels(self) -> list[str]:
+        """The values at its start, middle and end."""
+        ticks = (self.low, (self.low + self.high) / 2, self.high)
+        values = (10**tick if self.logarithmic else tick for tick in ticks)
+        return [amount(at) if abs(at) < 1e6 else scientific(Decimal(f"{at:.3g}")) for at in values]

@@ -1,6 +1,6 @@
 """Sentences about an analysis that the terminal, the app and the documents all use."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 
 from fbtool.analysis import Analysis
@@ -43,6 +43,8 @@ ADVERSARIES = {
 _CLASSES = {
     "trivial": "there is only one action",
     "unobservable": "no action shows some action's loss",
+    "observable": "some action shows each loss",
+    "strongly observable": "each action's loss is shown by itself or by all the others",
     "revealing-action": "weakly observable, and one action shows every loss",
     "weakly-observable": "some action shows each loss, but the graph is not strongly observable",
     "full-information": "every action shows every loss",
@@ -92,9 +94,12 @@ def class_name(analysis: Analysis) -> str:
     return str(Regime.of(analysis.classification))
 
 
-def class_lines(names: Collection[str]) -> list[str]:
-    """A definition of each class among these."""
-    return [f"{name.capitalize()}: {text}." for name, text in _CLASSES.items() if name in names]
+def class_lines(names: Iterable[str]) -> list[str]:
+    """A definition of each class among these, and of strong observability if one rests on that."""
+    used = set(names) & _CLASSES.keys()
+    if any("strongly observable" in _CLASSES[name] for name in used):
+        used.add("strongly observable")
+    return [f"{name.capitalize()}: {text}." for name, text in _CLASSES.items() if name in used]
 
 
 def change_text(before: Regime, after: Regime) -> str:

@@ -16,13 +16,14 @@ NUMBER_NAMES = {
     "mas": "maximum acyclic subgraph",
 }
 
-_WITNESS_CLAIMS = {
-    "alpha": "no edge joins two of {}",
-    "delta": "{} sees every weakly observable node",
-    "gamma": "{} sees every node",
-    "beta": "{} is a bandit subgraph that preserves observability",
-    "delta_star": "weights {} put 1 on each loopless node's observers",
-    "mas": "self-loops are the only cycles in {}",
+_DEFINITIONS = {
+    "alpha": "the most nodes with no edge between any two of them",
+    "delta": "the fewest nodes that together see every weakly observable node",
+    "gamma": "the fewest nodes that together see every node",
+    "beta": "the most nodes with self-loops of which no node sees two",
+    "delta_star": "the least total weight to put on nodes, such that each node without a "
+    "self-loop is seen by nodes that weigh 1 or more together",
+    "mas": "the most nodes with self-loops that have no other cycle among them",
 }
 
 _WHEN_ZERO = {
@@ -90,21 +91,21 @@ def bandit_pair_reason(graph: FeedbackGraph, found: Classification) -> str | Non
 
 
 def number_reason(name: str, number: Number | FractionalNumber | None, most: int | None = 8) -> str:
-    """What a number's witness shows, naming at `most` so many of its nodes."""
+    """A number's definition and its witness, naming at `most` so many of its nodes."""
+    definition = _DEFINITIONS[name]
     if number is None:
-        return "some node is unobservable, so there is no such set"
+        return f"{definition}. Here some node is unobservable, so there is no such set."
     if number.upper == 0:
-        return _WHEN_ZERO[name]
-    if name == "alpha" and number.upper == 1:
-        return "every two nodes are joined by an edge"
+        return f"{definition}. Here {_WHEN_ZERO[name]}."
     if isinstance(number, Number):
-        return _WITNESS_CLAIMS[name].format(label_set(number.witness, most))
+        lead = "One such set is" if number.exact else "The best set found is"
+        return f"{definition}. {lead} {label_set(number.witness, most)}."
     # An exact weight can have dozens of digits, which only the whole witness spells out.
     weights = (
         str(weight) if most is None or weight.denominator < 10_000 else f"≈{float(weight):.3g}"
         for weight in number.witness.values()
     )
-    return _WITNESS_CLAIMS[name].format(label_set(list(number.witness), most, values=weights))
+    return f"{definition}. The weights found are {label_set(list(number.witness), most, weights)}."
 
 
 def _name(label: str) -> str:

@@ -53,7 +53,9 @@ async def test_an_unproved_number_is_an_interval_and_solving_on_can_be_stopped(s
         await user.press("escape", wait=False)
         assert "Solving" not in user.reads("Title")
         await user.settle()
-        assert "α in [" in user.reads("Verdict") and "no edge joins" in user.reads("StructurePane")
+        assert "α in [" in user.reads("Verdict") and "The best set found is" in user.reads(
+            "StructurePane"
+        )
 
 
 async def test_solving_on_never_loses_what_was_proved(start, monkeypatch):

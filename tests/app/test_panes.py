@@ -25,7 +25,7 @@ async def test_selecting_a_number_lights_its_witness(start):
         await user.press("2")
         shown = user.reads("StructurePane")
         assert "it sees every node, itself too." in shown
-        assert "α = 2 independence number no edge joins two of {cat, dog}" in shown
+        assert "α = 2 independence number" in shown and "One such set is {cat, dog}" in shown
         assert all(text in shown for text in ("δ = 1", "γ = 1", "β = 1", "δ* = 1"))
         assert lit(user) == ["ask"]
         await user.press("down")

@@ -12,7 +12,7 @@ import fbtool
 from fbtool.render import notebook
 from fbtool.render.figures import save_figure
 from fbtool.render.tables import csv_text, write_csv
-from fbtool.sim import Curve
+from fbtool.sim import Curve, simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -108,7 +108,7 @@ def test_the_smallest_cases_draw():
 
 
 def test_records_are_plain_and_the_csv_holds_them(awkward, simulated, checked, tmp_path):
-    for result in (awkward, awkward.bounds, simulated, checked):
+    for result in (awkward, awkward.bounds, fbtool.improve(awkward), simulated, checked):
         rows = result.to_records()
         assert {type(value) for row in rows for value in row.values()} <= {
             *(str, int, float, bool, type(None))
@@ -134,3 +134,8 @@ def test_a_notebook_cell_keeps_mathjax_off_the_labels(awkward):
     cell = awkward._repr_html_()
     assert "mathjax_ignore" in cell.splitlines()[0] and "<html" not in cell
     assert "&lt;script&gt;" in cell and "<script" not in cell
+
+
+def test_a_title_says_in_the_users_units_what_the_losses_were():
+    result = simulate(fbtool.analyze("bandit:2", value_range=(0, 50)), "uniform", horizon=9, runs=1)
+    assert plotted(result).get_title() == "oblivious adversary, one action is better by 5"

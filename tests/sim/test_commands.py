@@ -266,4 +266,4 @@ def test_negative_regret_is_not_drawn_as_if_it_were_positive(tmp_path):
         "    def observe(self, losses): self.best = min(losses, key=losses.get)\n"
     )
     text = run(f"simulate --learner {plugin}:Follow --losses {losses} --runs 1", FULL).stdout
-    assert "-397" in text and "-300┤" in text
+    assert "-397" in text and re.search(r"-39\d┤", text)

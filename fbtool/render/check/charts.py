@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from fbtool.render.charts import HORIZON_AXIS
 from fbtool.render.check.words import prediction
-from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
+from fbtool.render.pictures.chart import Chart, Mean, Point, Series, measured
 from fbtool.render.results import columns_played, titled
 from fbtool.render.words import regret_name
-from fbtool.sim.results import Check, CheckResult, Rung
+from fbtool.sim.results import Check, CheckResult
 
 BAND = 2
 """A band reaches so many standard errors to either side of the mean."""
@@ -20,7 +20,7 @@ def check_charts(result: CheckResult) -> list[Chart]:
     adversaries = dict.fromkeys(one.adversary for one in checks)
     groups = {name: [one for one in checks if one.adversary == name] for name in adversaries}
     return [
-        _ladder_chart(titled(name, result), [(_tested(one), one) for one in own])
+        _ladder_chart(titled(f"{name} adversary", result), [(_tested(one), one) for one in own])
         for name, own in groups.items()
     ] or [check_overview(result)]
 
@@ -28,40 +28,32 @@ def check_charts(result: CheckResult) -> list[Chart]:
 def check_overview(result: CheckResult) -> Chart:
     """The upper bounds of every adversary on one pair of axes."""
     named = [(f"{one.adversary}, {_tested(one)}", one) for one in result.checks]
-    return _ladder_chart(titled(result.graph_class, result), named, with_bounds=False)
+    return _ladder_chart(titled(f"{result.graph_class} graph", result), named, with_bounds=False)
 
 
 def _ladder_chart(
     title: str, checks: Sequence[tuple[str, Check]], with_bounds: bool = True
 ) -> Chart:
     """Regret against the horizon, for checks with their names."""
-    measured = [(name, one) for name, one in checks if one.ladder]
-    logarithmic = any(rung.mean > 0 for _, one in measured for rung in one.ladder)
-    series, has_bounds = [], False
-    for place, (name, one) in enumerate(measured):
-        colour = PALETTE[place % len(PALETTE)]
-        rungs = [rung for rung in one.ladder if rung.mean > 0 or not logarithmic]
+    played = [(name, one) for name, one in checks if one.ladder]
+    logarithmic = any(rung.mean > 0 for _, one in played for rung in one.ladder)
+    series = []
+    for place, (name, one) in enumerate(played):
         slope = "no slope" if one.slope is None else f"slope {one.slope:.3f}"
-        label = f"{name}: {slope} (claim {prediction(one)})"
-        means = [(rung.horizon, rung.mean) for rung in rungs]
-        series.append(Series(means, label, colour, marker=place, band=_band(rungs, logarithmic)))
-        series.append(Series(_power_law(means, float(one.expected)), "", colour, "dashed"))
+        means = [
+            Mean(r.horizon, r.mean, r.mean - BAND * r.stderr, r.mean + BAND * r.stderr)
+            for r in one.ladder
+        ]
+        curve = measured(means, f"{name}: {slope} (claim {prediction(one)})", place, logarithmic)
+        predicted = _power_law(curve.points, float(one.expected))
+        series += [curve, Series(predicted, "", curve.colour, "dashed")]
         if with_bounds and (bounds := [(r.horizon, r.bound) for r in one.ladder if r.bound]):
-            series.append(Series(bounds, colour=colour, stroke="dotted"))
-            has_bounds = True
-    series.append(Series(label="predicted slope" if measured else "not measured", stroke="dashed"))
-    series += [Series(label="explicit upper bound", stroke="dotted")] * has_bounds
+            series.append(Series(bounds, "", curve.colour, "dotted"))
+    series.append(Series(label="predicted slope" if played else "not measured", stroke="dashed"))
+    if any(one.stroke == "dotted" for one in series):
+        series.append(Series(label="explicit upper bound", stroke="dotted"))
     measure = regret_name(columns_played(one.adversary for _, one in checks))
-    return Chart(title, HORIZON_AXIS, measure, series, logarithmic)
-
-
-def _band(rungs: Sequence[Rung], logarithmic: bool) -> list[tuple[float, float, float]]:
-    # A logarithmic axis has no 0, so a band that reaches it ends a little under the whole curve.
-    floor = min((rung.mean for rung in rungs), default=0) / 3 if logarithmic else float("-inf")
-    return [
-        (rung.horizon, max(rung.mean - BAND * rung.stderr, floor), rung.mean + BAND * rung.stderr)
-        for rung in rungs
-    ]
+    return Chart(title, HORIZON_AXIS, measure, series, log_x=logarithmic, log_y=logarithmic)
 
 
 def _power_law(curve: Sequence[Point], exponent: float) -> list[Point]:

@@ -1,9 +1,9 @@
 """A check as JSON and as rows. Scripts depend on these keys."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from fbtool.display import Record
+from fbtool.json_form import flattened
 from fbtool.render.as_json import Document
 from fbtool.render.results import listed, origin_record, provenance_document
 from fbtool.sim.results import Check, CheckResult
@@ -24,9 +24,7 @@ def check_document(result: CheckResult) -> Document:
 
 
 def _check(check: Check) -> Document:
-    document = {**asdict(check), "expected": str(check.expected), "side": check.side}
-    document["ladder"] = document.pop("ladder")  # The long part reads best at the end.
-    return document
+    return {"side": check.side, **flattened(check)}
 
 
 def check_records(result: CheckResult) -> Iterator[Record]:

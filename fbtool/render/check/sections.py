@@ -5,13 +5,7 @@ from collections.abc import Iterator, Sequence
 from fbtool.bounds.setting import Column
 from fbtool.learners.algorithms import LEARNERS
 from fbtool.render.check.charts import BAND, check_charts, check_overview
-from fbtool.render.check.words import (
-    VERDICT_WORDS,
-    chosen_learner,
-    headline,
-    is_as_hoped,
-    prediction,
-)
+from fbtool.render.check.words import VERDICT_WORDS, headline, is_as_hoped, prediction
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
 from fbtool.render.inline import Strong
 from fbtool.render.results import NOTHING, columns_played, feedback_note, origin_paragraph
@@ -45,12 +39,11 @@ def check_blocks(result: CheckResult) -> Iterator[Block]:
         yield Paragraph("The count leaves out the control, a false claim that should be refuted.")
     yield Paragraph(_METHOD)
     yield Paragraph(_games_text(result))
-    claim = "Table 1's rate" if chosen_learner(result) else "the prediction"
     everything = result.checks + result.lower_bounds
     for topic, question in _QUESTIONS.items():
         if checks := [one for one in everything if _topic(one) == topic]:
             yield Paragraph(Strong(question))
-            yield _checks_table(checks, claim)
+            yield _checks_table(checks)
     caption = f"Mean regret on the worst losses tried, ± {BAND} standard errors, and its slope."
     yield Figure("regimes", check_charts(result), caption, check_overview(result))
     yield origin_paragraph(result)
@@ -75,7 +68,7 @@ def _games_text(result: CheckResult) -> str:
     return joined(" ", [*adversary_lines(columns), used and say("Here {}.", used), feedback])
 
 
-def _checks_table(checks: Sequence[Check], claim: str) -> Table:
+def _checks_table(checks: Sequence[Check]) -> Table:
     """A verdict other than the hoped-for one is in bold, with its reason in a footnote."""
     is_forced = checks[0].kind == "forced"
     cells = [(_value_cells if is_forced else _slope_cells)(one) for one in checks]
@@ -84,10 +77,7 @@ def _checks_table(checks: Sequence[Check], claim: str) -> Table:
     for one, own in zip(checks, cells, strict=True):
         verdict = VERDICT_WORDS[one.verdict]
         if not is_as_hoped(one):
-            reason = one.reason
-            if "the prediction" in reason:  # Otherwise it keeps its mathematics.
-                reason = reason.replace("the prediction", claim)
-            number = footnotes.setdefault(reason, len(footnotes) + 1)
+            number = footnotes.setdefault(one.reason, len(footnotes) + 1)
             verdict = Strong(verdict) + f" ({number})"
         rows.append([one.adversary, *own.values(), verdict])
     notes = [say("({}) {}.", number, capitalised(text)) for text, number in footnotes.items()]

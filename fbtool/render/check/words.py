@@ -20,16 +20,10 @@ def is_as_hoped(check: Check) -> bool:
     return check.verdict == ("inconsistent" if check.claim == "control" else "consistent")
 
 
-def chosen_learner(result: CheckResult) -> str | None:
-    """The learner that the user put to the test, if any."""
-    is_chosen = result.checks and result.provenance.settings.get("learner")
-    return result.checks[0].learner if is_chosen else None
-
-
 def headline(result: CheckResult) -> str:
     """One sentence on whether any prediction was refuted, or on how a chosen learner did."""
-    if learner := chosen_learner(result):
-        return _learner_headline(learner, result.checks)
+    if result.checks and result.provenance.settings.get("learner"):
+        return _learner_headline(result.checks)
     everything = result.checks + result.lower_bounds
     verdicts = [one.verdict for one in everything if one.claim != "control"]
     total = len(verdicts)
@@ -49,14 +43,14 @@ def headline(result: CheckResult) -> str:
     return f"{text}."
 
 
-def _learner_headline(learner: str, checks: Sequence[Check]) -> str:
+def _learner_headline(checks: Sequence[Check]) -> str:
     """Table 1 says what some learner can do, so a miss is the learner's and not the table's."""
     clauses = [
         f"{VERDICT_WORDS[verdict]} against {_listed(adversaries)}"
         for verdict in ("inconsistent", "consistent", "inconclusive")
         if (adversaries := [one.adversary for one in checks if one.verdict == verdict])
     ]
-    return f"The claim that {learner} has Table 1's rate is {'; '.join(clauses)}."
+    return f"The claim that {checks[0].learner} has Table 1's rate is {'; '.join(clauses)}."
 
 
 def _listed(parts: Sequence[str]) -> str:

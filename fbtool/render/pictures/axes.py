@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib
-from matplotlib import font_manager, patches
+from matplotlib import font_manager, patches, ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
@@ -96,8 +96,10 @@ def _paint_chart(chart: Chart, ax: Axes, legend_below: bool) -> None:
         if series.band:
             xs, lows, highs = zip(*series.band, strict=True)
             ax.fill_between(xs, lows, highs, color=series.colour, alpha=0.2, linewidth=0)
-    if chart.logarithmic:
-        ax.set(xscale="log", yscale="linear" if chart.log_x_only else "log")
+    ax.set(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":  # It writes 30, where labels such as 3 × 10¹ would overlap.
+            axis.set_minor_formatter(ticker.LogFormatter())
     if chart.rows:
         ax.set_yticks(range(0, -len(chart.rows), -1), map(_mathtext, chart.rows), **_AS_MATHTEXT)
         ax.set_ylim(0.4 - len(chart.rows), 0.6)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -11,6 +11,15 @@ GREY = "#666666"
 Stroke = Literal["solid", "dashed", "dotted", "dashdot"]
 """In a chart, dotted is an upper bound and dashdot a lower one. Nothing else is drawn so."""
 Point = tuple[float, float]
+
+
+class Mean(NamedTuple):
+    """A mean at x, and the ends of its band."""
+
+    x: float
+    mean: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,26 @@ class Chart:
     x_label: str
     y_label: str
     series: Sequence[Series]
-    logarithmic: bool = True
-    log_x_only: bool = False
+    log_x: bool = False
+    log_y: bool = False
     rows: Sequence[str] = ()
     """Names for y = 0, −1, −2, …, in place of a scale."""
+
+
+def measured(means: Sequence[Mean], label: str, place: int, logarithmic: bool = False) -> Series:
+    """Means in their band, in the colour and with the marker of this place in the legend."""
+    means = [one for one in means if one.mean > 0 or not logarithmic]
+    band = [(one.x, one.low, one.high) for one in means]
+    if logarithmic:  # Such an axis has no 0, so a band that reaches it ends under the whole curve.
+        floor = min((one.mean for one in means), default=0) / 3
+        band = [(x, low if low > 0 else floor, max(high, floor)) for x, low, high in band]
+    points = [(one.x, one.mean) for one in means]
+    return Series(points, label, PALETTE[place % len(PALETTE)], marker=place, band=band)
+
+
+def interval_row(
+    y: float, low: float, high: float, mean: float | None, colour: str
+) -> list[Series]:
+    """A rule along one of a chart's `rows`, with a dot at the mean."""
+    dots = [] if mean is None else [(mean, y)]
+    return [Series([(low, y), (high, y)], colour=colour), Series(dots, colour=colour, marker=0)]

@@ -72,7 +72,7 @@ def chart_tikz(chart: Chart, width: float) -> str:
     options = [
         rf"width={width}\linewidth, height=5.4cm",
         r"font=\small, tick label style={font=\footnotesize}",
-        "xmode=log, ymode=log" if chart.logarithmic else "scaled ticks=true",
+        f"xmode={'log' if chart.log_x else 'normal'}, ymode={'log' if chart.log_y else 'normal'}",
         f"title={{{latex(chart.title)}}}",
         f"xlabel={{{latex(chart.x_label)}}}, ylabel={{{latex(chart.y_label)}}}",
         "axis x line*=bottom, axis y line*=left, tick align=outside, legend cell align=left",

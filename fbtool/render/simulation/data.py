@@ -19,14 +19,8 @@ def simulation_document(result: SimulationResult) -> Document:
     simulations = [_simulation(one, rank, result.horizon_of(one)) for one, rank in pairs]
     return {
         **{key: value for key, value in simulations[0].items() if key != "curves"},
-        "adversary": result.adversary,
-        "column": result.column,
+        **flattened(result, without=["simulations", "provenance"]),
         "measure": result.measure,
-        "losses": result.losses,
-        "description": result.description,
-        "horizon": result.horizon,
-        "complete": result.complete,
-        "skipped": dict(result.skipped),
         "simulations": simulations,
         "slopes": flattened(fitted_slopes(result)),
         **provenance_document(result.provenance),
@@ -71,11 +65,10 @@ def simulation_records(result: SimulationResult, rows: str = "curves") -> Iterat
             described["final_pseudo_regret"] = one.pseudo_regret.mean if one.pseudo_regret else None
         described |= {f"sweep_{name}": one.sweep.get(name) for name in swept_names(result)}
         described |= {column: value for name, value in one.game if (column := GAME_NAMES.get(name))}
+        origin = origin_record(result, described)
         for row in _ROWS[rows](one, horizon):
-            late = {key: row.pop(key) for key in _QUANTILE_COLUMNS if key in row}
-            yield {"learner": one.learner, **row, **described, **late} | origin_record(
-                result, described
-            )
+            quantiles = {key: row.pop(key) for key in _QUANTILE_COLUMNS if key in row}
+            yield {"learner": one.learner, **row, **described, **quantiles, **origin}
 
 
 _QUANTILE_COLUMNS = {f"regret_q{round(100 * float(level)):02}": level for level in QUANTILES}

@@ -148,18 +148,6 @@ def adversary_text(result: SimulationResult) -> str:
     return ", ".join(parts)
 
 
-def losses_text(result: SimulationResult) -> str:
-    """The losses in a few words."""
-    plural = "rewards" if result.provenance.settings.get("rewards") else "losses"
-    return {
-        "means": f"Bernoulli {plural}",
-        "gaussian": f"Gaussian {plural}",
-        "constant": f"constant {plural}",
-        "table": f"a table of {plural}",
-        "resampled table": f"resampled {plural}",
-    }.get(result.losses, f"losses {result.losses}")
-
-
 def trial_text(result: SimulationResult) -> str:
     """How long and how often the games were played."""
     several = len({one.game for one in result.simulations}) < len(result.simulations)
@@ -234,13 +222,8 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
             "The learner constant plays one action throughout and learns nothing, so it does well "
             "only if that action happens to be the best."
         )
-    own_adversary = result.losses == result.adversary
-    if (
-        any(ranks)
-        and not own_adversary
-        and result.losses != "tailored"
-        and not all(one.same_draws for one in simulations)
-    ):
+    is_shared = result.losses not in (result.adversary, "tailored")  # Else each has its own losses.
+    if any(ranks) and is_shared and not all(one.same_draws for one in simulations):
         found.append(
             "To save time in a game this long, a loss is drawn only when a learner sees it, so "
             "the learners met different draws."

@@ -99,8 +99,8 @@ def judge(
             )
         bounded = f", and regret is {within} the explicit bound" if excesses else ""
         if abs(fitted.slope - expected) <= TOLERANCE:
-            return "consistent", f"the slope is within {TOLERANCE} of the prediction{bounded}"
-        return "consistent", f"the slope is {within} the prediction{bounded}"
+            return "consistent", f"the slope is within {TOLERANCE} of the claim{bounded}"
+        return "consistent", f"the slope is {within} the claim{bounded}"
     # The rates hide logarithms, and a factor of ln T adds 1 / ln T to a slope.
     logarithm = 1 / math.log(ladder[-1].horizon)
     if not long_enough:
@@ -108,11 +108,11 @@ def judge(
     if min(nearest, late) > max(logarithm, TOLERANCE):
         return (
             "inconsistent",
-            f"the slope is {beyond} the prediction by more than a log factor explains",
+            f"the slope is {beyond} the claim by more than a log factor explains",
         )
     return (
         "inconclusive",
-        "the slope neither fits the prediction nor rules it out; raise the effort",
+        "the slope neither fits the claim nor rules it out; raise the effort",
     )
 
 
