@@ -18,7 +18,7 @@ from fbtool.sentences import say
 
 HORIZON_AXIS = say("horizon $T$")
 
-_DECADES, _STEPS_A_DECADE = 5, 3
+_DECADES = 5
 _STROKES: dict[Side, Stroke] = {"upper": "dotted", "lower": "dashdot"}
 
 
@@ -44,8 +44,8 @@ def _degree_chart(graph: FeedbackGraph) -> Chart:
 def bounds_chart(table: BoundTable, columns: Sequence[Column] = tuple(Column)) -> Chart:
     """Each adversary's best upper and lower bound, over the five decades up to the horizon."""
     last = table.setting.horizon
-    steps = range(1, _DECADES * _STEPS_A_DECADE + 1)
-    horizons = {max(1, round(last / 10 ** (step / _STEPS_A_DECADE))) for step in steps}
+    # One point a decade: the lines are nearly straight, and each point is a search for a bound.
+    horizons = {max(1, last // 10**decade) for decade in range(_DECADES + 1)}
     tables = [
         replace(table, setting=replace(table.setting, horizon=horizon))
         for horizon in sorted(horizons - {last})
