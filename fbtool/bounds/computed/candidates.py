@@ -1,5 +1,7 @@
 """Sets of nodes that see none of each other, and of which no node sees many."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from fbtool.graph import FeedbackGraph
@@ -9,7 +11,6 @@ from fbtool.structure.numbers import seen_counts
 from fbtool.structure.survey import Structure
 
 _SMALL_NODES, _SMALL_EDGES = 256, 4096
-_STEPS = 120
 _EVERY_CAP_TO = 6
 
 
@@ -19,8 +20,8 @@ def hidden_sets(structure: Structure) -> list[Ints]:
     loopless = ~graph.looped
     found = [independent, independent[loopless[independent]], np.flatnonzero(graph.in_degrees == 0)]
     if graph.node_count <= _SMALL_NODES and graph.edge_count <= _SMALL_EDGES:
-        found += _by_branching(graph, loopless)
-        found += [] if loopless.all() else _by_branching(graph, np.ones_like(loopless))
+        found += _greedy_sets(graph, loopless)
+        found += [] if loopless.all() else _greedy_sets(graph, np.ones_like(loopless))
     elif loopless.any():
         found.append(_by_priority(graph, loopless))
     if structure.classification.weak_pair:
@@ -39,43 +40,22 @@ def colour_classes(graph: FeedbackGraph) -> list[Ints]:
     return sorted(classes, key=len, reverse=True)
 
 
-def _by_branching(graph: FeedbackGraph, eligible: Mask) -> list[Ints]:
-    """The largest sets that a few steps of depth-first search find, under ever lower caps."""
-    sees = [0] * graph.node_count
-    seen_by: list[list[int]] = [[] for _ in sees]
-    for source, target in zip(*(ends.tolist() for ends in graph.edge_arrays()), strict=True):
-        sees[source] |= 1 << target
-        seen_by[target].append(source)
-    order = sorted(
-        np.flatnonzero(eligible).tolist(), key=lambda v: len(seen_by[v]) + sees[v].bit_count()
-    )
-
-    def largest(cap: int) -> int:
-        best, steps = 0, _STEPS + len(order)
-        stack = [(0, order)]
-        while stack and steps:
-            steps -= 1
-            chosen, allowed = stack.pop()
-            best = max(best, chosen, key=int.bit_count)
-            if chosen.bit_count() + len(allowed) <= best.bit_count():
-                continue
-            node, *rest = allowed
-            grown, barred = chosen | 1 << node, sees[node]
-            for watcher in seen_by[node]:
-                barred |= 1 << watcher
-                if (sees[watcher] & grown).bit_count() >= cap:
-                    barred |= sees[watcher]
-            stack += (chosen, rest), (grown, [v for v in rest if not barred >> v & 1])
-        return best
-
-    found: list[Ints] = []
-    cap = len(order)
+def _greedy_sets(graph: FeedbackGraph, eligible: Mask) -> Iterator[Ints]:
+    """Under ever lower caps, keep taking the node that rules out the fewest others."""
+    sees = graph.sees.to_dense().astype(np.float32)
+    cap = graph.node_count
     while cap:
-        chosen = largest(cap)
-        found.append(np.array([v for v in range(len(sees)) if chosen >> v & 1], dtype=np.int64))
-        most_seen = max((row & chosen).bit_count() for row in sees)
+        chosen, allowed, seen = [], np.flatnonzero(eligible), np.zeros(graph.node_count)
+        while len(allowed):
+            # A node that may see only one more rules out any two of those that it sees.
+            watched, among = sees[seen == cap - 1][:, allowed], sees[allowed][:, allowed]
+            rivals = among + among.T + watched.T @ watched + np.eye(len(allowed)) > 0
+            place = rivals.sum(axis=1).argmin()
+            chosen.append(allowed[place])
+            seen, allowed = seen + sees[:, allowed[place]], allowed[~rivals[place]]
+        yield np.sort(chosen)
+        most_seen = int(seen.max())
         cap = max(most_seen - 1, 0) if most_seen <= _EVERY_CAP_TO else most_seen // 2
-    return found
 
 
 def _by_priority(graph: FeedbackGraph, loopless: Mask) -> Ints:
