@@ -63,8 +63,10 @@ class Appraiser:
         if not len(items):
             return self.nothing
         graph = self.market.improved(items)
-        analysis = Analysis(survey(graph, time_to_solve(graph, time)), self._setting)
-        self.all_proved &= analysis.structure.proved
+        time = time_to_solve(graph, time)
+        analysis = Analysis(survey(graph, time), self._setting)
+        # The solvers for uncertain edges do not say whether a time limit cut them short.
+        self.all_proved &= analysis.structure.proved and (graph.is_sure or time.remaining == np.inf)
         upper = self._guarantee(analysis)
         return Point(self.market, items, self.market.cost(items), upper, analysis)
 

@@ -109,6 +109,12 @@ def test_edges_that_only_help_together_are_found():
     assert fbtool.improve(graph, budget=8, time_limit=20).plan().guarantee_falls
 
 
+@pytest.mark.parametrize("limit", [60, None])
+def test_guarantees_that_a_time_limit_may_have_loosened_prove_no_plan_the_best(limit):
+    found = fbtool.improve(np.eye(17) / 2, costs={(0, 0): 1}, budget=1, time_limit=limit)
+    assert found.plan().guarantee_falls and found.plan().optimal == (limit is None)
+
+
 def test_a_plan_that_ran_out_of_time_still_meets_its_goal():
     costs = {f"pair {u}": (1, [(u, u), ((u + 1) % 12,) * 2]) for u in range(12)}
     plan = fbtool.improve("cycle:12", costs=costs, time_limit=0).plan()
