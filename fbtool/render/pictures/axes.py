@@ -57,8 +57,9 @@ def fill_figure(
         paint(picture, figure.add_subplot(rows, columns, place), legend_below=True, spell=spell)
     width, height = (5.2, 3.7) if len(pictures) == 1 else (3.7, 2.7)
     if isinstance(pictures[0], MarkedGraph):
-        across, height = figure.axes[0].viewLim.size / _POINTS_AN_INCH + 0.2
-        width = max(width, across)
+        drawn = figure.axes[0].viewLim
+        width = max(width, drawn.width / _POINTS_AN_INCH + 0.2)
+        height = drawn.height / _POINTS_AN_INCH + 0.2
     else:
         height = max(height, 1.3 + 0.19 * len(pictures[0].rows))
     legends = [legend for ax in figure.axes if (legend := ax.get_legend())]
