@@ -48,9 +48,8 @@ def rebuilt(hint: Any, stored: Any, **given: Any) -> Any:
     kind, parts = _kind_and_parts(hint)
     if stored is None:
         return None
-    if kind in (Union, UnionType):
-        fitting = (part for part in parts if _holder(part) is _holder(type(stored)))
-        return rebuilt(next(fitting, Any), stored)
+    if kind in (Union, UnionType):  # `X | None`, or a choice of types that JSON holds as they are.
+        return rebuilt(parts[0], stored)
     if isinstance(kind, type) and is_dataclass(kind):
         names = [field.name for field in fields(kind) if field.name in stored]
         return kind(**{name: rebuilt(_hints(kind)[name], stored[name]) for name in names} | given)
@@ -74,16 +73,6 @@ def _kind_and_parts(hint: Any) -> tuple[Any, tuple[Any, ...]]:
     if hasattr(kind, "__value__"):
         return _kind_and_parts(kind.__value__[parts] if parts else kind.__value__)
     return kind, parts
-
-
-def _holder(hint: Any) -> type:
-    """The JSON type that holds a value of this type; `float` stands for all that are plain."""
-    kind, _ = _kind_and_parts(hint)
-    if is_dataclass(kind) or kind in (dict, Mapping):
-        return dict
-    if kind in (tuple, list, np.ndarray):
-        return list
-    return str if kind in (str, Fraction) else float
 
 
 def graph_json(graph: FeedbackGraph) -> Iterator[bytes]:

@@ -3,6 +3,8 @@
 import math
 import re
 from functools import partial
+from itertools import chain
+from operator import indexOf
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from fbtool.sparse import Floats, Ints
 
 _UNIT = "[A-Z]{0,2}[$¢-¥₠-⃀]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD"
 _AMOUNT = re.compile(rf"([-+−]?)({_UNIT})? ?(.*?) ?({_UNIT}|%)?", re.DOTALL)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # Groups of three digits. A lone point or comma, as in 1.200, is left for `refuse_thousands`.
 _GROUPED = re.compile(r"[-−]?[1-9]\d{0,2}(?![.,]\d{3}$)([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
@@ -66,26 +69,18 @@ def _amount_in(unit: str, cell: str) -> float:
 def refuse_thousands(table: TextTable, cells: Cells) -> None:
     """Refuse 1,200, and 1.200 among whole numbers, unless another value has that decimal mark."""
     for mark in ",.":
-        doubtful = _may_be_thousands(cells, mark)
+        marked = (cell for cell in cells if ord(mark) in cell and mark in _digits(cell))
+        first = next(marked, b"")
+        if not all(_THOUSANDS.fullmatch(_digits(cell)) for cell in chain([first], marked)):
+            continue
         # Semicolons come from countries where a point is the mark between thousands.
         usual = mark == "," or table.separator is SEMICOLONS
-        if doubtful and (usual or any(re.search(r"^\d+$|,", _digits(cell)) for cell in cells)):
-            offset, digits = doubtful
+        if usual or any(re.search(r"^\d+$|,", _digits(cell)) for cell in cells):
+            line, digits = line_at(table.data, cells.starts[indexOf(cells, first)]), _digits(first)
             raise FbtoolError(
-                f"on line {line_at(table.data, offset)}, {digits} may be thousands "
-                f"({digits.replace(mark, '')}); drop the mark, or add a decimal place"
+                f"on line {line}, {digits} may be thousands ({digits.replace(mark, '')}); "
+                "drop the mark, or add a decimal place"
             )
-
-
-def _may_be_thousands(cells: Cells, mark: str) -> tuple[int, str] | None:
-    """The offset and digits of the first value like 1,200, if all with this mark are like it."""
-    first, byte = None, ord(mark)
-    for offset, cell in zip(cells.starts.data, cells, strict=True):
-        if byte in cell and mark in (digits := _digits(cell)):
-            if not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-                return None
-            first = first or (offset, digits)
-    return first
 
 
 def _digits(spelled: bytes) -> str:

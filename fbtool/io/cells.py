@@ -171,15 +171,18 @@ class TextRows:
 def split(data: bytes, separator: Separator, start: int = 0) -> TextRows:
     """The rows from offset `start` on. Blank rows and comments are left out."""
     integer = np.int32 if len(data) < 2**31 else np.int64
-    spans, rows = [np.empty((2, 0), integer)], [np.empty((2, 0), integer)]
+    # These grow in place, whereas joining a list of arrays would need twice the memory.
+    found = [bytearray() for _ in range(4)]
     cell_count = row_count = 0
     for origin, masked in masked_blocks(data, separator, start):
         starts, ends, firsts, widths = _cut(masked, separator)
-        spans.append(np.array([starts + origin, ends + origin], integer))
-        rows.append(np.array([firsts + cell_count, widths], integer))
+        parts = starts + origin, ends + origin, firsts + cell_count, widths
+        for whole, part in zip(found, parts, strict=True):
+            whole.extend(part.astype(integer).data)
         cell_count, row_count = cell_count + len(starts), row_count + len(firsts)
         require_at_most(row_count, MAX_EDGES + MAX_NODES, "rows")
-    return TextRows(Cells(data, *np.hstack(spans)), *np.hstack(rows))
+    starts, ends, firsts, widths = (np.frombuffer(whole, integer) for whole in found)
+    return TextRows(Cells(data, starts, ends), firsts, widths)
 
 
 def masked_blocks(data: bytes, separator: Separator, start: int = 0) -> Iterator[tuple[int, bytes]]:
@@ -224,12 +227,13 @@ def _cut(masked: bytes, separator: Separator) -> tuple[Ints, Ints, Ints, Ints]:
     text = np.frombuffer(masked, np.uint8)
     is_space = (text == _SPACE) | (text == _TAB)
     is_cut = (text == _NEWLINE) | (text == ord(separator.byte)) | (is_space & separator.runs)
-    # Leaving out the spaces that separate nothing trims the cells.
-    offsets = np.flatnonzero(is_cut | ~is_space)
-    cuts = np.flatnonzero(is_cut[offsets])
-    starts = offsets[cuts[:-1] + 1]
-    ends = np.maximum(offsets[cuts[1:] - 1] + 1, starts)
-    lines = np.cumsum(text[offsets[cuts[:-1]]] == _NEWLINE)
+    cuts = np.flatnonzero(is_cut)
+    starts, ends, lines = cuts[:-1] + 1, cuts[1:], np.cumsum(text[cuts[:-1]] == _NEWLINE)
+    if (padding := is_space & ~is_cut).any():  # Move each end past the spaces around the cell.
+        solid = np.flatnonzero(~padding)
+        cuts = np.flatnonzero(is_cut[solid])
+        starts = solid[cuts[:-1] + 1]
+        ends = np.maximum(solid[cuts[1:] - 1] + 1, starts)
     if separator.runs:
         starts, ends, lines = starts[ends > starts], ends[ends > starts], lines[ends > starts]
     else:

@@ -17,7 +17,7 @@ from fbtool.text import shown
 
 _COUNT = rb"[ \t]++(\d{1,100}+)"
 _END = rb"[ \t]*+(?:\n|\Z)"
-MATRIX_MARKET = re.compile(rb"\s*+%%?MatrixMarket\b(.*)", re.IGNORECASE)
+_MATRIX_MARKET = re.compile(rb"\s*+%%?MatrixMarket\b(.*)", re.IGNORECASE)
 _SIZE_LINE = re.compile(
     rb"(?:\s*+%.*+)*+\s*+(\d{1,100}+)" + _COUNT + b"(?:" + _COUNT + b")?" + _END
 )
@@ -25,7 +25,7 @@ DIMACS = re.compile(
     rb"(?:\s*+(?:c(?!\S)|[#%]).*+)*+\s*+p[ \t]++([A-Za-z]++)" + _COUNT * 2
     + b"(?:" + _COUNT + rb")?.*+\n?"
 )  # fmt: skip
-KONECT = re.compile(
+_KONECT = re.compile(
     rb"\s*+%[ \t]*+(sym|asym|bip)(?:[ \t]++(\w++))?" + _END
     + rb"(?:%[ \t]*+(\d{1,100}+)(?:" + _COUNT + b"(?:" + _COUNT + b")?)?" + _END + b")?"
 )  # fmt: skip
@@ -36,7 +36,7 @@ _UNDIRECTED_PROBLEMS = ("edge", "edges", "col", "clq", "td", "tw", "ds", "vc", "
 
 
 def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
-    banner = MATRIX_MARKET.match(data)
+    banner = _MATRIX_MARKET.match(data)
     words = banner[1].decode().lower().split() if banner else []
     if len(words) < 4 or words[1] not in ("coordinate", "array") or words[3] not in _SYMMETRIES:
         raise FbtoolError("line 1 is not like `%%MatrixMarket matrix coordinate pattern general`")
@@ -49,7 +49,6 @@ def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
         raise FbtoolError(f"an adjacency matrix is square, but this is {size} by {int(sizes[2])}")
     _require_limits(size, int(sizes[3] or 0))
     remarks.kind = "Matrix Market"
-    remarks.direction = "directed" if symmetry == "general" else "undirected"
     value_columns = {"pattern": 0, "complex": 2}.get(field, 1)
     dense, gap = storage == "array", int(symmetry == "skew-symmetric")
     # An array is stored by columns, of which a symmetric one keeps the lower half.
@@ -68,7 +67,8 @@ def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
     else:
         ends = np.column_stack(np.triu_indices(size, gap))[is_edge]
     probabilities = probabilities_of(values[is_edge, 0], remarks) if value_columns == 1 else None
-    return _numbered(size, ends, remarks, probabilities)
+    mutual = symmetry != "general"
+    return assembled(np.arange(1, size + 1), ends[:, 0], ends[:, 1], remarks, probabilities, mutual)
 
 
 def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
@@ -82,45 +82,48 @@ def read_dimacs(data: bytes, remarks: Remarks) -> FeedbackGraph:
     if kind not in _DIRECTED_PROBLEMS + _UNDIRECTED_PROBLEMS:
         raise FbtoolError(f"`p {shown(kind)}` is not a kind of graph that fbtool reads")
     _require_limits(size, declared)
-    remarks.direction = "directed" if kind in _DIRECTED_PROBLEMS else "undirected"
-    edge_tag = ord("a" if kind in _DIRECTED_PROBLEMS else "e")
+    mutual = kind in _UNDIRECTED_PROBLEMS
     # Comments may hold stray quotes, which mean nothing here.
     rows = split(data.replace(b'"', b"'"), SPACES, problem.end())
     tags = np.frombuffer(data, np.uint8)[rows.column(0).starts]
     is_edge = ~np.isin(tags, list(b"cnvdx"))
-    rows, is_tagged = rows[is_edge], tags[is_edge] == edge_tag
+    rows, is_tagged = rows[is_edge], tags[is_edge] == ord("e" if mutual else "a")
     rows.refuse(rows.widths < is_tagged + 2, _TOO_FEW)
     rows = TextRows(rows.cells, rows.firsts + is_tagged, rows.widths - is_tagged)
-    ends, tagged = _ends(rows, size), is_tagged.any()
+    graph, tagged = _listed(rows, size, mutual, remarks), is_tagged.any()
     remarks.kind = "DIMACS" if tagged or kind in _UNDIRECTED_PROBLEMS[:4] else "PACE"
-    graph = _numbered(size, ends, remarks, _probabilities(rows, remarks))
     # Some colouring instances count an edge twice and list it once, or the reverse.
-    twice = sorted((declared, len(ends))) == [graph.edge_count / 2, graph.edge_count]
-    if not (twice and edge_tag == ord("e") and (tagged or declared < len(ends))):
-        _require_count(declared, len(ends), "edges")
+    twice = sorted((declared, len(rows))) == [graph.edge_count / 2, graph.edge_count]
+    if not (twice and mutual and (tagged or declared < len(rows))):
+        _require_count(declared, len(rows), "edges")
     return graph
 
 
 def read_konect(data: bytes, remarks: Remarks) -> FeedbackGraph:
-    banner = KONECT.match(data)
+    banner = _KONECT.match(data)
     if not banner:
-        raise FbtoolError("a KONECT file starts with `% sym` or `% asym`")
+        raise FbtoolError("a KONECT file starts with a line like `% sym unweighted` or `% asym`")
     if banner[1] == b"bip":
         fault = "a bipartite KONECT file numbers its two sides apart; to join equal numbers,"
         raise in_doubt(fault, format="edges")
     if banner[2] == b"dynamic":
         raise FbtoolError("a dynamic KONECT file also removes edges; list only those that stay")
-    declared = int(banner[3]) if banner[3] else None
-    size = max(int(banner[4] or 0), int(banner[5] or 0))
-    _require_limits(size, declared or 0)
-    rows = split(data, SPACES)
-    ends = _ends(rows, size or MAX_NODES)
-    if declared is not None:
-        _require_count(declared, len(ends), "edges")
+    size, rows = max(int(banner[4] or 0), int(banner[5] or 0)), split(data, SPACES)
+    _require_limits(size, int(banner[3] or 0))
+    _require_count(int(banner[3] or len(rows)), len(rows), "edges")
     remarks.kind = "KONECT"
-    remarks.direction = "undirected" if banner[1] == b"sym" else "directed"
-    size = size or int(ends.max(initial=-1)) + 1
-    return _numbered(size, ends, remarks, _probabilities(rows, remarks))
+    return _listed(rows, size, banner[1] == b"sym", remarks)
+
+
+def _listed(rows: TextRows, size: int, mutual: bool, remarks: Remarks) -> FeedbackGraph:
+    """The graph of rows that hold two nodes and perhaps a weight. A `size` of 0 is not known."""
+    ends, probabilities = _ends(rows, size or MAX_NODES), None
+    if not np.isnan(weights := rows.column(2).numbers()).all():
+        probabilities = listed_probabilities(weights, "the weights", remarks.weights)
+        if probabilities is None:
+            remarks.ignored("weights", "Ignored the edges' weights.")
+    labels = np.arange(size or ends.max(initial=-1) + 1) + 1
+    return assembled(labels, ends[:, 0], ends[:, 1], remarks, probabilities, mutual)
 
 
 def _numbers(rows: TextRows, columns: range) -> Floats:
@@ -129,16 +132,6 @@ def _numbers(rows: TextRows, columns: range) -> Floats:
     values = rows.column(columns).numbers().reshape(len(rows), len(columns))
     rows.refuse(np.isnan(values).sum(axis=1) > 0, "has a word where a number belongs")
     return values
-
-
-def _probabilities(rows: TextRows, remarks: Remarks) -> Floats | None:
-    """The probabilities that the weights in the third column give, if they are meant so."""
-    if np.isnan(weights := rows.column(2).numbers()).all():
-        return None
-    found = listed_probabilities(weights, "the weights", remarks.weights)
-    if found is None:
-        remarks.ignored("weights", "Ignored the edges' weights.")
-    return found
 
 
 def _ends(rows: TextRows, size: int) -> Ints:
@@ -157,9 +150,3 @@ def _require_count(declared: int, found: int, what: str) -> None:
     if found != declared:
         verdict = "it is cut short" if found < declared else "the count or the list is wrong"
         raise FbtoolError(f"it declares {declared:,} {what} but has {found:,}, so {verdict}")
-
-
-def _numbered(
-    size: int, ends: Ints, remarks: Remarks, probabilities: Floats | None
-) -> FeedbackGraph:
-    return assembled(np.arange(1, size + 1), ends[:, 0], ends[:, 1], remarks, probabilities)

@@ -8,7 +8,6 @@ from itertools import accumulate, product
 from typing import TYPE_CHECKING, Any
 
 from fbtool.errors import FbtoolError
-from fbtool.io.reading import Remarks
 from fbtool.limits import MAX_DOT_DEPTH, MAX_DOT_LENGTH, require_at_most
 
 if TYPE_CHECKING:
@@ -17,7 +16,8 @@ if TYPE_CHECKING:
 _NAME = re.compile(r'"((?:\\.|[^"\\])*+)"|(<.*>|[^:]*)', re.DOTALL)
 
 
-def parse_dot(text: str, remarks: Remarks) -> nx.Graph:
+def parse_dot(text: str) -> nx.Graph:
+    """Each edge's attribute `dir` says which way its arrowheads are drawn."""
     import networkx as nx
     from pydot.dot_parser import GraphParser
 
@@ -29,21 +29,8 @@ def parse_dot(text: str, remarks: Remarks) -> nx.Graph:
     parsed = GraphParser.parser.parse_string(text, parse_all=True)
     if len(parsed) != 1:
         raise FbtoolError(f"it holds {len(parsed)} graphs, and fbtool reads one")
-    directed = parsed[0].get_type() == "digraph"
-    listed = nx.MultiDiGraph()
-    _add_statements(listed, parsed[0].obj_dict, {"dir": "forward" if directed else "none"})
-    ways = {way for *_, way in listed.edges(data="dir")}
-    if not directed and ways <= {"none"}:
-        graph: nx.Graph = nx.MultiGraph()
-    else:
-        graph = nx.MultiDiGraph()
-        remarks.direction = "partly directed" if ways & {"both", "none"} else "directed"
-    graph.add_nodes_from(listed.nodes(data=True))
-    for tail, head, attributes in listed.edges(data=True):
-        way = attributes.pop("dir")  # An edge goes the way that its arrowheads are drawn.
-        ends = [(head, tail) if way == "back" else (tail, head)]
-        ends += [(head, tail)] * (graph.is_directed() and way in ("both", "none") and tail != head)
-        graph.add_edges_from((*edge, attributes) for edge in ends)
+    graph, way = nx.MultiDiGraph(), "forward" if parsed[0].get_type() == "digraph" else "none"
+    _add_statements(graph, parsed[0].obj_dict, {"dir": way})
     return graph
 
 
@@ -64,7 +51,8 @@ def _add_statements(
         attributes = {_name(key): _name(value or "") for key, value in item["attributes"].items()}
         if item["type"] == "edge":
             pairs = product(*map(nodes_of, item["points"]))
-            graph.add_edges_from((*pair, defaults | attributes) for pair in pairs)
+            step = -1 if (defaults | attributes)["dir"] == "back" else 1
+            graph.add_edges_from((*pair[::step], defaults | attributes) for pair in pairs)
         elif item["type"] != "node":
             nodes_of(item)
         elif item["name"].lower() == "edge":

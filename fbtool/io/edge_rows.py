@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from fbtool.errors import FbtoolError
 from fbtool.io.cells import Cells, counts_up
@@ -39,7 +38,9 @@ class EdgeRows:
         body.refuse(self.lone & (body.widths > max(source, target) + 1), "has no target")
         if table.separator is ARROWS:
             body.refuse(body.widths > 2, "has several arrows; write one edge a line")
-        cells = body.column(np.where(self.lone[:, None], source, layout.columns))
+        cells = body.column(
+            np.where(self.lone[:, None], source, np.array(layout.columns, np.int32))
+        )
         self.spellings, self.labels, self.ends = read_nodes(cells)
         self.probability_column: int | None = None
 
@@ -81,18 +82,21 @@ def _representatives(cells: Cells) -> Ints:
     A dict would do, but doubles the time to analyse ten million edges. So the cells of one length
     are hashed to slots, and one cell holds each slot. Those that differ from it are hashed again.
     """
-    text, lengths = np.frombuffer(cells.data, np.uint8), cells.ends - cells.starts
-    found = np.full(len(cells), -1, np.int32)
+    lengths, found = cells.ends - cells.starts, np.full(len(cells), -1, np.int32)
     for length in np.flatnonzero(np.bincount(lengths)).tolist():
-        windows, powers = sliding_window_view(text, length), np.full(length, _HASH_BASE).cumprod()
-        pending = np.flatnonzero(lengths == length)
+        # Item i of this view is the string of `length` bytes at offset i.
+        strings = np.ndarray(len(cells.data) - length + 1, f"S{length}", cells.data, strides=1)
+        powers, pending = np.full(length, _HASH_BASE).cumprod(), np.flatnonzero(lengths == length)
         while count := len(pending):
-            holders = np.full(count, -1, np.int32)
+            bits = (count // 4 + 1).bit_length()  # Labels recur, so fewer slots than cells will do.
+            holders = np.full(2**bits, -1, np.int32)
             for batch in np.array_split(pending, 1 + count // _BATCH_CELLS):
-                spelled = windows[cells.starts[batch]]
-                slots = np.einsum("ij,j", spelled, powers) % count
-                holders[slots] = np.where(holders[slots] < 0, batch, holders[slots])
-                same = (spelled == windows[cells.starts[holders[slots]]]).all(axis=1)
-                found[batch[same]] = holders[slots[same]]
+                spelled = strings[cells.starts[batch]]
+                hashes = np.einsum("ij,j", spelled[:, None].view(np.uint8), powers)
+                slots = (hashes >> 64 - bits).view(np.int64)
+                free = holders[slots] < 0
+                holders[slots[free]] = batch[free]
+                held = holders[slots]
+                found[batch] = np.where(spelled == strings[cells.starts[held]], held, -1)
             pending = pending[found[pending] < 0]
     return found

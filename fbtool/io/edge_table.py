@@ -10,12 +10,12 @@ from fbtool.io import ambiguities
 from fbtool.io.cells import Cells
 from fbtool.io.edge_probabilities import read_probabilities
 from fbtool.io.edge_rows import EdgeRows, read_nodes
-from fbtool.io.header import WRITTEN_NAMES, Columns, find_layout, named_columns
-from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
+from fbtool.io.header import WRITTEN_NAMES, Columns, find_layout
+from fbtool.io.reading import Remarks, assembled
 from fbtool.io.source import line_at
 from fbtool.io.table import ARROWS, SPACES, TextTable, note_title, opening_comments
 from fbtool.probabilities import OR_IGNORE, are_probabilities
-from fbtool.sparse import Floats, Ints
+from fbtool.sparse import Mask
 from fbtool.text import counted, label_set, shown
 
 
@@ -23,8 +23,7 @@ def read_edge_table(
     table: TextTable, header: bool | None, columns: Columns, certain: bool, remarks: Remarks
 ) -> FeedbackGraph:
     """Read an edge table. If it is `certain` to be one, every row is an edge as it stands."""
-    advice = ("name them source and target, or give ", Argument("columns"))
-    layout = find_layout(table, header, advice, columns)
+    layout = find_layout(table, header, columns)
     widest = max(len(layout.names), *(row.width for row in table.head))
     if len(set(layout.columns) & set(range(widest))) < len(columns):
         fault = f" must be two different ones of the {counted(widest, 'column')}, counted from 1"
@@ -34,7 +33,7 @@ def read_edge_table(
     ambiguities.check_spellings(table, rows.spellings, layout.stated, remarks)
     if header is None:
         ambiguities.check_first_row(rows, remarks)
-    ambiguities.check_labels(rows, certain, remarks)
+    ambiguities.check_labels(rows, certain)
     if not certain:
         ambiguities.check_further_columns(rows)
         ambiguities.check_last_row(rows)
@@ -44,9 +43,16 @@ def read_edge_table(
         rows.body.refuse(np.isnan(probabilities) & ~rows.lone, "has no probability; 1 means sure")
         outside = ~are_probabilities(probabilities) & ~rows.lone
         rows.body.refuse(outside, "has a probability outside [0, 1]", *OR_IGNORE)
-    sources, targets, probabilities = _edges(rows, probabilities, remarks)
-    _heed_snap_comments(table, len(rows.body), remarks)
-    return assembled(rows.labels, sources, targets, remarks, probabilities)
+        probabilities = probabilities[~rows.lone]
+    sources, targets = rows.ends[::2][~rows.lone], rows.ends[1::2][~rows.lone]
+    mutual = _snap_says_undirected(table, len(rows.body), remarks) or _typed_mutual(rows, remarks)
+    if table.separator is ARROWS:
+        edges = rows.body[~rows.lone]
+        arrows = Cells(table.data, edges.column(0).ends, edges.column(1).starts)
+        mutual |= arrows.mapped(re.compile("--$|↔|<.*>").match, bool)
+        back = arrows.mapped(re.compile("[<←]").match, bool)
+        sources, targets = np.where(back, targets, sources), np.where(back, sources, targets)
+    return assembled(rows.labels, sources, targets, remarks, probabilities, mutual)
 
 
 def read_adjacency_list(table: TextTable, header: bool | None, remarks: Remarks) -> FeedbackGraph:
@@ -62,35 +68,16 @@ def read_adjacency_list(table: TextTable, header: bool | None, remarks: Remarks)
     return assembled(labels, sources, np.delete(nodes, firsts), remarks)
 
 
-def _edges(
-    rows: EdgeRows, probabilities: Floats | None, remarks: Remarks
-) -> tuple[Ints, Ints, Floats | None]:
-    """The rows that are edges, turned or doubled as their arrows or their Type column say."""
-    kept = ~rows.lone
-    body, sources, targets = rows.body[kept], rows.ends[::2][kept], rows.ends[1::2][kept]
-    probabilities = None if probabilities is None else probabilities[kept]
-    if rows.table.separator is ARROWS:
-        arrows = Cells(rows.table.data, body.column(0).ends, body.column(1).starts)
-        mutual = arrows.mapped(re.compile("--$|↔|<.*>").match, bool)
-        back = arrows.mapped(re.compile("[<←]").match, bool)
-        sources, targets = np.where(back, targets, sources), np.where(back, sources, targets)
-    elif (column := rows.layout.direction) is not None:
-        name, words = rows.layout.names[column], body.column(column).mapped(str.casefold, object)
-        denials = ("false", "no", "0") if name.casefold() == "directed" else ()
-        mutual = np.isin(words, ("undirected", "mutual", "both", *denials))
-        if not mutual.any() and set(words) - {"directed", ""}:
-            remarks.ignored("extra columns", f"Ignored the column {shown(name)}.")
-    else:
-        return sources, targets, probabilities
-    if mutual.any() and mutual.all():
-        remarks.direction = "undirected"
-    elif mutual.any():
-        remarks.direction = "partly directed"
-        mutual &= sources != targets
-        sources, targets = np.append(sources, targets[mutual]), np.append(targets, sources[mutual])
-        if probabilities is not None:
-            probabilities = np.append(probabilities, probabilities[mutual])
-    return sources, targets, probabilities
+def _typed_mutual(rows: EdgeRows, remarks: Remarks) -> Mask | bool:
+    """Which edges go both ways, according to Gephi's Type column or one like it."""
+    if (column := rows.layout.direction) is None:
+        return False
+    name, words = rows.layout.names[column], rows.body.column(column).mapped(str.casefold, object)
+    denials = ("false", "no", "0") if name.casefold() == "directed" else ()
+    mutual = np.isin(words[~rows.lone], ("undirected", "mutual", "both", *denials))
+    if not mutual.any() and set(words) - {"directed", ""}:
+        remarks.ignored("extra columns", f"Ignored the column {shown(name)}.")
+    return mutual
 
 
 def _describe(rows: EdgeRows, remarks: Remarks) -> None:
@@ -100,9 +87,6 @@ def _describe(rows: EdgeRows, remarks: Remarks) -> None:
     note_title(table.head[: layout.first_row - bool(layout.header)], remarks)
     if names and names not in (WRITTEN_NAMES, WRITTEN_NAMES[:2]):
         remarks.extras.append("column names")
-        ends = [shown(names[column]) for column in layout.columns if column < len(names)]
-        if len(ends) == 2 and not layout.columns == named_columns(names) == (0, 1):
-            remarks.notes.append(f"Edges go from the column {ends[0]} to the column {ends[1]}.")
     if rows.probability_column is not None and remarks.weights == "ignore":
         remarks.ignored("probabilities", "Ignored the probabilities: any but 0 is a sure edge.")
     names += ("",) * int(rows.body.widths.max() - len(names))
@@ -120,13 +104,9 @@ def _note_commented_row(table: TextTable, remarks: Remarks) -> None:
         remarks.notes.append(f"Skipped line {line} as a comment; if it is an edge, quote it.")
 
 
-def _heed_snap_comments(table: TextTable, row_count: int, remarks: Remarks) -> None:
+def _snap_says_undirected(table: TextTable, row_count: int, remarks: Remarks) -> bool:
     comments = "\n".join(opening_comments(table.data))
     declared = re.search(r"^# Nodes: \d+ Edges: (\d{1,18})$", comments, re.MULTILINE)
-    said = set(re.findall(r"\b(?:un)?directed\b", comments.lower()))
-    if declared and comments.startswith("# Undirected graph"):
-        remarks.direction = "undirected"
-    elif remarks.direction == "directed" and said == {"undirected"}:
-        remarks.notes.append(f"A comment says undirected; {MUTUAL_HINT}")
     if declared and int(declared[1]) > row_count:
         remarks.notes.append(f"A comment speaks of {declared[1]} edges, but there are {row_count}.")
+    return bool(declared) and comments.startswith("# Undirected graph")

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from fbtool.errors import Argument, FbtoolError
+from fbtool.errors import FbtoolError
 from fbtool.io.cells import Row, counts_up
 from fbtool.io.labels import is_number, series
+from fbtool.io.reading import in_doubt
 from fbtool.io.table import ARROWS, TITLE_ROWS, TextTable, comment_cells, opening_comments
 from fbtool.probabilities import PROBABILITY_NAMES
 from fbtool.text import label_set, shown
 
 Columns = Sequence[str | int]
-Advice = tuple[str | Argument, ...]
-"""How the caller's user can say which columns hold the edges. It ends a refusal."""
 
 _AFFIX = "(?:node|vertex|action|arm|id|name|label|index)*"
 _NUMBERED = "(?:node|vertex|id)"
@@ -100,64 +99,61 @@ def named_header(table: TextTable, wanted: Columns = ()) -> int | None:
     return None
 
 
-def find_layout(
-    table: TextTable, header: bool | None, advice: Advice, wanted: Columns = ()
-) -> Layout:
+def find_layout(table: TextTable, header: bool | None, wanted: Columns) -> Layout:
     """The layout that the arguments or the columns' names give."""
     head, names = table.head, [name for name in wanted if isinstance(name, str)]
     if header is not False:
         if (index := named_header(table, names)) is not None:
-            return below(table, index, advice, wanted)
+            return below(table, index, wanted)
         index = next((index for index, row in enumerate(head[:TITLE_ROWS]) if row.width > 1), 0)
-        top, rest = head[index], head[index + 1 :]
-        indexed = top.width > 2 and not top.cells[0] and all(r.cells[0].isdecimal() for r in rest)
-        uncertain = columns_called(PROBABILITY_NAMES, top.cells[2:])
-        if not names and (header or indexed or uncertain or _has_default_names(table)):
-            return below(table, index, advice, wanted)
-    # NumPy writes its header as a comment.
-    commented = comment_cells("".join(opening_comments(table.data)[-1:]))
-    commented = commented if len(commented) == head[0].width and (names or header is None) else ()
-    if columns := named_columns(commented, wanted):
-        layout = Layout(0, None, commented if names or not wanted else (), columns, stated=True)
-    elif names:
+        if not names and (header or _is_evident_header(table, index)):
+            return below(table, index, wanted)
+    layout = commented_layout(table, wanted) if names or header is None else Layout()
+    if names and not layout.stated:
         raise FbtoolError(f"no header names the columns {label_set(names)}; it starts at {head[0]}")
-    else:
-        layout = Layout()
-    if header is None and (count := _words_above_numbers(head, layout)):
-        titled = not 1 < head[count - 1].width <= max(row.width for row in head[count:])
-        if not titled:
-            return below(table, count - 1, advice, wanted)
-        layout = replace(layout, first_row=count)
+    if wanted and not names:
+        layout = Layout(columns=named_columns((), wanted), stated=True)
+    if header is None and (index := _words_above_numbers(head, layout)) is not None:
+        return below(table, index, wanted)
     return layout
 
 
-def _words_above_numbers(head: list[Row], layout: Layout) -> int:
-    """How many rows of words that never recur stand above numbered nodes or a column of values."""
+def commented_layout(table: TextTable, wanted: Columns = ()) -> Layout:
+    """The layout of a table without a header, unless it is the last comment, as NumPy writes it."""
+    names = comment_cells("".join(opening_comments(table.data)[-1:]))
+    columns = named_columns(names, wanted) if len(names) == table.head[0].width else ()
+    return Layout(0, None, names, columns, stated=True) if columns else Layout()
+
+
+def _words_above_numbers(head: list[Row], layout: Layout) -> int | None:
+    """The row of words that never recur, above numbered nodes or a column of values."""
     count = next((at for at, row in enumerate(head) if any(map(is_number, row.cells))), 0)
-    last, rest = head[count - 1], head[count:]
+    if not 0 < count <= TITLE_ROWS:
+        return None
+    (*titles, last), rest = head[:count], head[count:]
     edges, labels = [r for r in rest if r.width > 1], {end for r in rest for end in layout.ends(r)}
-    recur = any(labels.intersection(layout.ends(row)) for row in head[:count])
-    if recur or not edges or count > TITLE_ROWS or last.cells[:1] == last.cells[1:2]:
-        return 0
-    # A lone letter above numbers is a node; a lone word is a title.
-    numbered = all(map(is_number, labels)) and (last.width > 1 or len(last.cells[0]) > 2)
+    widths, recur = {row.width for row in edges}, any(labels & {*r.cells} for r in head[:count])
+    if recur or last.width not in widths or last.cells[0] == last.cells[1]:
+        return None
     columns = zip(*(row.cells for row in edges), strict=False)
-    valued = {row.width for row in edges} == {last.width} and last.width > 2
-    valued &= any(all(map(is_number, column)) for column in columns)
-    titles = all(row.width != rest[-1].width for row in head[: max(count - 1, 0)])
-    return count if titles and (numbered or valued) else 0
+    valued = widths == {last.width} != {2} and any(all(map(is_number, cells)) for cells in columns)
+    titled = all(row.width != rest[-1].width for row in titles)
+    return count - 1 if titled and (valued or all(map(is_number, labels))) else None
 
 
-def _has_default_names(table: TextTable) -> bool:
-    first, *rest = table.head
-    typed = table.separator is ARROWS or (table.separator.runs and first.spelled[0][0] != '"')
-    if typed or not rest or first.cells[:2] not in [(f"{s}1", f"{s}2") for s in DEFAULT_STEMS]:
-        return False
-    return series(first.cells[0]) not in {series(cell) for row in rest for cell in row.cells}
+def _is_evident_header(table: TextTable, index: int) -> bool:
+    """Whether a row has a blank above row numbers, heads probabilities, or has default names."""
+    top, *rest = table.head[index:]
+    if top.width > 2 and not top.cells[0] and all(row.cells[0].isdecimal() for row in rest):
+        return top.cells[1:3] == ("0", "1") or not is_number(top.cells[1])
+    typed = table.separator is ARROWS or (table.separator.runs and top.spelled[0][0] != '"')
+    if not typed and rest and top.cells[:2] in [(f"{s}1", f"{s}2") for s in DEFAULT_STEMS]:
+        return series(top.cells[0]) not in {series(cell) for row in rest for cell in row.cells}
+    return bool(columns_called(PROBABILITY_NAMES, top.cells[2:]))
 
 
-def below(table: TextTable, index: int, advice: Advice, wanted: Columns = ()) -> Layout:
-    """The layout of a table whose header is row `index`."""
+def below(table: TextTable, index: int, wanted: Columns | None = None) -> Layout:
+    """The layout of a table whose header is row `index`. Prices have no `wanted` columns."""
     header, rest = table.head[index], table.head[index + 1 :]
     names, firsts = header.cells, [row.cells[0] for row in rest]
     counting = len(set(firsts)) == len(rest) and all(map(str.isdecimal, firsts))
@@ -170,7 +166,7 @@ def below(table: TextTable, index: int, advice: Advice, wanted: Columns = ()) ->
             raise FbtoolError(
                 f"{header} names one column too few, which may be row numbers; name it"
             )
-    if columns := named_columns(names, wanted):
+    if columns := named_columns(names, wanted or ()):
         return Layout(index + 1, header, names, columns, stated=True)
     indexed = len(names) > 2 and columns_called(INDEX, names[:1])
     columns = (1, 2) if indexed and (counts_up(rest) or not names[0]) else (0, 1)
@@ -179,5 +175,6 @@ def below(table: TextTable, index: int, advice: Advice, wanted: Columns = ()) ->
         or columns_called(_TARGET, names)[:1] not in ([], [columns[1]])
         or set(columns_called(ATTRIBUTE, names)) & set(columns)
     ):
-        raise FbtoolError(f"{header} leaves open which columns hold edges; ", *advice)
+        fault = f"{header} leaves open which columns hold edges; name them source and target"
+        raise FbtoolError(fault) if wanted is None else in_doubt(f"{fault}, or", columns=None)
     return Layout(index + 1, header, names, columns)

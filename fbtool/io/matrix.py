@@ -117,8 +117,6 @@ def _is_matrix(rows: list[Row], names: tuple[str, ...], values: Floats) -> bool:
     if not binary and are_probabilities(values).all():
         if size > 3 or (size + labelled > 2 and (values[:, : 2 - labelled] % 1).any()):
             return True
-        if size == 2 and ascending and len(np.unique(values)) == 2 and values.max() < 1:
-            return False  # Two edges between nodes such as 0.1 and 0.2.
     elif not binary:
         zeros = (values[:, 2:] == 0).any()
         plain = labelled or named or not (zeros or (values[:, :2] != values[:, :2].round()).any())

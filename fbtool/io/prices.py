@@ -9,10 +9,10 @@ import numpy as np
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import read_amounts
-from fbtool.io.cells import Cells, Row, TextRows
+from fbtool.io.cells import Cells
 from fbtool.io.edge_probabilities import headed_probabilities
 from fbtool.io.edge_rows import EdgeRows
-from fbtool.io.header import INDEX, Layout, below, columns_called, find_layout
+from fbtool.io.header import INDEX, Layout, below, columns_called, commented_layout, named_columns
 from fbtool.io.source import Source, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, TextTable
 from fbtool.io.value_tables import made_up_names, side_file_text
@@ -112,39 +112,27 @@ def _price_column(table: TextTable, layout: Layout) -> int:
     ]
     guess = called(f".*{_PRICE}.*") or [third]
     column, *rivals = called(_PRICE) or called(f".*{_PRICE}") or dict.fromkeys(guess + amounts)
-    if column in called(f"{_BUNDLE}|{PROBABILITY_NAMES}"):
-        raise FbtoolError(f"no column is headed price; {_USUAL_HEADER}")
-    if rivals:
-        titles = dict(enumerate(map(shown, layout.names)))
-        names = " or ".join(titles.get(at, f"column {at + 1}") for at in (column, rivals[0]))
-        raise FbtoolError(f"{names} may hold the price; let one column alone be headed price")
+    if rivals or column in called(f"{_BUNDLE}|{PROBABILITY_NAMES}"):
+        raise FbtoolError("it is unclear which column holds the price; head that one alone price")
     return column
 
 
 def _price_layout(table: TextTable, nodes: dict[str, int]) -> Layout:
     """A header is known by its names. Without one, every row that could be an edge is one."""
-    layout, head = find_layout(table, None, (_IF_HEADER,)), table.head[:TITLE_ROWS]
-    if layout.header and (layout.stated or not layout.names[0]):
-        for row in head[: layout.first_row - 1]:
-            if all(row.cell(column) in nodes for column in layout.columns):
-                raise FbtoolError(f"{row} has an edge above the header; move it below")
-        return layout
+    head = table.head[:TITLE_ROWS]
     for index, row in enumerate(head):
-        is_entry = _AMOUNT.match(row.cell(2)) or row.cell(0) in nodes or row.cell(1) in nodes
-        if columns_called(_PRICE, row.cells[2:]) or (_has_made_up_names(row) and not is_entry):
-            return below(table, index, (_IF_HEADER,))
+        if row.cells[:3] == ("0", "1", "2"):
+            raise FbtoolError(f"{row} may be an edge, or pandas' header; {_USUAL_HEADER}")
+        is_entry = _AMOUNT.match(row.cell(2)) or not nodes.keys().isdisjoint(row.cells[:2])
+        unnamed = made_up_names(row.cells, row.width) and not is_entry
+        indexed = not row.cells[0] and (row.cells[1:4] == ("0", "1", "2") or not is_entry)
+        named = named_columns(row.cells) or columns_called(_PRICE, row.cells[2:])
+        if row.width > 2 and (named or unnamed or indexed):
+            return below(table, index)
         if is_entry:
             break
     top = next((at for at, row in enumerate(head) if row.width > 1 or row.cell(0) in nodes), 0)
-    if _has_made_up_names(head[top]):
-        raise FbtoolError(
-            f"{head[top]} may be an edge, or a header such as pandas writes; {_USUAL_HEADER}"
-        )
-    return replace(layout, first_row=top) if layout.stated else Layout(top)
-
-
-def _has_made_up_names(row: Row) -> bool:
-    return row.width > 2 and made_up_names(row.cells, row.width)
+    return replace(commented_layout(table), first_row=top)
 
 
 def _cut_prices(rows: EdgeRows, column: int) -> Mask:
@@ -158,15 +146,9 @@ def _cut_prices(rows: EdgeRows, column: int) -> Mask:
     matches = list(map(_TWO_NUMBERS.fullmatch, pairs))
     numeric = np.array([bool(match) for match in matches])
     thousands = np.array([bool(match and match["thousands"]) for match in matches])
-    blanks = _blank_ends(table.rows)
+    # A row's width leaves out the blank cells at its end, so their commas are counted here.
+    ends, blank = table.rows.column(table.rows.widths[:, None] - 1).ends, re.compile(rb'[ ,"]*')
+    blanks = np.array([(blank.match(table.data, end) or [b""])[0].count(b",") for end in ends])
     most = len(layout.names) + (blanks[layout.first_row - 1] if layout.header else 0)
     too_long = body.widths + blanks[layout.first_row :] > most
     return numeric & (too_long | (thousands == numeric).all())
-
-
-def _blank_ends(rows: TextRows) -> Ints:
-    """How many blank cells each row ends in."""
-    cells, past = rows.cells, rows.firsts + rows.widths
-    newlines = np.flatnonzero(np.frombuffer(cells.data + b"\n", np.uint8) == ord("\n"))
-    line_ends = newlines[newlines.searchsorted(cells.ends[past - 1])]
-    return cells.starts.searchsorted(line_ends, "right") - past

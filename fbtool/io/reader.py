@@ -10,7 +10,7 @@ from fbtool.io.edge_table import read_adjacency_list, read_edge_table
 from fbtool.io.header import Columns
 from fbtool.io.labels import clean_label
 from fbtool.io.matrix import read_matrix, read_npy_graph
-from fbtool.io.reading import MUTUAL_HINT, Reading, Remarks
+from fbtool.io.reading import Reading, Remarks
 from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load, name_of
 from fbtool.io.structured import STRUCTURED_FORMATS, read_structured
 from fbtool.io.table import COLON_COMMAS, COLON_SPACES, TextTable, opening_comments
@@ -35,8 +35,9 @@ MARKS = {
 _COMMENT = re.compile(rb"[#%](?<=\s.)")
 _COMMENTS = rb"(?:\s*+(?:[#%]|//).*+)*+\s*+"
 _SIGNATURES: dict[str, bytes | re.Pattern[bytes]] = {
-    "mtx": declared.MATRIX_MARKET,
-    "konect": declared.KONECT,
+    # Below a title these banners would pass for comments, so their readers are left to object.
+    "mtx": rb"(?i)(?:.*+\n){0,20}?\s*+%%?MatrixMarket\b",
+    "konect": rb"(?i)(?:.*+\n){0,20}?\s*+%[ \t]*+(?:a?sym|bip)\b(?![ \t]++\w++[ \t]++\w)",
     "dimacs": declared.DIMACS,
     "graphml": rb"(?s)\s*+(?=<).{0,4000}?<graphml[\s>]",
     "gml": _COMMENTS + rb'(?:\w++[ \t]++(?:"[^"]*+"|[\d.]++)\s++){0,5}graph\s*+\[\s*+(?:\w+\s|#|])',
@@ -124,14 +125,12 @@ def read_graph(
                 remarks.extras.append(f"another format ({kind})")
         if undirected:
             graph, remarks.direction = graph.undirected(), "undirected"
-            remarks.notes = [note for note in remarks.notes if not note.endswith(MUTUAL_HINT)]
         if self_loops:
             graph = graph.with_self_loops()
     notes, extras = tuple(remarks.notes), tuple(dict.fromkeys(remarks.extras))
     arguments = {argument: value for argument, value in given.items() if value is not None}
-    description = f"{remarks.direction} {remarks.kind}" + ", with probabilities" * (
-        not graph.is_sure
-    )
+    kind = remarks.kind if graph.is_sure else f"{remarks.kind}, with probabilities"
+    description = f"{remarks.direction} {kind}"
     return Reading(graph, name, description, notes, extras, arguments, remarks.speaks_of_self_loops)
 
 

@@ -8,10 +8,7 @@ import numpy as np
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.probabilities import Weights
-from fbtool.sparse import Floats, Ints
-from fbtool.text import counted
-
-MUTUAL_HINT = "the option `undirected` makes edges mutual."
+from fbtool.sparse import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -55,9 +52,8 @@ class Remarks:
     speaks_of_self_loops: bool = False
 
     def ignored(self, extra: str, note: str) -> None:
-        if note not in self.notes:
-            self.extras.append(extra)
-            self.notes.append(note)
+        self.extras.append(extra)
+        self.notes.append(note)
 
 
 def assembled(
@@ -66,13 +62,18 @@ def assembled(
     targets: Ints,
     remarks: Remarks,
     probabilities: Floats | None = None,
+    mutual: Mask | bool = False,
 ) -> FeedbackGraph:
-    """The graph of the edges listed, which go both ways if the remarks say so."""
-    graph = FeedbackGraph(labels, sources, targets, probabilities)
-    listed = len(sources) if probabilities is None else int(np.count_nonzero(probabilities))
-    if repeats := listed - graph.edge_count:
-        remarks.notes.append(f"Merged {counted(repeats, 'repeated edge')}.")
-    return graph.undirected() if remarks.direction == "undirected" else graph
+    """The graph of the edges listed. `mutual` says which go both ways, or whether all do."""
+    if np.any(mutual) and np.all(mutual):
+        remarks.direction = "undirected"
+        return FeedbackGraph(labels, sources, targets, probabilities).undirected()
+    if np.any(mutual):
+        remarks.direction = "partly directed"
+        sources, targets = np.append(sources, targets[mutual]), np.append(targets, sources[mutual])
+        if probabilities is not None:
+            probabilities = np.append(probabilities, probabilities[mutual])
+    return FeedbackGraph(labels, sources, targets, probabilities)
 
 
 def in_doubt(doubt: str, **settling: object) -> FbtoolError:

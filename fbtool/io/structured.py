@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import re
 import warnings
@@ -15,21 +14,24 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import amount
 from fbtool.io.dot import parse_dot
 from fbtool.io.labels import clean_label
-from fbtool.io.reading import MUTUAL_HINT, Remarks, assembled
+from fbtool.io.reading import Remarks, assembled
 from fbtool.probabilities import probability_attribute
+from fbtool.sparse import Mask
 from fbtool.text import printable, shown
 
 if TYPE_CHECKING:
     import networkx as nx
 
 _NAMING_KEYS = ("label", "name", "Label", "Name")
+# GraphML's values of `directed`, as DOT's of `dir`.
+_WAYS = {"true": "forward", "1": "forward", "false": "both", "0": "both"}
 
 
 def read_structured(format: str, data: bytes, remarks: Remarks) -> FeedbackGraph:
     remarks.kind, parse = _PARSERS[format]
     try:
         with warnings.catch_warnings(action="ignore"):
-            parsed = parse(data.decode(), remarks)
+            parsed = parse(data.decode())
     except (FbtoolError, MemoryError):
         raise
     except Exception as error:  # On damaged input, networkx raises nearly every built-in error.
@@ -37,7 +39,11 @@ def read_structured(format: str, data: bytes, remarks: Remarks) -> FeedbackGraph
         raise FbtoolError(f"it is not valid {remarks.kind}: {printable(cause[:200])}") from None
     place = {node: index for index, node in enumerate(parsed)}
     ends = np.array([(place[u], place[v]) for u, v in parsed.edges()], np.int32).reshape(-1, 2)
-    labels, key = _labels(parsed, format, remarks)
+    labels, key = _labels(parsed, format)
+    mutual: Mask | bool = not parsed.is_directed()
+    if format in ("dot", "graphml"):  # These give the direction edge by edge.
+        ways = [values.pop("dir") for *_, values in parsed.edges(data=True)]
+        mutual = np.isin(ways, ("both", "none"))
     probabilities, attribute = None, probability_attribute(parsed, remarks.weights)
     if attribute is not None:
         given = [str(value) for *_, value in parsed.edges(data=attribute, default=1)]
@@ -48,12 +54,10 @@ def read_structured(format: str, data: bytes, remarks: Remarks) -> FeedbackGraph
         values.keys() - {"id", attribute} for *_, values in parsed.edges(data=True)
     ):
         remarks.ignored("attributes", "Ignored the attributes of nodes and edges.")
-    if not parsed.is_directed():
-        remarks.direction = "undirected"
-    return assembled(labels, ends[:, 0], ends[:, 1], remarks, probabilities)
+    return assembled(labels, ends[:, 0], ends[:, 1], remarks, probabilities, mutual)
 
 
-def _labels(parsed: nx.Graph, format: str, remarks: Remarks) -> tuple[list[str], str | None]:
+def _labels(parsed: nx.Graph, format: str) -> tuple[list[str], str | None]:
     """The nodes' ids; or, where these are mere numbers, an attribute that tells the nodes apart."""
     ids = [clean_label(str(node)) for node in parsed]
     if format == "gml" or all(re.fullmatch(r"n?\d+", node) for node in ids):
@@ -62,51 +66,41 @@ def _labels(parsed: nx.Graph, format: str, remarks: Remarks) -> tuple[list[str],
             labels = [clean_label(str(value)) for value in given]
             if given and len(set(labels) - {""}) == len(ids):
                 return labels, key
-            if given:
-                remarks.notes.append(f"Nodes go by their ids, as some {key}s repeat or are blank.")
-                break
     if len(set(ids) - {""}) < len(ids):
         raise FbtoolError("a node's id is blank, or two ids are the same as text")
     return ids, None
 
 
-def _parse_graphml(text: str, remarks: Remarks) -> nx.Graph:
+def _parse_graphml(text: str) -> nx.Graph:
     from xml.etree import ElementTree
 
     import networkx as nx
 
     if "<!ENTITY" in text:
         raise FbtoolError("it defines XML entities, which fbtool does not expand")
-    text = text.lstrip()
     # networkx passes over further and nested graphs, and makes up nodes for loose ends.
-    root = ElementTree.fromstring(text)
+    root = ElementTree.fromstring(text.lstrip())
     graphs = root.findall(".//{*}graph")
     if len(graphs) != 1:
         raise FbtoolError(f"it holds {len(graphs)} graphs, nested or not, and fbtool reads one")
-    if graphs[0].get("edgedefault") not in ("directed", "undirected"):
+    if (default := graphs[0].get("edgedefault")) not in ("directed", "undirected"):
         raise FbtoolError('its <graph> needs edgedefault="directed" or edgedefault="undirected"')
-    declared = {node.get("id") for node in root.iterfind(".//{*}node")}
-    # An edge may have a direction of its own, which networkx refuses or overlooks.
-    edges, default = graphs[0].findall("{*}edge"), graphs[0].get("edgedefault") == "directed"
-    ways = [edge.attrib.pop("directed", str(default)).strip().lower() for edge in edges]
-    if not set(ways) <= {"true", "1", "false", "0"}:
+    # networkx refuses or overlooks an edge's own direction, so it is looked up by the edge's id.
+    graphs[0].set("edgedefault", "directed")
+    ways = []
+    for index, edge in enumerate(graphs[0].findall("{*}edge")):
+        edge.set("id", str(index))
+        ways.append(edge.attrib.pop("directed", str(default == "directed")).strip().lower())
+    if not set(ways) <= _WAYS.keys():
         raise FbtoolError('an edge\'s "directed" must be true or false')
-    mutual = [edge for edge, way in zip(edges, ways, strict=True) if way in ("false", "0")]
-    directed = len(mutual) < len(edges) if edges else default
-    graphs[0].set("edgedefault", "directed" if directed else "undirected")
-    for edge in mutual if directed else ():
-        remarks.direction = "partly directed"
-        if edge.get("source") != edge.get("target"):
-            graphs[0].append(back := copy.copy(edge))
-            back.attrib = {"source": edge.get("target", ""), "target": edge.get("source", "")}
     graph = nx.parse_graphml(ElementTree.tostring(root, "unicode"), force_multigraph=True)
-    for *_, values in graph.edges(data=True):  # networkx leaves the defaults to its caller.
-        values.update(graph.graph.get("edge_default", {}) | values)
-    _require_declared(graph, len(declared - {None}))
+    for *_, index, values in graph.edges(keys=True, data=True):  # networkx applies no defaults.
+        values.update(graph.graph.get("edge_default", {}) | values, dir=_WAYS[ways[index]])
+    _require_declared(graph, len({node.get("id") for node in root.iterfind(".//{*}node[@id]")}))
     return graph
 
 
-def _parse_gml(text: str, remarks: Remarks) -> nx.Graph:
+def _parse_gml(text: str) -> nx.Graph:
     import networkx as nx
 
     # networkx refuses a repeated edge unless the file calls itself a multigraph.
@@ -114,7 +108,7 @@ def _parse_gml(text: str, remarks: Remarks) -> nx.Graph:
     return nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
 
 
-def _parse_json(text: str, remarks: Remarks) -> nx.Graph:
+def _parse_json(text: str) -> nx.Graph:
     import networkx as nx
 
     content = json.loads(text, strict=False)
@@ -122,9 +116,7 @@ def _parse_json(text: str, remarks: Remarks) -> nx.Graph:
     if len(keys) != 1 or not all(isinstance(node, dict) for node in content.get("nodes", [0])):
         form = '{"nodes": [{"id": 1}], "edges": [{"source": 1, "target": 1}]}'
         raise FbtoolError(f"fbtool reads node-link JSON, like {form}")
-    if "directed" not in content:
-        remarks.notes.append(f'The file has no "directed" key; {MUTUAL_HINT}')
-    elif not isinstance(content["directed"], bool | int):
+    if not isinstance(content.get("directed", True), int):
         raise FbtoolError('"directed" must be true or false')
     ids = [node.get("id", at) for at, node in enumerate(content["nodes"])]
     ends = [(edge, end) for edge in content[keys[0]] for end in ("source", "target")]

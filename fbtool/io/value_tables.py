@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -81,7 +80,6 @@ def read_losses(
                 table = TextTable(table.data, delimiter or ";")  # Any commas are decimal ones.
             if not table.head:
                 raise FbtoolError("it has no losses: every line is blank or a comment")
-            _refuse_a_log(table, labels)
             first_row, columns, names, named = _loss_layout(table, labels, header, *value_range)
             _check_rows(table, first_row, columns, names)
             losses = read_amounts(table, first_row, columns, max(map(abs, value_range)))
@@ -100,16 +98,6 @@ def read_losses(
     if not named:
         announce(f"The loss columns name no nodes; took them in the order {label_set(labels)}.")
     return losses
-
-
-def _refuse_a_log(table: TextTable, labels: Sequence[str]) -> None:
-    for row in table.head[: table.title_rows() + 1]:
-        of_log = all(columns_called(name, row.cells) for name in ("action|arm", "loss|reward"))
-        if of_log and not _named(row.cells, labels):
-            raise FbtoolError(
-                f"{row} is the header of a log, with one action a row, and a loss table has a "
-                "column for every action; to learn from a log, use `fbtool evaluate GRAPH LOG`"
-            )
 
 
 def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:
@@ -135,14 +123,13 @@ def _loss_layout(
 ) -> tuple[int, Ints, tuple[str, ...], bool]:
     """The first row of losses, each label's column, all columns' names, and if these are nodes."""
     head, insisted = table.head, bool(header)
-    if header is not False and (top := _last_of_several_headers(table, labels)):
-        header, first_row = True, top + 2
-    else:
-        # Labels that are numbers do not mark a header, or a round could replace the one above it.
-        words = {label.casefold() for label in labels if not is_number(label)}
-        top = 0 if header is False else table.title_rows(words)
-        header = _is_header(table, top, labels, low, high) if header is None else header
-        first_row = top + header
+    # Labels that are numbers do not mark a header, or a round could replace the one above it.
+    words = {label.casefold() for label in labels if not is_number(label)}
+    top = 0 if header is False else table.title_rows(words)
+    header = _is_header(table, top, labels, low, high) if header is None else header
+    first_row = top + header
+    if top and not head[0].cells[0] and [row.width for row in head[first_row:][:1]] == [1]:
+        first_row += head[first_row].cells[0].isidentifier()  # A pivot table names its index here.
     if not (rows := head[first_row:]):
         raise FbtoolError("it has no losses: nothing follows the header")
     names = head[top].cells if header else _commented_names(table, rows, labels)
@@ -171,19 +158,9 @@ def _loss_layout(
     return first_row, np.arange(size) + indexed, names or ("",) * (size + indexed), False
 
 
-def _last_of_several_headers(table: TextTable, labels: Sequence[str]) -> int:
-    """The row that names the nodes in a pandas pivot table, or 0.
-
-    Such a table starts with a blank cell, and the name of its index has a row below the headers.
-    """
-    for at, (row, below) in enumerate(pairwise(table.head[1:5]), 1):
-        index_name = below.width == 1 < len(labels) and not re.search(r"\d", below.text)
-        if index_name and not table.head[0].cells[0] and _named(row.cells, labels):
-            return at
-    return 0
-
-
 def _header_fault(names: tuple[str, ...], labels: Sequence[str]) -> str:
+    if columns_called("action|arm", names) and columns_called("loss|reward", names):
+        return "is that of a log, with one action a row; use `fbtool evaluate GRAPH LOG` for it"
     missing = [label for label in labels if label not in names]
     fault = f"has no column for {label_set(missing, 4)}" if missing else "names a node twice"
     return f"{fault}; name each node once, or remove it"

@@ -59,7 +59,6 @@ def test_one_table_saved_in_many_ways(text):
         ("# 0.20,0.10\n0,1\n", ["0.1", "0.2"], {}, [[1, 0]]),
         ("day,V1,V2\n2025-01-01,1,0\n2025-01-02,0.5,0.2\n", "01", {}, [[1, 0], [0.5, 0.2]]),
         ("2025-01-01,1,0\n2025-01-02,0.5,0.2\n", "01", {}, [[1, 0], [0.5, 0.2]]),
-        (",loss,loss\narm,1,0\nround,,\n1,0.1,0.2\n", "01", {}, [[0.2, 0.1]]),
         ("1,0\n1,0\n", "01", {"header": True}, [[0, 1]]),
         ("1,0\n1,0\n", "01", {"header": False}, [[1, 0], [1, 0]]),
         ("0,1\n1,1\n0,0\n", "01", {"header": False}, [[0, 1], [1, 1], [0, 0]]),
@@ -112,6 +111,7 @@ def test_large_tables_keep_every_digit(shape):
     ("text", "labels", "complaint"),
     [
         ("", "ab", "no losses"),
+        (",loss,loss\narm,1,0\nround,,\n1,0.1,0.2\n", "01", "header on line 1 .* no column for"),
         ("a,b\n", "ab", "no losses"),
         ("0,1\n0,1,1\n", "ab", "line 2 .* does not have 2 values"),
         ("0,5,0,25\n", "ab", "decimal commas"),
