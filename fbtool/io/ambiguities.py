@@ -57,7 +57,7 @@ def _stands_apart(rows: EdgeRows, touches: bool, remarks: Remarks) -> bool:
     table, (first, *rest) = rows.table, rows.head
     labels, *others = map(rows.layout.ends, rows.head)
     uses = Counter(label for ends in others for label in ends)
-    known, typed = set(map(series, uses)), table.separator is SPACES
+    known = {series(label) for ends in others if len(ends) == 2 for label in ends}
     if len(labels) == 2 and (labels[0] == labels[1] or table.separator is ARROWS):
         return False
     set_off = table.data.rfind(b"\n\n", first.offset, rest[-1].offset) == rest[0].line_start - 2
@@ -66,7 +66,7 @@ def _stands_apart(rows: EdgeRows, touches: bool, remarks: Remarks) -> bool:
     if len(labels) == 1:
         return not touches and series(labels[0]) not in known and min(map(len, others)) > 1
     separate_pairs = sum(len(ends) == 2 and uses[ends[0]] == uses[ends[1]] == 1 for ends in others)
-    has_company = 10 * separate_pairs >= len(rest)
+    has_company, typed = 10 * separate_pairs >= len(rest), table.separator is SPACES
     if labels in _UNNAMED_COLUMNS and not touches:
         return not (labels[1] == "1" and "2" in uses and (has_company or typed))
     if touches or (known >= set(map(series, labels)) and (typed or "0" in series(labels[0]))):
@@ -153,9 +153,9 @@ def _check_rival_columns(rows: EdgeRows) -> None:
     }
     own = overlaps.pop((layout.columns[0], layout.columns[1]))
     # Small weights overlap the sources by chance.
-    best = max((pair for pair in overlaps if pair[0] or not own), key=overlaps.__getitem__)
+    share, best = max((share, pair) for pair, share in overlaps.items() if pair[0] or not own)
     alike = len({is_number(head[0].cell(at)) for at in best}) == 1
-    if (distinct and alike) or overlaps[best] >= max(2 * own, 0.25):
+    if (distinct and alike) or share >= max(own if distinct else 2 * own, 0.25):
         doubt = f"{head[0]} may have nodes in other columns than the first two; put labels "
         doubt += "with spaces in quotes, name the format adjacency-list if it is one, or"
         raise in_doubt(doubt, columns=[(a + 1, b + 1) for a, b in (best, layout.columns)])

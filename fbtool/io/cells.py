@@ -170,7 +170,7 @@ class TextRows:
 
 def split(data: bytes, separator: Separator, start: int = 0) -> TextRows:
     """The rows from offset `start` on. Blank rows and comments are left out."""
-    integer = np.int32 if len(data) < 2**31 else np.int64
+    integer: type[np.integer] = np.int32 if len(data) < 2**31 else np.int64
     # These grow in place, whereas joining a list of arrays would need twice the memory.
     found = [bytearray() for _ in range(4)]
     cell_count = row_count = 0

@@ -54,9 +54,9 @@ def read_matrix_market(data: bytes, remarks: Remarks) -> FeedbackGraph:
     # An array is stored by columns, of which a symmetric one keeps the lower half.
     stored = size * size if symmetry == "general" else size * (size + 1) // 2 - gap * size
     rows = split(data, SPACES, sizes.end())
-    if dense:
-        rows.refuse(rows.widths != value_columns, "is not one entry")
-    values = _numbers(rows, range(value_columns) if dense else range(2, 2 + value_columns))
+    width = value_columns if dense else 2 + value_columns
+    rows.refuse(rows.widths > width, f"has more numbers than an entry of the kind {shown(field)}")
+    values = _numbers(rows, range(width - value_columns, width))
     _require_count(stored if dense else int(sizes[3]), len(rows), "entries")
     # A pattern's entries are 1. Complex ones are no probabilities, so they only mark edges.
     is_edge = edges_among(values).sum(axis=1) >= min(value_columns, 1)
@@ -108,22 +108,23 @@ def read_konect(data: bytes, remarks: Remarks) -> FeedbackGraph:
         raise in_doubt(fault, format="edges")
     if banner[2] == b"dynamic":
         raise FbtoolError("a dynamic KONECT file also removes edges; list only those that stay")
-    size, rows = max(int(banner[4] or 0), int(banner[5] or 0)), split(data, SPACES)
+    size = max(int(banner[4] or 0), int(banner[5] or 0))
     _require_limits(size, int(banner[3] or 0))
+    rows = split(data, SPACES)
     _require_count(int(banner[3] or len(rows)), len(rows), "edges")
     remarks.kind = "KONECT"
+    size = size or int(_ends(rows, MAX_NODES).max(initial=-1)) + 1
     return _listed(rows, size, banner[1] == b"sym", remarks)
 
 
 def _listed(rows: TextRows, size: int, mutual: bool, remarks: Remarks) -> FeedbackGraph:
-    """The graph of rows that hold two nodes and perhaps a weight. A `size` of 0 is not known."""
-    ends, probabilities = _ends(rows, size or MAX_NODES), None
+    """The graph of rows that hold two nodes and perhaps a weight."""
+    ends, probabilities = _ends(rows, size), None
     if not np.isnan(weights := rows.column(2).numbers()).all():
         probabilities = listed_probabilities(weights, "the weights", remarks.weights)
         if probabilities is None:
             remarks.ignored("weights", "Ignored the edges' weights.")
-    labels = np.arange(size or ends.max(initial=-1) + 1) + 1
-    return assembled(labels, ends[:, 0], ends[:, 1], remarks, probabilities, mutual)
+    return assembled(np.arange(1, size + 1), ends[:, 0], ends[:, 1], remarks, probabilities, mutual)
 
 
 def _numbers(rows: TextRows, columns: range) -> Floats:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _NAME = re.compile(r'"((?:\\.|[^"\\])*+)"|(<.*>|[^:]*)', re.DOTALL)
+# Quoted text, comments and HTML labels.
+_NOT_SYNTAX = re.compile(r'"(?:\\.|[^"\\])*+"|/\*.*?\*/|(?:#|//)[^\n]*|<<.*?>>|<.*?>', re.DOTALL)
 
 
 def parse_dot(text: str) -> nx.Graph:
@@ -29,8 +31,11 @@ def parse_dot(text: str) -> nx.Graph:
     parsed = GraphParser.parser.parse_string(text, parse_all=True)
     if len(parsed) != 1:
         raise FbtoolError(f"it holds {len(parsed)} graphs, and fbtool reads one")
-    graph, way = nx.MultiDiGraph(), "forward" if parsed[0].get_type() == "digraph" else "none"
-    _add_statements(graph, parsed[0].obj_dict, {"dir": way})
+    directed = parsed[0].get_type() == "digraph"
+    if ("--" if directed else "->") in _NOT_SYNTAX.sub(" ", text):  # pydot takes either for both.
+        raise FbtoolError("in DOT, a digraph's edges are written ->, and a graph's --")
+    graph = nx.MultiDiGraph()
+    _add_statements(graph, parsed[0].obj_dict, {"dir": "forward" if directed else "none"})
     return graph
 
 

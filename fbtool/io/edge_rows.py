@@ -38,9 +38,7 @@ class EdgeRows:
         body.refuse(self.lone & (body.widths > max(source, target) + 1), "has no target")
         if table.separator is ARROWS:
             body.refuse(body.widths > 2, "has several arrows; write one edge a line")
-        cells = body.column(
-            np.where(self.lone[:, None], source, np.array(layout.columns, np.int32))
-        )
+        cells = body.column(np.where(self.lone[:, None], source, layout.columns))
         self.spellings, self.labels, self.ends = read_nodes(cells)
         self.probability_column: int | None = None
 

@@ -113,7 +113,9 @@ def _price_column(table: TextTable, layout: Layout) -> int:
     guess = called(f".*{_PRICE}.*") or [third]
     column, *rivals = called(_PRICE) or called(f".*{_PRICE}") or dict.fromkeys(guess + amounts)
     if rivals or column in called(f"{_BUNDLE}|{PROBABILITY_NAMES}"):
-        raise FbtoolError("it is unclear which column holds the price; head that one alone price")
+        raise FbtoolError(
+            "it is unclear which column holds the price; let it alone be headed price"
+        )
     return column
 
 
@@ -127,7 +129,7 @@ def _price_layout(table: TextTable, nodes: dict[str, int]) -> Layout:
         unnamed = made_up_names(row.cells, row.width) and not is_entry
         indexed = not row.cells[0] and (row.cells[1:4] == ("0", "1", "2") or not is_entry)
         named = named_columns(row.cells) or columns_called(_PRICE, row.cells[2:])
-        if row.width > 2 and (named or unnamed or indexed):
+        if named or (row.width > 2 and (unnamed or indexed)):
             return below(table, index)
         if is_entry:
             break

@@ -214,6 +214,7 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("0 3 3\n1 3 2\n2 2 4\n3 1 3\n4 1 1\n", r"columns=\(2, 3\)"),
         ("1 2\n2 3\nEOF\n", "line 3 .* footer"),
         ("a #b\n#b a\n", "#b on line 1 would make a comment"),
+        ("Title\nEdges\n1 1\n1 2\n", "line 1 .*title with #"),
         ("Edges\n1 1\n1 2\n", "line 1 .*title with #"),
         ("A revealing action\n1 1\n1 2\n", "line 1 .*title with #"),
         (",1,5\n1,2,7\n2,3,9\n3,1,12\n", "line 1 .* no source"),
