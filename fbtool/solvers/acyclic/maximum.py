@@ -13,7 +13,6 @@ from fbtool.solvers.acyclic import sweeps
 from fbtool.solvers.acyclic.cycles import cover_cycles
 from fbtool.solvers.acyclic.reductions import Shrinking
 from fbtool.solvers.acyclic.search import search
-from fbtool.solvers.components import component_labels
 from fbtool.solvers.independent import maximum_independent_set
 from fbtool.solvers.parts import Parts
 from fbtool.solvers.solution import Incumbent, Report, Solution
@@ -64,7 +63,7 @@ def _reduce(edges: Csr, budget: Budget) -> tuple[Ints, Ints, Csr]:
     nodes = np.arange(edges.row_count)
     if edges.row_count <= _UNREDUCED_NODES:
         return nodes[:0], nodes, edges
-    edges = sweeps.keep_entries(edges, sweeps.on_cycles(edges, budget))
+    _, edges = sweeps.strong_components(edges, budget)
     cyclic = edges.lengths() > 0
     nodes = nodes[cyclic]
     edges = edges.take_rows(nodes).keep_columns(cyclic)
@@ -77,8 +76,7 @@ def _reduce(edges: Csr, budget: Budget) -> tuple[Ints, Ints, Csr]:
 
 def _split(edges: Csr, budget: Budget, report: Report | None) -> Parts:
     """The strong components, with a first interval for the least feedback set of each."""
-    labels = component_labels(edges.starts, edges.indices, budget)
-    edges = sweeps.keep_entries(edges, sweeps.within_components(edges, labels))
+    labels, edges = sweeps.strong_components(edges, budget)
     chosen = sweeps.quick_feedback_set(edges, budget)
     bounds = np.bincount(labels, sweeps.quick_lower_bound(edges, budget)).astype(np.int64)
     return Parts(edges, (labels, labels), chosen, bounds, maximise=False, report=report)

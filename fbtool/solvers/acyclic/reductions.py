@@ -1,4 +1,4 @@
-"""A digraph that shrinks by rules which keep some least feedback vertex set."""
+"""A digraph that shrinks by a rule which keeps some least feedback vertex set."""
 
 import heapq
 from collections.abc import Iterable
@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.solvers.acyclic.sweeps import keep_entries, on_cycles, two_way_entries
 from fbtool.sparse import Csr, Ints
 
 _MOST_CLIQUE_NODES = 32
@@ -23,12 +22,15 @@ class Shrinking:
         self._pending = set(range(edges.row_count))
 
     def reduce(self, budget: Budget) -> tuple[Ints, Csr]:
-        """Apply every rule while any applies. Returns the nodes left, and the graph on them."""
-        while True:
-            self._settle_nodes(budget)
-            nodes, edges = self._remainder()
-            if budget.expired or not self._cut_edges(nodes, edges, budget):
-                return nodes, edges
+        """Apply the rule while it applies. Returns the nodes left, and the graph on them."""
+        self._settle_nodes(budget)
+        lengths = np.fromiter(map(len, self.outs), np.int64, len(self.outs))
+        targets = np.array([target for outs in self.outs for target in outs], dtype=np.int64)
+        left = lengths > 0
+        left[targets] = True
+        nodes, places = np.flatnonzero(left), np.cumsum(left) - 1
+        shape = (len(nodes), len(nodes))
+        return nodes, Csr.from_pairs(np.repeat(places, lengths), places[targets], shape)
 
     def drop_greedily(self, first: Iterable[int], budget: Budget) -> Ints:
         """A feedback set: `first`, then always the node with the most paths through it."""
@@ -93,29 +95,6 @@ class Shrinking:
             self.ins[target].remove(node)
         self._pending.update(sources, targets)
         return sources, targets
-
-    def _cut_edges(self, nodes: Ints, edges: Csr, budget: Budget) -> bool:
-        """Cut the one-way edges that lie on no cycle of one-way edges. Returns whether any did.
-
-        Any other cycle through them holds a two-way edge, of which one end goes anyway.
-        """
-        one_way = keep_entries(edges, ~two_way_entries(edges))
-        idle = ~on_cycles(one_way, budget)
-        sources, targets = (nodes[ends[idle]] for ends in (one_way.entry_rows(), one_way.indices))
-        for source, target in zip(sources.tolist(), targets.tolist(), strict=True):
-            self.outs[source].remove(target)
-            self.ins[target].remove(source)
-            self._pending.update((source, target))
-        return bool(idle.any())
-
-    def _remainder(self) -> tuple[Ints, Csr]:
-        lengths = np.fromiter(map(len, self.outs), np.int64, len(self.outs))
-        targets = np.array([target for outs in self.outs for target in outs], dtype=np.int64)
-        left = lengths > 0
-        left[targets] = True
-        nodes, places = np.flatnonzero(left), np.cumsum(left) - 1
-        shape = (len(nodes), len(nodes))
-        return nodes, Csr.from_pairs(np.repeat(places, lengths), places[targets], shape)
 
 
 def neighbour_sets(edges: Csr) -> list[set[int]]:

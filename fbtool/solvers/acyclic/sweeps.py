@@ -26,14 +26,10 @@ def keep_entries(edges: Csr, keep: Mask) -> Csr:
     return Csr(kept.searchsorted(edges.starts), edges.indices[kept], edges.column_count)
 
 
-def within_components(edges: Csr, labels: Ints) -> Mask:
-    """Which edges join two nodes of one label."""
-    return np.repeat(labels, edges.lengths()) == labels[edges.indices]
-
-
-def on_cycles(edges: Csr, budget: Budget) -> Mask:
-    """Which edges lie on a cycle."""
-    return within_components(edges, component_labels(edges.starts, edges.indices, budget))
+def strong_components(edges: Csr, budget: Budget) -> tuple[Ints, Csr]:
+    """Each node's component, and the edges within components, which are those on cycles."""
+    labels = component_labels(edges.starts, edges.indices, budget)
+    return labels, keep_entries(edges, np.repeat(labels, edges.lengths()) == labels[edges.indices])
 
 
 def quick_feedback_set(edges: Csr, budget: Budget) -> Mask:

@@ -28,7 +28,10 @@ _TINY_SIDE, _TINY_WORK = 64, 1_000_000
 _SMALL_CELLS = 150_000
 _LOCAL_WORK = 200_000
 _PLAIN_WORK_PER_CELL = 300
+_ROUNDS_BEFORE_HIGHS = 8
+
 _TURNS_ALONE, _DENSE_TURNS_ALONE = 4, 50
+"""The turns that the searches get on a small part, and on a dense one, before HiGHS starts."""
 
 _DENSE = 0.25
 """From this share of filled cells on, a least cover has few rows."""
@@ -38,6 +41,7 @@ _SPARSE = 0.03
 
 
 def solve_if_tiny(sets: Csr, best: Incumbent) -> None:
+    """Try exhaustive search, which never waits for the compiler."""
     if max(sets.row_count, sets.column_count) <= _TINY_SIDE:
         ExhaustiveSearch(sets, best).run(_TINY_WORK)
 
@@ -64,11 +68,12 @@ class CoverPortfolio:
         self._sets, self._best, self._turns = sets, best, 0
         graph, cells = incidence_of(sets), sets.row_count * sets.column_count
         self._local = LocalSearch(graph, best)
-        self._local.run(_LOCAL_WORK + 5 * len(sets.indices))  # Enough to replace the first cover.
+        self._local.run(_LOCAL_WORK)
         self.tree: ExhaustiveSearch | branching.Branching | None = None
         if best.budget.expired:
             return
         if len(sets.indices) >= _DENSE * cells and sets.column_count <= MAX_COLUMNS:
+            self._local.run(5 * len(sets.indices))  # Each step visits many entries here.
             self.tree = ExhaustiveSearch(sets, best)
         elif branching.fits(graph, best.size):
             self.tree = branching.Branching(graph, best)
@@ -95,17 +100,14 @@ class CoverPortfolio:
 
 
 def _bound_linearly(sets: Csr, best: Incumbent) -> None:
-    """Run HiGHS. A few first-order steps come before it, and more if the part is too large."""
+    """Take a few first-order steps, and run HiGHS. If it cannot finish, take more steps."""
     iterates = approximations(sets, best.budget)
-
-    def bound(rounds: int | None) -> None:
-        for weights, prices in islice(iterates, rounds):
-            best.offer(np.unique(heaviest_holders(sets, weights)))
-            best.prove(int(round_up(feasible_prices(sets, prices).sum())))
-
     if len(sets.indices) > highs.MAX_ENTRIES:
         best.prove(len(greedy_packing(sets, best.budget)))
-    bound(8)
-    if len(sets.indices) <= highs.MAX_ENTRIES:
+    else:
+        for weights, prices in islice(iterates, _ROUNDS_BEFORE_HIGHS):
+            best.offer(np.unique(heaviest_holders(sets, weights)))
+            best.prove(int(round_up(feasible_prices(sets, prices).sum())))
         highs.solve_integer(sets.transposed(), best)
-    bound(None)
+    for _, prices in iterates:
+        best.prove(int(round_up(feasible_prices(sets, prices).sum())))

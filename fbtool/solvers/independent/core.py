@@ -43,6 +43,13 @@ class Core:
         return chosen
 
 
+def undirected(edges: Csr) -> Csr:
+    """Both directions of every edge that is not a loop."""
+    ends = np.stack((edges.entry_rows(), edges.indices))
+    ends = ends.compress(ends[0] != ends[1], axis=1)
+    return Csr.from_pairs(ends.ravel(), ends[::-1].ravel(), (edges.row_count, edges.row_count))
+
+
 def induced(graph: Csr, kept: Mask) -> Csr:
     return graph.take_rows(np.flatnonzero(kept)).keep_columns(kept)
 

@@ -4,12 +4,11 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers.components import component_labels
-from fbtool.solvers.independent.core import Core, find_core
+from fbtool.solvers.independent.core import Core, find_core, undirected
 from fbtool.solvers.independent.greedy import bipartite_sides, greedy_bounds
 from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.portfolio import ONE_WORD, Portfolio
 from fbtool.solvers.independent.regions import bound_by_regions
-from fbtool.solvers.independent.undirected import undirected
 from fbtool.solvers.parts import Parts
 from fbtool.solvers.solution import Incumbent, Report, Solution, shifted
 from fbtool.sparse import Csr, Ints, Mask
@@ -26,7 +25,7 @@ def maximum_independent_set(edges: Csr, budget: Budget, report: Report | None = 
     If the budget runs out first, the result is a true interval, with a set that attains its lower
     end.
     """
-    core, parts = _reduce_and_split(undirected(edges, budget), budget, report)
+    core, parts = _reduce_and_split(undirected(edges), budget, report)
     parts.solve(lambda graph, best: Portfolio(graph, best).run(_QUICK_WORK), _solve_part, budget)
     return _lifted(core, parts, budget)
 
@@ -34,7 +33,6 @@ def maximum_independent_set(edges: Csr, budget: Budget, report: Report | None = 
 def _solve_part(graph: Csr, best: Incumbent) -> None:
     """Search, and bound by regions, while a second thread works on the linear program."""
     portfolio = Portfolio(graph, best)
-    portfolio.order_code()
     with best.second_thread(lambda: bound_linearly(graph, best)):
         for _ in bound_by_regions(graph, best, _solve_region):
             portfolio.take_turn(short=True)

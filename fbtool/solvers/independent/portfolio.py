@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fbtool.kernels import order_ahead, quickest
+from fbtool.kernels import quickest
 from fbtool.solvers.independent.local_search import (
     BEST,
     TARGET,
@@ -32,10 +32,6 @@ class Portfolio:
     def __init__(self, graph: Csr, best: Incumbent) -> None:
         self._graph, self._best = graph, best
         self._spent = self._gained_at = 0
-
-    def order_code(self) -> None:
-        """Begin to compile local search, the quickest to compile of all that is needed."""
-        order_ahead(swap_nodes, self._best.budget, self._walk, SLICE)
 
     def run(self, work: int) -> None:
         """Take turns until about `work` has been spent in all."""
