@@ -71,7 +71,7 @@ def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     origin = result.provenance
     effort = f"effort {origin.settings['effort']:g} and " if "effort" in origin.settings else ""
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
-    warning = "" if result.complete else "The run was stopped early, so this is only part of it."
+    warning = "" if result.complete else "This is part of a run that goes on or was stopped early."
     reuse = "".join(f" {note}" for note in _reuse_notes(origin))
     line = Muted(
         f"Graph: {origin.graph}. Played with {effort}seed {origin.seed}; {versions}.{reuse}"

@@ -177,15 +177,21 @@ def bound_sections(analysis: Analysis) -> Iterator[Block]:
         "that it sees what the action would lose had it always been played (counterfactual "
         "feedback). Those are listed, but are left out of the ranges and are never bold."
     )
+    for column in Column:
+        yield from bounds_against(analysis, column)
+
+
+def bounds_against(analysis: Analysis, column: Column) -> Iterator[Block]:
+    """The rate, the regret, the learner and every bound, for one adversary."""
+    rate = analysis.best_known[column]
     proviso = "" if analysis.graph.is_sure else " if every edge always worked"
-    for column, rate in analysis.best_known.items():
-        title = capitalised(words.column_title(column, analysis.setting))
-        yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)
-        yield Paragraph(words.intervals_text(analysis, column))
-        yield Paragraph(Muted(f"Source of the rate: {words.rate_basis(rate)}."))
-        if use := words.use_text(analysis, column):
-            yield Paragraph(use)
-        yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
+    title = capitalised(words.column_title(column, analysis.setting))
+    yield Heading(title + ": " + words.marked_rate(rate) + proviso, level=2)
+    yield Paragraph(words.intervals_text(analysis, column))
+    yield Paragraph(Muted(f"Source of the rate: {words.rate_basis(rate)}."))
+    if use := words.use_text(analysis, column):
+        yield Paragraph(use)
+    yield bounds_table(analysis.bounds, [b for b in analysis.bounds if b.column == column])
 
 
 def best_bounds_table(table: BoundTable) -> Table:

@@ -117,7 +117,7 @@ def start(tmp_path, monkeypatch):
             graph = FeedbackGraph.from_edges(edge.split(">") for edge in graph.split())
         if isinstance(graph, Path):
             reading = read_graph(graph, **reading_options or {})
-            origin = Origin.of(reading, graph, **reading_options or {})
+            origin = Origin.of(reading, graph)
         else:
             origin = graph and Origin("example", graph)
         app = FbtoolApp(origin, **options)

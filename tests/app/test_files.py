@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
+from textual import events
 
-from fbtool import FeedbackGraph, generate, read_graph
+from fbtool import FeedbackGraph, read_graph
 
 
 @pytest.fixture
@@ -34,12 +35,6 @@ async def test_the_gallery_previews_examples_and_builds_families(start):
         await user.press("enter")
         assert "looped-cycle-12 12 nodes, 24 edges" in user.reads("Title")
         assert "non-revealing α = 6" in user.reads("Verdict")
-
-
-async def test_the_gallery_takes_every_option_of_a_family(start):
-    async with start() as user:
-        await user.press(*"power", "tab", "9", "tab", "tab", "3", "enter")
-        assert user.app.session.graph == generate("power-law", 9, links=3)
 
 
 async def test_typing_searches_the_gallery(start):
@@ -71,6 +66,10 @@ async def test_the_browser_walks_folders_and_a_bad_file_changes_nothing(start, b
         await user.press("d")
         assert "[i]spam.txt 2 nodes" in user.reads("Title") and "● y" in user.reads("Matrix")
         assert not user.messages  # The complaint was about another file.
+        await user.press("ctrl+o")
+        user.app.post_message(events.Paste(str(bandit)))  # After the folder that is suggested.
+        await user.press("end", "enter")
+        assert "bandit.txt 2 nodes" in user.reads("Title")
     assert bandit.read_text() == "a a\nb b\n"
 
 

@@ -22,7 +22,7 @@ async def test_results_get_the_room_at_each_size(start):
             plot = user.app.screen.query_one("Findings #plot").region
             assert plot.width > 0.55 * width and plot.height > 0.5 * height
             text = user.reads("Findings #plot")
-            assert text.count("5% to 95% of runs") == 1
+            assert text.count("exp3g") == 1
             labels = re.search(r"┬ (.*?) round", text)[1].split()
             assert labels[-1] == "1e6"
             assert all(re.fullmatch(r"0|\d00,000", label) for label in labels[:-1])

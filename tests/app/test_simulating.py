@@ -81,8 +81,7 @@ async def test_all_learners_are_ranked_on_typed_means(start):
         await user.press("enter")
         played = user.app.session.version.played
         assert "hedge" in played.skipped and len(played.simulations) > 15
-        await user.press("left")
-        assert f"{played.simulations[-1].label}" in user.reads("#plot")
+        assert standings(played)[0][0].label in user.reads("#plot")
         await user.press("v")
         shown = user.reads("#results")
         rows = [f"{rank} {one.label} " for one, rank in standings(played)[:10]]
@@ -108,9 +107,7 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
             shown = f"{one.learner} {estimate_text(one.regret.final)}"
             assert shown in user.reads("#results")
         assert "a exp3g b batched-exp3g" in user.reads("#plot")
-        await user.press("escape", "right")
-        plot = user.reads("#plot")
-        assert "5% to 95% of runs" in plot and re.search("[\u2801-\u28ff]", plot)
+        assert re.search("[\u2801-\u28ff]", user.reads("#plot"))
         await user.click("switching", "#game")
         await user.press("up", "enter")
         assert "oblivious" in user.reads("#game")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,11 +33,10 @@ class Origin:
     graph: FeedbackGraph
     path: Path | None = None
     reading: Reading | None = None
-    reading_options: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, reading: Reading, path: Path | None = None, **options: Any) -> Origin:
-        return cls(reading.name, reading.graph, path, reading, options)
+    def of(cls, reading: Reading, path: Path | None = None) -> Origin:
+        return cls(reading.name, reading.graph, path, reading)
 
     @property
     def stem(self) -> str:

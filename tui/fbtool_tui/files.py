@@ -5,6 +5,7 @@ Each coroutine is for `Session.run`, and may raise `FbtoolError`.
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from fbtool.errors import FbtoolError
 from fbtool.io import read_graph, write_graph
@@ -100,7 +101,7 @@ async def _write_graph(session: Session, version: Version, path: Path) -> None:
     graph, origin = version.graph, version.origin
     await write(session, lambda: write_graph(graph, path))
     origin.name, origin.graph, origin.path = path.name, graph, path
-    origin.reading, origin.reading_options = None, {}  # They described the file as it was.
+    origin.reading = None  # It described the file as it was.
     session.listener(Change.STATUS)
     tell(session.app, f"Saved {path.name}.")
 
@@ -109,8 +110,10 @@ def _loss(origin: Origin, path: Path) -> str | None:
     """What writing over the graph's own file would lose, judged by the file as it is now."""
     if not path.exists():
         return None
+    options: dict[str, Any] = dict(origin.reading.arguments if origin.reading else {})
+    options["source"] = path
     try:
-        reading = read_graph(path, **origin.reading_options)
+        reading = read_graph(**options)
     except FbtoolError:
         reading = None
     if reading is None or reading.graph != origin.graph:
@@ -119,6 +122,6 @@ def _loss(origin: Origin, path: Path) -> str | None:
     if reading.extras:
         lost = ", ".join(reading.extras)
         losses.append(f"holds more than fbtool writes. This will be lost: {lost}.")
-    if flags := [flag for name, flag in _ADDING_EDGES.items() if origin.reading_options.get(name)]:
+    if flags := [flag for name, flag in _ADDING_EDGES.items() if options.get(name)]:
         losses.append(f"will also keep the edges added by {' and '.join(flags)}.")
     return " It ".join(losses) or None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Flag, auto
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from textual.app import App
 
@@ -18,8 +18,6 @@ from fbtool_tui import remote
 from fbtool_tui.document import History, Origin, Version
 from fbtool_tui.jobs import PATIENCE, Job, Jobs
 from fbtool_tui.notices import complain
-
-Cells = Literal["rows", "columns", "block"]
 
 _QUICKLY_EDITED_SIZE = 400_000
 _OUTLIVING_AN_EDIT = ("warm-up", "open", "write", "preview", "search")
@@ -37,17 +35,11 @@ class Change(Flag):
 
 @dataclass(frozen=True)
 class Highlight:
-    """Nodes to light up, and which of their cells in the matrix show the claim."""
+    """What the matrix and the drawing mark."""
 
     nodes: frozenset[int] = frozenset()
-    cells: Cells = "block"
     edges: Sequence[int] = ()
     """Edges that a plan would add, as source × K + target, ascending."""
-
-    def covers(self, source: int, target: int) -> bool:
-        return (self.cells == "columns" or source in self.nodes) and (
-            self.cells == "rows" or target in self.nodes
-        )
 
 
 class Session:

@@ -16,7 +16,7 @@ from fbtool.errors import FbtoolError
 from fbtool.render import advice, sections, words
 from fbtool.render.charts import bounds_chart
 from fbtool.render.document import Block, Heading, Paragraph
-from fbtool.render.inline import Muted, Strong, unmarked
+from fbtool.render.inline import Muted
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import Change
 from fbtool_tui.widgets.base import Passage, titled
@@ -103,19 +103,8 @@ class BoundsPane(Pane):
 
 
 def _blocks(analysis: Analysis, column: Column) -> Iterator[Block]:
-    rate, later = analysis.best_known[column], advice.long_run(analysis, column)
-    intervals = words.intervals_text(analysis, column)
-    sentences = [
-        words.sure_edges_note([analysis]),
-        words.use_text(analysis, column),
-        later and f"{later}.",
-    ]
-    yield Paragraph(Strong(intervals))
-    yield from map(Paragraph, filter(None, sentences))
-    review = unmarked(words.review_note([intervals], "The table below"))
-    yield Paragraph(Muted(f"Source of the rate {rate}: {words.rate_basis(rate)}. {review}"))
-    if bounds := [bound for bound in analysis.bounds if bound.column == column]:
-        yield Heading("Theorems, with the tightest on each side in bold")
-        yield sections.bounds_table(analysis.bounds, bounds)
+    yield from sections.bounds_against(analysis, column)
+    yield Paragraph(Muted("The tightest bound on each side is in bold."))
+    yield from map(Paragraph, advice.long_runs(analysis))
     yield Heading("Sources")
     yield from sections.sources(analysis)

@@ -1,5 +1,6 @@
 """The Structure tab: the class and the numbers, each with its reason and its witness."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 
 from textual import on
@@ -13,12 +14,11 @@ from fbtool.structure.classes import Classification
 from fbtool.structure.numbers import Number
 from fbtool_tui import looks
 from fbtool_tui.panes.base import Pane
-from fbtool_tui.session import Cells, Change, Highlight
+from fbtool_tui.session import Change, Highlight
 from fbtool_tui.widgets.base import titled
 from fbtool_tui.widgets.summary import NUMBERS, number_value
 
 _ENTRIES = ("class", *NUMBERS)
-_CELLS: dict[str, Cells] = {"alpha": "block", "mas": "block", "beta": "columns"}
 
 
 class StructurePane(Pane):
@@ -73,22 +73,16 @@ class StructurePane(Pane):
     def _light(self) -> None:
         version = self.session.version
         name = _ENTRIES[self.query_one(OptionList).highlighted or 0]
+        nodes: Iterable[int] = ()
         if name == "class":
-            self.session.light(_class_witness(version.classification))
+            nodes = _class_witness(version.classification)
         elif number := version.structure and version.structure.numbers[name]:
-            nodes = frozenset(
-                number.members.tolist() if isinstance(number, Number) else number.weights
-            )
-            self.session.light(Highlight(nodes, _CELLS.get(name, "rows")))
-        else:
-            self.session.light(Highlight())
+            nodes = number.members.tolist() if isinstance(number, Number) else number.weights
+        self.session.light(Highlight(frozenset(nodes)))
 
 
-def _class_witness(found: Classification) -> Highlight:
-    if found.unseen_node is not None:
-        return Highlight(frozenset([found.unseen_node]), "columns")
-    if found.revealing_action is not None:
-        return Highlight(frozenset([found.revealing_action]), "rows")
-    if found.weak_pair:
-        return Highlight(frozenset(found.weak_pair), "block")
-    return Highlight(frozenset(found.unrevealed_pair or found.uncompared_pair or ()), "columns")
+def _class_witness(found: Classification) -> Iterable[int]:
+    for node in (found.unseen_node, found.revealing_action):
+        if node is not None:
+            return [node]
+    return found.weak_pair or found.unrevealed_pair or found.uncompared_pair or ()

@@ -22,6 +22,8 @@ class FileBrowser(Picker[Path]):
         self._for_writing = name is not None
 
     def matches(self, text: str) -> Rows:
+        # A whole path that is typed after the suggested folder starts afresh.
+        text = text[text.rfind(os.sep * 2, 1) + 1 :]
         folder, typed = os.path.split(os.path.expanduser(text))  # noqa: PTH111
         names = []
         # Reading or writing the name as typed says what is wrong with its folder.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, ItemGrid, Vertical
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Footer, Input, OptionList
 
@@ -18,7 +18,7 @@ from fbtool.analysis import analyze
 from fbtool.bounds.setting import parse_count
 from fbtool.errors import FbtoolError
 from fbtool.examples import example_paths
-from fbtool.families import DEFAULTS, FAMILIES, generate
+from fbtool.families import FAMILIES, generate
 from fbtool.io import read_graph
 from fbtool.text import shown
 from fbtool_tui import looks
@@ -29,14 +29,12 @@ from fbtool_tui.screens.dialogs import Picker, Rows
 from fbtool_tui.session import Session
 from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.drawing import Drawing
-from fbtool_tui.widgets.field import entry, parse_number
+from fbtool_tui.widgets.field import entry
 from fbtool_tui.widgets.summary import rates_line, verdict_line
 
 Maker = Callable[[], Origin]
 
 _FIRST_EXAMPLE = "reserve-prices"
-_OPTIONS = {"size": 5, **DEFAULTS}
-"""The arguments of `generate`, with their first values."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +46,8 @@ class Exhibit:
     """An example's file. A family has none."""
 
     @property
-    def options(self) -> tuple[str, ...]:
-        has_one_size = self.path or self.name == "apple-tasting"
-        return () if has_one_size else ("size", *FAMILIES[self.name].options)
+    def comes_in_sizes(self) -> bool:
+        return self.path is None and self.name != "apple-tasting"
 
 
 def examples() -> list[Exhibit]:
@@ -95,9 +92,7 @@ class Gallery(Picker[Maker]):
             yield titled(Vertical(self.box, self.choices, id="exhibits"), "Gallery")
             with titled(Vertical(id="preview"), "Preview"):
                 yield Passage(id="story")
-                with ItemGrid(classes="controls", min_column_width=17):
-                    for name, value in _OPTIONS.items():
-                        yield entry(name, name, value)
+                yield entry("number of actions", "size", 5)
                 yield Drawing()
                 yield Passage(id="note")
         yield Footer(compact=True, show_command_palette=False)
@@ -122,33 +117,30 @@ class Gallery(Picker[Maker]):
         self.choices.fill(rows)
         self._preview()
 
+    def _typed_size(self, exhibit: Exhibit) -> int:
+        return parse_count(self.query_one("#size", Input).value) if exhibit.comes_in_sizes else 2
+
     def _maker(self, exhibit: Exhibit) -> Maker:
         if exhibit.path:
             return partial(example, exhibit)
-        options: dict[str, Any] = {"size": 2}  # For a family that comes in one size.
-        for name in exhibit.options:
-            parse = parse_number if isinstance(_OPTIONS[name], float) else parse_count
-            options[name] = parse(self.query_one(f"#{name}", Input).value)
-        name = f"{exhibit.name}-{options['size']}"
-        return lambda: Origin(name, generate(exhibit.name, **options))
+        size = self._typed_size(exhibit)
+        return lambda: Origin(f"{exhibit.name}-{size}", generate(exhibit.name, size))
 
     @on(OptionList.OptionHighlighted)
-    @on(Input.Changed, ".controls Input")
+    @on(Input.Changed, "#size")
     def _preview(self) -> None:
         exhibit, drawing, jobs = self.choices.item, self.query_one(Drawing), self.session.jobs
         story = self.query_one("#story", Passage)
         jobs.drop("preview")
         drawing.draw(None)
-        for name in _OPTIONS:
-            self.query_one(f"#{name}-field").display = bool(exhibit and name in exhibit.options)
+        self.query_one("#size-field").display = bool(exhibit and exhibit.comes_in_sizes)
         if exhibit is None:
             story.update(f"No graph mentions {shown(self.box.value)}.")
             self.remark("Esc clears the search.")
             return
         story.update(looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story))
         try:
-            make = self._maker(exhibit)
-            size = parse_count(self.query_one("#size", Input).value) if exhibit.options else 0
+            make, size = self._maker(exhibit), self._typed_size(exhibit)
         except FbtoolError as error:
             self.complain(error)
             return

@@ -51,6 +51,8 @@ class Workspace(Editing):
         command("S", "app.save_as", "Save the graph under another name or format"),
         command("ctrl+e", "app.export", "Export results", priority=True),
         command("E", "app.evaluate", "Evaluate a log"),
+        command("A", "loop_all", "Add every self-loop"),
+        command("B", "make_undirected", "Make the graph undirected: edges go both ways"),
         command("slash", "find_node", "Find a node"),
         command("L", "solve_on", "Keep solving, with no time limit"),
         command("escape,ctrl+c", "stop", "Stop, and keep what has been found"),

@@ -10,14 +10,13 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from fbtool.render.check.charts import check_charts
-from fbtool.render.check.sections import check_blocks
 from fbtool.render.check.words import headline
 from fbtool.render.document import Block, Figure, Paragraph, Table
 from fbtool.render.inline import Strong
 from fbtool.render.pictures.chart import Chart
-from fbtool.render.simulation.charts import curves_chart, simulation_chart
-from fbtool.render.simulation.sections import simulation_blocks
-from fbtool.sim import Check, CheckResult, Simulation, SimulationResult
+from fbtool.render.simulation.charts import simulation_chart
+from fbtool.render.views import view_of
+from fbtool.sim import Check, CheckResult, SimulationResult
 from fbtool.text import printable
 from fbtool_tui.widgets.base import titled
 from fbtool_tui.widgets.printout import Printout, in_full
@@ -47,40 +46,33 @@ class Findings(Vertical):
         if isinstance(result, CheckResult):
             claims = [one for one in result.checks + result.lower_bounds if one.kind != "forced"]
             self._charts = [partial(_claim_chart, result, one) for one in claims if one.ladder]
-            self._plot(0 if result.complete else -1)
-            title, blocks = headline(result), partial(check_blocks, result)
         else:
-            self._charts = [partial(_learner_chart, result, one) for one in result.simulations]
-            if len(self._charts) > 1:
-                self._charts = [partial(simulation_chart, result), *self._charts]
-            self._plot(0)
-            title, blocks = _game(result), partial(simulation_blocks, result)
+            self._charts = [partial(simulation_chart, result)]
+        self._plot(0 if result.complete else -1)
+        if not self._charts:
+            message = "There is no curve to plot." if result.complete else _UNMEASURED
+            self.query_one("#plot", Printout).say(message)
         text = self.query_one("#results", Printout)
-        text.border_title = Content(printable(title))
-        text.write(lambda: _tables_first(blocks()))
+        text.border_title = Content(printable(_title(result)))
+        text.write(lambda: _tables_first(view_of(result).blocks(result)))
 
     def turn(self, steps: int) -> None:
-        if self._charts:
-            self._place = (self._place or 0) + steps
-            self._plot(0)
+        self._place = (self._place or 0) + steps
+        self._plot(0)
 
     def _plot(self, default: int) -> None:
-        plot, count = self.query_one("#plot", Printout), len(self._charts)
-        if not count:
-            plot.say("There is no curve to plot.")
-            return
-        place = (default if self._place is None else self._place) % count
-        plot.border_subtitle = Content(f"{place + 1} of {count}; ← → turn" * (count > 1))
-        plot.plot(self._charts[place], _UNMEASURED)
+        if count := len(self._charts):
+            plot = self.query_one("#plot", Printout)
+            place = (default if self._place is None else self._place) % count
+            plot.border_subtitle = Content(f"{place + 1} of {count}; ← → turn" * (count > 1))
+            plot.plot(self._charts[place], _UNMEASURED)
 
 
-def _game(result: SimulationResult) -> str:
-    """What was played, since the inputs beside the result may have changed since."""
+def _title(result: Result) -> str:
+    """A check's verdict, or what was simulated, since the inputs may have changed since."""
+    if isinstance(result, CheckResult):
+        return headline(result)
     return f"{result.adversary}, {result.losses}, seed {result.provenance.seed}"
-
-
-def _learner_chart(result: SimulationResult, one: Simulation) -> Chart:
-    return in_full(curves_chart(replace(result, simulations=(one,))))
 
 
 def _claim_chart(result: CheckResult, one: Check) -> Chart:

@@ -46,8 +46,6 @@ class Matrix(ScrollView, View, can_focus=True):
         command("a", "screen.add_node", "Add a node", footer="Add node"),
         command("r", "screen.rename_node", "Rename the node in the cursor's row"),
         command("x,delete", "screen.remove_node", "Remove the node in the cursor's row"),
-        command("A", "screen.loop_all", "Add every self-loop"),
-        command("B", "screen.make_undirected", "Make the graph undirected: edges go both ways"),
     ]
 
     FOLLOWS = Change.GRAPH | Change.CURSOR | Change.HIGHLIGHT
@@ -170,8 +168,6 @@ class Matrix(ScrollView, View, can_focus=True):
                 style = looks.CURSOR if under_cursor else looks.WITNESS
             elif (source, target) == cursor:
                 style = looks.CURSOR if self.has_focus else f"{style} on $primary 35%"
-            elif highlight.nodes and highlight.covers(source, target):
-                style += " on $accent 22%"
             yield text, style
 
     def action_move(self, down: int, right: int) -> None:

@@ -82,29 +82,19 @@ class Printout(ScrollView, View, can_focus=True):
 
 
 def in_full(chart: Chart) -> Chart:
-    """A chart of one thing, with the bands and bounds that a text plot leaves out as lines too.
+    """A chart of one thing, with the bounds that a text plot leaves out as lines too.
 
     A bound or a guide takes its name from the legend's key for its stroke.
     """
     keys = [one for one in chart.series if not one.points]
     names = {key.stroke: key.label for key in keys}
     curves = [one for one in chart.series if one.points and one.stroke == "solid"]
-    bands = [
-        replace(one, label=names["solid"], points=_outline(one.band))
-        for one in curves
-        if one.band and "solid" in names
-    ]
     guides = [
         replace(one, label=names.get(one.stroke, one.label), stroke="solid")
         for one in chart.series
         if one.points and one.stroke != "solid"
     ]
-    return replace(chart, series=[*bands, *guides, *curves])  # The last is drawn on top.
-
-
-def _outline(band: Iterable[tuple[float, float, float]]) -> list[tuple[float, float]]:
-    """Back along the lower edge, and forward along the upper one."""
-    return [(x, low) for x, low, _ in band][::-1] + [(x, high) for x, _, high in band]
+    return replace(chart, series=[*guides, *curves])  # The last is drawn on top.
 
 
 def _plot(chart: Chart, size: Size) -> list[Text]:

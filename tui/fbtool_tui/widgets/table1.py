@@ -50,8 +50,8 @@ class Table1(View, can_focus=True):
             )
         best = map(str, session.version.rates.values())
         rows.append(self._row("  best known rate", map(Content, best)).stylize("bold"))
-        for name, cells in self._numbers.items():
-            rows.append(self._row(f"  {name}", map(Content, cells)))
+        for side, cells in self._numbers.items():
+            rows.append(self._row(f"  {side}", map(Content, cells)))
         rows.append(Content.styled(f"  for {_game(session.setting)}", looks.MUTED))
         return looks.lines(*rows)
 
