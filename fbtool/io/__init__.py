@@ -5,7 +5,7 @@ from fbtool.io.labels import clean_label
 from fbtool.io.prices import read_prices
 from fbtool.io.reader import FORMATS, read_graph
 from fbtool.io.reading import Reading
-from fbtool.io.value_tables import column_nodes, read_losses
+from fbtool.io.value_tables import column_nodes
 from fbtool.io.writer import edge_list_text, write_graph
 
 __all__ = [
@@ -16,7 +16,6 @@ __all__ = [
     "column_nodes",
     "edge_list_text",
     "read_graph",
-    "read_losses",
     "read_prices",
     "write_graph",
 ]

@@ -20,7 +20,7 @@ from fbtool.io.cells import TextRows
 from fbtool.io.labels import clean_label, is_number, number
 from fbtool.io.source import Source, blaming, is_frame, line_at, load
 from fbtool.io.table import MISSING, TITLE_ROWS, TextTable
-from fbtool.io.value_tables import side_file_text
+from fbtool.io.value_tables import side_table
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import printable, shown
 
@@ -87,7 +87,7 @@ def read_log(source: Source | Any, graph: FeedbackGraph, *, any_graph: bool = Fa
             if data[end:].strip():
                 notes.append("Left out the last line: it has no line end, so it may be cut short.")
             data = data[:end]
-        table = TextTable(side_file_text(data))
+        table = side_table(data)
         top, columns, rewards = _layout(table)
         # A table skips comments, but here `#ff0000,1,0.5` is a decision that must be counted.
         if comment := _COMMENT_WITH_CELLS.search(table.data, table.head[top].line_start):
@@ -109,7 +109,7 @@ def is_log(source: object) -> bool:
     with suppress(FbtoolError, OSError):
         # Reading a pipe would use up its data.
         if isinstance(source, str | os.PathLike) and Path(source).is_file():
-            opening = TextTable(side_file_text(load(source))).head[:TITLE_ROWS]
+            opening = side_table(load(source)).head[:TITLE_ROWS]
             return any(_is_header(row.cells) for row in opening)
     return False
 
@@ -131,8 +131,6 @@ def _is_header(cells: Iterable[str]) -> bool:
 
 def _layout(table: TextTable) -> tuple[int, dict[str, int], bool]:
     """The header's row, the column that plays each role, and whether the values are rewards."""
-    if not table.head:
-        raise FbtoolError("it is empty")
     top = next((at for at, row in enumerate(table.head) if _is_header(row.cells)), 0)
     names = [cell.casefold() for cell in table.head[top].cells]
     if any(map(_LATER_VERSION.fullmatch, names)):

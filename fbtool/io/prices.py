@@ -15,7 +15,7 @@ from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import INDEX, Layout, below, columns_called, commented_layout, named_columns
 from fbtool.io.source import Source, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, TextTable
-from fbtool.io.value_tables import made_up_names, side_file_text
+from fbtool.io.value_tables import made_up_names, side_table
 from fbtool.probabilities import PROBABILITY_NAMES
 from fbtool.sparse import Floats, Ints, Mask
 from fbtool.text import shown
@@ -58,9 +58,9 @@ def read_prices(path: Source, graph: FeedbackGraph) -> PriceList:
     (array([1], dtype=int32), array([0], dtype=int32), array([2.5]))
     """
     with blaming(path):
-        table = TextTable(side_file_text(load(path)))
+        table = side_table(load(path))
         nodes = {label: node for node, label in enumerate(graph.labels)}
-        layout = _price_layout(table, nodes) if table.head else Layout()
+        layout = _price_layout(table, nodes)
         if layout.first_row >= len(table.head):
             raise FbtoolError("it has no prices; a row is a source, a target and a price")
         column = _price_column(table, layout)

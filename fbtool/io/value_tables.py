@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fbtool.errors import Argument, FbtoolError
+from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.amounts import amount, read_amounts
 from fbtool.io.cells import Row, counts_up
@@ -42,9 +42,6 @@ def read_losses(
     *,
     value_range: tuple[float, float] = (0, 1),
     noun: str = "loss",
-    header: bool | None = None,
-    delimiter: str | None = None,
-    encoding: str | None = None,
     announce: Callable[[str], None] = lambda note: None,
 ) -> Floats:
     r"""Read a text table or a .npy file with a row a round and a column a node.
@@ -54,50 +51,47 @@ def read_losses(
         graph: A header may name its nodes, in any order. A first column may hold rounds or dates.
         value_range: The least and the greatest value allowed. Values keep their units.
         noun: What a message calls a value, such as "reward".
-        header, delimiter, encoding: As in `read_graph`.
         announce: Is told in which order the columns were taken, if nothing names them.
 
     Returns:
-        An array as `simulate` takes it, with its columns in the order of `column_nodes`.
+        The values, with columns in the order of `column_nodes`. Those of a .npy file are returned
+        as they are, for `table_from` to check as it does any array.
 
     >>> from io import BytesIO
     >>> graph = FeedbackGraph.from_edges([("a", "b")])
     >>> read_losses(BytesIO(b"b,a\n70,20\n"), graph, value_range=(0, 100)).tolist()
     [[20.0, 70.0]]
     """
-    if not -np.inf < value_range[0] < value_range[1] < np.inf:
-        raise FbtoolError(Argument("value_range"), " is two finite numbers, the lower first")
     labels = graph.labels_of(column_nodes(graph))
     with blaming(path):
-        data = load(path)
-        if data.startswith(NPY_MAGIC):
-            losses, named, table = np.ascontiguousarray(npy_array(data), float), False, None
-            if losses.shape[1] != len(labels):
-                raise FbtoolError(f"its shape is {losses.shape}, not (rounds, {len(labels)} nodes)")
+        if (data := load(path)).startswith(NPY_MAGIC):
+            losses, named = npy_array(data), False
         else:
-            table = TextTable(side_file_text(data, encoding), delimiter)
-            if len(labels) == 1 and all(number(row.text) <= 1 for row in table.head[1:]):
-                table = TextTable(table.data, delimiter or ";")  # Any commas are decimal ones.
-            if not table.head:
-                raise FbtoolError("it has no losses: every line is blank or a comment")
-            first_row, columns, names, named = _loss_layout(table, labels, header, *value_range)
-            _check_rows(table, first_row, columns, names)
-            losses = read_amounts(table, first_row, columns, max(map(abs, value_range)))
-        if not (inside := (losses >= value_range[0]) & (losses <= value_range[1])).all():
-            at, node = divmod(int(inside.argmin()), len(labels))
-            fault = "outside [{:.15g}, {:.15g}]".format(*value_range)
-            fault = "not a number" if np.isnan(losses[at, node]) else fault
-            place, cell = f"in round {at + 1}", f"{losses[at, node]:.15g}"
-            if table:
-                row = table.rows.row(first_row + at)
-                place, cell = f"on line {row.line}", row.cell(columns[node])
-                if np.isnan(losses[at, node]) and not np.isnan(amount(cell)):
-                    fault = "in another unit than the first of its column"
-            fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
-            raise FbtoolError(f"{place}, the {noun} of {shown(labels[node])} is {fault}")
+            losses, named = _text_losses(side_table(data), labels, noun, *value_range)
     if not named:
         announce(f"The loss columns name no nodes; took them in the order {label_set(labels)}.")
     return losses
+
+
+def _text_losses(
+    table: TextTable, labels: Sequence[str], noun: str, low: float, high: float
+) -> tuple[Floats, bool]:
+    """The values by round and label, and whether a header names the labels."""
+    if len(labels) == 1 and all(number(row.text) <= 1 for row in table.head[1:]):
+        table = TextTable(table.data, ";")  # Any commas are decimal ones.
+    first_row, columns, names, named = _loss_layout(table, labels, low, high)
+    _check_rows(table, first_row, columns, names)
+    losses = read_amounts(table, first_row, columns, max(-low, high))
+    if (inside := (losses >= low) & (losses <= high)).all():
+        return losses, named
+    at, node = divmod(int(inside.argmin()), len(labels))
+    row, fault = table.rows.row(first_row + at), f"outside [{low:.15g}, {high:.15g}]"
+    if np.isnan(amount(cell := row.cell(columns[node]))):
+        fault = "not a number"
+    elif np.isnan(losses[at, node]):
+        fault = "in another unit than the first of its column"
+    fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
+    raise FbtoolError(f"on line {row.line}, the {noun} of {shown(labels[node])} is {fault}")
 
 
 def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:
@@ -119,17 +113,16 @@ def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[st
 
 
 def _loss_layout(
-    table: TextTable, labels: Sequence[str], header: bool | None, low: float, high: float
+    table: TextTable, labels: Sequence[str], low: float, high: float
 ) -> tuple[int, Ints, tuple[str, ...], bool]:
     """The first row of losses, each label's column, all columns' names, and if these are nodes."""
-    head, insisted = table.head, bool(header)
     # Labels that are numbers do not mark a header, or a round could replace the one above it.
     words = {label.casefold() for label in labels if not is_number(label)}
-    top = 0 if header is False else table.title_rows(words)
-    header = _is_header(table, top, labels, low, high) if header is None else header
+    head, top = table.head, table.title_rows(words)
+    header = _is_header(table, top, labels, low, high)
     first_row = top + header
     if top and not head[0].cells[0] and [row.width for row in head[first_row:][:1]] == [1]:
-        first_row += head[first_row].cells[0].isidentifier()  # A pivot table names its index here.
+        first_row += not re.search(r"\d", head[first_row].text)  # A pivot table's index name.
     if not (rows := head[first_row:]):
         raise FbtoolError("it has no losses: nothing follows the header")
     names = head[top].cells if header else _commented_names(table, rows, labels)
@@ -146,7 +139,7 @@ def _loss_layout(
         return first_row, np.array(named), names, True
     if header:
         indexed = len(names) == size + 1 and (indexed or names[0].casefold() in _INDEX_NAMES)
-        in_order = insisted or made_up_names(names[indexed:], size)
+        in_order = made_up_names(names[indexed:], size)
         if not in_order or (names[0] and not set(names).isdisjoint(labels)):
             raise FbtoolError(f"the header on {head[top]} {_header_fault(names, labels)}")
     elif rows[0].width == size and len(rows) > 3 and counts_up(rows):
@@ -242,9 +235,12 @@ def made_up_names(names: tuple[str, ...], size: int) -> bool:
     return names in (tuple(map(str, range(size))), *stems)
 
 
-def side_file_text(data: bytes, encoding: str | None = None) -> bytes:
-    """`as_utf8` for a file beside the graph's, whose options would be the wrong advice."""
+def side_table(data: bytes) -> TextTable:
+    """The table in a file beside the graph's, for which the graph's options are no remedy."""
     try:
-        return as_utf8(data, encoding, Remarks())
+        text = as_utf8(data, None, Remarks())
     except FbtoolError:
-        raise FbtoolError(f"this is not text in {encoding or 'UTF-8'}; save it so") from None
+        raise FbtoolError("this is not text in UTF-8; save it so") from None
+    if not (table := TextTable(text)).head:
+        raise FbtoolError("it is empty: every line is blank or a comment")
+    return table

@@ -15,9 +15,12 @@ from hypothesis import strategies as st
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import FORMATS, cells, read_graph, read_losses, source
+from fbtool.io import FORMATS, cells, read_graph, source
 from fbtool.io.labels import number
+from fbtool.io.loss_arrays import table_from
 from fbtool.io.table import SEMICOLONS
+from fbtool.io.value_tables import read_losses
+from fbtool.units import Units
 
 PAIR = FeedbackGraph.from_edges([("a", "b")])
 NPY = BytesIO()
@@ -58,7 +61,7 @@ def test_any_bytes_give_a_result_or_our_own_error(data, format, header, delimite
             labels = read_graph(BytesIO(data), **options).graph.labels
             assert all(labels) and len(set(labels)) == len(labels)
     with contextlib.suppress(FbtoolError):
-        losses = read_losses(BytesIO(data), PAIR, header=header, delimiter=delimiter)
+        losses = table_from(read_losses(BytesIO(data), PAIR), PAIR, Units(), print)
         assert len(losses) and losses.shape[1] == 2 and ((losses >= 0) & (losses <= 1)).all()
 
 

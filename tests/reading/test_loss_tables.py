@@ -6,18 +6,15 @@ import pytest
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import column_nodes, read_losses
+from fbtool.io import column_nodes
+from fbtool.io.loss_arrays import table_from
+from fbtool.io.value_tables import read_losses
+from fbtool.units import Units
 
 
 def read(text, labels="ab", **options):
     graph = FeedbackGraph.from_edges([], labels)
     return read_losses(BytesIO(text.encode() if isinstance(text, str) else text), graph, **options)
-
-
-def npy(array):
-    file = BytesIO()
-    np.save(file, array)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -40,7 +37,6 @@ def npy(array):
         '"","V1","V2"\n"1",0.5,1\n"2",0,0.25\n"3",1,0\n',
         ",0,1\n0,0.5,1\n1,0,0.25\n2,1,0\n",
         "1,0.5,1\n2,0,0.25\n3,1,0\n",
-        npy(np.array([[0.5, 1], [0, 0.25], [1, 0]], np.float32)),
     ],
     ids=lambda value: ascii(value)[:40],
 )
@@ -51,28 +47,24 @@ def test_one_table_saved_in_many_ways(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "labels", "options", "expected"),
+    ("text", "labels", "expected"),
     [
-        ("2,0,1\n0.2,0,0.1\n", "012", {}, [[0, 0.1, 0.2]]),
-        ('"1","0"\n0.1,0\n', "01", {}, [[0, 0.1]]),
-        ("# 1,0\n0,1\n0.1,0.2\n", "01", {}, [[1, 0], [0.2, 0.1]]),
-        ("# 0.20,0.10\n0,1\n", ["0.1", "0.2"], {}, [[1, 0]]),
-        ("day,V1,V2\n2025-01-01,1,0\n2025-01-02,0.5,0.2\n", "01", {}, [[1, 0], [0.5, 0.2]]),
-        ("2025-01-01,1,0\n2025-01-02,0.5,0.2\n", "01", {}, [[1, 0], [0.5, 0.2]]),
-        ("1,0\n1,0\n", "01", {"header": True}, [[0, 1]]),
-        ("1,0\n1,0\n", "01", {"header": False}, [[1, 0], [1, 0]]),
-        ("0,1\n1,1\n0,0\n", "01", {"header": False}, [[0, 1], [1, 1], [0, 0]]),
-        ("0,1\n1,1\n0,0\n", "ab", {}, [[0, 1], [1, 1], [0, 0]]),
-        ("0,5\n1\n0,25\n", "a", {}, [[0.5], [1], [0.25]]),
-        ("X1,X2\n0.1,0.2\n", "21", {}, [[0.1, 0.2]]),
-        ("V1,V2\n0.1,0.2\n", "21", {}, [[0.1, 0.2]]),
-        ("0.5,1\n1,0\n0.5,0\n", "01", {}, [[0.5, 1], [1, 0], [0.5, 0]]),
-        ("x,y\n0,1\n", "ab", {"header": True}, [[0, 1]]),
-        ("t,s,t\n1,0,0.5\n2,1,0\n", "st", {}, [[0, 0.5], [1, 0]]),
+        ("2,0,1\n0.2,0,0.1\n", "012", [[0, 0.1, 0.2]]),
+        ('"1","0"\n0.1,0\n', "01", [[0, 0.1]]),
+        ("# 1,0\n0,1\n0.1,0.2\n", "01", [[1, 0], [0.2, 0.1]]),
+        ("# 0.20,0.10\n0,1\n", ["0.1", "0.2"], [[1, 0]]),
+        ("day,V1,V2\n2025-01-01,1,0\n2025-01-02,0.5,0.2\n", "01", [[1, 0], [0.5, 0.2]]),
+        ("2025-01-01,1,0\n2025-01-02,0.5,0.2\n", "01", [[1, 0], [0.5, 0.2]]),
+        ("0,1\n1,1\n0,0\n", "ab", [[0, 1], [1, 1], [0, 0]]),
+        ("0,5\n1\n0,25\n", "a", [[0.5], [1], [0.25]]),
+        ("X1,X2\n0.1,0.2\n", "21", [[0.1, 0.2]]),
+        ("V1,V2\n0.1,0.2\n", "21", [[0.1, 0.2]]),
+        ("0.5,1\n1,0\n0.5,0\n", "01", [[0.5, 1], [1, 0], [0.5, 0]]),
+        ("t,s,t\n1,0,0.5\n2,1,0\n", "st", [[0, 0.5], [1, 0]]),
     ],
 )
-def test_headers(text, labels, options, expected):
-    assert read(text, labels, **options).tolist() == expected
+def test_headers(text, labels, expected):
+    assert read(text, labels).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -86,7 +78,7 @@ def test_columns_follow_labels_that_count_the_nodes(labels, order):
     assert read(",".join(order[::-1]) + "\n0.3,0.2,0.1\n", labels).tolist() == [[0.1, 0.2, 0.3]]
 
 
-@pytest.mark.parametrize("text", ["b,a\n70,-5\n", "-5 70\n", npy([[-5, 70]])], ids=range(3))
+@pytest.mark.parametrize("text", ["b,a\n70,-5\n", "-5 70\n"], ids=range(2))
 def test_values_keep_their_units(text):
     assert read(text, value_range=(-10, 100)).tolist() == [[-5, 70]]
     with pytest.raises(FbtoolError, match=r"reward .* 70, .*outside \[-10, 50\]"):
@@ -110,7 +102,7 @@ def test_large_tables_keep_every_digit(shape):
 @pytest.mark.parametrize(
     ("text", "labels", "complaint"),
     [
-        ("", "ab", "no losses"),
+        ("", "ab", "empty"),
         (",loss,loss\narm,1,0\nround,,\n1,0.1,0.2\n", "01", "header on line 1 .* no column for"),
         ("a,b\n", "ab", "no losses"),
         ("0,1\n0,1,1\n", "ab", "line 2 .* does not have 2 values"),
@@ -145,11 +137,26 @@ def test_large_tables_keep_every_digit(shape):
         ("0,1\n0.5,1.0\n", "ab", "header of numbers or the first round"),
         ("Mon,1,0\nTue,0.9,0.1\n", "01", "header of numbers or the first round"),
         ("x,y\n1,0\n0.9,0.1\n", "01", "line 1 .* no column for"),
-        (npy(np.zeros((2, 5))), "ab", "shape"),
-        (npy(np.array([[0, np.nan]])), "ab", "round 1, the loss of b is nan"),
     ],
     ids=lambda value: ascii(value)[:40],
 )
 def test_refusal(text, labels, complaint):
     with pytest.raises(FbtoolError, match=complaint):
         read(text, labels)
+
+
+def test_a_npy_file_is_checked_as_any_array(tmp_path):
+    def table(array):
+        np.save(tmp_path / "losses.npy", array)
+        graph = FeedbackGraph.from_edges([], "ab")
+        return table_from(tmp_path / "losses.npy", graph, Units(), print)
+
+    losses = table(np.array([[0.5, 1]], np.float32))
+    assert (losses.dtype, losses.tolist()) == (np.float64, [[0.5, 1]])
+    for array, complaint in [
+        (np.zeros((2, 5)), "shape"),
+        ([[0, np.nan]], "round 1, the loss of b is missing"),
+        ([[0, 70]], "70"),
+    ]:
+        with pytest.raises(FbtoolError, match=complaint):
+            table(array)

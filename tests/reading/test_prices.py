@@ -64,7 +64,7 @@ def test_numbers_are_labels_and_not_places():
         ('from,to,price,note\nb,a,"1,500",x\n', "line 2, 1,500 may be thousands"),
         ("a;b;20\nb;a;1.500\n", "line 2, 1.500 may be thousands"),
         ("source,target,price\n", "no prices"),
-        ("", "no prices"),
+        ("", "empty"),
     ],
 )
 def test_refusal(text, complaint):

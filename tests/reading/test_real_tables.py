@@ -15,8 +15,9 @@ from fbtool.analysis import as_graph
 from fbtool.cli.main import cli
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import read_losses, read_prices
+from fbtool.io import read_prices
 from fbtool.io.loss_arrays import table_from
+from fbtool.io.value_tables import read_losses
 from fbtool.units import Units
 
 TABLES = Path(__file__).parent / "tables"
