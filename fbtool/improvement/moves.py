@@ -5,7 +5,7 @@ It gives purchases that the money allows, with the dearest first: the budget's p
 Most moves are made of *steps*, each a group of edges that should lower one of the numbers by 1.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
@@ -20,6 +20,7 @@ from fbtool.improvement.results import Point
 from fbtool.sparse import Ints, Mask
 from fbtool.structure.survey import Structure
 
+Move = Callable[[Market, Structure, float, Budget], Iterator[Ints]]
 Steps = Iterator[tuple[Ints, float]]
 """Cells, some of which may be edges already, and what they cost. The cheapest come first."""
 
@@ -29,7 +30,7 @@ def climb(frontier: Frontier, starts: list[Point], appraiser: Appraiser, time: B
     learnable = [start for start in starts if _parts(start)[1].graph_class.is_learnable]
     affordable = [start for start in learnable if start.cost <= frontier.most]
     fewer_chains = partial(fewer_cliques, one_way=True)
-    moves = (fewer_chains, _watch_more, _dominate, fewer_cliques, _close_cycles)
+    moves: list[Move] = [fewer_chains, _watch_more, _dominate, fewer_cliques, _close_cycles]
     tries = list(product(affordable, moves))
     for place, (start, move) in enumerate(tries):
         if (share := time.share(1 / (len(tries) - place))).expired:
