@@ -30,15 +30,16 @@ def graph_picture(analysis: Analysis) -> Picture:
 
 
 def _degree_chart(graph: FeedbackGraph) -> Chart:
-    """How many nodes have each degree or more, at degrees that grow geometrically."""
-    series = []
+    """How many nodes have each degree or more: every degree if all are small, or else a sample."""
     directions = {"see": graph.sees.lengths(), "are seen by": graph.in_degrees}
+    is_wide = max(int(degrees.max()) for degrees in directions.values()) > 10
+    series = []
     for at, (verb, degrees) in enumerate(directions.items()):
-        steps = np.unique(np.geomspace(1, degrees.max(initial=1), 30).round().astype(int))
-        points = [(int(step), count) for step in steps if (count := int((degrees >= step).sum()))]
+        top = int(degrees.max())
+        steps = np.unique(np.geomspace(1, top, 30).round()) if is_wide else range(top + 2)
+        points = [(int(step), int((degrees >= step).sum())) for step in steps]
         series.append(Series(points, f"nodes that {verb} so many or more", PALETTE[at], marker=at))
-    has_points = graph.edge_count > 0
-    return Chart(str(graph), "degree", "nodes", series, log_x=has_points, log_y=has_points)
+    return Chart(str(graph), "degree", "nodes", series, log_x=is_wide, log_y=is_wide)
 
 
 def bounds_chart(table: BoundTable, columns: Sequence[Column] = tuple(Column)) -> Chart:

@@ -24,7 +24,7 @@ class Paragraph:
 class Field:
     """A column of a table. Its cells wrap if it has a `share` of the page's width.
 
-    The terminal, which has less room, leaves out an `optional` column.
+    The terminal leaves out an `optional` column if there is no room for it.
     """
 
     title: str

@@ -15,9 +15,11 @@ def lines_of(blocks, width=40):
     return [line.rstrip() for line in capture.get().splitlines()]
 
 
-def test_an_optional_column_is_left_out():
-    table = Table([Field("a"), Field("b", optional=True), Field("c")], [["1", "2", "3"]])
-    assert lines_of([table]) == ["a  c", "1  3"]
+def test_an_optional_column_is_left_out_only_where_it_does_not_fit():
+    fields = [Field("a"), Field("b", optional=True), Field("c", optional=True)]
+    table = Table(fields, [["x" * 9] * 3])
+    titles = [lines_of([table], width)[0].split() for width in (31, 30, 19)]
+    assert titles == [["a", "b", "c"], ["a", "b"], ["a"]]
 
 
 def test_a_point_is_drawn_where_the_axes_say():

@@ -1,11 +1,12 @@
 """A document as Rich renderables, for the terminal and the app."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Literal
 
 from rich import table as rich_table
 from rich import text as rich_text
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment, Segments
 
 from fbtool.render import text_plot
@@ -55,22 +56,37 @@ def _block(block: Block, marks: bool) -> Iterator[RenderableType]:
                 if isinstance(picture, Chart):
                     yield from text_plot.draw(picture)
         case Table():
-            yield _table(block, marks)
+            yield _FittedTable(block, marks)
             if block.note:
                 yield _text(block.note, marks, "dim")
 
 
-def _table(table: Table, marks: bool) -> rich_table.Table:
-    grid = rich_table.Table(
-        box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline"
-    )
-    shown = {place: field for place, field in enumerate(table.fields) if not field.optional}
-    for field in shown.values():
-        justify: Literal["right", "left"] = "right" if field.numeric else "left"
-        grid.add_column(_text(field.title, marks), justify=justify, overflow="fold")
-    for cells in table.rows:
-        grid.add_row(*(_text(cells[place], marks) for place in shown))
-    return grid
+@dataclass(frozen=True)
+class _FittedTable:
+    """A table that gives up its optional columns, from the right, until it fits the terminal."""
+
+    table: Table
+    marks: bool
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        fields = self.table.fields
+        kept = list(range(len(fields)))
+        unlimited = options.update_width(_LONGEST_WRAPPED)
+        for place in [place for place in kept[::-1] if fields[place].optional]:
+            if console.measure(self._of(kept), options=unlimited).maximum > options.max_width:
+                kept.remove(place)
+        yield self._of(kept)
+
+    def _of(self, places: list[int]) -> rich_table.Table:
+        table = rich_table.Table(
+            box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline"
+        )
+        for field in (self.table.fields[place] for place in places):
+            justify: Literal["right", "left"] = "right" if field.numeric else "left"
+            table.add_column(_text(field.title, self.marks), justify=justify, overflow="fold")
+        for cells in self.table.rows:
+            table.add_row(*(_text(cells[place], self.marks) for place in places))
+        return table
 
 
 def _unwrapped(line: str) -> RenderableType:

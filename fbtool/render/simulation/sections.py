@@ -83,6 +83,5 @@ def _table(result: SimulationResult) -> Table:
         )
     fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * has_ranks)]
     fields += [Field("learner"), Field(words.measure_text(result), numeric=True)]
-    optional = ("most played", words.SPREAD)
-    fields += [Field(title, numeric=True, optional=title in optional) for title in measures]
+    fields += [Field(title, numeric=True, optional=title != "upper bound") for title in measures]
     return Table(fields, rows)
