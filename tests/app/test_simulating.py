@@ -170,7 +170,7 @@ async def test_a_measured_check_is_plotted_against_its_predicted_slope(start):
         user.app.session.version.played = played
         await user.press("6")
         assert "Of 4 predictions, 1 was refuted" in user.reads("#results")
-        shown = ("100,000", "oblivious", "0.500 (claim ≤ 1/2)", "predicted slope", "upper bound")
+        shown = ("200,000", "oblivious", "0.500 (claim ≤ 1/2)", "predicted slope", "upper bound")
         assert all(text in user.reads("#plot") for text in shown)
         await user.press("right")
         assert "switching" in user.reads("#plot") and "claim ≤ 1/3" in user.reads("#plot")
