@@ -28,30 +28,29 @@ def _tarjan(
     path: Nodes,
     cursors: Nodes,
 ) -> None:
-    """Tarjan's search. Labels, and places on the stack, count from 1."""
+    """Tarjan's search. Labels and places on the stack count from 1, and a low of 0 is unvisited."""
     count = height = 0
     for root in range(len(labels)):
         depth, path[0] = (-1 if labels[root] else 0), root
         while depth >= 0:
             node = path[depth]
-            if not places[node]:
+            if not lows[node]:
                 stack[height] = node
                 height += 1
                 places[node] = lows[node] = height
-            place = starts[node] + cursors[node]
-            if place == starts[node + 1]:
-                depth -= 1
-                if lows[node] == places[node]:
-                    count += 1
-                    while height >= places[node]:
-                        height -= 1
-                        labels[stack[height]] = count
-                continue
-            other = indices[place]
-            if not places[other]:  # This edge is looked at again on the way back.
+            place, low = starts[node] + cursors[node], lows[node]
+            while place < starts[node + 1] and lows[indices[place]]:
+                low = min(low, lows[indices[place]])
+                place += 1
+            cursors[node], lows[node] = place - starts[node], low
+            if place < starts[node + 1]:  # This edge is looked at again on the way back.
                 depth += 1
-                path[depth] = other
+                path[depth] = indices[place]
                 continue
-            cursors[node] += 1
-            if not labels[other] and lows[other] < lows[node]:
-                lows[node] = lows[other]
+            depth -= 1
+            if low == places[node]:
+                count += 1
+                while height >= low:
+                    height -= 1
+                    labels[stack[height]] = count
+                    lows[stack[height]] = len(labels) + 1  # Too high to lower any other.
