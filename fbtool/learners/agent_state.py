@@ -320,9 +320,10 @@ class AgentState:
         return Epoch(plan, views, player, guard_in(views), driver, arrays)
 
     def _latest_chances(self) -> Floats | None:
-        if not hasattr(self.epoch.player, "chances"):
+        player, progress = self.epoch.started, self.progress
+        if not hasattr(player, "chances"):
             return None
-        return self.epoch.player.chances(self.progress.latest_action, self.progress.latest_elapsed)
+        return np.array(player.chances(progress.latest_action, progress.latest_elapsed))
 
     def _chances_to_be_seen(self, action: int, played: Floats) -> list[float]:
         graph = self.problem.analysis.graph

@@ -57,7 +57,7 @@ class Player(Protocol):
     Where it has a closed form, one more method, `chances(action, elapsed)`, gives each action's
     chance in the round that comes `elapsed` rounds into the hold of `action`. It is called between
     `act` and `observe`, and is never compiled. An optional `step_work` says about how many array
-    entries one step visits, which helps to decide whether to compile. Arrays that carry nothing
+    entries one step visits, from which `check` plans its games. Arrays that carry nothing
     from one call to the next have the type `Scratch`, and are not saved.
 
     A learner whose estimate depends on the chances at the time of a decision can take late

@@ -243,7 +243,7 @@ def parameters_note(names: Iterable[str]) -> str:
     sentences = [say("Here {}.", joined("; ", meanings))] if meanings else []
     if others := [LETTERS.get(name, name) for name in used if name not in _PARAMETERS]:
         listing = ", ".join(others)
-        sentences.append(f"docs/learners.md explains the other tuning constants ({listing}).")
+        sentences.append(f"The manual's pages on learners explain the other constants ({listing}).")
     return joined(" ", sentences)
 
 

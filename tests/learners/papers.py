@@ -1,6 +1,7 @@
 """The baselines as their papers state them, with no shortcut.
 
-Each is a generator. It yields a round's distribution, and receives the action played and
+Each is a generator, called as `name(matrix, horizon, **parameters)` with the adjacency matrix, and
+has the learner's own defaults. It yields a round's distribution, and receives the action played and
 {node: loss} for the nodes that it sees. The stochastic ones work in rewards, as their papers do.
 """
 

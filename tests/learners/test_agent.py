@@ -1,10 +1,12 @@
 """`fbtool.learner`: the simulator's learner, driven by hand, saved and restarted."""
 
 import copy
+import csv
 import json
 import pickle
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import pytest
 import fbtool
 from fbtool import FbtoolError, sim
 from fbtool.kernels import running
+from fbtool.learners.learner import Learner
 
 GRAPHS = [
     fbtool.analyze(fbtool.generate(family, size))
@@ -130,6 +133,34 @@ def test_probabilities_match_the_frequencies(name):
 
 
 WITHOUT_CLOSED_FORM = {"lazy-leader", "probing-hedge", "ts-n", "ts-maxn"}
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in WITHOUT_CLOSED_FORM])
+def test_the_log_has_the_chance_that_each_loss_had_to_be_seen(name, tmp_path):
+    analysis, expected = graphs_for(name)[0], []
+    agent = fbtool.learner(analysis, name, horizon=40, seed=0, log=tmp_path / "log.csv")
+    for row in table_for(analysis, 40):
+        action = agent.act()
+        chances = np.array(list(agent.probabilities.values())) @ analysis.graph.sees.to_dense()
+        expected += [chances[int(node)] for node in agent.sees(action)]
+        show(agent, action, row)
+    rows = csv.DictReader((tmp_path / "log.csv").read_text().splitlines())
+    assert [float(row["chance"]) for row in rows if row["node"]] == pytest.approx(expected)
+
+
+def test_a_player_s_chances_may_use_its_fields_as_numpy_arrays(tmp_path):
+    class Even(NamedTuple):
+        shares: np.ndarray
+
+        def act(self, t, rng):
+            return int(rng.random() < self.shares[1]), 1, False
+
+        def chances(self, action, elapsed):
+            return self.shares / self.shares.sum()
+
+    even = Learner("even", "even play", lambda game, plan: lambda rng: Even(np.full(2, 0.5)))
+    agent = fbtool.learner("bandit:2", even, log=tmp_path / "log.csv")
+    assert agent.decide().probability == 0.5
 
 
 @pytest.mark.parametrize("name", [None, pytest.param("ts-n", marks=pytest.mark.slow)])

@@ -1,9 +1,11 @@
 """Learner files of every format version, one or more for each class of player.
 
 Never write them again. If one fails, so do users' files: migrate those in `learners/saved.py`.
+To store a new learner: python tests/learners/test_stored.py NAME GRAPH
 """
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -65,3 +67,16 @@ def test_a_stored_learner_keeps_its_units_and_its_pending_decisions():
 def test_a_stored_learner_keeps_the_probabilities_of_its_graph():
     agent = fbtool.load_learner(STORED / "guarded-uncertain.json")
     assert agent.graph.probabilities.tolist() == [0.3, 0.05, 1, 0.3]
+
+
+def store(name, graph):
+    agent, path = fbtool.learner(graph, name, horizon=200, seed=0), STORED / f"{name}.json"
+    play(agent, 37)
+    with path.open("xb") as file:
+        agent.save(file)
+    actions = {**later_actions(), name: play(agent, 150)}
+    (STORED / "later-actions.json").write_text(json.dumps(actions, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    store(*sys.argv[1:])

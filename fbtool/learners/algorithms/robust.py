@@ -15,6 +15,7 @@ from numpy.random import Generator
 from fbtool.bounds import sources
 from fbtool.bounds.sources import Source
 from fbtool.kernels import inlined_kernel
+from fbtool.kernels.views import viewed
 from fbtool.learners import needs
 from fbtool.learners.algorithms.centred import heavy_node, loopless_nodes
 from fbtool.learners.compilable import Nodes, Scratch, compilable
@@ -84,7 +85,7 @@ class Robust(NamedTuple):
         return self.shares
 
     def chances(self, action: int, elapsed: int) -> Floats:
-        return self.exploration.mixed_into(np.asarray(self.current_shares()))
+        return self.exploration.mixed_into(np.asarray(viewed(self).current_shares()))
 
 
 def _prepare(game: Game, plan: LearnerPlan) -> Starter:
