@@ -9,7 +9,6 @@ closes, so it cannot outlive a parent that was killed.
 from __future__ import annotations
 
 import contextlib
-import copy
 import functools
 import io
 import itertools
@@ -22,7 +21,7 @@ import sys
 import sysconfig
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from types import CodeType
 from typing import IO, Any, NamedTuple, TypeVar
@@ -50,7 +49,7 @@ class CannotSendError(Exception):
 class _Call(NamedTuple):
     future: Future[Any]
     callbacks: Mapping[str, Callback]
-    shared: Mapping[int, object]
+    shared: object
 
 
 class Child:
@@ -69,7 +68,6 @@ class Child:
     ) -> None:
         self._quiet, self._writing, self._numbers = quiet, threading.RLock(), itertools.count()
         self._calls: dict[int, _Call] = {}
-        self._held: dict[tuple[int, Callback], object] = {}
         self.ended = False
         # A notebook puts the user's folder first, but has imported `random` and the like by then.
         search_path = [sysconfig.get_path("stdlib"), *map(str, sys.path)]
@@ -90,28 +88,26 @@ class Child:
 
     def submit(self, function: Callable[..., Result], /, *arguments: Any) -> Future[Result]:
         """Begin `function(*arguments)` in the child."""
-        return self._begin(functools.partial(function, *arguments), {}, (), copy.copy)[1]
+        return self._begin(functools.partial(function, *arguments), {}, None, object)[1]
 
     def call(
         self,
         function: Callable[..., Result],
         budget: Budget,
         callbacks: Mapping[str, Callback] = {},
-        shared: Iterable[object] = (),
-        send_as: Callback = copy.copy,
+        shared: object = None,
+        rebuild: Callback = object,
     ) -> Result:
         """Wait for `function(budget=..., **callbacks)`, run in the child.
 
         The child's budget is cancelled when this one ends. Its notices and the callbacks arrive
         on a thread of this process, and return nothing to the child.
 
-        `shared` lists large objects that do not change. They are not sent again if the previous
-        call shared them too, and a reply that refers to one gets the original, not a copy.
-        What travels is `send_as(original)`. It is a shallow copy by default, because another
-        thread may fill a cached property of the original while it is being pickled.
+        `shared` is one large object that is not pickled. Wherever `function` refers to it, the
+        child has `rebuild()`, and wherever a reply refers to that, this process gets `shared`.
         """
         callbacks = {**callbacks, "budget": budget.announce}
-        number, future = self._begin(function, callbacks, shared, send_as)
+        number, future = self._begin(function, callbacks, shared, rebuild)
         try:
             while not future.done() and not budget.expired:
                 wait([future], POLL_SECONDS)
@@ -132,22 +128,16 @@ class Child:
         self,
         function: Callback,
         callbacks: Mapping[str, Callback],
-        shared: Iterable[object],
-        send_as: Callback,
+        shared: object,
+        rebuild: Callback,
     ) -> tuple[int, Future[Any]]:
-        number, call = next(self._numbers), _Call(Future(), callbacks, {id(x): x for x in shared})
-        with self._writing:
-            try:
-                request = _dumps(function, call.shared)
-                parts = {
-                    key: None if (key, send_as) in self._held else _dumps(send_as(part))
-                    for key, part in call.shared.items()
-                }
-            except Exception as error:
-                raise CannotSendError(str(error)) from error
-            self._calls[number] = call
-            self._held = {(key, send_as): part for key, part in call.shared.items()}
-            self._send("call", number, request, parts, list(callbacks))
+        try:
+            pickles = _dumps(rebuild), _dumps(function, shared)
+        except Exception as error:
+            raise CannotSendError(str(error)) from error
+        number = next(self._numbers)
+        call = self._calls[number] = _Call(Future(), callbacks, shared)
+        self._send("call", number, *pickles, list(callbacks))
         if self.ended:
             self._fail_calls()
         return number, call.future
@@ -220,9 +210,8 @@ def _messages(pipe: IO[bytes]) -> Iterator[Any]:
             yield pickle.load(pipe)
 
 
-def _dumps(value: object, shared: Mapping[int, object] = {}) -> bytes:
+def _dumps(value: object, shared: object = None) -> bytes:
     """cloudpickle can carry a class that was defined in a script or a notebook."""
-    keys = {id(part): key for key, part in shared.items()}
 
     class Pickler(cloudpickle.Pickler):
         def reducer_override(self, part: Any) -> Any:
@@ -230,19 +219,19 @@ def _dumps(value: object, shared: Mapping[int, object] = {}) -> bytes:
                 return marshal.loads, (marshal.dumps(part),)
             return super().reducer_override(part)
 
-        if keys:
+        if shared is not None:
 
-            def persistent_id(self, part: Any) -> int | None:
-                return keys.get(id(part))
+            def persistent_id(self, part: Any) -> str | None:
+                return "shared" if part is shared else None
 
     Pickler(stream := io.BytesIO()).dump(value)
     return stream.getvalue()
 
 
-def _loads(data: bytes, shared: Mapping[int, object] = {}) -> Any:
+def _loads(data: bytes, shared: object = None) -> Any:
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, key: int) -> object:
-            return shared[key]
+        def persistent_load(self, key: object) -> object:
+            return shared
 
     return Unpickler(io.BytesIO(data)).load()
 
@@ -292,13 +281,13 @@ def serve() -> None:
         with writing:
             _write(replies, message)
 
-    def run(number: int, request: bytes, parts: dict[int, Any], names: list[str]) -> None:
+    def run(number: int, rebuild: bytes, request: bytes, names: list[str]) -> None:
         def call_back(*name_and_arguments: object) -> None:
             reply("callback", number, _dumps(name_and_arguments, shared))
 
         try:
             try:
-                shared = {key: load() for key, load in parts.items()}
+                shared = _loads(rebuild)()
                 function = _loads(request, shared)
             except Exception as error:
                 raise CannotSendError(str(error)) from None
@@ -313,17 +302,11 @@ def serve() -> None:
 
     sys.stdout, sys.stderr = _Forwarded("stdout", reply), _Forwarded("stderr", reply)
     budgets: dict[int, Budget] = {}
-    loaders: dict[int, Callable[[], object]] = {}
     try:
         for kind, *content in _messages(requests):
             if kind == "call":
-                number, request, parts, names = content
-                loaders = {
-                    key: functools.cache(functools.partial(_loads, data)) if data else loaders[key]
-                    for key, data in parts.items()
-                }
-                budgets[number] = Budget()
-                threading.Thread(target=run, args=(number, request, loaders, names)).start()
+                budgets[content[0]] = Budget()
+                threading.Thread(target=run, args=content).start()
             elif kind == "cancel":
                 budgets.get(content[0], Budget()).cancel()
             else:

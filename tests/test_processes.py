@@ -40,15 +40,13 @@ def test_a_call_reports_prints_and_stops_when_its_budget_does(child, capsys):
     assert (heard, capsys.readouterr().out) == (["begun", (1, 2)], "counting\n")
 
 
-def test_a_shared_object_travels_once_and_comes_back_as_itself(child):
+def test_a_shared_object_is_rebuilt_there_and_comes_back_as_itself(child):
     def visit(table, budget):
-        table.append("visited")
-        return table, len(table)
+        return table, table[0]
 
-    table = ["large"]
-    replies = [child.call(partial(visit, table), Budget(), shared=[table]) for _ in range(2)]
-    assert [length for _, length in replies] == [2, 3]
-    assert replies[0][0] is table and table == ["large"]
+    table = ["here"]
+    returned, first = child.call(partial(visit, table), Budget(), {}, table, lambda: ["there"])
+    assert returned is table and first == "there"
 
 
 def test_errors_come_back_and_the_child_goes_on(child):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -168,23 +167,19 @@ def _stops(horizon: int) -> tuple[int, ...]:
 
 
 def _curve(stops: tuple[int, ...], values: Floats, reached: Mask) -> Curve:
-    """Over the runs that have reached each stop."""
-    levels, counts = np.array(QUANTILES, dtype=float), reached.sum(axis=0)
-    stops = stops[: np.count_nonzero(counts)]
-    means, quantiles = np.empty(len(stops)), np.empty((len(levels), len(stops)))
-    stderrs: list[float | None] = []
-    sample = np.empty((0, 1))
-    # Stops that the same runs have reached go together: once all is played, that is every stop.
-    for count, group in itertools.groupby(range(len(stops)), key=counts.__getitem__):
-        places = list(group)
-        sample = values[reached[:, places[0]]][:, places]
-        means[places], quantiles[:, places] = sample.mean(axis=0), np.quantile(sample, levels, 0)
-        errors = sample.std(axis=0, ddof=1) / math.sqrt(count) if count > 1 else None
-        stderrs += [None] * len(places) if errors is None else errors.tolist()
+    """Over the runs that have come furthest, which are the finished ones if there are any."""
+    length = np.count_nonzero(reached.any(axis=0))
+    if length == 0:
+        return Curve((), (), ())
+    sample = values[reached[:, length - 1], :length]
+    quantiles = np.quantile(sample, np.array(QUANTILES, dtype=float), axis=0)
+    errors = [None] * length
+    if len(sample) > 1:
+        errors = (sample.std(axis=0, ddof=1) / math.sqrt(len(sample))).tolist()
     return Curve(
-        stops,
-        tuple(means.tolist()),
-        tuple(stderrs),
+        stops[:length],
+        tuple(sample.mean(axis=0).tolist()),
+        tuple(errors),
         dict(zip(QUANTILES, map(tuple, quantiles.tolist()), strict=True)),
         tuple(sample[:, -1].tolist()),
     )

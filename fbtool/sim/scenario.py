@@ -101,9 +101,7 @@ class Scenario:
             gap = getattr(losses, "gap", None)
             own = {"losses": losses.name, "gap": gap, "candidates": losses.candidates.tolist()}
             return own if units == Units() else own | {"range": ends}
-        checksum = digest(
-            *(getattr(losses, field.name) for field in fields(losses) if field.compare)
-        )
+        checksum = digest(*(getattr(losses, field.name) for field in fields(losses)))
         return {"losses": f"{losses.name} {checksum}", "range": ends, "rewards": units.rewards}
 
 
@@ -185,7 +183,7 @@ def _losses(problem: Problem, options: LossOptions, budget: Budget) -> Instance 
         wanted, problem.structure, setting.horizon, nodes, budget.announce, setting.units
     )
     if isinstance(losses, LossTable):
-        return instances.Resampled.of(losses.losses) if "resample" in given else losses
+        return instances.Resampled(losses.losses) if "resample" in given else losses
     if "resample" in given:
         raise FbtoolError(Argument("resample"), " needs a table as ", Argument("losses"))
     for name in given:

@@ -109,7 +109,7 @@ def test_coins_drawn_by_holds_have_the_joint_law_of_a_full_table(instance, means
 
     ours, theirs, smoothed = [], [], []
     for _ in range(1500):
-        script, source = Script(holds), with_usual_hold(instance.start(3, 24, 0), 5)
+        script, source = Script(holds), with_usual_hold(instance.start(3, 24, 0), 5, 10**6)
         records = run(script, adversary_over(source), matrix, [10, 24], rng)
         ours.append(features(script.sights, records[:, loop.REGRET]))
         least = mean_least_losses([(instance, 0)], 3, 24, rng)[0]

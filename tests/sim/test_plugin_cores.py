@@ -150,7 +150,7 @@ def test_a_workers_error_keeps_its_line_and_its_cause(tmp_path):
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
 
-def test_a_worker_reports_progress_and_its_death_gets_one_line(tmp_path):
+def test_a_workers_death_gets_one_line_and_loses_no_other_run(tmp_path):
     def die_once_seen(rounds):
         while rounds == 9:
             if (tmp_path / "seen").exists():
@@ -158,7 +158,7 @@ def test_a_worker_reports_progress_and_its_death_gets_one_line(tmp_path):
             time.sleep(0.01)
 
     def progress(fraction, _):
-        if fraction == 18 / 20:
+        if fraction == 1 / 2:
             (tmp_path / "seen").touch()
 
     learner, path = away_from_home(tmp_path, die_once_seen), tmp_path / "r.json"

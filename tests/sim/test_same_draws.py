@@ -29,7 +29,7 @@ SOURCES = {
     "flawless": lambda rounds: Bernoulli(np.array([0.1, 0, 1])).start(3, rounds, 0),
     "change": lambda rounds: ChangingGap(np.arange(2), 0.5).start(3, rounds, 0),
     "walk": lambda rounds: RandomWalk(np.arange(2)).start(3, rounds, 0),
-    "resampled": lambda rounds: Resampled.of(TABLE).start(3, rounds, 0),
+    "resampled": lambda rounds: Resampled(TABLE).start(3, rounds, 0),
     "tied": lambda rounds: Tied(np.arange(3)).start(3, rounds, 0),
     "staged": lambda rounds: coins(*STAGES, changes=ENDS[:2]),
     "exclusive": lambda rounds: tally(ExclusiveCoins(STAGES[:, ::2], ENDS, counter()), 3, [0, 2]),
@@ -48,13 +48,13 @@ def whole_table(source, rounds, rng):
 @given(matrix=matrices(3, 3), seed=st.integers(0, 2**32))
 def test_any_play_on_any_graph_meets_one_table(kind, matrix, seed):
     choices = np.random.default_rng(seed)
-    lengths = choices.choice([1, 1, 2, 31, 64, 65], 6).tolist()
+    lengths = choices.choice([1, 1, 2, 31, 53, 54], 6).tolist()
     holds, horizon = [(int(choices.integers(3)), length) for length in lengths], sum(lengths)
     stops = sorted({*choices.integers(1, horizon, 3).tolist(), horizon})
 
     def fresh():
         rng = np.random.default_rng(seed)
-        return sharing.shared(SOURCES[kind](horizon), rng), rng
+        return sharing.shared(SOURCES[kind](horizon)), rng
 
     source, rng = fresh()
     expected, found = Script(holds), Script(holds)
@@ -67,22 +67,22 @@ def test_any_play_on_any_graph_meets_one_table(kind, matrix, seed):
 
 def test_shared_coins_are_independent_with_their_means():
     early, late, rng = np.array([0.3, 0.5, 0.01]), np.array([0.9, 0, 1]), np.random.default_rng(0)
-    table = whole_table(sharing.shared(coins(early, late, changes=20_001), rng), 24_000, rng)
+    table = whole_table(sharing.shared(coins(early, late, changes=20_001)), 24_000, rng)
     noise = (table[:20_001] - early) / np.sqrt(early * (1 - early))
-    lagged = [noise[lag:] * noise[:-lag] for lag in (1, 63, 64)]
+    lagged = [noise[lag:] * noise[:-lag] for lag in (1, 52, 53)]
     for product in (noise, noise * np.roll(noise, 1, axis=1), *lagged):
         assert np.abs(product.mean(axis=0)).max() < 4 / math.sqrt(len(product))
     assert table[20_001:].mean(axis=0) == pytest.approx(late, abs=4 * 0.3 / math.sqrt(3999))
     assert (table[20_001:, 1:] == [0, 1]).all()
 
 
-@pytest.mark.parametrize("rounds", [5, 60])
+@pytest.mark.parametrize("rounds", [5, 70])
 def test_a_hold_of_resampled_rows_has_the_law_of_its_rounds(rounds):
     rng, ours, theirs = np.random.default_rng(1), [], []
     for _ in range(1000):
         script = Script([(1, rounds)])
         records = run(
-            script, adversary_over(Resampled.of(TABLE).start(3, rounds, 0)), FULL, [rounds], rng
+            script, adversary_over(Resampled(TABLE).start(3, rounds, 0)), FULL, [rounds], rng
         )
         sums = TABLE[rng.integers(len(TABLE), size=rounds)].sum(axis=0)
         found = [1, *script.sights[0].values(), records[0, loop.REGRET]]

@@ -5,7 +5,8 @@ On threads they would share the GIL with the interface, and keys would lag while
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -38,19 +39,7 @@ def call(
         if _child is None or _child.ended:
             _child = Child(quiet=True, niceness=_NICENESS)
         child = _child
-    return child.call(function, budget, callbacks, [graph], _Bare if labelled else _unlabelled)
-
-
-class _Bare:
-    """Unpickles as the graph, without the tables that it has cached in this process."""
-
-    def __init__(self, graph: FeedbackGraph, labelled: bool = True) -> None:
-        labels = graph.labels if labelled else np.arange(graph.node_count)
-        self._arguments = labels, *graph.edge_arrays(), graph.probabilities
-
-    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return FeedbackGraph, self._arguments
-
-
-def _unlabelled(graph: FeedbackGraph) -> _Bare:
-    return _Bare(graph, labelled=False)
+    # This leaves behind the tables that the graph has cached in this process.
+    labels = graph.labels if labelled else np.arange(graph.node_count)
+    rebuild = partial(FeedbackGraph, labels, *graph.edge_arrays(), graph.probabilities)
+    return child.call(function, budget, callbacks, graph, rebuild)

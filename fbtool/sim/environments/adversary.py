@@ -21,11 +21,11 @@ class Adversary(NamedTuple):
     switching_cost: float
     memory: int
     one_step: bool
-    streaks: Counts
-    """A ring of the latest streaks of one action: the action, and the round that began it."""
+    history: Counts
+    """The latest switches, in a circular buffer. A row has the new action and its first round."""
     newest: Counts
     delayed: Counts
-    """The streak that holds X_(t−m)."""
+    """The rows of the latest switch, and of the latest one up to round t − m."""
     delayed_action: Nodes
     charges: Counts
 
@@ -36,10 +36,10 @@ class Adversary(NamedTuple):
 
         `sums` receives the summed feedback on each node of `seen`.
         """
-        played, asked, settled_on = action, seen, -1
+        played, asked, steady_action = action, seen, -1
         if self.memory:
-            settled_on = self.follow(action, t)
-            played, most = self.recall(t, most)
+            steady_action = self.note_action(action, t)
+            played, most = self.delayed_play(t, most)
             if self.one_step and len(seen):
                 self.delayed_action[0] = played
                 asked = self.delayed_action
@@ -50,45 +50,45 @@ class Adversary(NamedTuple):
             for place in range(len(asked)):
                 sums[place] = 0.0
         if self.memory:
-            self.charge(action, t, rounds, settled_on, seen, sums)
+            self.charge(action, t, rounds, steady_action, seen, sums)
         return rounds, work
 
-    def follow(self, action: int, t: int) -> int:
+    def note_action(self, action: int, t: int) -> int:
         """Note the action, and return the one that all of the last m rounds played, or −1."""
         newest = self.newest[0]
         if t == 0:
-            self.streaks[newest, 0] = action
-        latest = self.streaks[newest, 0]
-        settled_on = latest if t - self.streaks[newest, 1] >= self.memory else -1
+            self.history[newest, 0] = action
+        latest = self.history[newest, 0]
+        steady_action = latest if t - self.history[newest, 1] >= self.memory else -1
         if action != latest:
-            newest = self.newest[0] = (newest + 1) & (len(self.streaks) - 1)
-            self.streaks[newest, 0] = action
-            self.streaks[newest, 1] = t
-        return settled_on
+            newest = self.newest[0] = (newest + 1) & (len(self.history) - 1)
+            self.history[newest, 0] = action
+            self.history[newest, 1] = t
+        return steady_action
 
-    def recall(self, t: int, most: int) -> tuple[int, int]:
+    def delayed_play(self, t: int, most: int) -> tuple[int, int]:
         """X_(t−m), and for how many of the next `most` rounds that stays the same."""
         if t < self.memory:
             return 0, min(most, self.memory - t)
         while self.delayed[0] != self.newest[0]:
-            following = (self.delayed[0] + 1) & (len(self.streaks) - 1)
-            left = self.streaks[following, 1] - (t - self.memory)
+            following = (self.delayed[0] + 1) & (len(self.history) - 1)
+            left = self.history[following, 1] - (t - self.memory)
             if left > 0:
-                return self.streaks[self.delayed[0], 0], min(most, left)
+                return self.history[self.delayed[0], 0], min(most, left)
             self.delayed[0] = following
-        return self.streaks[self.delayed[0], 0], most
+        return self.history[self.delayed[0], 0], most
 
     def charge(
-        self, action: int, t: int, rounds: int, settled_on: int, seen: Nodes, sums: Floats
+        self, action: int, t: int, rounds: int, steady_action: int, seen: Nodes, sums: Floats
     ) -> None:
         """Charge the rounds soon after a switch, and turn `sums` into one-step feedback."""
-        charged = min(max(self.streaks[self.newest[0], 1] + self.memory - t, 0), rounds)
+        charged = min(max(self.history[self.newest[0], 1] + self.memory - t, 0), rounds)
         self.charges[0] += charged
         if self.one_step and len(seen):
             delayed_loss = sums[0]
             for place in range(len(seen)):
                 # Another action would have been a switch in every round, but perhaps the first.
-                spared = int(t == 0 or seen[place] == settled_on)
+                spared = int(t == 0 or seen[place] == steady_action)
                 sums[place] = delayed_loss + (charged if seen[place] == action else rounds - spared)
 
     def score(self, t: int, switches: int, rng: Generator) -> tuple[float, float, float]:
@@ -101,14 +101,14 @@ class Adversary(NamedTuple):
 def adversary_over(
     source: LossSource, switching_cost: float = 0.0, memory: int = 0, one_step: bool = False
 ) -> Adversary:
-    streaks = np.zeros((1 << (memory + 2).bit_length(), 2), dtype=np.int64)
-    streaks[0, 1] = -FOREVER
+    history = np.zeros((1 << (memory + 2).bit_length(), 2), dtype=np.int64)
+    history[0, 1] = -FOREVER
     return Adversary(
         source,
         float(switching_cost),
         memory,
         one_step,
-        streaks,
+        history,
         counter(),
         counter(),
         np.zeros(1, dtype=np.uint32),

@@ -12,7 +12,8 @@ from fbtool.learners.draws import FOREVER, binomial, binomial_law
 from fbtool.learners.weights import Weights
 from fbtool.sparse import Floats
 
-_SUM, _DRAWN, _OWED = range(3)
+_SUM, _DRAWN, _UNSEEN = range(3)
+_LONGEST_TABLE, _HOLDS_PER_ENTRY = 4096, 200
 
 
 @compilable
@@ -33,6 +34,7 @@ class Coins(NamedTuple):
     """A row a node: its loss so far, the rounds that covers, and unseen rounds played on it."""
     paid: Counts
     mean_paid: Floats
+    """The learner's loss, with each coin replaced by its mean."""
     odds: Floats
     by_odds: Counts
     """While this is set, `mean_paid` averages over `odds` in place of the action played."""
@@ -66,7 +68,7 @@ class Coins(NamedTuple):
             paid += own * loss
             unseen -= own * rounds
         self.paid[0] += paid
-        self.tallies[played, _OWED] += unseen
+        self.tallies[played, _UNSEEN] += unseen
         mean = _average(self.means, self.odds) if self.by_odds[0] else self.means[played]
         self.mean_paid[0] += rounds * mean
         return rounds, len(nodes) * (2 if rounds == 1 else 12 if rounds <= 64 else 40)
@@ -94,11 +96,14 @@ def coins(*stages: Floats, changes: ArrayLike = ()) -> Coins:
     )
 
 
-def with_usual_hold(source: Coins, rounds: int) -> Coins:
+def with_usual_hold(source: Coins, rounds: int, horizon: int) -> Coins:
     """The same coins, with a table for the sum of so many tosses of the one that is not fair.
 
-    A round of a batched learner then takes 1.4 to 2.4 times less time.
+    A round of a batched learner then takes 1.4 to 2.4 times less time. No table is made if the
+    game has too few holds to pay for it.
     """
+    if not 1 < rounds <= _LONGEST_TABLE or horizon < _HOLDS_PER_ENTRY * rounds**2:
+        return source
     biased = source.means[(source.means > 0) & (source.means < 1) & (source.means != 0.5)]
     mean = float(biased[0]) if len(biased) else 0.5
     return source._replace(law=binomial_law(rounds, mean), law_mean=mean)
@@ -117,11 +122,12 @@ def _average(means: Floats, odds: Floats) -> float:
 def _draw_unseen(means: Floats, tallies: Counts, paid: Counts, end: int, rng: Generator) -> int:
     least = end
     for node in range(len(means)):
-        owed = tallies[node, _OWED]
-        own = binomial(owed, means[node], rng)
+        unseen = tallies[node, _UNSEEN]
+        own = binomial(unseen, means[node], rng)
         paid[0] += own
-        tallies[node, _SUM] += own + binomial(end - tallies[node, _DRAWN] - owed, means[node], rng)
+        rest = end - tallies[node, _DRAWN] - unseen
+        tallies[node, _SUM] += own + binomial(rest, means[node], rng)
         tallies[node, _DRAWN] = end
-        tallies[node, _OWED] = 0
+        tallies[node, _UNSEEN] = 0
         least = min(least, tallies[node, _SUM])
     return least

@@ -42,7 +42,7 @@ def description(
                 source = f"come from the first {horizon:,} of your table's {rows}, in order"
             best = _best_text(table[:horizon].mean(axis=0), graph, units)
         case instances.Resampled():
-            rows, best = counted(len(losses.kinds), "row"), _best_text(losses.means, graph, units)
+            rows, best = counted(len(losses.table), "row"), _best_text(losses.means, graph, units)
             source = f"are drawn with replacement from your table's {rows}"
         case _:
             return f"The losses are those that {shown(losses.name)} makes."

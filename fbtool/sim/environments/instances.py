@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.bounds.computed.worlds import Worlds
-from fbtool.learners.compilable import Counts, Nodes, counter
+from fbtool.learners.compilable import Counts, counter
 from fbtool.learners.draws import FOREVER
 from fbtool.sim.environments import loss_processes
 from fbtool.sim.environments.coins import Coins, coins
@@ -138,7 +138,7 @@ class Alternating(BuiltIn):
     def start(self, actions: int, rounds: int, turn: int) -> LossSource:
         script = loss_processes.Scripted(self.ends, self.recording, counter())
         pair = self.candidate(turn), self.candidate(turn + 1)
-        return tally(script, actions, pair, FOREVER, work_per_node=2)
+        return tally(script, actions, pair, FOREVER)
 
 
 class Tailored(Alternating):
@@ -188,7 +188,7 @@ class Tied(BuiltIn):
     kind = "hardest"
 
     def start(self, actions: int, rounds: int, turn: int) -> LossSource:
-        return tally(loss_processes.OpposedCoins(np.zeros(actions)), actions, work_per_node=0)
+        return tally(loss_processes.OpposedCoins(np.zeros(actions)), actions)
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,26 +268,17 @@ class Gaussian(Stationary):
 
 @dataclass(frozen=True, eq=False)
 class Resampled(Stationary):
-    """Each round is any row of a table, with equal chance. The fields are as in `DrawnRows`."""
+    """Each round is any row of a table, with equal chance."""
 
     kind = "resampled table"
-    distinct: Floats
-    kinds: Nodes
-    copies: Counts = field(compare=False)
-    means: Floats = field(compare=False)
-    """These two follow from the others, so they are no part of the table's checksum."""
+    table: Floats
 
-    @classmethod
-    def of(cls, table: Floats) -> "Resampled":
-        distinct, kinds, copies = np.unique(table, axis=0, return_inverse=True, return_counts=True)
-        rows = np.ascontiguousarray(distinct), kinds.astype(np.uint32), copies.astype(np.int64)
-        return cls(*rows, copies @ distinct / len(table))
+    @functools.cached_property
+    def means(self) -> Floats:  # type: ignore[override]
+        return np.asarray(self.table.mean(axis=0))
 
     def start(self, actions: int, rounds: int, turn: int) -> LossSource:
-        long_hold = _DRAWS_PER_BINOMIAL * len(self.copies)
-        rows = loss_processes.DrawnRows(
-            self.distinct, self.kinds, self.copies, long_hold, counter()
-        )
+        rows = loss_processes.DrawnRows(self.table, _DRAWS_PER_BINOMIAL * len(self.table))
         return tally(rows, actions, longest=FOREVER)
 
 

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.bounds.computed.coins import GROUP
-from fbtool.learners.compilable import Counts, Nodes, compilable
-from fbtool.learners.draws import binomial
-from fbtool.sim.environments.shared_coins import random_word
+from fbtool.learners.compilable import Counts, compilable
+from fbtool.learners.draws import binomial, uniform_below
 from fbtool.sim.environments.sources import LONGEST_STRETCH
 from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats
@@ -36,36 +35,29 @@ class Rows(NamedTuple):
 class DrawnRows(NamedTuple):
     """Rows of a table, drawn with replacement. A row stays whole, so actions stay dependent."""
 
-    distinct: Floats
-    kinds: Nodes
-    """For each row of the table, its place in `distinct`."""
-    copies: Counts
+    table: Floats
     by_counts_from: int
-    """From this length on, a hold draws how often each distinct row comes, and not each round."""
-    origin: Counts
-    """The place in `random_word`'s sequence that decides the first round's row."""
+    """From this length on, a hold draws how often each row comes, and not each round."""
 
     def draw_losses(
         self, start: int, most: int, played: int, losses: Floats, rng: Generator
     ) -> tuple[int, int]:
-        if start == 0:
-            self.origin[0] = int(rng.random() * 2**53) << 9
+        count = len(self.table)
         if most < self.by_counts_from:
             rounds = min(most, LONGEST_STRETCH)
-            for t in range(start, start + rounds):
-                uniform = (random_word(self.origin[0] + t) >> 11) * 2.0**-53
-                self.add_row(self.kinds[int(uniform * len(self.kinds))], 1, losses)
+            for _ in range(rounds):
+                self.add_row(uniform_below(count, rng), 1, losses)
             return rounds, rounds * (3 + len(losses))
-        left, rows_left = most, len(self.kinds)
-        for kind in range(len(self.copies)):
-            times = binomial(left, self.copies[kind] / rows_left, rng)
-            self.add_row(kind, times, losses)
-            left, rows_left = left - times, rows_left - self.copies[kind]
-        return most, len(self.copies) * (40 + len(losses))
+        left = most
+        for row in range(count):  # One multinomial draw, as a binomial for each row in turn.
+            times = binomial(left, 1 / (count - row), rng)
+            self.add_row(row, times, losses)
+            left -= times
+        return most, count * (40 + len(losses))
 
-    def add_row(self, kind: int, times: int, losses: Floats) -> None:
-        for node in range(self.distinct.shape[1]):
-            losses[node] += times * self.distinct[kind, node]
+    def add_row(self, row: int, times: int, losses: Floats) -> None:
+        for node in range(self.table.shape[1]):
+            losses[node] += times * self.table[row, node]
 
 
 @compilable
@@ -143,16 +135,10 @@ class OpposedCoins(NamedTuple):
     def draw_losses(
         self, start: int, most: int, played: int, losses: Floats, rng: Generator
     ) -> tuple[int, int]:
-        totals = self.totals
-        bits = left = loss = 0
+        totals, loss = self.totals, 0
         for _ in range(most):
             for first in range(0, len(totals), 2):
-                if first % GROUP:
-                    loss = 1 - loss
-                else:
-                    if left == 0:
-                        bits, left = int(rng.random() * 2**50), 50
-                    loss, bits, left = bits & 1, bits >> 1, left - 1
+                loss = 1 - loss if first % GROUP else int(rng.random() < 0.5)
                 if first + 1 == len(totals):
                     losses[first] += loss
                 else:

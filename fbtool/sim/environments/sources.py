@@ -51,7 +51,6 @@ class Tally(NamedTuple):
     paid: Floats
     longest: int
     """The most rounds to draw at once."""
-    work_per_node: int
 
     def reveal(
         self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
@@ -65,7 +64,7 @@ class Tally(NamedTuple):
         for column in range(len(losses)):
             self.totals[column] += losses[column]
             losses[column] = 0.0
-        return rounds, work + self.work_per_node * len(nodes)
+        return rounds, work + len(nodes)
 
     def settle(self, end: int, rng: Generator) -> tuple[float, float, float]:
         return self.paid[0], self.paid[0], least_of(self.totals)
@@ -76,7 +75,6 @@ def tally(
     actions: int,
     groups: Sequence[Ints | int] | None = None,
     longest: int = LONGEST_STRETCH,
-    work_per_node: int = 1,
 ) -> Tally:
     """`groups` has the node or nodes of each column, and any other node always loses 1.
 
@@ -88,4 +86,4 @@ def tally(
         for column, nodes in enumerate(groups):
             columns[nodes] = column
     losses, totals = np.zeros((2, count + 1))
-    return Tally(process, columns, losses, totals, np.zeros(1), longest, work_per_node)
+    return Tally(process, columns, losses, totals, np.zeros(1), longest)

@@ -30,7 +30,6 @@ from fbtool.sparse import Floats
 INTERPRETED_SLOWDOWN = 250
 _FIRST_SLICE = 1_000_000
 _SLICE_SECONDS = 0.03
-_LONGEST_TABLE, _HOLDS_PER_ENTRY = 4096, 200
 _MOST_AVERAGED = 64
 
 
@@ -97,11 +96,13 @@ def play_job(
     compiles_learner = job.mode != "interpreted" and job.plan.compilable
     is_quick = job.mode == "compiled" and not job.has_plugin
     allowance = _FIRST_SLICE // (1 if is_quick else INTERPRETED_SLOWDOWN)
-    for run, record in zip(job.runs, job.by_run(records), strict=True):
+    for place, (run, record) in enumerate(zip(job.runs, job.by_run(records), strict=True)):
         if not (rehearsed := _rehearsed(job, run, budget)):
             return None
         run, rehearsal_work = rehearsed
         arguments, state, connection = setup.new_game(run, record)
+        if is_quick and place == 0:  # So that the loop and the learner are compiled side by side.
+            order_ahead(loop.advance, budget, *arguments, allowance)
         over = False
         while not over:
             if budget.expired:
@@ -139,14 +140,6 @@ def steady_means(run: Run, game: Game) -> Floats | None:
     if game.memory or isinstance(run.losses, PlugIn):
         return None
     return run.losses.steady_means(game.actions, run.turn)
-
-
-def compile_ahead(job: Job, budget: Budget) -> None:
-    """Have the job's learner and loop compiled beside each other and beside earlier jobs' code."""
-    if job.mode == "compiled" and not job.has_plugin:
-        arguments, _, connection = _Setup(job).new_game(job.runs[0], job.by_run(job.blank())[0])
-        connection.kernel.order_ahead(budget)
-        order_ahead(loop.advance, budget, *arguments, _FIRST_SLICE)
 
 
 def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
@@ -208,20 +201,13 @@ def _opponent(job: Job, learner: loop.Player, run: Run, rng: Generator) -> loop.
         return PlainAdversary(run.losses, game, rng, 0.5 if game.memory and has_theorem else 1)
     source = run.losses.start(game.actions, game.loss_rounds, run.turn)
     if job.shares_draws:
-        source = shared(source, rng)
+        source = shared(source)
     elif isinstance(source, Coins):
-        source = _fitted(source, job, learner)
+        source = with_usual_hold(source, int(job.plan.parameters.get("tau", 1)), game.horizon)
+        averaged = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
+        if averaged and isinstance(learner, Forecaster):
+            # What a forecaster sees never depends on the action that it holds, so that action's
+            # loss can be replaced by its mean under the weights. `check` then needs far fewer
+            # runs of Shrinking Dartboard.
+            source = source._replace(odds=learner.weights.values, by_odds=learner.holding)
     return adversary_over(source, game.switching_cost, game.memory, game.feedback == "one-step")
-
-
-def _fitted(coins: Coins, job: Job, learner: loop.Player) -> Coins:
-    """The coins with the shortcuts that this learner allows. Neither changes a distribution."""
-    game, batch = job.game, int(job.plan.parameters.get("tau", 1))
-    if 1 < batch <= _LONGEST_TABLE and game.horizon >= _HOLDS_PER_ENTRY * batch**2:
-        coins = with_usual_hold(coins, batch)
-    averaged = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
-    if averaged and isinstance(learner, Forecaster):
-        # What a forecaster sees never depends on the action that it holds, so that action's loss
-        # can be replaced by its mean under the weights. Most of the variance goes with it.
-        coins = coins._replace(odds=learner.weights.values, by_odds=learner.holding)
-    return coins

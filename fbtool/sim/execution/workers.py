@@ -10,7 +10,6 @@ import bisect
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from operator import itemgetter
@@ -20,7 +19,7 @@ from fbtool.concurrency import POLL_SECONDS, THREAD_LIMIT, spare_thread, usable_
 from fbtool.errors import FbtoolError
 from fbtool.limits import MAX_JOBS
 from fbtool.processes import CannotSendError, Child
-from fbtool.sim.execution.jobs import Job, compile_ahead, play_job
+from fbtool.sim.execution.jobs import Job, play_job
 from fbtool.sparse import Floats
 
 Outcome = Future[Floats | None]
@@ -28,11 +27,10 @@ Outcome = Future[Floats | None]
 
 _PATIENCE_SECONDS = 0.3
 """Work that ends sooner than a process would start gets none."""
-_REPORT_SECONDS = 0.2
 
 
 class LocalWorkers:
-    """`begun` has the records of the jobs that have started, by key, as they are being filled."""
+    """`begun` has the records of this process's jobs, by key, as they are being filled."""
 
     def __init__(self, count: int | None, budget: Budget) -> None:
         if count is not None and not (isinstance(count, int) and 1 <= count <= MAX_JOBS):
@@ -43,15 +41,11 @@ class LocalWorkers:
         self._unfinished: set[Outcome] = set()
         self._changed = threading.Condition()
         self._children: list[Child] = []
-        self._pairings: set[tuple[object, type]] = set()
         self._first_failure = threading.Lock()
         """Never released, so that only one thread tells the user."""
 
     def submit(self, place: int, job: Job) -> Outcome:
         """Queue a job of the procedure at `place`."""
-        if (pairing := (job.plan.prepare, type(job.runs[0].losses))) not in self._pairings:
-            compile_ahead(job, self._budget)
-            self._pairings.add(pairing)
         outcome = Outcome()
         outcome.set_running_or_notify_cancel()  # The budget is what stops it.
         self._unfinished.add(outcome)
@@ -107,9 +101,11 @@ class LocalWorkers:
                     return
                 continue
             try:
-                records = self.begun[job.key] = job.blank()
-                play = partial(_play_in, child) if child and needs_child else play_job
-                outcome.set_result(play(job, self._budget, records))
+                if child and needs_child:
+                    outcome.set_result(child.submit(play_job, job).result())
+                else:
+                    records = self.begun[job.key] = job.blank()
+                    outcome.set_result(play_job(job, self._budget, records))
             except CannotSendError as error:
                 self._announce_failure(error)
                 self._put(*task)
@@ -139,24 +135,3 @@ class LocalWorkers:
 
 def _import_simulator() -> None:
     """Unpickling this function in a child imports this module, and so the simulator."""
-
-
-def _play_in(child: Child, job: Job, budget: Budget, records: Floats) -> Floats | None:
-    report = {"report": partial(records.__setitem__, slice(None))}
-    # The jobs of one learner have the same game and losses, which may be large.
-    shared = job.game, job.runs[0].losses
-    return child.call(partial(_play_and_report, job), budget, report, shared)
-
-
-def _play_and_report(job: Job, budget: Budget, report: Callable[[Floats], None]) -> Floats | None:
-    records, ended = job.blank(), threading.Event()
-
-    def keep_reporting() -> None:
-        while not ended.wait(_REPORT_SECONDS):
-            report(records)
-
-    spare_thread(keep_reporting)
-    try:
-        return play_job(job, budget, records)
-    finally:
-        ended.set()
