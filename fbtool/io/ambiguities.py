@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, compress, filterfalse, takewhile
+from itertools import combinations, filterfalse, takewhile
 
 import numpy as np
 
 from fbtool.errors import Argument, FbtoolError
-from fbtool.io.cells import SPREADSHEET_ERROR
+from fbtool.io.cells import SPREADSHEET_ERROR, counts_up
 from fbtool.io.edge_rows import EdgeRows
 from fbtool.io.header import ATTRIBUTE, columns_called
 from fbtool.io.labels import is_number, number, series
@@ -30,6 +30,7 @@ from fbtool.text import shown
 _UNNAMED_COLUMNS = (("0", "1"), ("u", "v"))  # As pandas and this manual call them.
 _SAMPLE_ROWS = 500_000
 _BRACKET = "is part of something in brackets; write each edge as `u v`"
+_COMPARED = 2000  # Labels searched for lookalikes.
 _WRAPPING = re.compile(r"\x1b\[[\d;]*[mK]|^['‘“\"]|['’”\",;]+$")
 _ODD = re.compile(r"(?s)\d++[.eE]|['‘“\"０-９-]|[^\x1b,;]*+.")  # Such a label may respell another.
 _DECIMAL = re.compile(r"-?\d{1,17}(?:[.,]\d+|(?:\.\d+)?[eE][-+]\d\d?)")
@@ -57,19 +58,22 @@ def _stands_apart(rows: EdgeRows, touches: bool, remarks: Remarks) -> bool:
     table, (first, *rest) = rows.table, rows.head
     labels, *others = map(rows.layout.ends, rows.head)
     uses = Counter(label for ends in others for label in ends)
-    known = {series(label) for ends in others if len(ends) == 2 for label in ends}
-    if len(labels) == 2 and (labels[0] == labels[1] or table.separator is ARROWS):
+    known = set(map(series, uses))
+    if labels[:1] == labels[1:] or (len(labels) == 1 and any(len(ends) == 1 for ends in others)):
+        return False
+    if len(labels) == 2 and table.separator is ARROWS:
         return False
     set_off = table.data.rfind(b"\n\n", first.offset, rest[-1].offset) == rest[0].line_start - 2
     if series(labels[0]) not in known and (set_off or known == {"0"}):  # As `Figure 1` would be.
         return True
-    if len(labels) == 1:
-        return not touches and series(labels[0]) not in known and min(map(len, others)) > 1
+    if touches or len(labels) == 1:
+        return not touches and series(labels[0]) not in known
+    typed = table.separator is SPACES
     separate_pairs = sum(len(ends) == 2 and uses[ends[0]] == uses[ends[1]] == 1 for ends in others)
-    has_company, typed = 10 * separate_pairs >= len(rest), table.separator is SPACES
-    if labels in _UNNAMED_COLUMNS and not touches:
-        return not (labels[1] == "1" and "2" in uses and (has_company or typed))
-    if touches or (known >= set(map(series, labels)) and (typed or "0" in series(labels[0]))):
+    has_company = 10 * separate_pairs >= len(rest)
+    if labels in _UNNAMED_COLUMNS:
+        return not (chr(ord(labels[1]) + 1) in uses and (has_company or typed))
+    if known.issuperset(map(series, labels)) and (typed or "0" in series(labels[0])):
         return False
     if typed and has_company:
         remarks.notes.append(f"Read {first} as an edge, not as a header.")
@@ -116,7 +120,7 @@ def check_last_row(rows: EdgeRows) -> None:
 def check_further_columns(rows: EdgeRows) -> None:
     """Refuse a table whose further columns may change what its rows mean."""
     if rows.body.widths.max() > 2 + (rows.probability_column == 2):
-        if not rows.layout.stated and len({row.width for row in rows.head} - {1}) == 1:
+        if not rows.layout.stated:
             _check_rival_columns(rows)
         if rows.layout.names or not rows.layout.stated:
             _check_unnamed_cells(rows)
@@ -129,21 +133,22 @@ def _list_or_edges(doubt: str) -> FbtoolError:
 
 
 def _check_rival_columns(rows: EdgeRows) -> None:
-    """Refuse a further column that may hold nodes, if the first two are no convincing edges."""
-    layout, head = rows.layout, rows.head
+    """Refuse if two other columns share their labels far more than the source and the target."""
+    table, layout, head = rows.table, rows.layout, rows.head
     whole = all(number(cell) % 1 == 0 for row in head[:2] for cell in row.cells)
-    if whole and not layout.names and len(head) <= 2 and head[0].width > 3:
+    if whole and not layout.names and len(head) <= 2 and head[0].width == head[-1].width > 3:
         raise _list_or_edges(f"{head[0]} may be sources above targets, or several edges")
     named = columns_called(ATTRIBUTE, layout.names)
     rivals = [
         column
         for column, cells in rows.further_columns().items()
-        if column not in named and cells - {"1"} and not any(number(c) % 1 > 0 for c in cells)
+        if column not in named and cells != {"1"} and not any(number(c) % 1 > 0 for c in cells)
     ]
+    if not rivals or len({row.width for row in head} - {1}) > 1:
+        return
     sources, targets = (np.bincount(rows.ends[at::2], minlength=len(rows.labels)) for at in (0, 1))
-    # Sources that never repeat may number the rows, or start lists of neighbours.
-    distinct = sources.max() == 1
-    if not rivals or (not distinct and 2 * np.count_nonzero(sources * targets) > len(sources)):
+    counter = sources.max() == 1  # A column that never repeats may number the rows.
+    if not counter and 2 * np.count_nonzero(sources * targets) > len(sources):
         return
     sample = rows.body[:_SAMPLE_ROWS]
     holds = {at: set(sample.column(at)) - {b""} for at in sorted((*layout.columns, *rivals))}
@@ -152,12 +157,14 @@ def _check_rival_columns(rows: EdgeRows) -> None:
         for a, b in combinations(holds, 2)
     }
     own = overlaps.pop((layout.columns[0], layout.columns[1]))
-    # Small weights overlap the sources by chance.
-    share, best = max((share, pair) for pair, share in overlaps.items() if pair[0] or not own)
-    alike = len({is_number(head[0].cell(at)) for at in best}) == 1
-    if (distinct and alike) or share >= max(own if distinct else 2 * own, 0.25):
-        doubt = f"{head[0]} may have nodes in other columns than the first two; put labels "
-        doubt += "with spaces in quotes, name the format adjacency-list if it is one, or"
+    # Row numbers overlap small labels by chance, and so do small weights with the sources.
+    numbered = layout.columns[0] == 0 and len(head) > 2 and counts_up(head)
+    overlaps = {pair: share for pair, share in overlaps.items() if pair[0] or not own}
+    best = max(overlaps, key=overlaps.__getitem__)
+    if overlaps[best] >= max(0 if numbered else own if counter else 2 * own, 0.25):
+        doubt = f"the edge of {head[0]} may be in two other columns, which share their labels;"
+        doubt += " put labels with spaces in quotes, or" * table.separator.runs
+        doubt += " name the format adjacency-list if it is one, or" * int(counter)
         raise in_doubt(doubt, columns=[(a + 1, b + 1) for a, b in (best, layout.columns)])
 
 
@@ -173,16 +180,23 @@ def _check_unnamed_cells(rows: EdgeRows) -> None:
     ]
     extras = [[cell for cell in cells if cell.lower() not in MISSING] for cells in ending]
     values = {cell for cells in extras for cell in cells}
-    known = {series(label) for row in sample for label in rows.layout.ends(row)}
-    words = set(filterfalse(is_number, values))
+    labels = {label for row in sample for label in rows.layout.ends(row)}
+    whole, words = all(map(str.isdecimal, values)), {v for v in values if not is_number(v)}
     spaced = table.separator.runs or (table.guessed and table.separator is BARS)
-    # Weights may be missing here and there, if they cannot be taken for nodes.
-    may_be_nodes = words or (all(map(str.isdecimal, values)) and any(map(is_number, known)))
+    known = set(map(series, labels))
+    stray = {word for word in words if spaced or named or series(word) in known}
+    # In a list of neighbours, no source comes twice, nor any node in a row.
+    distinct = all(len(set(row.cells[1:])) == len(row.cells) - 1 for row in sample)
+    distinct |= len(sample) > 2 and counts_up(sample)
+    if values - {"1"} and distinct and np.bincount(rows.ends[::2]).max() == 1:
+        gapless = whole and (np.diff(np.sort(list(map(number, labels | values)))) == 1).all()
+        stray |= values if gapless or values <= set(map(str, rows.labels)) else set()
     for row, cells in zip(sample, extras, strict=True):
-        if may_be_nodes and len(cells) != len(extras[0]):
+        # Weights may be missing here and there, if they cannot be taken for nodes.
+        if len(cells) != len(extras[0]) and (words or (whole and any(map(is_number, labels)))):
             raise _list_or_edges(f"{sample[0]} and {row} differ in length")
-        if any(spaced or named or series(word) in known for word in words.intersection(cells)):
-            raise _list_or_edges(f"{row} has more cells than an edge needs")
+    if wordy := [row for row, cells in zip(sample, extras, strict=True) if stray & set(cells)]:
+        raise _list_or_edges(f"{wordy[0]} has more cells than an edge needs")
 
 
 def _check_denials(rows: EdgeRows) -> None:
@@ -233,14 +247,16 @@ def check_spellings(table: TextTable, spellings: list[str], stated: bool, remark
     for sign, complaint in signs.items() if table.guessed else ():
         for spelled in filter(re.compile(sign, re.DOTALL).match, unquoted):
             raise _quote_it(f"{_place(table, spelled)} {complaint}")
-    for spelled in filter(re.compile(r"[#%]\S").match, unquoted):
-        fault = "would make a comment of any line that starts with it; put it in quotes"
-        raise FbtoolError(f"{_place(table, spelled)} {fault}")
-    if "\n" in "".join(spellings):
+    marked = {spelled.encode() for spelled in unquoted if spelled[0] in "#%"}
+    for start in re.finditer(rb"(?m)^[ \t]*+([#%][^\s,;]+)", table.data) if marked else ():
+        if start[1] in marked:
+            line = line_at(table.data, start.start(1))
+            raise FbtoolError(f"line {line} reads as a comment, but may be an edge; quote it")
+    if any("\n" in spelled for spelled in spellings):
         remarks.notes.append("A quoted label runs over several lines.")
 
 
-def check_labels(rows: EdgeRows, certain: bool) -> None:
+def check_labels(rows: EdgeRows, certain: bool, remarks: Remarks) -> None:
     """Refuse two spellings of a node, and a cell that may be an edge, several labels, or R's NA."""
     table, layout = rows.table, rows.layout
     if isinstance(rows.labels, np.ndarray):
@@ -248,6 +264,12 @@ def check_labels(rows: EdgeRows, certain: bool) -> None:
     if not certain and (pair := _twins(rows.labels)):
         doubt = " and ".join(_place(table, label) for label in pair)
         raise in_doubt(f"{doubt} may be one node; spell them alike, or for two", format="edges")
+    folded: dict[str, str] = {}
+    for label in rows.labels[:_COMPARED]:
+        alike = unicodedata.normalize("NFKC", label).casefold().lstrip("0").rstrip(".")
+        if (other := folded.setdefault(alike, label)) != label:
+            remarks.notes.append(f"{shown(other)} and {shown(label)} are different nodes.")
+            break
     if not table.guessed:
         return
     quotes = "NA" in rows.spellings and table.head[0].spelled[0].startswith('"')
@@ -273,12 +295,15 @@ def check_labels(rows: EdgeRows, certain: bool) -> None:
 
 def _check_lone_labels(rows: EdgeRows, labels: list[str]) -> None:
     on_edges = np.bincount(rows.ends[np.repeat(~rows.lone, 2)], minlength=len(labels)) > 0
-    spaced = any(" " in label for label in compress(labels, on_edges))
-    sign = re.compile(r"[\t,;|]|" + ARROW + "| " * (not spaced) if on_edges.any() else r"[^\w.]")
-    # Quotes settle it, unless every row is one cell.
-    unsettled = set(rows.spellings if on_edges.any() else labels)
-    for label in filter(sign.search, compress(labels, ~on_edges)):
-        if label in unsettled:
+    lone = [labels[node] for node in np.flatnonzero(~on_edges)]
+    spaced = any(" " in labels[node] for node in np.flatnonzero(on_edges))
+    sign = re.compile(r"[\t,;|]|" + ARROW + "| " * (not spaced))
+    if not on_edges.any() and all(re.fullmatch(r"\w+[^\w.]+\w+", label) for label in lone):
+        sign = re.compile(r"\W")
+    suspects = [label for label in lone if sign.search(label)]
+    bare = set(rows.spellings)
+    for label in suspects:  # Quotes settle it, unless every row is one quoted cell.
+        if label in bare or len(suspects) == len(labels) > 1:
             doubt = "stands alone, but may be a whole edge in one cell, or a remark"
             raise _quote_it(f"{_place(rows.table, label)} {doubt}")
 

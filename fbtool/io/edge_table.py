@@ -11,7 +11,7 @@ from fbtool.io.cells import Cells
 from fbtool.io.edge_probabilities import read_probabilities
 from fbtool.io.edge_rows import EdgeRows, read_nodes
 from fbtool.io.header import WRITTEN_NAMES, Columns, find_layout
-from fbtool.io.reading import Remarks, assembled
+from fbtool.io.reading import UNDIRECTED_HINT, Remarks, assembled
 from fbtool.io.source import line_at
 from fbtool.io.table import ARROWS, SPACES, TextTable, note_title, opening_comments
 from fbtool.probabilities import OR_IGNORE, are_probabilities
@@ -33,7 +33,7 @@ def read_edge_table(
     ambiguities.check_spellings(table, rows.spellings, layout.stated, remarks)
     if header is None:
         ambiguities.check_first_row(rows, remarks)
-    ambiguities.check_labels(rows, certain)
+    ambiguities.check_labels(rows, certain, remarks)
     if not certain:
         ambiguities.check_further_columns(rows)
         ambiguities.check_last_row(rows)
@@ -109,4 +109,8 @@ def _snap_says_undirected(table: TextTable, row_count: int, remarks: Remarks) ->
     declared = re.search(r"^# Nodes: \d+ Edges: (\d{1,18})$", comments, re.MULTILINE)
     if declared and int(declared[1]) > row_count:
         remarks.notes.append(f"A comment speaks of {declared[1]} edges, but there are {row_count}.")
-    return bool(declared) and comments.startswith("# Undirected graph")
+    is_undirected = bool(declared) and comments.startswith("# Undirected graph")
+    said = set(re.findall(r"\b(?:un)?directed\b", comments.lower()))
+    if said == {"undirected"} and not is_undirected:
+        remarks.notes.append(UNDIRECTED_HINT)
+    return is_undirected

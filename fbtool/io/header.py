@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fbtool.errors import FbtoolError
 from fbtool.io.cells import Row, counts_up
@@ -113,8 +113,9 @@ def find_layout(table: TextTable, header: bool | None, wanted: Columns) -> Layou
         raise FbtoolError(f"no header names the columns {label_set(names)}; it starts at {head[0]}")
     if wanted and not names:
         layout = Layout(columns=named_columns((), wanted), stated=True)
-    if header is None and (index := _words_above_numbers(head, layout)) is not None:
-        return below(table, index, wanted)
+    if header is None and (count := _words_above_numbers(head, layout)):
+        is_title = not 1 < head[count - 1].width <= max(row.width for row in head[count:])
+        return replace(layout, first_row=count) if is_title else below(table, count - 1, wanted)
     return layout
 
 
@@ -125,20 +126,21 @@ def commented_layout(table: TextTable, wanted: Columns = ()) -> Layout:
     return Layout(0, None, names, columns, stated=True) if columns else Layout()
 
 
-def _words_above_numbers(head: list[Row], layout: Layout) -> int | None:
-    """The row of words that never recur, above numbered nodes or a column of values."""
+def _words_above_numbers(head: list[Row], layout: Layout) -> int:
+    """How many rows of words that never recur stand above numbered nodes or a column of values."""
     count = next((at for at, row in enumerate(head) if any(map(is_number, row.cells))), 0)
-    if not 0 < count <= TITLE_ROWS:
-        return None
-    (*titles, last), rest = head[:count], head[count:]
+    last, rest = head[count - 1], head[count:]
     edges, labels = [r for r in rest if r.width > 1], {end for r in rest for end in layout.ends(r)}
-    widths, recur = {row.width for row in edges}, any(labels & {*r.cells} for r in head[:count])
-    if recur or last.width not in widths or last.cells[0] == last.cells[1]:
-        return None
+    recur = any(labels.intersection(layout.ends(row)) for row in head[:count])
+    if recur or not edges or count > TITLE_ROWS or last.cells[:1] == last.cells[1:2]:
+        return 0
+    # A lone letter above numbers is a node; a lone word is a title.
+    numbered = all(map(is_number, labels)) and (last.width > 1 or len(last.cells[0]) > 2)
     columns = zip(*(row.cells for row in edges), strict=False)
-    valued = widths == {last.width} != {2} and any(all(map(is_number, cells)) for cells in columns)
-    titled = all(row.width != rest[-1].width for row in titles)
-    return count - 1 if titled and (valued or all(map(is_number, labels))) else None
+    valued = {row.width for row in edges} == {last.width} and last.width > 2
+    valued &= any(all(map(is_number, column)) for column in columns)
+    titles = all(row.width != rest[-1].width for row in head[: max(count - 1, 0)])
+    return count if titles and (numbered or valued) else 0
 
 
 def _is_evident_header(table: TextTable, index: int) -> bool:

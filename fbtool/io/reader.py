@@ -10,7 +10,7 @@ from fbtool.io.edge_table import read_adjacency_list, read_edge_table
 from fbtool.io.header import Columns
 from fbtool.io.labels import clean_label
 from fbtool.io.matrix import read_matrix, read_npy_graph
-from fbtool.io.reading import Reading, Remarks
+from fbtool.io.reading import UNDIRECTED_HINT, Reading, Remarks
 from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load, name_of
 from fbtool.io.structured import STRUCTURED_FORMATS, read_structured
 from fbtool.io.table import COLON_COMMAS, COLON_SPACES, TextTable, opening_comments
@@ -125,6 +125,7 @@ def read_graph(
                 remarks.extras.append(f"another format ({kind})")
         if undirected:
             graph, remarks.direction = graph.undirected(), "undirected"
+            remarks.notes = [note for note in remarks.notes if note != UNDIRECTED_HINT]
         if self_loops:
             graph = graph.with_self_loops()
     notes, extras = tuple(remarks.notes), tuple(dict.fromkeys(remarks.extras))

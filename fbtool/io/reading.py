@@ -10,6 +10,8 @@ from fbtool.graph import FeedbackGraph
 from fbtool.probabilities import Weights
 from fbtool.sparse import Floats, Ints, Mask
 
+UNDIRECTED_HINT = "A comment says undirected; the option `undirected` makes edges mutual."
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -76,6 +76,8 @@ def test_spam_filter(text):
     "text",
     [
         "u v\n1 1\n1 2\n1 3\n",
+        "Edges\n1 1\n1 2\n1 3\n",
+        "A revealing action\n1 1\n1 2\n1 3\n",
         "A revealing action\n\nplayed,seen\n1,1\n1,2\n1,3\n",
         "id,played,seen\n0,1,1\n1,1,2\n2,1,3\n",
         "1 1\t5\n1 2\t7\n1 3\t9\n",
@@ -97,7 +99,10 @@ def test_numbered_star(text):
         ("doctor -> nurse\nann -> ann\n", "doctor>nurse|ann>ann"),
         ("V1,V2\nV2,V3\n", "V1>V2|V2>V3"),
         ("4 -> 2\n2 -> 2\n4 -> 3\n", "4>2|2>2|4>3"),
+        ("u,v\nw,x\n", "u>v|w>x"),
         ("0,1\n2,3\n", "0>1|2>3"),
+        ("1 2 5\n2 3 8\n", "1>2|2>3"),
+        ("a #b\na a\n", "a>#b|a>a"),
         ("C#,C\nC,C#\n", "C#>C|C>C#"),
         ("GO:1 GO:2\nGO:2 GO:3\n", "GO:1>GO:2|GO:2>GO:3"),
         ("u v\nv w\n", "u>v|v>w"),
@@ -145,9 +150,7 @@ def test_edges(text, expected):
         ("a::b\nb::b\n", "`delimiter`", {"delimiter": "::"}, "a>b|b>b"),
         ("0,5 0,5\n0,5 2,7\n", "comma", {"delimiter": "space"}, "0,5>0,5|0,5>2,7"),
         ("0.1 0.1\n0.1 0.2\n", "format='edges'", {"format": "edges"}, "0.1>0.1|0.1>0.2"),
-        ("u,v\nw,x\n", "header=False", {"header": False}, "u>v|w>x"),
         ("0 1 2\n1 3 4\n", "adjacency-list", {"format": "adjacency-list"}, "0>1|0>2|1>3|1>4"),
-        ("1 2 5\n2 3 8\n", r"columns=\(1, 2\)", {"columns": (1, 2)}, "1>2|2>3"),
         ("1 0\n0 1\n", "format='matrix'", {"format": "matrix"}, "0>0|1>1"),
         ("0 1 1\n1 0 1\n", "format='edges'", {"columns": (2, 3)}, "1>1|0>1"),
         ("1 1\n0 0\n", "format='edges'", {"format": "edges"}, "1>1|0>0"),
@@ -213,10 +216,7 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("１,1\n1,2\n", "one node"),
         ("0 3 3\n1 3 2\n2 2 4\n3 1 3\n4 1 1\n", r"columns=\(2, 3\)"),
         ("1 2\n2 3\nEOF\n", "line 3 .* footer"),
-        ("a #b\n#b a\n", "#b on line 1 would make a comment"),
-        ("Title\nEdges\n1 1\n1 2\n", "line 1 .*title with #"),
-        ("Edges\n1 1\n1 2\n", "line 1 .*title with #"),
-        ("A revealing action\n1 1\n1 2\n", "line 1 .*title with #"),
+        ("a #b\n#b a\n", "line 2 reads as a comment"),
         (",1,5\n1,2,7\n2,3,9\n3,1,12\n", "line 1 .* no source"),
         ("0,a,b\n1,b,c\n", "line 1"),
         ("time,who,whom\n5,1,2\n5,2,1\n", "name them source and target"),
@@ -310,6 +310,11 @@ def test_the_spelling_of_a_first_row_does_not_decide(separator, first):
     assert read(linked.replace(" ", separator)).graph.edge_count == 5
 
 
+def test_a_comment_that_says_undirected_is_pointed_out():
+    assert "`undirected`" in read("# undirected\na b\n").notes[0]
+    assert not read("# undirected\na b\n", undirected=True).notes
+
+
 def test_a_long_regular_adjacency_list_is_not_taken_for_weights():
     text = "".join(f"{row} {(row + 1) % 500} {(row + 250) % 500}\n" for row in range(500))
     with pytest.raises(FbtoolError, match="format adjacency-list"):
@@ -328,7 +333,7 @@ def test_what_was_left_out_is_said():
     reading = read("# by me\nMy graph\nFrom,To,Weight\na,A,1\na,A,2\nc,,\n#d,a,1\n")
     assert reading.description == "directed edge list, comma-separated, with a header"
     assert reading.extras == ("comments", "a title", "column names", "extra columns")
-    for said in ("My graph", "Weight", "line 7 as a comment"):
+    for said in ("My graph", "Weight", "a and A", "line 7 as a comment"):
         assert said in " ".join(reading.notes)
 
 
