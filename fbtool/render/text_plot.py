@@ -130,8 +130,12 @@ class _Axis:
 
     @classmethod
     def over(cls, values: Sequence[float], log: bool) -> "_Axis":
-        low, high = (math.log10(end) if log else end for end in (min(values), max(values)))
-        return cls(low, high if high > low else low + max(1, abs(low)), log)
+        """An axis that holds these values, and ends at round numbers."""
+        low, high = min(values), max(values)
+        high = high if high > low else low + (abs(low) or 1)
+        below, above = (_round_step(end if log else high - low) for end in (low, high))
+        low, high = below * math.floor(low / below + 1e-9), above * math.ceil(high / above - 1e-9)
+        return cls(math.log10(low), math.log10(high), log) if log else cls(low, high, log)
 
     def place(self, value: float, places: int) -> int:
         along = math.log10(value) if self.logarithmic else value
@@ -143,5 +147,10 @@ class _Axis:
     def labels(self) -> list[str]:
         """The values at its start, middle and end."""
         ticks = (self.low, (self.low + self.high) / 2, self.high)
-        values = (10**tick if self.logarithmic else tick for tick in ticks)
+        values = (float(f"{10**tick:.2g}") if self.logarithmic else tick for tick in ticks)
         return [amount(at) if abs(at) < 1e6 else scientific(Decimal(f"{at:.3g}")) for at in values]
+
+
+def _round_step(size: float) -> float:
+    """0.2 for a size from 1 up to 10, 2 for one from 10 up to 100, and so on."""
+    return 10 ** math.floor(math.log10(size)) / 5
