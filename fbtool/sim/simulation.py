@@ -171,7 +171,7 @@ def simulate(
             skipped=skipped,
         )
 
-    return execution.conduct(analysis, [_played(*pair) for pair in work], summarise)
+    return execution.carry_out(analysis, [_played(*pair) for pair in work], summarise)
 
 
 def _played(entry: Entry, jobs: list[Job]) -> Procedure[tuple[float, Simulation]]:

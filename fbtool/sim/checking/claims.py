@@ -87,7 +87,7 @@ class Claim:
             plan.with_parameters(eta=plan.parameters["eta"] * factor)
             if "eta" in plan.parameters
             else plan
-            for plan in self._paces(self.learner, tuned, horizon)
+            for plan in self._variations(self.learner, tuned, horizon)
             for factor in (_RATE_FACTORS if "eta" in plan.parameters else (1,))
         ]
         if self.theorem and isinstance(walk := self.instances(horizon)[0], RandomWalk):
@@ -96,7 +96,7 @@ class Claim:
             plans.append(LearnerPlan(LEARNERS["exp3g"].prepare, once, walk.candidates))
         return plans
 
-    def _paces(self, learner: Learner, tuned: LearnerPlan, horizon: int) -> list[LearnerPlan]:
+    def _variations(self, learner: Learner, tuned: LearnerPlan, horizon: int) -> list[LearnerPlan]:
         """Three batch sizes or, for a learner without batches, three exploration rates."""
         if "tau" in tuned.parameters:
             game = self.problem.game(horizon)

@@ -109,4 +109,4 @@ def check(
             provenance,
         )
 
-    return execution.conduct(analysis, [test.procedure() for test in tests], summarise)
+    return execution.carry_out(analysis, [test.procedure() for test in tests], summarise)

@@ -36,7 +36,9 @@ def _growth(costs: Mapping[int, float]) -> float:
     return max(float((works[-1] - works[-2]) / (lengths[-1] - lengths[-2])), 0.25)
 
 
-def centred(horizons: list[int], batch: Callable[[int], float], shortest: int) -> list[int]:
+def centred_for_batches(
+    horizons: list[int], batch: Callable[[int], float], shortest: int
+) -> list[int]:
     """Where batches are small, move each horizon to the middle of the range of its batch size.
 
     Rounding a best batch size of 2.5 to 3 would bend the slope more than all the noise.

@@ -14,8 +14,14 @@ import numpy as np
 
 from fbtool.sim import loop
 from fbtool.sim.checking.claims import Claim
-from fbtool.sim.checking.horizons import HORIZONS, LONGEST, affordable, centred, stretched
-from fbtool.sim.checking.pilots import Pilot, Standings, best_tuning, steepest, worst_finalist
+from fbtool.sim.checking.horizons import (
+    HORIZONS,
+    LONGEST,
+    affordable,
+    centred_for_batches,
+    stretched,
+)
+from fbtool.sim.checking.pilots import InstanceRanking, Pilot, best_tuning, steepest, worst_finalist
 from fbtool.sim.execution.dispatcher import Procedure
 from fbtool.sim.execution.jobs import INTERPRETED_SLOWDOWN, Job, Run, first_turn
 from fbtool.sim.results import Rung
@@ -42,15 +48,15 @@ class Measurement:
     """
 
     def __init__(
-        self, claim: Claim, seed: int, allowance: float, attempt: int, thinning: float = 1
+        self, claim: Claim, seed: int, allowance: float, attempt: int, run_share: float = 1
     ) -> None:
-        """A lower bound gets the share `thinning` of its usual number of runs.
+        """A lower bound gets `run_share` of its usual number of runs.
 
         It may still spend what all of them could: on a large graph, even the shortest games cost
         more than the allowance.
         """
-        self._lower_runs = round(_SWEEP_RUNS * thinning)
-        self._most_spent = _MOST_SPENT / thinning
+        self._lower_runs = round(_SWEEP_RUNS * run_share)
+        self._most_spent = _MOST_SPENT / run_share
         self._key = f"{claim.key}/{attempt}"
         self._claim, self._seed, self._turn = claim, seed, first_turn(seed)
         game = claim.problem.game(1)
@@ -79,7 +85,7 @@ class Measurement:
         # In doubt, err towards the claim: an upper bound's by less regret, a lower one's by more.
         margin, ladder, samples = 3 if self._claim.kind == "upper" else 0, [], []
         for place, (horizon, runs) in enumerate(counts):
-            finalists = Standings(pilots + latest, place).finalists()
+            finalists = InstanceRanking(pilots + latest, place).finalists()
             records = yield from self._play("final", horizon, runs, [tuning], finalists)
             worst = worst_finalist(records[0, ..., loop.REGRET], margin)
             samples.append(regrets := records[0, worst, :, loop.REGRET])
@@ -117,7 +123,7 @@ class Measurement:
             costs[4 * horizon] = records[..., loop.WORK].item()
         horizons = affordable(costs, top_work / span, top_work)
         if self._claim.kind == "upper":
-            horizons = centred(horizons, self._batch, self._shortest)
+            horizons = centred_for_batches(horizons, self._batch, self._shortest)
         return list(zip(horizons, counts[len(horizons) - 1 :: -1], strict=True)), pilot
 
     def _scout(self) -> Procedure[Floats]:
@@ -134,7 +140,7 @@ class Measurement:
     def _runs_needed(self, pilot: Pilot) -> int:
         if self._claim.kind != "upper":
             return self._lower_runs
-        spread = Standings([pilot], 0).spread()
+        spread = InstanceRanking([pilot], 0).spread()
         wanted = (min(round((spread / error) ** 2), most) for error, most in _PRECISIONS)
         return max(_FEWEST_RUNS, *wanted)
 

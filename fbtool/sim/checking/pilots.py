@@ -44,7 +44,7 @@ def steepest(pilots: Sequence[Pilot]) -> int:
     return int((top - middle).argmax())
 
 
-class Standings:
+class InstanceRanking:
     """One tuning's pilots as they bear on one horizon.
 
     Tunings and gaps scale with the horizon, so the neighbouring horizons say much about this one.

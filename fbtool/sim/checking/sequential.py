@@ -112,8 +112,8 @@ class SequentialTest:
     ) -> Procedure[tuple[Check, Fit | None]]:
         """A verdict from fresh runs, on all of the claim's instances or on `only` one."""
         claim = replace(self._claim, only=only)
-        thinning = allowance / self._allowances[-1] if claim.kind == "forced" else 1
-        measurement = Measurement(claim, self._seed, allowance, len(self._measurements), thinning)
+        run_share = allowance / self._allowances[-1] if claim.kind == "forced" else 1
+        measurement = Measurement(claim, self._seed, allowance, len(self._measurements), run_share)
         self._measurements.append(measurement)
         try:
             ladder, samples = yield from measurement.measure()

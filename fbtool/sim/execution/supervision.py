@@ -26,7 +26,7 @@ def analysis_of(graph: GraphLike, budget: Budget | None = None) -> Analysis:
 class Execution(Generic[Result]):
     """Where to play and whom to tell. None of it changes a number.
 
-    An experiment takes its `analysis` from here, and hands its procedures to `conduct`.
+    An experiment takes its `analysis` from here, and hands its procedures to `carry_out`.
     """
 
     jobs: int | None
@@ -44,7 +44,7 @@ class Execution(Generic[Result]):
         with reading(self.results, "results"):
             return replace(analysis, structure=structure_from(analysis.graph, stored.numbers or {}))
 
-    def conduct(
+    def carry_out(
         self,
         analysis: Analysis,
         procedures: Sequence[Procedure[Any]],
