@@ -101,8 +101,8 @@ experiment_options = gathered(
         "--feedback",
         type=click.Choice(("one-step", "counterfactual")),
         metavar="KIND",
-        help="If losses depend on past actions, which loss an edge to v shows: the one if v had "
-        "always been played (counterfactual), or played in this round alone (one-step).  "
+        help="If losses depend on past actions, an edge to v shows what v would lose now: had v "
+        "been played in every round (counterfactual), or after the real past actions (one-step).  "
         "[default: counterfactual]",
     ),
     click.option("--seed", type=Count(), default=0, help="For the random draws.  [default: 0]"),

@@ -92,7 +92,7 @@ def command(
     \b
     observable           some action shows each loss, so learning is possible
     strongly observable  each loss is shown by its own action or by all others
-    strongly revealing   of any two actions, one shows both losses
+    strongly revealing   in any pair, one of the two shows both losses
     full information     every action shows every loss
     """
     if output is not None:

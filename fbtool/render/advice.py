@@ -97,16 +97,16 @@ def _why(analysis: Analysis) -> str:
         return "It learns from whichever losses arrive."
     if found.weak_pair:
         weak, blind = (_name(analysis, node) for node in found.weak_pair)
-        return f"Neither {weak} nor {blind} shows the loss of {weak}, so it also has to explore."
+        return f"The learner must explore, as neither {weak} nor {blind} shows the loss of {weak}."
     if analysis.graph_class == GraphClass.FULL_INFORMATION:
         return "Every action shows every loss, so there is no need to explore."
     if analysis.alpha.lower >= 2:
         apart = label_set(analysis.alpha.witness, 3)
-        return f"No action of {apart} shows the loss of another, so it has to explore."
+        return f"The learner must explore, as no action of {apart} shows the loss of another."
     if not graph.looped.all():
         loopless = _name(analysis, int(graph.looped.argmin()))
-        return f"Playing {loopless} does not show its own loss, so it also plays others."
-    return "Of any two actions, one shows the other's loss, so it needs little exploration."
+        return f"To see the loss of {loopless}, the learner must sometimes play another action."
+    return "Little exploration is needed: of any two actions, one shows the other's loss."
 
 
 def if_losses_react(analysis: Analysis) -> str:
@@ -120,9 +120,8 @@ def if_losses_react(analysis: Analysis) -> str:
         likely = say(", and at most {}{} in 19 runs of 20", bound.rounded(bound.likely_value), mark)
     return say(
         "If losses react to your choices, or one bad run matters, use the learner “{}”. Its "
-        "regret is at most {}{} on average{}. That compares it with the best action on the losses "
-        "as they occurred, and not with what would have happened had you always played that "
-        "action, as policy regret does.",
+        "regret is at most {}{} on average{}. These bounds take the losses as they occurred. They "
+        "ignore how the losses would have changed had you played differently.",
         *(name, bound.status, mark, likely),
     )
 

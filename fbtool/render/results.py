@@ -59,12 +59,12 @@ def columns_played(adversaries: Iterable[str]) -> list[Column]:
 def feedback_note(kinds: Collection[str]) -> str:
     """What these kinds of feedback mean; empty if no adversary had memory."""
     meanings = {
-        "counterfactual": "had always been played (counterfactual feedback, as Table 1 assumes)",
-        "one-step": "were played in this round alone (one-step feedback)",
+        "counterfactual": "With counterfactual feedback, which Table 1 assumes, the loss shown for "
+        "an action is what it would lose now had it been played in every round.",
+        "one-step": "With one-step feedback, which the recommended learners get, the loss shown "
+        "for an action is what it would lose now after the learner's real past actions.",
     }
-    used = ", or if it ".join(meaning for kind, meaning in meanings.items() if kind in kinds)
-    both = " The recommended learners get only the second." * (meanings.keys() <= set(kinds))
-    return used and f"Against memory, a learner sees what an action would lose if it {used}.{both}"
+    return " ".join(meaning for kind, meaning in meanings.items() if kind in kinds)
 
 
 def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:

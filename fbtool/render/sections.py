@@ -175,7 +175,9 @@ def bound_sections(analysis: Analysis) -> Iterator[Block]:
         "on each side. Against memory, the learner is taken to see what an action would lose if it "
         "were played in this round alone (one-step feedback). Some published upper bounds assume "
         "that it sees what the action would lose had it always been played (counterfactual "
-        "feedback). Those are listed, but are left out of the ranges and are never bold."
+        "feedback). Those are listed, but are left out of the ranges and are never bold. "
+        "“No constant” means that the source gives a rate but no number. A range that ends at T "
+        "says only that each round adds at most 1."
     )
     for column in Column:
         yield from bounds_against(analysis, column)

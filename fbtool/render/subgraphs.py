@@ -17,9 +17,9 @@ from fbtool.text import label_set, shown
 _MOST_LABELS = 20
 _MEANING = (
     "A set of actions preserves observability if every action outside it has an observer "
-    "inside it: an action that can stand in for it, because it shows at least the same losses of "
-    "the set. Learning on the whole graph is then at least as hard as on the set alone (Feng and "
-    "Loh 2018, Lemma 10)."
+    "inside it: an action that shows everything about the set that the outside one shows. Playing "
+    "outside the set then teaches nothing more about it, so learning on the whole graph is at "
+    "least as hard as on the set alone (Feng and Loh 2018, Lemma 10)."
 )
 
 

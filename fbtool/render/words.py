@@ -49,8 +49,8 @@ _CLASSES = {
     "weakly-observable": "some action shows each loss, but the graph is not strongly observable",
     "full-information": "every action shows every loss",
     "bandit": "each action shows only its own loss",
-    "strongly revealing": "strongly observable, and of any two actions, one shows both losses",
-    "revealing": "strongly observable, and for any two actions, some action shows both losses",
+    "strongly revealing": "strongly observable, and in any pair, one of the two shows both losses",
+    "revealing": "strongly observable, and in any pair, one of them or a third shows both losses",
     "non-revealing": "strongly observable, but for some two actions, no action shows both losses",
 }
 """What each class means, under the name that tables give it."""
@@ -63,7 +63,7 @@ _PARAMETERS = {
     "action": "the one action that is played",
     "faint": "the probability up to which a self-loop is ignored",
     "reserve": "the extra regret that may be risked on following the best action so far",
-    "allowance": "the regret that the guarantee allows for each round or batch",
+    "allowance": "what each round or batch adds to the guarantee, on top of a fixed part",
 }
 """The parameters that mean the same in every learner that has them."""
 
@@ -243,7 +243,7 @@ def parameters_note(names: Iterable[str]) -> str:
     sentences = [say("Here {}.", joined("; ", meanings))] if meanings else []
     if others := [LETTERS.get(name, name) for name in used if name not in _PARAMETERS]:
         listing = ", ".join(others)
-        sentences.append(f"The manual's pages on learners explain the other constants ({listing}).")
+        sentences.append(f"See docs/learners.md and baselines.md for the rest ({listing}).")
     return joined(" ", sentences)
 
 
@@ -292,7 +292,9 @@ def formula_lines(bound: Bound) -> list[str]:
             needed |= definition.free_symbols
             clauses.insert(0, say("${} = {}$", to_unicode(symbol), to_unicode(definition)))
     if theorem.least_batch is not None:
-        clauses.append(say("the best whole $τ ≥ {}$", to_unicode(theorem.least_batch)))
+        clauses.append(
+            say("the whole $τ ≥ {}$ that gives the least bound", to_unicode(theorem.least_batch))
+        )
     text = ("" if theorem.has_constant else "order ") + to_unicode(formula)
     return [text + ",", "with " + joined(", ", clauses)] if clauses else [text]
 
