@@ -30,6 +30,8 @@ from fbtool.sparse import Floats
 INTERPRETED_SLOWDOWN = 250
 _FIRST_SLICE = 1_000_000
 _SLICE_SECONDS = 0.03
+_INTERPRETED_SLICE_WORK = 20_000
+"""About what the interpreter does in one slice, as `quickest` counts work."""
 _MOST_AVERAGED = 64
 
 
@@ -144,7 +146,7 @@ def steady_means(run: Run, game: Game) -> Floats | None:
 
 def _loop_for(job: Job, budget: Budget) -> Callable[..., bool]:
     if job.mode == "quickest":
-        return quickest(loop.advance, 0, budget)
+        return quickest(loop.advance, _INTERPRETED_SLICE_WORK, budget)
     return compiled(loop.advance, budget) if job.mode == "compiled" else interpreted(loop.advance)
 
 
