@@ -54,7 +54,7 @@ class Bound:
         """The value of every symbol that `expression` may hold, the best τ among them."""
         setting = self.setting.for_unit_losses()
         values = symbols.input_values(self.structure, self.column, setting, self.side)
-        return self._tuned(values)
+        return self.theorem.tuned(values, self.structure)
 
     @property
     def applies(self) -> bool:
@@ -83,7 +83,7 @@ class Bound:
 
     def value_after(self, horizon: int) -> float | None:
         """`value` for another T."""
-        return self._value_at(self._tuned({**self.inputs, T: horizon}))
+        return self._value_at(self.theorem.tuned({**self.inputs, T: horizon}, self.structure))
 
     @property
     def comparable_value(self) -> float | None:
@@ -160,11 +160,6 @@ class Bound:
 
     def rounded(self, value: float) -> str:
         return amount(value, decimal.ROUND_CEILING if self.side == "upper" else decimal.ROUND_FLOOR)
-
-    def _tuned(self, values: Values) -> Values:
-        if not self.theorem.holds_at(values):
-            return values
-        return self.theorem.with_best_batch(values, self.structure)
 
     def _value_at(self, values: Values) -> float | None:
         if not (self.theorem.has_constant and self.theorem.holds_at(values)):

@@ -1,6 +1,7 @@
 """The theorems' lower bounds: for every learner, some adversary forces this much regret."""
 
 from fractions import Fraction
+from functools import partial
 
 import sympy
 from sympy import E, Max, Min, Rational, log, sqrt
@@ -13,31 +14,29 @@ from fbtool.bounds.theorem import Theorem, for_other_costs
 from fbtool.structure.classes import GraphClass
 
 _THIRD, _TWO_THIRDS = Rational(1, 3), Rational(2, 3)
+_lower_bound = partial(Theorem, side="lower")
 
 with sympy.evaluate(False):
     _THEOREMS = (
-        Theorem(
+        _lower_bound(
             "no-choice",
             "oblivious",
-            "lower",
             lambda found: found.graph_class == GraphClass.TRIVIAL,
             sympy.S.Zero,
             Fraction(0),
             sources.BY_DEFINITION,
         ),
-        Theorem(
+        _lower_bound(
             "fair-coins",
             "oblivious",
-            "lower",
             lambda found: found.graph.node_count >= 2,
             sqrt(T) / 4,
             HALF,
             Source(sources.FBTOOL, "fair coins on two actions"),
         ),
-        Theorem(
+        _lower_bound(
             "independent-set",
             "oblivious",
-            "lower",
             lambda found: found.graph_class.is_strong,
             sqrt(alpha * T),
             HALF,
@@ -45,10 +44,9 @@ with sympy.evaluate(False):
             conditions=(T >= K**3,),
             has_constant=False,
         ),
-        Theorem(
+        _lower_bound(
             "weak-domination",
             "oblivious",
-            "lower",
             lambda found: found.graph_class.is_weak,
             (delta / log(K) ** 2) ** _THIRD * T**_TWO_THIRDS,
             TWO_THIRDS,
@@ -56,29 +54,26 @@ with sympy.evaluate(False):
             has_constant=False,
             remark="printed there with 1/150, which its proof does not establish",
         ),
-        Theorem(
+        _lower_bound(
             "weak-pair",
             "oblivious",
-            "lower",
             lambda found: found.graph_class.is_weak,
             T**_TWO_THIRDS / 16,
             TWO_THIRDS,
             Source(sources.ALON, "Theorem 11, corrected", adapted=True),
             remark="printed there with 1/8; one branch of its proof gives 1/16",
         ),
-        Theorem(
+        _lower_bound(
             "unseen-node",
             "oblivious",
-            "lower",
             lambda found: found.graph_class == GraphClass.UNOBSERVABLE,
             T / 4,
             Fraction(1),
             Source(sources.ALON, "Theorem 6"),
         ),
-        Theorem(
+        _lower_bound(
             "bandit-subgraph",
             "switching",
-            "lower",
             lambda found: found.beta.lower >= 2,
             beta**_THIRD * T**_TWO_THIRDS / (100 * log(T, 2)) + -1,
             TWO_THIRDS,
@@ -86,10 +81,9 @@ with sympy.evaluate(False):
             conditions=(Max(beta, 6) <= T, c >= 1),
             remark="on β's witness, by Lemma 10; less the switch that it charges for round 1",
         ),
-        Theorem(
+        _lower_bound(
             "not-strongly-revealing",
             "switching",
-            "lower",
             lambda found: (
                 found.graph_class.is_learnable and not found.classification.strongly_revealing
             ),
@@ -100,10 +94,9 @@ with sympy.evaluate(False):
             Source(sources.CHARACTERIZATION, "Theorem 1"),
             conditions=(T >= 2, c >= 1),
         ),
-        Theorem(
+        _lower_bound(
             "theorem-3",
             "memory",
-            "lower",
             lambda found: found.graph_class.is_strong,
             (T + -1) ** _TWO_THIRDS / (500 * log(T + -1, 2)),
             TWO_THIRDS,

@@ -17,7 +17,6 @@ from fbtool.structure.survey import Structure
 
 Values = dict[Symbol, float]
 Exploration = Literal["all", "delta", "delta_star", "gamma", "revealing_action", "split", "rates"]
-Edges = Literal["sure", "sure self-loops", "uncertain", "any"]
 
 _NEARBY = 8
 
@@ -34,7 +33,6 @@ class Theorem:
 
     key: str
     adversary: Adversary
-    side: Side
     covers: Callable[[Structure], bool] = field(repr=False)
     """Whether the theorem is for a graph's class. `speaks_of` also asks about its probabilities."""
     formula: Expr
@@ -45,6 +43,7 @@ class Theorem:
     conditions: tuple[sympy.Rel, ...] = ()
     least_batch: Expr | None = None
     """If set, the bound is the least value of `formula` over whole τ from here to T."""
+    side: Side = "upper"
     has_constant: bool = True
     learner: str | None = None
     exploration: Exploration | None = None
@@ -62,7 +61,7 @@ class Theorem:
 
     Regret then exceeds the bound by more than this in at most one of `RUNS` runs.
     """
-    edges: Edges = "sure"
+    edges: Literal["sure", "sure self-loops", "uncertain", "any"] = "sure"
     """The graphs that an upper bound is proved for. It must say so if it allows uncertain edges."""
     choices: Callable[[Structure, Values], Iterable[Values]] | None = field(
         default=None, repr=False
@@ -105,8 +104,10 @@ class Theorem:
             return values
         return min((values | one for one in self.choices(structure, values)), key=self.value_at)
 
-    def with_best_batch(self, values: Values, structure: Structure) -> Values:
-        """`values` with the τ and the choice that minimise the bound, if it has any."""
+    def tuned(self, values: Values, structure: Structure) -> Values:
+        """`values` with the τ and the choice that minimise the bound, if it holds and has any."""
+        if not self.holds_at(values):
+            return values
         if self.least_batch is None:
             return self.with_best_choice(values, structure)
 

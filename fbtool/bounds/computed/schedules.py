@@ -102,7 +102,6 @@ def forward_worlds(
     return climb(build, lambda worlds: worlds.value(view, game))
 
 
-@lru_cache(maxsize=256)
 def _lengths(arms: int, steps: int) -> list[float]:
     """How long each stage lasts if the first has gap 1 and a price of 1 for a unit of information.
 

@@ -1,8 +1,8 @@
 """The computed lower bounds as rows of the table."""
 
 import decimal
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
 
@@ -65,14 +65,13 @@ def _theorem(key: str, adversary: Adversary, exponent: Fraction) -> Theorem:
     return Theorem(
         key,
         adversary,
-        "lower",
         lambda found: _exponents(found, adversary).get(key) == exponent,
         T ** sympy.Rational(exponent),
         exponent,
         Source(FBTOOL, f"a lower bound from {_METHODS[key][1]}"),
+        side="lower",
         feedback="one-step" if adversary == "memory" and key != "computed-coins" else None,
         remark="computed for this graph and this T; --json has a certificate to check it by",
-        always_listed=False,
     )
 
 
@@ -80,34 +79,21 @@ def _theorem(key: str, adversary: Adversary, exponent: Fraction) -> Theorem:
 class ComputedBound(Bound):
     """A lower bound whose value is what the checker makes of a certificate."""
 
+    game: CertifiedGame = field(repr=False)
+    proof: Proof = field(repr=False)
+    """The certificate, and the value that it proves for losses in [0, 1]."""
+
     @property
-    def game(self) -> CertifiedGame:
-        column = Column.OBLIVIOUS if self.inherited else self.column
-        return CertifiedGame.of(column, self.setting.for_unit_losses())
+    def certificate(self) -> dict[str, object]:
+        return to_document(self.proof[0], self.structure.graph, self.game)
 
     @cached_property
-    def proof(self) -> Proof | None:
-        """The certificate and its value; None if none was found that says anything."""
-        return _proved(self.structure, self.theorem.key, self.game)
-
-    @property
-    def certificate(self) -> dict[str, object] | None:
-        return to_document(self.proof[0], self.structure.graph, self.game) if self.proof else None
-
-    @property
-    def applies(self) -> bool:
-        return self.proof is not None
-
-    @cached_property
-    def value(self) -> float | None:
-        return self.proof[1] * self.setting.units.width if self.proof else None
+    def value(self) -> float:
+        return self.proof[1] * self.setting.units.width
 
     def value_after(self, horizon: int) -> float | None:
-        return replace(self, setting=replace(self.setting, horizon=horizon)).value
-
-    @cached_property
-    def informative_from(self) -> int | None:
-        return None
+        proof = _proved(self.structure, self.theorem.key, replace(self.game, horizon=horizon))
+        return proof[1] * self.setting.units.width if proof else None
 
     @property
     def formula(self) -> sympy.Expr:
@@ -118,7 +104,7 @@ class ComputedBound(Bound):
     @property
     def expression(self) -> sympy.Expr:
         """The forward form at each stage's binding action; for any other, `formula` in full."""
-        worlds = self.proof[0] if self.proof else None
+        worlds = self.proof[0]
         if not (isinstance(worlds, Worlds) and worlds.form == "forward"):
             return sympy.Mul(self._constant, self.theorem.formula, evaluate=False)
         terms = worlds.forward_terms(worlds.view(self.structure.graph, self.game), self.game)
@@ -131,28 +117,34 @@ class ComputedBound(Bound):
 
     @property
     def _constant(self) -> float:
-        value = self.proof[1] if self.proof else 0
-        return float(value / self.setting.horizon ** float(self.theorem.exponent))
+        return float(self.proof[1] / self.setting.horizon ** float(self.theorem.exponent))
 
 
-def computed_bounds(structure: Structure, column: Column, setting: Setting) -> list[ComputedBound]:
-    """The column's own, and the oblivious ones. With memory, its own beat those for switching."""
-    return [
-        ComputedBound(_theorem(key, adversary, exponent), column, structure, setting)
-        for adversary in dict.fromkeys((Column.OBLIVIOUS.adversary, column.adversary))
-        for key, exponent in _exponents(structure, adversary).items()
-    ]
+def computed_bounds(
+    structure: Structure, column: Column, setting: Setting, without: Container[str] = ()
+) -> Iterator[ComputedBound]:
+    """The column's own, and the oblivious ones, except those whose keys are in `without`.
+
+    With memory, its own beat those for switching.
+    """
+    for proved_for in dict.fromkeys((Column.OBLIVIOUS, column)):
+        game = CertifiedGame.of(proved_for, setting.for_unit_losses())
+        for key, exponent in _exponents(structure, proved_for.adversary).items():
+            if key not in without and (proof := _proved(structure, key, game)):
+                theorem = _theorem(key, proved_for.adversary, exponent)
+                yield ComputedBound(theorem, column, structure, setting, game, proof)
 
 
 def hardest_bound(structure: Structure, horizon: int) -> ComputedBound | None:
     """The best oblivious bound whose adversary the simulator has; None if there is one action."""
-    bounds = computed_bounds(structure, Column.OBLIVIOUS, Setting(horizon))
-    bounds = [bound for bound in bounds if bound.theorem.key != "computed-two-phases"]
-    return max(bounds, key=lambda bound: bound.value or 0, default=None)
+    setting = Setting(horizon)
+    bounds = computed_bounds(structure, Column.OBLIVIOUS, setting, without=["computed-two-phases"])
+    return max(bounds, key=lambda bound: bound.value, default=None)
 
 
 @cached_by_structure  # The columns that inherit a bound then share one search.
 def _proved(structure: Structure, key: str, game: CertifiedGame) -> Proof | None:
+    """None if no certificate was found that says anything."""
     certificate = _METHODS[key][0](structure, game)
     value = certificate.check(structure.graph, game) if certificate else 0
     return (certificate, value) if certificate and value > 0 else None

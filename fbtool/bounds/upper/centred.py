@@ -1,10 +1,9 @@
 """Bounds for centred exponential weights and its batched form. The manual has the proofs."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import sympy
-from sympy import Expr, Max, Min, Rational, S, Symbol, ceiling, exp, log, sqrt
+from sympy import Expr, Max, Min, Rational, S, ceiling, exp, log, sqrt
 
 from fbtool.bounds import sources
 from fbtool.bounds.rates import HALF, TWO_THIRDS
@@ -35,7 +34,6 @@ from fbtool.structure.chains import SMALL_GRAPH_NODES
 from fbtool.structure.survey import Structure
 
 _HALF, _THIRD = Rational(1, 2), Rational(1, 3)
-_SOURCE = Source(sources.FBTOOL, "centred exponential weights")
 _MOST_WATCHED_APART = 4
 """With more loopless nodes than this, `centred-low` is better than `centred-apart`."""
 
@@ -52,28 +50,6 @@ def _is_wide_but_dominated(found: Structure) -> bool:
     if not (is_looped(found) and found.width and found.gamma):
         return False
     return found.gamma.upper < found.width.a and found.graph.node_count > SMALL_GRAPH_NODES
-
-
-def _unexplored(
-    key: str,
-    covers: Callable[[Structure], bool],
-    variance: Expr,
-    excess: Expr,
-    own: dict[Symbol, Expr],
-) -> Theorem:
-    """The bound without exploration, where Σ q/P is at most `variance`."""
-    return Theorem(
-        key,
-        "oblivious",
-        "upper",
-        covers,
-        log(K) / eta + excess * eta * T * V / 8,
-        HALF,
-        _SOURCE,
-        {V: variance, eta: sqrt(8 * log(K) / (V * T)), g: S.Zero, **own},
-        learner="centred",
-        late_spread=2,
-    )
 
 
 def _batched(inner: Theorem, cost: Expr) -> Theorem:
@@ -101,37 +77,42 @@ with sympy.evaluate(False):
     # Slack buys a round that costs less than O(E), which small graphs do not need.
     _SLACK = {slack: Min(Max(K + -10, 0) / 2000, Rational(1, 100))}
     _EXCESS = exp(2 * eta / 3 + 9 * slack / 4)
+    _RATE = sqrt(8 * log(K) / (V * T))
 
-    _LOOPED = _unexplored("centred-looped", is_looped, mas, _EXCESS, _SLACK)
-    _UNEXPLORED_LOOPLESS = _unexplored(
-        "centred-strong",
-        lambda found: has_loopless(found) and found.graph_class.is_strong,
-        (sqrt(A) + 1) ** 2,
-        exp(eta * sqrt(V)),
-        {split: sqrt(A) / (sqrt(A) + 1)},
+    # The variance term Σ q/P is at most V.
+    _LOOPED = Theorem(
+        "centred-looped",
+        "oblivious",
+        is_looped,
+        log(K) / eta + _EXCESS * eta * T * V / 8,
+        HALF,
+        Source(sources.FBTOOL, "centred exponential weights"),
+        {V: mas, eta: _RATE, g: S.Zero, **_SLACK},
+        learner="centred",
+        late_spread=2,
     )
     _LOOPLESS = replace(
-        _UNEXPLORED_LOOPLESS,
+        _LOOPED,
+        key="centred-strong",
+        covers=lambda found: has_loopless(found) and found.graph_class.is_strong,
+        formula=log(K) / eta + exp(eta * sqrt(V)) * eta * T * V / 8,
+        definitions={V: (sqrt(A) + 1) ** 2, eta: _RATE, g: S.Zero, split: sqrt(A) / (sqrt(A) + 1)},
         remark=say("$A$ is mas, plus 1/2 if two or more nodes have no self-loop"),
         late_spread=4,
     )
-    _EXPLORING = Theorem(
-        "centred-exploring",
-        "oblivious",
-        "upper",
-        has_loopless,
-        g * T + log(K) / eta + _EXCESS * eta * T * V / 8,
-        TWO_THIRDS,
-        _SOURCE,
-        {
+    _EXPLORING = replace(
+        _LOOPED,
+        key="centred-exploring",
+        covers=has_loopless,
+        formula=g * T + log(K) / eta + _EXCESS * eta * T * V / 8,
+        exponent=TWO_THIRDS,
+        definitions={
             g: Min((delta_star * log(K) / (8 * T)) ** _THIRD, _HALF),
             V: delta_star / g + mas / (1 + -1 * g),
-            eta: sqrt(8 * log(K) / (V * T)),
+            eta: _RATE,
             **_SLACK,
         },
-        learner="centred",
         exploration="delta_star",
-        late_spread=2,
     )
     # Exploring is dear only where losses are low, and there a low centre leaves little variance.
     _LOW_CENTRE = replace(
@@ -175,7 +156,7 @@ with sympy.evaluate(False):
         definitions={
             g: Min(sqrt(a * log(K) / T) / 6, _HALF),
             V: a * (n + 1) * (1 + -1 * (1 + gamma / (a * g)) ** (-1 / (n + 1))) / (1 + -1 * g),
-            eta: sqrt(8 * log(K) / (V * T)),
+            eta: _RATE,
             **_SLACK,
         },
         exploration="gamma",
@@ -188,12 +169,16 @@ with sympy.evaluate(False):
     """These have no batched form, no `-directed` twin and no form for uncertain edges."""
 
     _PLAIN = (_LOOPED, _LOOPLESS, _EXPLORING, _LOW_CENTRE)
-    _OWN_LOSS = _batched(_unexplored("centred-own-loss", is_looped, K, _EXCESS, _SLACK), m)
+    _OWN_LOSS = replace(_LOOPED, key="centred-own-loss", definitions={**_LOOPED.definitions, V: K})
 
     THEOREMS = (
         *_PLAIN,
         *(_batched(inner, c) for inner in _PLAIN),
         # After m held rounds, both feedbacks show the same loss for the action played.
-        replace(_OWN_LOSS, feedback=None, remark="it uses only the loss of the action played"),
+        replace(
+            _batched(_OWN_LOSS, m),
+            feedback=None,
+            remark="it uses only the loss of the action played",
+        ),
         *(_batched(inner, m) for inner in _PLAIN[1:]),
     )

@@ -34,7 +34,6 @@ def _weak_exp3g(key: str, size: Symbol) -> Theorem:
     return Theorem(
         key,
         "oblivious",
-        "upper",
         lambda found: found.graph_class.is_weak and _explores_on_delta(found),
         g * T + log(K) / eta + eta * size * T / g + 2 * eta * K * T,
         TWO_THIRDS,
@@ -70,7 +69,6 @@ with sympy.evaluate(False):
     _STRONG = Theorem(
         "exp3g-strong",
         "oblivious",
-        "upper",
         lambda found: found.graph_class.is_strong,
         g * T + log(K) / eta + 2 * eta * T * (1 + 4 * alpha * log(4 * K**2 / g)),
         HALF,
@@ -101,18 +99,14 @@ with sympy.evaluate(False):
             source=Source(sources.FBTOOL, "inequality (11) with δ*, after Chen et al. 2021"),
             exploration="delta_star",
         ),
-        Theorem(
-            "exp3g-loopless-clique",
-            "oblivious",
-            "upper",
-            _is_loopless_clique,
-            5 * sqrt(T * log(K)),
-            HALF,
-            Source(sources.ALON, "Theorem 3"),
-            {eta: sqrt(log(K) / (2 * T)), g: 2 * eta},
+        replace(
+            _STRONG,
+            key="exp3g-loopless-clique",
+            covers=_is_loopless_clique,
+            formula=5 * sqrt(T * log(K)),
+            source=Source(sources.ALON, "Theorem 3"),
+            definitions={eta: sqrt(log(K) / (2 * T)), g: 2 * eta},
             conditions=(2 * log(K) <= T,),  # So that g is a probability.
-            learner="exp3g",
-            exploration="all",
         ),
         *(_batched(inner, c) for inner in _EXP3G),
         # On a bandit the learner sees only the loss that it incurs, so the feedbacks agree.

@@ -53,7 +53,6 @@ with sympy.evaluate(False):
         Theorem(
             "one-action",
             "memory",
-            "upper",
             lambda found: found.graph_class == GraphClass.TRIVIAL,
             S.Zero,
             Fraction(0),
@@ -63,7 +62,6 @@ with sympy.evaluate(False):
         Theorem(
             "hold",
             "memory",
-            "upper",
             lambda found: found.graph_class == GraphClass.UNOBSERVABLE,
             T,
             Fraction(1),
@@ -74,7 +72,6 @@ with sympy.evaluate(False):
         Theorem(
             "hedge",
             "oblivious",
-            "upper",
             _is_full,
             sqrt(T * log(K) / 2),
             HALF,
@@ -86,7 +83,6 @@ with sympy.evaluate(False):
         Theorem(
             "dartboard",
             "switching",
-            "upper",
             _is_full,
             2 * sqrt((c + _HALF) * T * log(K)),
             HALF,
@@ -97,7 +93,6 @@ with sympy.evaluate(False):
         Theorem(
             "coupled-hedge",
             "switching",
-            "upper",
             _is_full,
             sqrt((c + _HALF) * T * log(K)),
             HALF,
@@ -108,7 +103,6 @@ with sympy.evaluate(False):
         Theorem(
             "lazy-revealing",
             "switching",
-            "upper",
             _has_revealing_action,
             T * sqrt(2 * log(K) / q) + q + 2 * c * q,
             TWO_THIRDS,
@@ -121,7 +115,6 @@ with sympy.evaluate(False):
         Theorem(
             "lazy-exploration",
             "switching",
-            "upper",
             is_learnable,
             sympy.Pow(3, Rational(4, 3)) * (gamma * log(K)) ** _THIRD * T**_TWO_THIRDS,
             TWO_THIRDS,
@@ -134,7 +127,6 @@ with sympy.evaluate(False):
         Theorem(
             "comparison-probing",
             "switching",
-            "upper",
             lambda found: _is_strongly_revealing(found) and found.graph.node_count == 2,
             2 * sqrt(3 * T),
             HALF,
@@ -147,7 +139,6 @@ with sympy.evaluate(False):
         Theorem(
             "chain-probing",
             "switching",
-            "upper",
             lambda found: is_learnable(found) and found.is_chain,
             2 * sqrt((2 * c + 1) * (K + -1) * T),
             HALF,
@@ -158,7 +149,6 @@ with sympy.evaluate(False):
         Theorem(
             "strongly-revealing",
             "switching",
-            "upper",
             _is_strongly_revealing,
             sqrt(T * log(K)) * log(E * K * T) ** 2,
             HALF,
@@ -170,7 +160,6 @@ with sympy.evaluate(False):
         Theorem(
             "dominating-probes",
             "switching",
-            "upper",
             is_learnable,
             _HEDGE_AND_PROBES + c * (gamma + 1 + x + eta) * T / tau + tau,
             TWO_THIRDS,
@@ -184,7 +173,6 @@ with sympy.evaluate(False):
         Theorem(
             "probing-hedge",
             "memory",
-            "upper",
             is_learnable,
             _HEDGE_AND_PROBES + m * T / tau + tau,
             TWO_THIRDS,
@@ -202,7 +190,6 @@ with sympy.evaluate(False):
         Theorem(
             "lazy-leader",
             "switching",
-            "upper",
             _is_full,
             2 * sqrt(2 * (1 + c) * K * T),
             HALF,
@@ -213,7 +200,6 @@ with sympy.evaluate(False):
         Theorem(
             "label-efficient",
             "oblivious",
-            "upper",
             is_learnable,
             T * sqrt(2 * log(K) / q),
             TWO_THIRDS,

@@ -23,9 +23,7 @@ def _looped(
     learner: str, formula: Expr, source: Source, tuning: dict[Symbol, Expr], variant: str = ""
 ) -> Theorem:
     key = f"{learner}-{variant}" if variant else learner
-    theorem = Theorem(
-        key, "oblivious", "upper", is_looped, formula, HALF, source, tuning, learner=learner
-    )
+    theorem = Theorem(key, "oblivious", is_looped, formula, HALF, source, tuning, learner=learner)
     uses_own_loss_only = learner in ("exp3", "tsallis-inf")
     return replace(theorem, edges="sure self-loops") if uses_own_loss_only else theorem
 

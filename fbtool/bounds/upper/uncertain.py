@@ -71,6 +71,7 @@ def _with_splits(theorem: Theorem) -> Theorem:
     variance = theorem.definitions[V]
     is_directed, has_memory = U in theorem.definitions, theorem.adversary == "memory"
     kind = _kind_of(theorem)
+    remark = _REMARKS[kind]
 
     def covers(found: Structure) -> bool:
         if found.uncertainty is None or (is_directed and not theorem.covers(found)):
@@ -86,14 +87,12 @@ def _with_splits(theorem: Theorem) -> Theorem:
         if is_directed:
             definitions |= {name: definitions[name] / w for name in (U_estimate, U)}
             choices = _by_least_probability
+            remark = say("$w$ is the least probability of an edge between two looped nodes")
         elif variance == K:
             definitions[V], choices = M, _by_own_loss
         elif kind == "strong":
             definitions[faint] = cutoff
         formula = theorem.formula.xreplace(changes)
-    remark = _REMARKS[kind]
-    if is_directed:
-        remark = say("$w$ is the least probability of an edge between two looped nodes")
     return replace(
         theorem,
         key=f"{theorem.key}-uncertain",
@@ -132,7 +131,6 @@ with sympy.evaluate(False):
         Theorem(
             f"per-node-rates-{kind}-uncertain",
             "oblivious",
-            "upper",
             lambda found, is_kind=is_kind: is_kind(found) and found.graph.node_count <= MOST_NODES,  # type: ignore[misc]
             g * T + entropy / eta + exp(2 * eta / 3) * eta * T * M / 8,
             exponent,

@@ -95,7 +95,7 @@ def changing_family(structure: Structure) -> list[Instance]:
 def hardest(structure: Structure, horizon: int) -> Tied | CertifiedWorlds:
     """Oblivious losses on which no learner's mean regret is below the best computed lower bound."""
     bound = hardest_bound(structure, horizon)
-    worlds = bound.proof[0] if bound and bound.proof else None
+    worlds = bound.proof[0] if bound else None
     if isinstance(worlds, Worlds):
         return CertifiedWorlds(worlds.candidates, worlds)
     return Tied(np.arange(structure.graph.node_count))
