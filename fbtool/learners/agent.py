@@ -15,7 +15,6 @@ from fbtool.bounds.setting import Column, require_effect
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.decision_log import LogWriter
-from fbtool.json_form import reading
 from fbtool.learners import saved
 from fbtool.learners.agent_state import AgentState, Decision
 from fbtool.learners.algorithms.guarded import guard_in, guarded_for
@@ -115,7 +114,7 @@ def learner(
 
 
 def _learn_from(history: Any, state: AgentState, units: Units) -> None:
-    guard, graph = guard_in(state.epoch.started), state.problem.analysis.graph
+    guard, graph = guard_in(state.epoch.player), state.problem.analysis.graph
     if guard is None:
         raise _needs_guard(state.learner.name, "history")
     if isinstance(history, Agent):
@@ -151,10 +150,8 @@ def load_learner(
     >>> load_learner(io.BytesIO(file.getvalue())).act() == agent.act()
     True
     """
-    document = saved.read(path)
-    with reading(saved.name_of(path), "learner"):
-        state, units = saved.state_in(document)
-    return Agent(state, units, document.get("log") if log is None else log or None)
+    state, units, its_log = saved.read(path)
+    return Agent(state, units, its_log if log is None else log or None)
 
 
 class Agent:

@@ -110,9 +110,8 @@ class Epoch(NamedTuple):
 
     plan: LearnerPlan
     player: Any
-    """As the interpreter reads it quickly. `started` is the same player with NumPy's arrays."""
-    started: Any
     guard: Guarded | None
+    """The guard in `player`, if it has one, with its arrays `viewed`."""
     driver: Driver
     arrays: dict[str, np.ndarray]
 
@@ -231,7 +230,7 @@ class AgentState:
         return progress.guarantee + progress.dropped * (per_drop or 0)
 
     def overruled(self) -> float | None:
-        player = self.epoch.started
+        player = self.epoch.player
         guard = player if isinstance(player, ProposalFollower) else self.epoch.guard
         if guard is None:
             return None
@@ -298,8 +297,8 @@ class AgentState:
                 return
         plan = self.tuned(added)
         last, self.epoch = self.epoch, self._new_epoch(plan, added)
-        if isinstance(self.epoch.started, ProposalFollower):
-            self.epoch.started.take_over(last.started, self.learner)
+        if isinstance(self.epoch.player, ProposalFollower):
+            self.epoch.player.take_over(last.player, self.learner)
         elif self.epoch.guard and last.guard:
             self.epoch.guard.take_over(last.guard)
         progress.horizon, progress.epoch_length = progress.horizon + added, added
@@ -316,11 +315,10 @@ class AgentState:
         player = starter(self.rng)
         arrays = state_arrays(player, starter(spare_generator())) if plan.compilable else {}
         driver = Driver(player, game.graph, self.rng, self.compiles and plan.compilable)
-        views = viewed(player)
-        return Epoch(plan, views, player, guard_in(views), driver, arrays)
+        return Epoch(plan, player, guard_in(viewed(player)), driver, arrays)
 
     def _latest_chances(self) -> Floats | None:
-        player, progress = self.epoch.started, self.progress
+        player, progress = self.epoch.player, self.progress
         if not hasattr(player, "chances"):
             return None
         return np.array(player.chances(progress.latest_action, progress.latest_elapsed))

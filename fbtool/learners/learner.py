@@ -12,7 +12,6 @@ from fbtool.bounds.setting import Column
 from fbtool.bounds.sources import Source
 from fbtool.bounds.stationary import PseudoRegret, hindsight_excess
 from fbtool.errors import FbtoolError
-from fbtool.learners import needs
 from fbtool.learners.game import Game, LearnerPlan, Starter
 from fbtool.learners.parameters import ACTION, BATCH, Parameter
 from fbtool.learners.problem import Problem
@@ -32,15 +31,13 @@ class Learner:
     title: str
     prepare: Callable[[Game, LearnerPlan], Starter]
     parameters: tuple[Parameter, ...] = ()
-    need: Callable[[Structure], str | None] = needs.nothing
+    need: Callable[[Structure], str | None] | None = None
     defaults: Callable[[Problem, int], Mapping[str, float]] | None = None
     """From the problem and the horizon: values for the parameters that no theorem tunes."""
     theorem: str | None = None
     """The key of the one theorem to tune by; otherwise the one with the least guarantee."""
     source: Source | None = None
     """Where the method comes from; None for a plug-in, and for a player that does not learn."""
-    stationary: bool = False
-    """Whether it is made for losses that have one distribution in every round."""
     pseudo_regret: PseudoRegret | None = None
     """Computes its bound for stationary losses from the gaps between the means, if it has one."""
     late_feedback: bool = False
@@ -69,7 +66,7 @@ class Learner:
             return "with one action there is nothing to learn, and regret is 0"
         if not (self.uncertain_edges or structure.graph.is_sure):
             return "it counts on every loss along an edge, and some edges here are uncertain"
-        return self.need(structure)
+        return self.need(structure) if self.need else None
 
     def takes(self, name: str) -> bool:
         """Whether `tuned` accepts an override of this name."""
@@ -95,16 +92,13 @@ class Learner:
             key = f"{self.name}-{switch}" if defaults[switch] else self.name
         game = problem.structure, problem.column, problem.setting(horizon), problem.feedback
         bound, is_guarantee = learner_bound(self.name, *game, key, problem.delay)
-        plan = LearnerPlan(self.prepare, defaults)
-        if bound:
-            plan = self._by_theorem(plan, bound, given.get(BATCH.name))
-            if (
-                is_guarantee
-                and not (problem.reacts and bound.likely_value is None)
-                and bound.tuning
-                and bound.tuning.parameters.items() <= plan.parameters.items()
-            ):
-                plan = _guaranteed(plan, bound, problem)
+        if not bound:
+            return LearnerPlan(self.prepare, {**defaults, **given})
+        plan = self._by_theorem(bound, defaults, given.get(BATCH.name))
+        covers_game = is_guarantee and not (problem.reacts and bound.likely_value is None)
+        proved = bound.tuning if covers_game else None
+        if proved and proved.parameters.items() <= plan.parameters.items():
+            plan = _guaranteed(plan, bound, problem)
         return plan.with_parameters(**given)
 
     def require_delay_allowed(self, delay: int) -> None:
@@ -144,32 +138,24 @@ class Learner:
         return value + hindsight_excess(horizon, gaps), source
 
     def _checked(self, name: str, value: object, problem: Problem) -> float:
-        parameter = self._parameter(name)
-        if parameter is not ACTION:
-            return parameter.checked(value)
+        parameters = {parameter.name: parameter for parameter in self.parameters}
+        if name not in parameters:
+            own = ", ".join(parameters) or "none"
+            raise FbtoolError(f"{self.name} has no parameter {shown(name)}; it has {own}")
+        if parameters[name] is not ACTION:
+            return parameters[name].checked(value)
         is_whole = isinstance(value, float) and value.is_integer()
         return problem.structure.graph.index(f"{value:.0f}" if is_whole else str(value))
 
-    def _parameter(self, name: str) -> Parameter:
-        for parameter in self.parameters:
-            if parameter.name == name:
-                return parameter
-        own = ", ".join(parameter.name for parameter in self.parameters) or "none"
-        raise FbtoolError(f"{self.name} has no parameter {shown(name)}; it has {own}")
-
-    def _by_theorem(self, plan: LearnerPlan, bound: Bound, batch: float | None) -> LearnerPlan:
+    def _by_theorem(self, bound: Bound, own: dict[str, float], batch: float | None) -> LearnerPlan:
         horizon = bound.setting.horizon
         if batch is None and bound.theorem.least_batch is not None and not bound.applies:
             raise FbtoolError(f"T = {horizon:,} is too short for one batch of {self.name}")
         if batch is not None and batch > horizon:
             raise FbtoolError(f"the batch size is from 1 to {horizon:,}, which is T, not {batch:,}")
         tuning = bound.tuning_with(batch)
-        return replace(
-            plan,
-            parameters={**tuning.parameters, **plan.parameters},
-            exploration=tuning.exploration,
-            exploration_weights=tuning.exploration_weights,
-        )
+        parameters = {**tuning.parameters, **own}
+        return LearnerPlan(self.prepare, parameters, tuning.exploration, tuning.exploration_weights)
 
 
 def _guaranteed(plan: LearnerPlan, bound: Bound, problem: Problem) -> LearnerPlan:

@@ -4,10 +4,6 @@ from fbtool.structure.survey import Structure
 from fbtool.text import shown
 
 
-def nothing(structure: Structure) -> str | None:
-    return None
-
-
 def every_edge(structure: Structure) -> str | None:
     graph = structure.graph
     if graph.edge_count == graph.node_count**2:

@@ -46,12 +46,11 @@ class PlugInLearner(Learner):
 
 
 def plugin_learner(plugin: PlugIn) -> PlugInLearner:
-    prepare = functools.partial(_prepare, plugin)
     declared = plugin.load()
     return PlugInLearner(
         plugin.name,
         plugin.name,
-        prepare,
+        functools.partial(_prepare, plugin),
         late_feedback=bool(getattr(declared, "late_feedback", False)),
         uncertain_edges=True,
         needs_horizon=bool(getattr(declared, "needs_horizon", True)),

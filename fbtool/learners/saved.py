@@ -128,21 +128,22 @@ def write(file: File, document: Document) -> None:
         except TypeError:  # Wrappers, such as `tempfile`'s, have no other way to say "binary".
             file.write(text.encode())  # type: ignore[arg-type]
     except (AttributeError, OSError, ValueError) as error:
-        raise FbtoolError(f"cannot write to {printable(name_of(file))}: {error}") from None
+        raise FbtoolError(f"cannot write to {printable(_name_of(file))}: {error}") from None
 
 
-def read(file: File) -> Document:
-    with reading(name_of(file), "learner"):
+def read(file: File) -> tuple[AgentState, Units, str | None]:
+    """The state, its units, and the path of its log if it had one."""
+    with reading(_name_of(file), "learner"):
         is_path = isinstance(file, str | os.PathLike)
         document = json.loads(Path(file).read_bytes() if is_path else file.read())  # type: ignore[arg-type, union-attr]
-        require_format(document, name_of(file), FORMAT, VERSION)
+        require_format(document, _name_of(file), FORMAT, VERSION)
         # A changed digit would otherwise go on as another learner, under this one's guarantee.
         if document.pop("checksum") != _checksum(document):
             raise ValueError
-        return document
+        return *state_in(document), document.get("log")
 
 
-def name_of(file: File) -> str:
+def _name_of(file: File) -> str:
     is_path = isinstance(file, str | os.PathLike)
     return str(file if is_path else getattr(file, "name", "the open file"))
 
@@ -216,7 +217,7 @@ def _restore_version_1(state: AgentState, document: Document) -> None:
         hold.notes = array("d")
         if hasattr(state.epoch.player, "note"):
             hold.notes = array("d", [0.0] * notes_length(len(seen)))
-            state.epoch.player.note(hold.action, viewed(seen), hold.notes)
+            viewed(state.epoch.player).note(hold.action, viewed(seen), hold.notes)
     if left < rounds:
         hold.sums, hold.counts = array("d", old["sums"]), array("d", [rounds - left] * len(seen))
     if left:

@@ -40,7 +40,7 @@ def test_the_learners_potential_rises_by_no_more_than_the_bound_allows(matrix):
     """Exactly, over every action, set of arrivals and losses of 0 or 1."""
     horizon, size, rng = 200, len(matrix), np.random.default_rng(0)
     agent = fbtool.learner(matrix, "per-node-rates", horizon=horizon)
-    player = agent._state.read(lambda state: state.epoch.started)
+    player = agent._state.read(lambda state: state.epoch.player)
     rates, offsets, eta = player.rates, player.offsets, agent.tuning["eta"]
     start, found = player.log_weights.copy(), node_rates(agent.graph, horizon)
     allowed = np.exp(2 * eta / 3) * eta * found.variance / 8

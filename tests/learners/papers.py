@@ -10,6 +10,9 @@ import math
 
 import numpy as np
 
+STATIONARY = ("ucb-n", "ucb-maxn", "ts-n", "ts-maxn", "epsilon-greedy-lp", "follow-the-leader")
+"""The learners that are made for stationary losses, and so have no worst-case guarantee."""
+
 
 def softmax(exponents):
     weights = np.exp(exponents - exponents.max())

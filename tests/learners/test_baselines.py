@@ -159,7 +159,7 @@ def test_every_learner_that_learns_cites_its_source():
 
 
 def test_a_stationary_learner_shows_no_guarantee_for_changing_losses():
-    for name in (name for name, one in LEARNERS.items() if one.stationary):
+    for name in papers.STATIONARY:
         result = sim.simulate(BANDIT, name, losses="change:0.3", horizon=10, runs=1)
         assert result.simulations[0].bound is None
     switching = problem_for(BANDIT, "switching", None)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import fbtool
 from fbtool import sim
-from fbtool.learners.algorithms import LEARNERS
+from learners import papers
 
 GRAPHS = [
     fbtool.analyze(fbtool.generate(family, size))
@@ -25,7 +25,7 @@ GRAPHS = [
 COLUMNS = ("oblivious", "switching", "memory-1", "bounded-memory")
 COSTS = (1e-3, 1.0, 1e4)
 MOST_STEPS = 300_000
-WITHOUT_GUARANTEE = {"uniform", "constant", *(n for n, one in LEARNERS.items() if one.stationary)}
+WITHOUT_GUARANTEE = {"uniform", "constant", *papers.STATIONARY}
 
 
 def planned(analysis, learner, **game):

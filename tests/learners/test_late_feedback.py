@@ -247,7 +247,7 @@ def test_feedback_that_comes_early_in_a_batch_does_not_change_the_chance_of_its_
     game = {"horizon": 80, "adversary": "memory-1", "max_pending": 2, "seed": 0}
     agent = fbtool.learner(GRAPHS["bandit"], "batched-centred", **game, **tuning)
     state, drawn, noted = agent._state.read(lambda state: state), [], []
-    late = with_feedback(state.epoch.started, state.problem.game(80))
+    late = with_feedback(state.epoch.player, state.problem.game(80))
     for t in range(0, 80, 4):
         if driver == "simulator":
             action = late.act(t, rng)[0]

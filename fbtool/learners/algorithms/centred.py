@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.kernels import inlined_kernel
@@ -286,7 +285,7 @@ CENTRED = Learner(
     prepare,
     _PARAMETERS,
     needs.observability,
-    source=Source(sources.FBTOOL, "centred exponential weights"),
+    source=Source(FBTOOL, "centred exponential weights"),
     late_feedback=True,
     regret_per_drop=1,
     uncertain_edges=True,
@@ -297,6 +296,6 @@ BATCHED_CENTRED = replace(
     title="batched centred exponential weights",
     prepare=prepare_batched,
     parameters=(BATCH, *_PARAMETERS),
-    source=Source(sources.FBTOOL, "batched centred exponential weights"),
+    source=Source(FBTOOL, "batched centred exponential weights"),
     regret_per_drop=2,
 )

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import CHARACTERIZATION, Source
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable
 from fbtool.learners.draws import failures, hazard_of
 from fbtool.learners.game import Game, LearnerPlan, Starter
@@ -114,5 +113,5 @@ COMPARISON_PROBING = Learner(
     prepare,
     (exploration_rate("epsilon"),),
     _needs_a_chain,
-    source=Source(sources.CHARACTERIZATION),
+    source=Source(CHARACTERIZATION),
 )

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import action_at, certain
@@ -75,5 +74,5 @@ COUPLED_HEDGE = Learner(
     _prepare,
     (RATE,),
     needs.every_edge,
-    source=Source(sources.FBTOOL, "coupled Hedge"),
+    source=Source(FBTOOL, "coupled Hedge"),
 )

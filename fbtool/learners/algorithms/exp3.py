@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import BUBECK, KOCAK, Source
 from fbtool.learners import needs
 from fbtool.learners.algorithms import exp3g
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
@@ -86,9 +85,9 @@ EXP3 = Learner(
     _exp3,
     (RATE, switch("anytime")),
     needs.sure_self_loops,
-    source=Source(sources.BUBECK),
+    source=Source(BUBECK),
     uncertain_edges=True,
 )
 EXP3_IX = Learner(
-    "exp3-ix", "Exp3-IX", _falling, (RATE,), source=Source(sources.KOCAK), uncertain_edges=True
+    "exp3-ix", "Exp3-IX", _falling, (RATE,), source=Source(KOCAK), uncertain_edges=True
 )

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import ALON, ALON_SET, FENG_LOH, Source
 from fbtool.learners.compilable import Counts, Nodes, Scratch, compilable, counter
 from fbtool.learners.draws import certain
 from fbtool.learners.exploration import Exploration, exploration_for
@@ -113,7 +112,7 @@ EXP3G = Learner(
     "Exp3.G",
     prepare,
     (RATE, exploration_rate("g")),
-    source=Source(sources.ALON),
+    source=Source(ALON),
     late_feedback=True,
     uncertain_edges=True,
 )
@@ -122,8 +121,8 @@ BATCHED_EXP3G = replace(
     name="batched-exp3g",
     title="mini-batched Exp3.G",
     parameters=(BATCH, *EXP3G.parameters),
-    source=Source(sources.FENG_LOH, "Algorithm 1"),
+    source=Source(FENG_LOH, "Algorithm 1"),
 )
 EXP3_SET = replace(
-    EXP3G, name="exp3-set", title="Exp3-SET", parameters=(RATE,), source=Source(sources.ALON_SET)
+    EXP3G, name="exp3-set", title="Exp3-SET", parameters=(RATE,), source=Source(ALON_SET)
 )

@@ -76,7 +76,6 @@ FOLLOW_THE_LEADER = Learner(
     needs.observability,
     defaults=lambda problem, horizon: {"g": 0.02, "passes": 10},
     source=Source(FBTOOL, "Baselines"),
-    stationary=True,
     late_feedback=True,
     uncertain_edges=True,
 )

@@ -10,13 +10,13 @@
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import CHARACTERIZATION, FENG_LOH, GEULEN, TEXTBOOK, Source
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
 from fbtool.learners.draws import certain, failures, hazard_of
@@ -80,10 +80,6 @@ def _redrawing(game: Game, plan: LearnerPlan) -> Starter:
     return _forecasters(game, plan, plan.parameters.get("epsilon", 1.0), sticky=False)
 
 
-def _dartboard(game: Game, plan: LearnerPlan) -> Starter:
-    return _forecasters(game, plan, 1.0, sticky=True)
-
-
 def _lazy_exploration(game: Game, plan: LearnerPlan) -> Starter:
     kappa = plan.parameters["kappa"]
     # Past 1/2 the horizon is too short to learn in, and its theorem holds one action throughout.
@@ -111,16 +107,14 @@ def _forecasters(game: Game, plan: LearnerPlan, chance: float, sticky: bool) -> 
 
 _QUERYING = (RATE, exploration_rate("epsilon"))
 
-HEDGE = Learner(
-    "hedge", "Hedge", _redrawing, (RATE,), needs.every_edge, source=Source(sources.TEXTBOOK)
-)
+HEDGE = Learner("hedge", "Hedge", _redrawing, (RATE,), needs.every_edge, source=Source(TEXTBOOK))
 DARTBOARD = Learner(
     "dartboard",
     "Shrinking Dartboard",
-    _dartboard,
+    partial(_forecasters, chance=1.0, sticky=True),
     (RATE,),
     needs.every_edge,
-    source=Source(sources.GEULEN),
+    source=Source(GEULEN),
 )
 LABEL_EFFICIENT = Learner(
     "label-efficient",
@@ -128,7 +122,7 @@ LABEL_EFFICIENT = Learner(
     _redrawing,
     _QUERYING,
     needs.every_edge,
-    source=Source(sources.FENG_LOH, "Algorithm 4"),
+    source=Source(FENG_LOH, "Algorithm 4"),
 )
 LAZY_REVEALING = Learner(
     "lazy-revealing",
@@ -136,7 +130,7 @@ LAZY_REVEALING = Learner(
     _redrawing,
     _QUERYING,
     needs.revealing_action,
-    source=Source(sources.FENG_LOH, "Algorithm 2"),
+    source=Source(FENG_LOH, "Algorithm 2"),
 )
 LAZY_EXPLORATION = Learner(
     "lazy-exploration",
@@ -144,5 +138,5 @@ LAZY_EXPLORATION = Learner(
     _lazy_exploration,
     (RATE, exploration_rate("kappa")),
     needs.observability,
-    source=Source(sources.CHARACTERIZATION),
+    source=Source(CHARACTERIZATION),
 )

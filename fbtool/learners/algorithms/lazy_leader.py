@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import KALAI, Source
 from fbtool.learners import needs
 from fbtool.learners.compilable import Nodes, compilable
 from fbtool.learners.draws import argmin
@@ -48,5 +47,5 @@ LAZY_LEADER = Learner(
     prepare,
     (exploration_rate("epsilon"),),
     needs.every_edge,
-    source=Source(sources.KALAI),
+    source=Source(KALAI),
 )

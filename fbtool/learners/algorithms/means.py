@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources, stationary
-from fbtool.bounds.sources import Source
+from fbtool.bounds import stationary
+from fbtool.bounds.sources import BUCCAPATNAM, CARON, Source
 from fbtool.graph import FeedbackGraph
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
@@ -132,21 +132,18 @@ UCB_N = Learner(
     "UCB-N",
     partial(_ucb, takes_neighbour=False),
     need=needs.self_loops,
-    source=Source(sources.CARON),
-    stationary=True,
+    source=Source(CARON),
     late_feedback=True,
     pseudo_regret=stationary.ucb_n,
     uncertain_edges=True,
 )
-UCB_MAXN = Learner(
-    "ucb-maxn",
-    "UCB-MaxN",
-    partial(_ucb, takes_neighbour=True),
+UCB_MAXN = replace(
+    UCB_N,
+    name="ucb-maxn",
+    title="UCB-MaxN",
+    prepare=partial(_ucb, takes_neighbour=True),
     need=needs.observability,
-    source=Source(sources.CARON),
-    stationary=True,
-    late_feedback=True,
-    uncertain_edges=True,
+    pseudo_regret=None,
 )
 EPSILON_GREEDY_LP = Learner(
     "epsilon-greedy-lp",
@@ -155,8 +152,7 @@ EPSILON_GREEDY_LP = Learner(
     (Parameter("c", "amount of exploration", 1e-9, 1e9), Parameter("d", "least gap", 1e-9, 1)),
     needs.observability,
     defaults=lambda problem, horizon: {"c": 5.0, "d": 0.2},
-    source=Source(sources.BUCCAPATNAM),
-    stationary=True,
+    source=Source(BUCCAPATNAM),
     late_feedback=True,
     uncertain_edges=True,
 )

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.errors import FbtoolError
 from fbtool.learners import needs
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
@@ -142,7 +141,7 @@ PROBING_HEDGE = Learner(
         Parameter("sticky", "choice to keep the held action", 0, 1, whole=True),
     ),
     needs.observability,
-    source=Source(sources.FBTOOL, "probing Hedge"),
+    source=Source(FBTOOL, "probing Hedge"),
     needs_horizon=True,
     uncertain_edges=True,
 )

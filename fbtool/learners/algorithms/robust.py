@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.kernels import inlined_kernel
 from fbtool.kernels.views import viewed
 from fbtool.learners import needs
@@ -106,6 +105,6 @@ ROBUST = Learner(
     _prepare,
     (RATE, exploration_rate("g", least=0), SPLIT, FAINT),
     needs.observability,
-    source=Source(sources.FBTOOL, "robust exponential weights"),
+    source=Source(FBTOOL, "robust exponential weights"),
     uncertain_edges=True,
 )

@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import TOSSOU, Source
 from fbtool.kernels import kernel
 from fbtool.learners import needs
 from fbtool.learners.algorithms.means import Means, no_means
@@ -105,8 +104,7 @@ TS_N = Learner(
     "ts-n",
     "TS-N",
     partial(_prepare, takes_neighbour=False),
-    source=Source(sources.TOSSOU),
-    stationary=True,
+    source=Source(TOSSOU),
     late_feedback=True,
     uncertain_edges=True,
 )

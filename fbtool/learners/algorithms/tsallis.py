@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from fbtool.bounds import sources
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import ELDOWA, ZIMMERT, Source
 from fbtool.kernels import inlined_kernel, kernel
 from fbtool.kernels.arrays import least_of, sum_of
 from fbtool.learners import needs
@@ -139,7 +138,7 @@ TSALLIS_INF = Learner(
     _tsallis_inf,
     (RATE, switch("plain")),
     needs.sure_self_loops,
-    source=Source(sources.ZIMMERT),
+    source=Source(ZIMMERT),
     uncertain_edges=True,
 )
 Q_FTRL = Learner(
@@ -147,6 +146,6 @@ Q_FTRL = Learner(
     "q-FTRL",
     _q_ftrl,
     (RATE, Parameter("q", "order of the entropy", 0.1, 0.99)),
-    source=Source(sources.ELDOWA),
+    source=Source(ELDOWA),
     uncertain_edges=True,
 )

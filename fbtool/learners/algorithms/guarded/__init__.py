@@ -13,9 +13,8 @@ In these modules, a *look* at a node is one observation of its loss.
 from dataclasses import replace
 from functools import partial
 
-from fbtool.bounds import sources
 from fbtool.bounds.setting import Column
-from fbtool.bounds.sources import Source
+from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.learners.algorithms import centred
 from fbtool.learners.algorithms.guarded.player import Guarded, prepare
 from fbtool.learners.learner import Learner
@@ -33,7 +32,7 @@ GUARDED = replace(
     title="guarded greedy policy",
     prepare=prepare,
     parameters=_PARAMETERS,
-    source=Source(sources.FBTOOL, "the guarantee of the guarded learner"),
+    source=Source(FBTOOL, "the guarantee of the guarded learner"),
     regret_per_drop=2,
     has_steady_rate=False,
 )
