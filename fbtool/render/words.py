@@ -292,9 +292,7 @@ def formula_lines(bound: Bound) -> list[str]:
             needed |= definition.free_symbols
             clauses.insert(0, say("${} = {}$", to_unicode(symbol), to_unicode(definition)))
     if theorem.least_batch is not None:
-        clauses.append(
-            say("the whole $τ ≥ {}$ that gives the least bound", to_unicode(theorem.least_batch))
-        )
+        clauses.append(say("the best integer $τ ≥ {}$", to_unicode(theorem.least_batch)))
     text = ("" if theorem.has_constant else "order ") + to_unicode(formula)
     return [text + ",", "with " + joined(", ", clauses)] if clauses else [text]
 

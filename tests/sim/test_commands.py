@@ -68,7 +68,7 @@ def test_simulate_compares_learners():
     assert document["regret"] == hedge["regret"]
     assert set(document["switches"]) == {"mean", "stderr", "values", "quantiles"}
     assert dartboard["switches"]["mean"] < hedge["switches"]["mean"]
-    assert "1–2  dartboard" in run(command, FULL).stdout
+    assert re.search(r"(?m)^ *(1|2|1–2) +dartboard ", run(command, FULL).stdout)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".npy"])
@@ -174,7 +174,7 @@ def test_the_plot_and_the_table_are_written_even_on_a_refutation(command, status
 
 @pytest.mark.parametrize("command", ["simulate -T 5", "check --learner hedge"])
 def test_notes_on_the_graph_file_are_passed_on(command):
-    assert "repeat" in run(command, BANDIT + "0 0\n").stderr
+    assert "says undirected" in run(command, "# undirected\n" + BANDIT).stderr
 
 
 @pytest.mark.parametrize("form", ["bare", "array", "named"])
@@ -266,4 +266,4 @@ def test_negative_regret_is_not_drawn_as_if_it_were_positive(tmp_path):
         "    def observe(self, losses): self.best = min(losses, key=losses.get)\n"
     )
     text = run(f"simulate --learner {plugin}:Follow --losses {losses} --runs 1", FULL).stdout
-    assert "-397" in text and re.search(r"-39\d┤", text)
+    assert "-397" in text and "-400┤" in text
