@@ -7,7 +7,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from fbtool.errors import FbtoolError
 
@@ -79,8 +79,6 @@ class Budget:
         part._cancellations = [*self._cancellations, threading.Event()]
         return part
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self) -> AbstractContextManager[None]:
         """Stop the clock for work that the user should not pay for, such as compiling."""
-        with self._clock.paused():
-            yield
+        return self._clock.paused()

@@ -1,7 +1,7 @@
 """Named families of feedback graphs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -28,9 +28,7 @@ class _Request:
         return np.arange(self.size, dtype=np.int32)
 
 
-DEFAULTS = {
-    name: getattr(_Request, name) for name in ("seed", "probability", "cliques", "between", "links")
-}
+DEFAULTS = asdict(_Request(size=1))
 
 
 @dataclass(frozen=True)

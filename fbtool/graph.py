@@ -242,8 +242,12 @@ class FeedbackGraph:
     def looped(self) -> Mask:
         """Which nodes have a self-loop."""
         sources, targets = self.edge_arrays()
+        return self.mask_of(sources[sources == targets])
+
+    def mask_of(self, nodes: Ints) -> Mask:
+        """Which nodes have one of these numbers."""
         mask = np.zeros(self.node_count, dtype=bool)
-        mask[sources[sources == targets]] = True
+        mask[nodes] = True
         return mask
 
     @cached_property
@@ -299,16 +303,14 @@ class FeedbackGraph:
 
     def joins(self, source: int, target: int) -> bool:
         """`has_edge` by node number."""
-        row = self.sees.row(source)
-        position = row.searchsorted(target)
-        return bool(position < len(row) and row[position] == target)
+        return self.probability(source, target) > 0
 
     def probability(self, source: int, target: int) -> float:
         """The probability of an edge given by node numbers: 1 if it is sure, and 0 if absent."""
-        if self.probabilities is None or not self.joins(source, target):
-            return float(self.joins(source, target))
         position = self.sees.starts[source] + self.sees.row(source).searchsorted(target)
-        return float(self.probabilities[position])
+        if position == self.sees.starts[source + 1] or self.sees.indices[position] != target:
+            return 0.0
+        return 1.0 if self.probabilities is None else float(self.probabilities[position])
 
     def edge_arrays(self) -> tuple[Ints, Ints]:
         """The source and the target of every edge, by node number."""

@@ -12,9 +12,6 @@ Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 
-_PIECE = 1 << 16
-"""Temporaries of this length stay in the processor's cache."""
-
 
 @dataclass(frozen=True, eq=False)
 class Csr:
@@ -86,6 +83,10 @@ class Csr:
         starts = np.searchsorted(kept, self.starts).astype(np.int64, copy=False)
         return Csr(starts, renumbered[self.indices[kept]], int(keep.sum()))
 
+    def induced(self, keep: Mask) -> Csr:
+        """The rows and columns of a square matrix that `keep` marks, renumbered in their order."""
+        return self if keep.all() else self.take_rows(np.flatnonzero(keep)).keep_columns(keep)
+
     def to_dense(self) -> Mask:
         dense = np.zeros((self.row_count, self.column_count), dtype=bool)
         dense[self.entry_rows(), self.indices] = True
@@ -104,9 +105,7 @@ def number_by_first_appearance(values: Ints) -> tuple[Ints, NDArray[np.int32]]:
     else:
         distinct, codes = np.unique(values, return_inverse=True)
     first = np.full(len(distinct), count, dtype=np.int32)
-    for start in range(0, count, _PIECE):
-        piece = codes[start : start + _PIECE]
-        np.minimum.at(first, piece, np.arange(start, start + len(piece), dtype=np.int32))
+    np.minimum.at(first, codes, np.arange(count, dtype=np.int32))
     order = codes[np.sort(first[first < count])]
     place = np.empty(len(distinct), dtype=np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)

@@ -3,10 +3,12 @@
 import decimal
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, islice
-from unicodedata import east_asian_width
+from unicodedata import category, east_asian_width
 
 from fbtool.sentences import scientific
 
+_CONTROLS = ("Cc", "Cs", "Zl", "Zp")
+"""Unicode's categories of control characters, surrogates, and line and paragraph separators."""
 _REORDERING = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 ASCII_STAND_INS = {
@@ -43,13 +45,7 @@ def printable(text: str) -> str:
 
 
 def _is_control(char: str) -> bool:
-    return (
-        char < " "
-        or "\x7f" <= char <= "\x9f"
-        or "\ud800" <= char <= "\udfff"
-        or char in "\u2028\u2029\ufffe\uffff"
-        or char in _REORDERING
-    )
+    return category(char) in _CONTROLS or char in _REORDERING or char in "\ufffe\uffff"
 
 
 def shown(label: str, width: int | None = 40) -> str:

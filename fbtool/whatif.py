@@ -148,11 +148,8 @@ def what_if(
         for place in np.unique(column[column != UNCHANGED]).tolist():
             sources = np.flatnonzero(column == place)
             counts[place] += len(sources)
-            first = sources[: most - len(listed[place])].tolist()
-            listed[place] += [_toggle(graph, source, target) for source in first]
+            for source in sources[: most - len(listed[place])].tolist():
+                adds = not graph.joins(source, target)
+                listed[place].append(Toggle(graph.label(source), graph.label(target), adds))
     outcomes = (Outcome(REGIMES[at], counts[at], tuple(listed[at])) for at in sorted(counts))
     return WhatIf(effects.current, tuple(outcomes), complete, graph.is_sure)
-
-
-def _toggle(graph: FeedbackGraph, source: int, target: int) -> Toggle:
-    return Toggle(graph.label(source), graph.label(target), not graph.joins(source, target))

@@ -127,8 +127,7 @@ class _Needs:
         graph, members = found.graph, found.mas.members
         if len(members) < 2:
             return []
-        is_member = np.isin(np.arange(graph.node_count), members)
-        order = members[forward_order(graph.sees.take_rows(members).keep_columns(is_member))[0]]
+        order = members[forward_order(graph.sees.induced(graph.mask_of(members)))[0]]
         ranks = np.full(graph.node_count, -1)
         ranks[order] = np.arange(len(order))
         # Only an edge that points backward can close a cycle among the witness of mas.

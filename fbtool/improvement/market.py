@@ -50,16 +50,17 @@ class Market:
 
     @classmethod
     def of(cls, graph: FeedbackGraph, listed: PriceList | None) -> Market:
+        unpriced = cls(graph, NO_CELLS, np.zeros(0), 1.0)
         if listed is None:
-            return cls(graph, NO_CELLS, np.zeros(0), 1.0)
+            return unpriced
         sources, targets, prices, chances, names = listed
-        cells = sources.astype(np.int64) * graph.node_count + targets
+        cells = unpriced.cells(sources, targets)
         is_single = (chances == 1) & (np.array(names, dtype=object) == "")
         rows_of: dict[str | int, list[int]] = {}
         for row in np.flatnonzero(~is_single).tolist():
             if chances[row] > graph.probability(sources[row], targets[row]):
                 rows_of.setdefault(names[row] or row, []).append(row)
-        items, bundles = np.where(is_single & ~_find(_sure_cells(graph), cells)[1], cells, -1), {}
+        items, bundles = np.where(is_single & ~unpriced.has(cells), cells, -1), {}
         for item, rows in enumerate(rows_of.values(), start=graph.node_count**2):
             items[rows[0]], bundles[item] = item, Bundle(names[rows[0]], cells[rows], chances[rows])
         order = items.argsort()[(items < 0).sum() :]
@@ -67,7 +68,7 @@ class Market:
 
     def single_edges_for(self, graph: FeedbackGraph) -> Market:
         """The same prices for a sure graph on the same nodes. Bundles are left out."""
-        kept = (self.offers < graph.node_count**2) & ~_find(_sure_cells(graph), self.offers)[1]
+        kept = (self.offers < graph.node_count**2) & ~Market.of(graph, None).has(self.offers)
         return Market(graph, self.offers[kept], self.offer_prices[kept], self.default)
 
     @property
@@ -134,13 +135,7 @@ class Market:
 
     @cached_property
     def _sure(self) -> Ints:
-        return _sure_cells(self.graph)
-
-
-def _sure_cells(graph: FeedbackGraph) -> Ints:
-    sources, targets = graph.edge_arrays()
-    cells = sources.astype(np.int64) * graph.node_count + targets
-    return cells if graph.probabilities is None else cells[graph.probabilities == 1]
+        return self.cells(*self.graph.edge_arrays())[self.graph.edge_probabilities() == 1]
 
 
 def _find(ascending: Ints, items: Ints) -> tuple[Ints, Mask]:

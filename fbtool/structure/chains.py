@@ -52,7 +52,7 @@ def find_width(graph: FeedbackGraph, alpha: int, mas: int) -> Width | None:
     # A new edge can close a cycle or mislead the greedy partition, but a chain stays a chain.
     if count > _MOST_NODES_ORDERED or (graph.node_count <= SMALL_GRAPH_NODES and alpha > 1):
         return general
-    edges = graph.sees.take_rows(np.flatnonzero(graph.looped)).keep_columns(graph.looped)
+    edges = graph.sees.induced(graph.looped)
     order, is_acyclic = forward_order(edges)
     if is_acyclic:
         general = Width(alpha, count - 1)

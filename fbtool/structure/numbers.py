@@ -21,18 +21,12 @@ from fbtool.structure.observability import Observability, observability
 
 
 @dataclass(frozen=True, eq=False)
-class Number:
+class Number(Solution):
     """A proved interval, and a verified set of nodes whose size is one end of it."""
 
-    lower: int
-    upper: int
     members: Ints = field(repr=False)
     """The witness by node number, ascending."""
     graph: FeedbackGraph = field(repr=False)
-
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
 
     @cached_property
     def witness(self) -> tuple[str, ...]:
@@ -58,8 +52,7 @@ class FractionalNumber:
 
     @cached_property
     def witness(self) -> dict[str, Fraction]:
-        nodes = sorted(self.weights)
-        return dict(zip(self.graph.labels_of(nodes), map(self.weights.get, nodes), strict=True))  # type: ignore[arg-type]
+        return {self.graph.label(node): self.weights[node] for node in sorted(self.weights)}
 
     def __str__(self) -> str:
         if self.exact and self.upper.denominator < 10_000:
@@ -77,7 +70,7 @@ def find_alpha(graph: FeedbackGraph, budget: Budget, report: Report | None = Non
 
 
 def is_independent(graph: FeedbackGraph, members: Ints) -> bool:
-    return bool((seen_counts(graph, _mask(graph, members)) == graph.looped)[members].all())
+    return bool((seen_counts(graph, graph.mask_of(members)) == graph.looped)[members].all())
 
 
 def seen_counts(graph: FeedbackGraph, among: Mask) -> Ints:
@@ -97,23 +90,20 @@ def find_mas(
     `alpha`, if it is known, saves solving the same problem twice. `patience` is roughly the
     seconds to spend where there are one-way edges.
     """
-    looped = np.flatnonzero(graph.looped)
-    everyone = len(looped) == graph.node_count
-    edges = graph.sees if everyone else graph.sees.take_rows(looped).keep_columns(graph.looped)
+    edges = graph.sees.induced(graph.looped)
     if not two_way_entries(edges).all():
         found = maximum_acyclic_set(edges, budget, report, patience)
-    elif alpha and everyone:
+    elif alpha and graph.looped.all():
         return alpha
     else:
         found = maximum_independent_set(edges, budget, report)
-    found = Solution(found.lower, found.upper, looped[found.members])
+    found = Solution(found.lower, found.upper, np.flatnonzero(graph.looped)[found.members])
     return _verified(graph, found, found.lower, is_looped_and_acyclic(graph, found.members))
 
 
 def is_looped_and_acyclic(graph: FeedbackGraph, members: Ints) -> bool:
     """Whether the members can be removed one by one, each when only its own loop enters it."""
-    inside = _mask(graph, members)
-    edges = graph.sees.take_rows(np.flatnonzero(inside)).keep_columns(inside)
+    edges = graph.sees.induced(graph.mask_of(members))
     entering = edges.column_counts()
     ready = np.flatnonzero((entering == 1) & (edges.lengths() > 1)).tolist()
     starts, targets, left = edges.starts.data, edges.indices.data, entering.data
@@ -136,15 +126,13 @@ def find_cover(
 ) -> Number:
     """The fewest nodes that see every target. A node covers itself only through a self-loop."""
     found = minimum_cover(graph.sees.keep_columns(targets), budget, report)
-    return _verified(
-        graph, found, found.upper, bool(seen_from(graph, found.members)[targets].all())
-    )
+    return _verified(graph, found, found.upper, seen_from(graph, found.members)[targets].all())
 
 
 def seen_from(graph: FeedbackGraph, members: Ints) -> Mask:
     """Which nodes some member sees."""
     sources, targets = graph.edge_arrays()
-    return _mask(graph, targets[_mask(graph, members)[sources]])
+    return graph.mask_of(targets[graph.mask_of(members)[sources]])
 
 
 def find_beta(graph: FeedbackGraph, budget: Budget, report: Report | None = None) -> Number:
@@ -155,7 +143,8 @@ def find_beta(graph: FeedbackGraph, budget: Budget, report: Report | None = None
 
 
 def is_preserving_bandit(graph: FeedbackGraph, members: Ints) -> bool:
-    return bool(graph.looped[members].all() and seen_counts(graph, _mask(graph, members)).max() < 2)
+    most_seen = seen_counts(graph, graph.mask_of(members)).max()
+    return bool(graph.looped[members].all() and most_seen < 2)
 
 
 def find_delta_star(graph: FeedbackGraph, budget: Budget) -> FractionalNumber:
@@ -189,14 +178,8 @@ def _spread(
     return taken, unit, Fraction(sum(parts), unit)
 
 
-def _mask(graph: FeedbackGraph, nodes: Ints) -> Mask:
-    mask = np.zeros(graph.node_count, dtype=bool)
-    mask[nodes] = True
-    return mask
-
-
-def _verified(graph: FeedbackGraph, found: Solution, size: int, valid: bool) -> Number:
-    members = np.flatnonzero(_mask(graph, found.members))
+def _verified(graph: FeedbackGraph, found: Solution, size: int, valid: bool | np.bool_) -> Number:
+    members = np.flatnonzero(graph.mask_of(found.members))
     _require(valid and len(members) == size and found.lower <= found.upper)
     return Number(int(found.lower), int(found.upper), members, graph)
 

@@ -32,7 +32,6 @@ def observability_from_degrees(in_degrees: Ints, looped: Mask, node_count: int) 
 def blind_node(graph: FeedbackGraph, weak_node: int) -> int:
     """The first other node that does not see a weakly observable node."""
     sources, targets = graph.edge_arrays()
-    excluded = np.zeros(graph.node_count, dtype=bool)
-    excluded[sources[targets == weak_node]] = True
+    excluded = graph.mask_of(sources[targets == weak_node])
     excluded[weak_node] = True
     return int(excluded.argmin())

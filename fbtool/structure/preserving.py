@@ -49,7 +49,7 @@ def preserving_sets(
             else:
                 next_size = size + 1
                 yield sorted(members)
-        size = max(next_size, size + 1)
+        size = next_size
 
 
 def _grown_sets(graph: FeedbackGraph, size: int, budget: Budget) -> Iterator[list[int]]:

@@ -40,9 +40,8 @@ def node_reason(graph: FeedbackGraph, found: Classification, node: int) -> str:
     if level == Observability.UNOBSERVABLE:
         cause = "no node sees it, not even itself"
     elif level == Observability.WEAK:
-        first, blind = found.weak_pair or (-1, -1)
-        blind = blind if node == first else blind_node(graph, node)
-        cause = f"it has no self-loop, and {_name(graph.label(blind))} does not see it"
+        blind = graph.label(blind_node(graph, node))
+        cause = f"it has no self-loop, and {_name(blind)} does not see it"
     else:
         cause = "it has a self-loop" if graph.looped[node] else "every other node sees it"
     return f"{_name(graph.label(node))} is {level}: {cause}."

@@ -90,9 +90,8 @@ def uncompared_pair(graph: FeedbackGraph) -> Pair | None:
     partners = np.bincount(sources, minlength=count) + np.bincount(targets, minlength=count)
     node = int(partners.argmin())
     if partners[node] < count - 1:
-        compared = np.zeros(count, dtype=bool)
-        compared[np.concatenate(([node], targets[sources == node], sources[targets == node]))] = 1
-        other = int(compared.argmin())
+        compared = np.concatenate(([node], targets[sources == node], sources[targets == node]))
+        other = int(graph.mask_of(compared).argmin())
     else:  # The graph has K²/2 edges or so, and the matrix is no larger than it.
         pairs = np.eye(count, dtype=bool)
         pairs[sources, targets] = pairs[targets, sources] = True

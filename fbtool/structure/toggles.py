@@ -28,10 +28,10 @@ class Toggles:
 
     def class_places(self, target: int) -> Ints:
         """Places in `CLASSES`."""
-        graph, sources = self._graph, np.arange(self._graph.node_count)
-        present = np.isin(sources, graph.seen_by.row(target))
+        graph = self._graph
+        present = graph.mask_of(graph.seen_by.row(target))
         step = np.where(present, -1, 1)
-        is_loop = sources == target
+        is_loop = np.arange(graph.node_count) == target
         level = observability_from_degrees(
             graph.in_degrees[target] + step, is_loop ^ graph.looped[target], graph.node_count
         )

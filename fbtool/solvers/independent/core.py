@@ -50,10 +50,6 @@ def undirected(edges: Csr) -> Csr:
     return Csr.from_pairs(ends.ravel(), ends[::-1].ravel(), (edges.row_count, edges.row_count))
 
 
-def induced(graph: Csr, kept: Mask) -> Csr:
-    return graph.take_rows(np.flatnonzero(kept)).keep_columns(kept)
-
-
 def find_core(graph: Csr, budget: Budget) -> Core:
     """Apply the local reductions and the crown in turn, as far as the budget allows."""
     layers = []
@@ -85,4 +81,4 @@ def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:
     steps.taken[:] = taken
     kept = ~crown
     kept[graph.take_rows(taken).indices] = False
-    return induced(graph, kept), _Layer(kept, steps, len(taken))
+    return graph.induced(kept), _Layer(kept, steps, len(taken))

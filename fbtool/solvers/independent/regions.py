@@ -12,7 +12,6 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers.independent.communities import find_communities
-from fbtool.solvers.independent.core import induced
 from fbtool.solvers.kernel_arrays import counters, flags
 from fbtool.solvers.solution import Incumbent, Solution
 from fbtool.solvers.work import extent
@@ -61,7 +60,7 @@ class Regions:
             self._treat_loose_region()
 
     def _bound(self, region: int) -> Solution:
-        return self._solve(induced(self._graph, self._labels == region), self._incumbent.budget)
+        return self._solve(self._graph.induced(self._labels == region), self._incumbent.budget)
 
     def _adopt(self, region: int, bounds: Solution) -> None:
         nodes = np.flatnonzero(self._labels == region)
