@@ -40,6 +40,7 @@ class Parts:
         self.chosen = chosen
         self._matrix, self._labels, self._maximise, self._report = matrix, labels, maximise, report
         self._places = np.empty(matrix.column_count, dtype=np.int32)  # Of columns in their part.
+        self._row_counts = np.bincount(labels[0])
         sizes = np.bincount(labels[0][chosen], minlength=len(bounds))
         self._lowers: Ints = sizes if maximise else bounds
         self._uppers: Ints = bounds if maximise else sizes
@@ -70,14 +71,9 @@ class Parts:
 
     def solve(self, quick: Method, thorough: Method, budget: Budget) -> None:
         """Go on until all is solved or the budget ends. Time that a part leaves is shared again."""
-        if self.lower < self.upper:
-            self.try_each(quick, budget)
+        self.try_each(quick, budget)
         while self.lower < self.upper and not budget.expired:
             self.share_time(thorough, budget)
-
-    @cached_property
-    def _row_counts(self) -> Ints:
-        return np.bincount(self._labels[0])
 
     @cached_property
     def _members(self) -> list[Csr]:

@@ -19,10 +19,6 @@ class Solution:
     upper: int
     members: Ints
 
-    @property
-    def exact(self) -> bool:
-        return self.lower == self.upper
-
 
 Report = Callable[[int, int], None]
 """Receives a proved interval, lower end first, whenever it narrows. Any thread may call it."""
@@ -58,11 +54,6 @@ class Incumbent:
     def size(self) -> int:
         return len(self.members)
 
-    @property
-    def solution(self) -> Solution:
-        ends = (self.size, self.bound) if self.maximise else (self.bound, self.size)
-        return Solution(*ends, self.members)
-
     def offer(self, members: Ints) -> None:
         """Keep this solution if it is the best so far."""
         with self._lock:
@@ -92,8 +83,8 @@ class Incumbent:
         return size > other if self.maximise else size < other
 
     def _changed(self) -> None:
-        solution = self.solution
-        if solution.exact:
+        lower, upper = (self.size, self.bound) if self.maximise else (self.bound, self.size)
+        if lower == upper:
             self.budget.cancel()
         if self._report:
-            self._report(solution.lower, solution.upper)
+            self._report(lower, upper)

@@ -50,8 +50,9 @@ def random_digraph(seed, size):
 def test_every_method_agrees_with_brute_force(seed):
     edges, budget = random_digraph(seed, 11), Budget()
     least, everyone = least_feedback(edges), np.arange(11)
-    kept, proved = search(edges, 0, 11, np.inf, budget)
-    assert proved and len(kept) == 11 - least and is_feedback_set(edges, np.delete(everyone, kept))
+    searched = Incumbent(everyone, 0, budget, maximise=False)
+    search(edges, searched, np.inf)
+    assert searched.bound == searched.size == least and is_feedback_set(edges, searched.members)
     covered = Incumbent(everyone, 0, budget, maximise=False)
     cover_cycles(edges, covered, covered.budget)
     assert covered.bound == covered.size == least and is_feedback_set(edges, covered.members)
@@ -74,7 +75,8 @@ def test_parts_in_a_chain_add_up_however_they_are_numbered(seconds):
     truth = 120 - sum(map(least_feedback, parts))
     found = maximum_acyclic_set(edges, Budget(seconds), lambda *ends: reports.append(ends))
     assert all(lower <= truth <= upper for lower, upper in reports)
-    assert reports[-1] == (len(found.members), found.upper) and (found.exact or seconds == 0)
+    assert reports[-1] == (len(found.members), found.upper)
+    assert found.lower == found.upper or seconds == 0
     assert is_feedback_set(edges, np.delete(np.arange(120), found.members))
 
 
@@ -82,7 +84,7 @@ def test_parts_in_a_chain_add_up_however_they_are_numbered(seconds):
 def test_little_patience_gives_a_true_interval(seed):
     edges = random_digraph(seed, 60)
     hasty, truth = (maximum_acyclic_set(edges, Budget(), patience=given) for given in (1e-9, 1e9))
-    assert truth.exact and hasty.lower <= truth.lower <= hasty.upper
+    assert hasty.lower <= truth.lower == truth.upper <= hasty.upper
 
 
 def test_a_long_cycle_needs_no_time():

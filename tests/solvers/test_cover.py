@@ -62,7 +62,7 @@ def test_against_brute_force(solve, optimum, is_valid, end, seconds, matrix):
     reports = []
     found = solve(as_sets(matrix), Budget(seconds), lambda *interval: reports.append(interval))
     assert found.lower <= optimum(matrix) <= found.upper
-    assert found.exact or seconds == 0
+    assert found.lower == found.upper or seconds == 0
     assert is_valid(matrix, found.members)
     assert len(found.members) == getattr(found, end)
     check_reports(reports, found)

@@ -28,7 +28,7 @@ from solvers.by_highs import cover as cover_by_highs
 
 def by_highs(matrix):
     found = cover_by_highs(matrix, Budget())
-    assert found.exact
+    assert found.lower == found.upper
     return found.upper
 
 
@@ -71,7 +71,7 @@ def test_exhaustive_search_is_true_wherever_it_stops(work, matrix):
     ExhaustiveSearch(as_sets(matrix), best).run(work)
     assert is_cover(matrix, best.members)
     assert best.bound <= least_cover(matrix)
-    assert best.solution.exact or work < 10**9
+    assert best.bound == best.size or work < 10**9
 
 
 @pytest.mark.parametrize(("side", "density"), [(40, 0.1), (70, 0.4), (130, 0.6)])
@@ -86,7 +86,7 @@ def test_exhaustive_search_agrees_with_branching(side, density):
 def test_estimates_are_true(matrix):
     sets = as_sets(matrix)
     cover, prices = quick_cover(sets)
-    assert is_cover(matrix, cover)
+    assert is_cover(matrix, np.flatnonzero(cover))
     assert round_up(prices.sum()) <= least_cover(matrix)
     assert is_packing(matrix, greedy_packing(sets, Budget(0)))
     packing = greedy_packing(sets, Budget()).tolist()
@@ -107,7 +107,7 @@ def test_local_search_reaches_the_optimum(matrix):
 
 def finish(matrix, search, best):
     """The least size, found in slices so short that the search often pauses."""
-    while not best.solution.exact:
+    while best.bound != best.size:
         search.run(work=20_000)
     assert is_cover(matrix, best.members)
     return best.size

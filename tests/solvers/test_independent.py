@@ -117,7 +117,8 @@ def test_no_time_still_gives_a_maximal_set_and_a_useful_bound():
 
 
 def test_a_time_limit_ends_a_hard_search():
-    assert not solve(hard_graph(), Budget(0.3)).exact
+    found = solve(hard_graph(), Budget(0.3))
+    assert found.lower < found.upper
 
 
 def test_an_interrupt_leaves_no_thread_behind():
@@ -161,7 +162,8 @@ from fbtool.solvers.independent import maximum_independent_set
 from fbtool.sparse import Csr
 for density in (0.03, 0.1, 0.2, 0.5):
     pairs = np.nonzero(np.random.default_rng(0).random((40, 40)) < density)
-    assert maximum_independent_set(Csr.from_pairs(*pairs, (40, 40)), Budget()).exact
+    found = maximum_independent_set(Csr.from_pairs(*pairs, (40, 40)), Budget())
+    assert found.lower == found.upper
 assert not {"numba", "highspy"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -6,12 +6,10 @@ import numpy as np
 
 from fbtool.budget import Budget
 from fbtool.solvers import highs
-from fbtool.solvers.acyclic.reductions import Shrinking, neighbour_sets
+from fbtool.solvers.acyclic.reductions import Shrinking, as_rows, neighbour_sets
 from fbtool.solvers.acyclic.sweeps import keep_entries, two_way_entries
 from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Csr, Ints
-
-Cycle = frozenset[int]
 
 
 def cover_cycles(edges: Csr, best: Incumbent, budget: Budget) -> None:
@@ -27,21 +25,15 @@ def cover_cycles(edges: Csr, best: Incumbent, budget: Budget) -> None:
         cycles.update(_short_cycles(one_way, cover, budget.share(0.3)))
         # A cover of the listed cycles may leave others, so it has an incumbent of its own.
         relaxed = Incumbent(best.members, 0, budget, maximise=False)
-        highs.solve_integer(_as_rows(cycles, edges.row_count), relaxed)
+        highs.solve_integer(as_rows(cycles, edges.row_count), relaxed)
         cover = relaxed.members
         best.prove(relaxed.bound)
         best.offer(Shrinking(edges).drop_greedily(cover.tolist(), budget))
-        if not relaxed.solution.exact:
+        if relaxed.bound < relaxed.size:
             return
 
 
-def _as_rows(cycles: set[Cycle], node_count: int) -> Csr:
-    rows = np.repeat(np.arange(len(cycles)), [len(cycle) for cycle in cycles])
-    nodes = np.array([node for cycle in cycles for node in cycle], dtype=np.int64)
-    return Csr.from_pairs(rows, nodes, (len(cycles), node_count))
-
-
-def _short_cycles(edges: Csr, dropped: Ints, budget: Budget) -> Iterator[Cycle]:
+def _short_cycles(edges: Csr, dropped: Ints, budget: Budget) -> Iterator[frozenset[int]]:
     """Shortest cycles through each node that avoid `dropped`, one for each last edge."""
     gone = np.isin(edges.entry_rows(), dropped) | np.isin(edges.indices, dropped)
     outs = neighbour_sets(keep_entries(edges, ~gone))

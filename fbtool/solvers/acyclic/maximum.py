@@ -20,7 +20,6 @@ from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Ints
 
 _UNREDUCED_NODES = 24
-_MOST_SEARCHED_NODES = 128
 _OPENING_STEPS_PER_NODE = 300
 _MOST_REDUCED_EXTENT = 1_000_000
 _MOST_COVERED_DENSITY = 0.25
@@ -85,12 +84,12 @@ def _split(edges: Csr, budget: Budget, report: Report | None) -> Parts:
 def _solve_if_easy(edges: Csr, best: Incumbent, patience: float) -> None:
     if extent(edges) <= min(_GREEDY_EXTENT * patience, _MOST_REDUCED_EXTENT):
         best.offer(Shrinking(edges).drop_greedily([], best.budget))
-    _search(edges, best, _OPENING_STEPS_PER_NODE * edges.row_count)
+    search(edges, best, _OPENING_STEPS_PER_NODE * edges.row_count)
 
 
 def _solve_part(edges: Csr, best: Incumbent, patience: float) -> None:
     size, budget = edges.row_count, best.budget
-    _search(edges, best, _STEPS * min(patience / 2, 1))
+    search(edges, best, _STEPS * min(patience / 2, 1))
     if budget.expired or extent(edges) > _MOST_REDUCED_EXTENT:
         return
     two_way = sweeps.keep_entries(edges, sweeps.two_way_entries(edges))
@@ -105,17 +104,7 @@ def _solve_part(edges: Csr, best: Incumbent, patience: float) -> None:
     if sparse and best.size - best.bound <= _CLOSABLE_GAP * patience and not budget.expired:
         cover_cycles(edges, best, budget.share(0.7))
     if patience > 2:  # Else the first search had as many steps.
-        _search(edges, best, _STEPS * patience)
-
-
-def _search(edges: Csr, best: Incumbent, steps: float) -> None:
-    size = edges.row_count
-    if size <= _MOST_SEARCHED_NODES and not best.budget.expired:
-        kept, proved = search(edges, size - best.size, size - best.bound, steps, best.budget)
-        if kept:
-            best.offer(_all_but(np.array(kept), size))
-        if proved:
-            best.prove(best.size)
+        search(edges, best, _STEPS * patience)
 
 
 def _all_but(nodes: Ints, size: int) -> Ints:

@@ -1,12 +1,13 @@
 """A digraph that shrinks by a rule which keeps some least feedback vertex set."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 
 import numpy as np
 
 from fbtool.budget import Budget
+from fbtool.solvers.independent.core import induced
 from fbtool.sparse import Csr, Ints
 
 _MOST_CLIQUE_NODES = 32
@@ -24,13 +25,9 @@ class Shrinking:
     def reduce(self, budget: Budget) -> tuple[Ints, Csr]:
         """Apply the rule while it applies. Returns the nodes left, and the graph on them."""
         self._settle_nodes(budget)
-        lengths = np.fromiter(map(len, self.outs), np.int64, len(self.outs))
-        targets = np.array([target for outs in self.outs for target in outs], dtype=np.int64)
-        left = lengths > 0
-        left[targets] = True
-        nodes, places = np.flatnonzero(left), np.cumsum(left) - 1
-        shape = (len(nodes), len(nodes))
-        return nodes, Csr.from_pairs(np.repeat(places, lengths), places[targets], shape)
+        edges = as_rows(self.outs, len(self.outs))
+        left = edges.lengths() + edges.column_counts() > 0
+        return np.flatnonzero(left), induced(edges, left)
 
     def drop_greedily(self, first: Iterable[int], budget: Budget) -> Ints:
         """A feedback set: `first`, then always the node with the most paths through it."""
@@ -95,6 +92,12 @@ class Shrinking:
             self.ins[target].remove(node)
         self._pending.update(sources, targets)
         return sources, targets
+
+
+def as_rows(sets: Collection[Collection[int]], node_count: int) -> Csr:
+    rows = np.repeat(np.arange(len(sets)), np.fromiter(map(len, sets), np.int64))
+    nodes = np.array([node for members in sets for node in members], dtype=np.int64)
+    return Csr.from_pairs(rows, nodes, (len(sets), node_count))
 
 
 def neighbour_sets(edges: Csr) -> list[set[int]]:

@@ -4,39 +4,41 @@ A node either goes or stays. One that stays is bypassed: what saw it now sees wh
 long cycles shrink to two-way edges, and a partition into two-way cliques bounds the rest.
 """
 
-from fbtool.budget import Budget
+import numpy as np
+
+from fbtool.solvers.solution import Incumbent
 from fbtool.sparse import Csr
+
+_MOST_NODES = 128
 
 Masks = dict[int, int]
 """A set of neighbours for each node. Keys are nodes as single bits."""
 
 
-def search(
-    edges: Csr, least: int, most: int, steps: float, budget: Budget
-) -> tuple[list[int] | None, bool]:
-    """Seek an acyclic set of more than `least` nodes; none has more than `most`.
-
-    Returns the largest found, if any, and whether the search ended within its `steps`.
-    """
+def search(edges: Csr, best: Incumbent, steps: float) -> None:
+    """Improve `best`, a feedback set, for about this many `steps`, if the graph is small."""
+    if edges.row_count > _MOST_NODES or best.budget.expired:
+        return
     bits = [1 << node for node in range(edges.row_count)]
     outs, ins = dict.fromkeys(bits, 0), dict.fromkeys(bits, 0)
     for source, target in zip(edges.entry_rows().tolist(), edges.indices.tolist(), strict=True):
         outs[bits[source]] |= bits[target]
         ins[bits[target]] |= bits[source]
-    stack, best, taken = [(outs, ins, sum(bits), 0)], 0, 0
-    while stack and least < most and taken < steps and not budget.expired:
+    stack, taken = [(outs, ins, sum(bits), 0)], 0
+    while stack and taken < steps and not best.budget.expired:
         outs, ins, alive, kept = stack.pop()
         taken += alive.bit_count()
         alive, kept, busiest = _simplify(outs, ins, alive, kept)
+        to_beat = len(bits) - best.size - kept.bit_count()
         if not alive:
-            if kept.bit_count() > least:
-                best, least = kept, kept.bit_count()
-        elif _may_exceed(outs, ins, alive, least - kept.bit_count()):
+            if to_beat < 0:
+                best.offer(np.flatnonzero([not kept & bit for bit in bits]))
+        elif _may_exceed(outs, ins, alive, to_beat):
             staying = outs.copy(), ins.copy()
             stack.append((*staying, _bypass(*staying, alive, busiest), kept | busiest))
             stack.append((outs, ins, alive ^ busiest, kept))
-    members = [node for node, bit in enumerate(bits) if best & bit]
-    return members or None, not stack or least == most
+    if not stack:
+        best.prove(best.size)
 
 
 def _bypass(outs: Masks, ins: Masks, alive: int, node: int) -> int:

@@ -6,7 +6,7 @@ from fbtool.budget import Budget
 from fbtool.kernels import kernel, quickest
 from fbtool.solvers.components import component_labels
 from fbtool.solvers.independent.greedy import greedy_bounds
-from fbtool.solvers.kernel_arrays import Counts, Nodes, flags, integers
+from fbtool.solvers.kernel_arrays import Counts, Nodes, integers
 from fbtool.solvers.work import extent
 from fbtool.sparse import Csr, Ints, Mask
 
@@ -40,10 +40,9 @@ def quick_feedback_set(edges: Csr, budget: Budget) -> Mask:
 def quick_lower_bound(edges: Csr, budget: Budget) -> Mask:
     """As many nodes as must go: all but one of each two-way clique, and one of each other cycle."""
     two_way = keep_entries(edges, two_way_entries(edges))
-    states, in_cliques = integers(edges.row_count), flags(edges.row_count)
-    if len(two_way.indices):
-        in_cliques = ~greedy_bounds(two_way, budget)[1]
-        states[two_way.lengths() > 0] = _DROPPED
+    in_cliques = ~greedy_bounds(two_way, budget)[1]
+    states = integers(edges.row_count)
+    states[two_way.lengths() > 0] = _DROPPED
     return in_cliques | _closing_nodes(edges, states, True, budget)
 
 

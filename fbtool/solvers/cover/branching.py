@@ -162,13 +162,12 @@ def _useful_row(graph: Incidence, status: NDArray[np.int32]) -> int:
     useful = _COVERED
     for column in range(graph.row_count, graph.vertex_count):
         if status[column] > 0:
-            useful = _STUCK
             for row in neighbours(graph, column):
                 if status[row] == FREE:
                     useful = row
                     break
-            if useful == _STUCK:
-                break
+            else:
+                return _STUCK
     return useful
 
 

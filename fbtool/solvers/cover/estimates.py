@@ -3,7 +3,7 @@
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.sparse import Csr, Floats, Ints
+from fbtool.sparse import Csr, Floats, Ints, Mask
 
 
 def row_sums(sets: Csr, by_column: np.ndarray) -> np.ndarray:
@@ -32,10 +32,10 @@ def heaviest_holders(sets: Csr, weights: np.ndarray) -> Ints:
     return order[column_maxima(sets, ranks)]
 
 
-def quick_cover(sets: Csr) -> tuple[Ints, Floats]:
-    """A cover, and prices on columns that sum to at most 1 in each row."""
+def quick_cover(sets: Csr) -> tuple[Mask, Floats]:
+    """The rows of a cover, and prices on columns that sum to at most 1 in each row."""
     holders = heaviest_holders(sets, sets.lengths())
-    return np.flatnonzero(np.bincount(holders)), 1 / sets.lengths()[holders]
+    return np.bincount(holders, minlength=sets.row_count) > 0, 1 / sets.lengths()[holders]
 
 
 def feasible_prices(sets: Csr, prices: Floats) -> Floats:

@@ -50,7 +50,6 @@ class _Vector(NamedTuple):
     numerators: np.ndarray
     denominator: int
 
-    @property
     def total(self) -> Fraction:
         return Fraction(int(self.numerators.sum()), self.denominator)
 
@@ -59,11 +58,8 @@ class _Vector(NamedTuple):
         positive = np.flatnonzero(self.numerators)
         numerators = self.numerators[positive].tolist()
         fractions = {value: Fraction(value, self.denominator) for value in set(numerators)}
-        entries = dict.fromkeys(ones.tolist(), Fraction(1))
-        entries.update(
-            zip(names[positive].tolist(), map(fractions.__getitem__, numerators), strict=True)
-        )
-        return entries
+        entries = zip(names[positive].tolist(), map(fractions.__getitem__, numerators), strict=True)
+        return dict.fromkeys(ones.tolist(), Fraction(1)) | dict(entries)
 
 
 def fractional_cover(sets: Csr, budget: Budget) -> FractionalCover:
@@ -90,8 +86,8 @@ def repeatable_cover(sets: Csr) -> FractionalCover:
 def _whole(reduced: Reduced, weights: _Vector, prices: _Vector) -> FractionalCover:
     settled = len(reduced.taken_rows)
     return FractionalCover(
-        settled + prices.total,
-        settled + weights.total,
+        settled + prices.total(),
+        settled + weights.total(),
         weights.by_name(reduced.rows, reduced.taken_rows),
         prices.by_name(reduced.columns, reduced.packed_columns),
     )
@@ -111,15 +107,10 @@ def _solve(sets: Csr, budget: Budget) -> tuple[_Vector, _Vector]:
 def _near(sets: Csr, iterates: Iterable[tuple[Floats, Floats]]) -> tuple[_Vector, _Vector]:
     """The better of a greedy cover and the last iterate."""
     cover, prices = quick_cover(sets)
-    weights = np.bincount(cover, minlength=sets.row_count).astype(float)
-    best = _rounded(sets, weights, prices)
-    for latest in deque(iterates, maxlen=1):
-        weights_found, prices_found = _rounded(sets, *latest)
-        best = (
-            min(best[0], weights_found, key=lambda vector: vector.total),
-            max(best[1], prices_found, key=lambda vector: vector.total),
-        )
-    return best
+    greedy = _rounded(sets, cover.astype(float), prices)
+    last = [_rounded(sets, *iterate) for iterate in deque(iterates, maxlen=1)]
+    uppers, lowers = zip(greedy, *last, strict=True)
+    return min(uppers, key=_Vector.total), max(lowers, key=_Vector.total)
 
 
 def _exact(

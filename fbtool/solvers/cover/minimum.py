@@ -40,7 +40,6 @@ def _split(sets: Csr, budget: Budget, report: Report | None) -> Parts:
     graph = incidence_of(sets)
     labels = component_labels(graph.starts, graph.indices, budget)
     row_labels, column_labels = labels[: sets.row_count], labels[sets.row_count :]
-    cover, prices = quick_cover(sets)
-    chosen = np.bincount(cover, minlength=sets.row_count) > 0
+    chosen, prices = quick_cover(sets)
     bounds = round_up(np.bincount(column_labels, prices).astype(float))
     return Parts(sets, (row_labels, column_labels), chosen, bounds, maximise=False, report=report)

@@ -31,7 +31,7 @@ def maximum_packing(sets: Csr, budget: Budget, report: Report | None = None) -> 
     reduced = reduce(sets, budget.share(0.5))
     rest, settled = reduced.sets, len(reduced.packed_columns)
     report = shifted(report, settled)
-    members, upper = greedy_packing(rest, budget), len(quick_cover(rest)[0])
+    members, upper = greedy_packing(rest, budget), int(quick_cover(rest)[0].sum())
     if len(members) < upper and not budget.expired and (rivals := _rivals(rest)):
         found = maximum_independent_set(rivals, budget.share(0.8), report)
         members, upper = max(members, found.members, key=len), min(upper, found.upper)

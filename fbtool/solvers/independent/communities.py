@@ -21,9 +21,7 @@ def _move_nodes(
     `own` holds each node's size and volume. `sums` holds each group's, and a row of zeros.
     """
     size, volume, links = sums[_SIZE], sums[_VOLUME], sums[_LINKS]
-    total = 0
-    for node in range(len(label)):
-        total += own[_VOLUME, node]
+    total = sum(own[_VOLUME])
     moved = False
     for node in range(len(label)):
         row = indices[starts[node] : starts[node + 1]]

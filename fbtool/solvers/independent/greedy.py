@@ -34,9 +34,7 @@ def _sweep(
         chosen[node] = not blocked[node]
         for other in row:
             seen[clique_of[other]] = 0
-        if chosen[node]:
-            for other in row:
-                blocked[other] = 1
+            blocked[other] |= chosen[node]
         if not best:
             count += 1
             best = count

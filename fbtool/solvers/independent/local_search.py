@@ -68,12 +68,10 @@ def _flip(walk: SwapSearch, node: int) -> int:
     for other in row:
         count = blockers[other] = blockers[other] + change
         blocker_xor[other] ^= node
-        if count > 1:
-            continue
         if count == 0:
             walk.free[counts[_FREE]] = other
             counts[_FREE] += 1
-        elif not walk.offered[other]:
+        elif count == 1 and not walk.offered[other]:
             walk.offered[other] = True
             walk.offers[counts[_OFFERS]] = other
             counts[_OFFERS] += 1

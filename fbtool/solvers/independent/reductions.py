@@ -13,7 +13,7 @@ from fbtool.solvers.independent.lists import (
     new_lists,
     span,
 )
-from fbtool.solvers.independent.unconfined import Confinement, is_unconfined, new_confinement
+from fbtool.solvers.independent.unconfined import Confinement, is_unconfined
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.sparse import Csr, Mask
 
@@ -37,7 +37,7 @@ class Reducer(NamedTuple):
 
 def new_reducer(graph: Csr) -> Reducer:
     size = graph.row_count
-    parts = new_lists(graph), new_steps(size), new_confinement(size)
+    parts = new_lists(graph), new_steps(size), Confinement(*integers(2, size))
     return Reducer(*parts, integers(size), flags(size), counters(6))
 
 
@@ -66,11 +66,8 @@ def _try_leaf(reducer: Reducer, node: int) -> bool:
     reducer.counts[STEPS] += 1
     lists.alive[node] = False
     reducer.counts[_REMOVED] += 1
-    if lists.degree[node]:
-        position = lists.begin[node]
-        while not lists.alive[lists.pool[position]]:
-            position += 1
-        _remove(reducer, int(lists.pool[position]))
+    for other in lists.pool[span(lists, node)]:
+        _remove(reducer, other)
     return True
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.independent.lists import WORK, Lists, span
-from fbtool.solvers.kernel_arrays import Nodes, integers
+from fbtool.solvers.kernel_arrays import Nodes
 
 _MAX_MEMBERS = 12
 _MAX_MEMBER_DEGREE = 200
@@ -22,10 +22,6 @@ class Confinement(NamedTuple):
 
     closed: Nodes
     touches: Nodes
-
-
-def new_confinement(size: int) -> Confinement:
-    return Confinement(*integers(2, size))
 
 
 @inlined_kernel
