@@ -2,7 +2,6 @@
 
 from fbtool.io.atomic import atomic_write
 from fbtool.io.labels import clean_label
-from fbtool.io.prices import read_prices
 from fbtool.io.reader import FORMATS, read_graph
 from fbtool.io.reading import Reading
 from fbtool.io.value_tables import column_nodes
@@ -16,6 +15,5 @@ __all__ = [
     "column_nodes",
     "edge_list_text",
     "read_graph",
-    "read_prices",
     "write_graph",
 ]

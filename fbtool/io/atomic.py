@@ -32,9 +32,11 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise  # The reader has left, which is no fault: the command line ends quietly.
     except OSError as error:
-        raise FbtoolError(
-            f"cannot write {printable(str(path))}: {error.strerror or error}"
-        ) from None
+        raise cannot_write(path, error) from None
+
+
+def cannot_write(path: str | os.PathLike[str], error: OSError) -> FbtoolError:
+    return FbtoolError(f"cannot write {printable(str(path))}: {error.strerror or error}")
 
 
 def _descriptor(path: Path) -> int | None:

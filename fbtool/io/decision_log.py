@@ -13,10 +13,10 @@ from pathlib import Path
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
+from fbtool.io.atomic import cannot_write
 from fbtool.io.labels import quoted
 from fbtool.io.log_reader import HEADERS, logged_labels, read_log
 from fbtool.io.source import blaming
-from fbtool.text import printable
 
 # A spreadsheet or pandas keeps a short whole number or an ordinary word as it is. It would turn
 # anything else into a formula, another number, a date, a truth value or a missing value.
@@ -50,7 +50,7 @@ class LogWriter:
             if self.path.stat().st_size > whole_bytes:
                 self._file.truncate(whole_bytes)
         except OSError as error:
-            raise self._failure(error) from None
+            raise cannot_write(self.path, error) from None
         if not whole_bytes:
             self._write(header + b"\n")
 
@@ -87,10 +87,7 @@ class LogWriter:
         except OSError as error:
             if written:  # The disk is full. Later rows must not continue an unfinished line.
                 self._file.truncate(self._file.tell() - written)
-            raise self._failure(error) from None
-
-    def _failure(self, error: OSError) -> FbtoolError:
-        return FbtoolError(f"cannot write {printable(str(self.path))}: {error.strerror or error}")
+            raise cannot_write(self.path, error) from None
 
 
 def _cell(label: str) -> str:

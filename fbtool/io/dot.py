@@ -1,17 +1,14 @@
 """Graphviz's DOT. pydot parses it, and this module applies its subgraphs and defaults."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from itertools import accumulate, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import networkx as nx
 
 from fbtool.errors import FbtoolError
 from fbtool.limits import MAX_DOT_DEPTH, MAX_DOT_LENGTH, require_at_most
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 _NAME = re.compile(r'"((?:\\.|[^"\\])*+)"|(<.*>|[^:]*)', re.DOTALL)
 # Quoted text, comments and HTML labels.
@@ -20,7 +17,6 @@ _NOT_SYNTAX = re.compile(r'"(?:\\.|[^"\\])*+"|/\*.*?\*/|(?:#|//)[^\n]*|<<.*?>>|<
 
 def parse_dot(text: str) -> nx.Graph:
     """Each edge's attribute `dir` says which way its arrowheads are drawn."""
-    import networkx as nx
     from pydot.dot_parser import GraphParser
 
     # pydot is slow, and each level of braces doubles its time.

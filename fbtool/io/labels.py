@@ -28,9 +28,7 @@ def clean_label(text: str) -> str:
     >>> clean_label(" cafe\u0301\xa0noir ")
     'café noir'
     """
-    if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", plain_spacing(text))
-    return text.strip()
+    return unicodedata.normalize("NFC", plain_spacing(text)).strip()
 
 
 def cell_label(cell: str) -> str:

@@ -23,8 +23,7 @@ def table_from(
     """Losses from 0 to 1 by round and node, from a file, an array or a data frame."""
     nodes = column_nodes(graph)
     if isinstance(given, str | os.PathLike) or (is_frame(given) and not _is_plain(given, graph)):
-        ends = (units.low, units.high)
-        given = read_losses(given, graph, value_range=ends, noun=units.noun, announce=announce)
+        given = read_losses(given, graph, units, announce)
     elif (names := list(getattr(given, "columns", ()))) and names != list(range(len(nodes))):
         nodes = each_once(names, graph, "column")
     try:

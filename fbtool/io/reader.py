@@ -12,7 +12,6 @@ from fbtool.io.labels import clean_label
 from fbtool.io.matrix import read_matrix, read_npy_graph
 from fbtool.io.reading import UNDIRECTED_HINT, Reading, Remarks
 from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load, name_of
-from fbtool.io.structured import STRUCTURED_FORMATS, read_structured
 from fbtool.io.table import COLON_COMMAS, COLON_SPACES, TextTable, opening_comments
 from fbtool.probabilities import Weights, require_weights
 from fbtool.text import shown
@@ -22,6 +21,7 @@ _DECLARED = {
     "dimacs": declared.read_dimacs,
     "konect": declared.read_konect,
 }
+STRUCTURED_FORMATS = ("graphml", "gml", "json", "dot")
 FORMATS = ("edges", "adjacency-list", "matrix", *_DECLARED, *STRUCTURED_FORMATS, "npy")
 
 # A first line that settles the layout, by its delimiter and whether a header follows.
@@ -113,6 +113,8 @@ def read_graph(
             if format in _DECLARED:
                 graph = _DECLARED[format](data, remarks)
             elif format in STRUCTURED_FORMATS:
+                from fbtool.io.structured import read_structured  # networkx is slow to import.
+
                 graph = read_structured(format, data, remarks)
             else:
                 graph = _read_table(data, format, header, columns, delimiter, remarks)

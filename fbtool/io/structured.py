@@ -1,12 +1,11 @@
 """GraphML, GML and node-link JSON, which networkx parses and writes, and DOT."""
 
-from __future__ import annotations
-
 import json
 import re
 import warnings
-from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
+import networkx as nx
 import numpy as np
 
 from fbtool.errors import FbtoolError
@@ -18,9 +17,6 @@ from fbtool.io.reading import Remarks, assembled
 from fbtool.probabilities import probability_attribute
 from fbtool.sparse import Mask
 from fbtool.text import printable, shown
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 _NAMING_KEYS = ("label", "name", "Label", "Name")
 # GraphML's values of `directed`, as DOT's of `dir`.
@@ -72,10 +68,6 @@ def _labels(parsed: nx.Graph, format: str) -> tuple[list[str], str | None]:
 
 
 def _parse_graphml(text: str) -> nx.Graph:
-    from xml.etree import ElementTree
-
-    import networkx as nx
-
     if "<!ENTITY" in text:
         raise FbtoolError("it defines XML entities, which fbtool does not expand")
     # networkx passes over further and nested graphs, and makes up nodes for loose ends.
@@ -101,16 +93,12 @@ def _parse_graphml(text: str) -> nx.Graph:
 
 
 def _parse_gml(text: str) -> nx.Graph:
-    import networkx as nx
-
     # networkx refuses a repeated edge unless the file calls itself a multigraph.
     text = re.sub(r"(?m)^([ \t]*+graph\s*+\[)", r"\1 multigraph 1 ", text, count=1)
     return nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=None)
 
 
 def _parse_json(text: str) -> nx.Graph:
-    import networkx as nx
-
     content = json.loads(text, strict=False)
     keys = [key for key in ("edges", "links") if isinstance(content, dict) and key in content]
     if len(keys) != 1 or not all(isinstance(node, dict) for node in content.get("nodes", [0])):
@@ -141,12 +129,9 @@ _PARSERS = {
     "json": ("node-link JSON", _parse_json),
     "dot": ("DOT", parse_dot),
 }
-STRUCTURED_FORMATS = tuple(_PARSERS)
 
 
 def structured_text(format: str, graph: FeedbackGraph) -> str:
-    import networkx as nx
-
     converted = graph.to_networkx()
     if format == "json":
         return json.dumps(nx.node_link_data(converted, edges="edges"), indent=1) + "\n"

@@ -19,6 +19,7 @@ from fbtool.io.source import NPY_MAGIC, Source, as_utf8, blaming, load
 from fbtool.io.table import COMMAS, TITLE_ROWS, TextTable, comment_cells
 from fbtool.sparse import Floats, Ints
 from fbtool.text import counted, label_set, shown
+from fbtool.units import Units
 
 _INDEX_NAMES = (*ROUND_NAMES, "", "time", "index", "id", "unnamed: 0")
 
@@ -37,20 +38,14 @@ def column_nodes(graph: FeedbackGraph) -> Ints:
 
 
 def read_losses(
-    path: Source,
-    graph: FeedbackGraph,
-    *,
-    value_range: tuple[float, float] = (0, 1),
-    noun: str = "loss",
-    announce: Callable[[str], None] = lambda note: None,
+    path: Source, graph: FeedbackGraph, units: Units, announce: Callable[[str], None]
 ) -> Floats:
     r"""Read a text table or a .npy file with a row a round and a column a node.
 
     Args:
         path: A path, a binary file, or "-" for standard input, or a data frame.
         graph: A header may name its nodes, in any order. A first column may hold rounds or dates.
-        value_range: The least and the greatest value allowed. Values keep their units.
-        noun: What a message calls a value, such as "reward".
+        units: The range allowed, and whether the values are rewards. Values keep their units.
         announce: Is told in which order the columns were taken, if nothing names them.
 
     Returns:
@@ -59,7 +54,7 @@ def read_losses(
 
     >>> from io import BytesIO
     >>> graph = FeedbackGraph.from_edges([("a", "b")])
-    >>> read_losses(BytesIO(b"b,a\n70,20\n"), graph, value_range=(0, 100)).tolist()
+    >>> read_losses(BytesIO(b"b,a\n70,20\n"), graph, Units(0, 100), print).tolist()
     [[20.0, 70.0]]
     """
     labels = graph.labels_of(column_nodes(graph))
@@ -67,16 +62,15 @@ def read_losses(
         if (data := load(path)).startswith(NPY_MAGIC):
             losses, named = npy_array(data), False
         else:
-            losses, named = _text_losses(side_table(data), labels, noun, *value_range)
+            losses, named = _text_losses(side_table(data), labels, units)
     if not named:
         announce(f"The loss columns name no nodes; took them in the order {label_set(labels)}.")
     return losses
 
 
-def _text_losses(
-    table: TextTable, labels: Sequence[str], noun: str, low: float, high: float
-) -> tuple[Floats, bool]:
+def _text_losses(table: TextTable, labels: Sequence[str], units: Units) -> tuple[Floats, bool]:
     """The values by round and label, and whether a header names the labels."""
+    low, high = units.low, units.high
     if len(labels) == 1 and all(number(row.text) <= 1 for row in table.head[1:]):
         table = TextTable(table.data, ";")  # Any commas are decimal ones.
     first_row, columns, names, named = _loss_layout(table, labels, low, high)
@@ -91,7 +85,7 @@ def _text_losses(
     elif np.isnan(losses[at, node]):
         fault = "in another unit than the first of its column"
     fault = f"{shown(cell)}, which is {fault}" if cell else "blank"
-    raise FbtoolError(f"on line {row.line}, the {noun} of {shown(labels[node])} is {fault}")
+    raise FbtoolError(f"on line {row.line}, the {units.noun} of {shown(labels[node])} is {fault}")
 
 
 def _check_rows(table: TextTable, first_row: int, columns: Ints, names: tuple[str, ...]) -> None:

@@ -15,8 +15,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.io.atomic import atomic_write
 from fbtool.io.header import WRITTEN_NAMES
 from fbtool.io.labels import clean_label, is_number, quoted
-from fbtool.io.reader import MARKS, read_graph
-from fbtool.io.structured import STRUCTURED_FORMATS, structured_text
+from fbtool.io.reader import MARKS, STRUCTURED_FORMATS, read_graph
 from fbtool.sparse import Floats, Ints
 from fbtool.text import printable, shown
 
@@ -78,10 +77,10 @@ def _text_for(graph: FeedbackGraph, suffix: str) -> Iterable[str]:
         raise FbtoolError(
             f"fbtool does not write .{suffix}; use .txt, .csv, .tsv, .graphml, .gml or .json"
         )
-    if suffix in _DELIMITERS:
-        return _table_text(graph, _DELIMITERS[suffix], "")
     if suffix not in STRUCTURED_FORMATS:
-        return edge_list_text(graph)
+        return _table_text(graph, _DELIMITERS.get(suffix, " "), "")
+    from fbtool.io.structured import structured_text  # networkx is slow to import.
+
     _require_writable(graph.labels)
     text = structured_text(suffix, graph)
     if not _reads_as(text, graph):

@@ -11,7 +11,7 @@ import definitions as brute
 import fbtool
 from fbtool.cli.main import cli
 from fbtool.errors import FbtoolError
-from fbtool.io import read_prices
+from fbtool.io.prices import read_prices
 
 PAIR = fbtool.FeedbackGraph.from_edges([("a", "b")])
 

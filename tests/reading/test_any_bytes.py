@@ -61,7 +61,8 @@ def test_any_bytes_give_a_result_or_our_own_error(data, format, header, delimite
             labels = read_graph(BytesIO(data), **options).graph.labels
             assert all(labels) and len(set(labels)) == len(labels)
     with contextlib.suppress(FbtoolError):
-        losses = table_from(read_losses(BytesIO(data), PAIR), PAIR, Units(), print)
+        losses = read_losses(BytesIO(data), PAIR, Units(), print)
+        losses = table_from(losses, PAIR, Units(), print)
         assert len(losses) and losses.shape[1] == 2 and ((losses >= 0) & (losses <= 1)).all()
 
 

@@ -12,9 +12,10 @@ from fbtool.io.value_tables import read_losses
 from fbtool.units import Units
 
 
-def read(text, labels="ab", **options):
+def read(text, labels="ab", units=None, announce=print):
     graph = FeedbackGraph.from_edges([], labels)
-    return read_losses(BytesIO(text.encode() if isinstance(text, str) else text), graph, **options)
+    data = text.encode() if isinstance(text, str) else text
+    return read_losses(BytesIO(data), graph, units or Units(), announce)
 
 
 @pytest.mark.parametrize(
@@ -80,15 +81,15 @@ def test_columns_follow_labels_that_count_the_nodes(labels, order):
 
 @pytest.mark.parametrize("text", ["b,a\n70,-5\n", "-5 70\n"], ids=range(2))
 def test_values_keep_their_units(text):
-    assert read(text, value_range=(-10, 100)).tolist() == [[-5, 70]]
+    assert read(text, units=Units(-10, 100)).tolist() == [[-5, 70]]
     with pytest.raises(FbtoolError, match=r"reward .* 70, .*outside \[-10, 50\]"):
-        read(text, value_range=(-10, 50), noun="reward")
+        read(text, units=Units(-10, 50, rewards=True))
 
 
 def test_thousands_are_not_taken_for_decimals():
-    assert read("1,500;2,25\n", value_range=(0, 2000)).tolist() == [[1.5, 2.25]]
+    assert read("1,500;2,25\n", units=Units(0, 2000)).tolist() == [[1.5, 2.25]]
     with pytest.raises(FbtoolError, match="line 1, 1,500 may be thousands"):
-        read("1,500;20\n", value_range=(0, 2000))
+        read("1,500;20\n", units=Units(0, 2000))
 
 
 @pytest.mark.parametrize("shape", [(30_000, 3), (3, 1200)])

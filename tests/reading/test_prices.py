@@ -4,7 +4,7 @@ import pytest
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import read_prices
+from fbtool.io.prices import read_prices
 
 
 def read(text, labels="ab"):

@@ -15,8 +15,8 @@ from fbtool.analysis import as_graph
 from fbtool.cli.main import cli
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import read_prices
 from fbtool.io.loss_arrays import table_from
+from fbtool.io.prices import read_prices
 from fbtool.io.value_tables import read_losses
 from fbtool.units import Units
 
@@ -37,7 +37,7 @@ separators = pytest.mark.parametrize("separator", ",;\t |")
 
 def losses(text, separator=",", high=10_000):
     text = text.replace("/", separator)
-    return read_losses(BytesIO(text.encode()), PAIR, value_range=(-high, high)).tolist()
+    return read_losses(BytesIO(text.encode()), PAIR, Units(-high, high), print).tolist()
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
