@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.solvers.independent.core import induced
 from fbtool.sparse import Csr, Ints
 
 _MOST_CLIQUE_NODES = 32
@@ -27,7 +26,7 @@ class Shrinking:
         self._settle_nodes(budget)
         edges = as_rows(self.outs, len(self.outs))
         left = edges.lengths() + edges.column_counts() > 0
-        return np.flatnonzero(left), induced(edges, left)
+        return np.flatnonzero(left), edges.induced(left)
 
     def drop_greedily(self, first: Iterable[int], budget: Budget) -> Ints:
         """A feedback set: `first`, then always the node with the most paths through it."""
