@@ -26,11 +26,10 @@ def show(blocks: Iterable["Block"], marks: bool = False) -> None:
     """Print a document. With `marks`, each result that is not peer-reviewed has its sign."""
     from rich.console import Console
 
-    from fbtool.render.document import Document
     from fbtool.render.documents import as_terminal
 
     console = Console()
-    for renderable in as_terminal.write(Document(list(blocks)), marks):
+    for renderable in as_terminal.write(list(blocks), marks):
         console.print(renderable, crop=False)
 
 

@@ -21,8 +21,6 @@ from fbtool.structure.survey import SYMBOLS
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-SETTING_NAMES = ("horizon", "memory", "switching_cost", "rewards", "value_range")
-
 
 class Count(click.ParamType):
     """A whole number, which may be written as 1e6."""
@@ -147,9 +145,9 @@ graph_options = gathered(
 )
 
 
-def horizon_option(**settings: Any) -> Decorator:
-    defaults = {"default": Setting.horizon, "help": "The number of rounds.  [default: 1e6]"}
-    return click.option("-T", "--horizon", type=Count(), **{**defaults, **settings})
+def horizon_option(default: str = "1e6") -> Decorator:
+    text = f"The number of rounds.  [default: {default}]"
+    return click.option("-T", "--horizon", type=Count(), help=text)
 
 
 adversary_options = _stacked(

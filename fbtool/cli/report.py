@@ -56,7 +56,7 @@ def command(
     if not with_check:
         options.refuse_given(("effort", *vars(launcher)), "goes with --check")
     if only == "drawing":
-        options.refuse_given(options.SETTING_NAMES, "changes nothing in a drawing")
+        options.refuse_given(vars(setting), "changes nothing in a drawing")
         suffix = output_suffix(output, DOCUMENT_SUFFIXES + FIGURE_SUFFIXES, "a drawing")
     else:
         suffix = output_suffix(output, DOCUMENT_SUFFIXES, "a report")

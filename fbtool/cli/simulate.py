@@ -69,10 +69,7 @@ Built-in losses, which docs/simulator.md defines:
     help="Put the built-in losses on these actions; the others always lose 1.  "
     "[default: actions that are hard to tell apart]",
 )
-@options.horizon_option(
-    default=None,
-    help="The number of rounds.  [default: 1e6; a loss file's length; 1e4 with --learner all]",
-)
+@options.horizon_option("1e6; a loss file's length; 1e4 with --learner all")
 @options.adversary_options
 @click.option(
     "--delay",

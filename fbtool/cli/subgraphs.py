@@ -9,16 +9,8 @@ import click
 from fbtool.analysis import Analysis, analyze
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
+from fbtool.cli import options
 from fbtool.cli.console import activity, note, show, show_json
-from fbtool.cli.options import (
-    SETTING_NAMES,
-    Loader,
-    graph_options,
-    json_option,
-    refuse_given,
-    setting_options,
-    split_labels,
-)
 from fbtool.cli.subcommand import Subcommand
 from fbtool.graph import FeedbackGraph
 from fbtool.render import subgraphs as render
@@ -50,12 +42,12 @@ _POSITIVE = click.IntRange(min=1)
 @click.option(
     "--limit", type=_POSITIVE, default=20, metavar="N", help="List at most N sets.  [default: 20]"
 )
-@setting_options
-@json_option
-@graph_options
+@options.setting_options
+@options.json_option
+@options.graph_options
 def command(
     graph: str,
-    loader: Loader,
+    loader: options.Loader,
     setting: Setting,
     check: str | None,
     min_size: int,
@@ -71,9 +63,10 @@ def command(
     first.
     """
     if check is not None:
-        refuse_given(("min_size", "max_size", "limit"), "goes with a list, not with --check")
+        of_list = ("min_size", "max_size", "limit")
+        options.refuse_given(of_list, "goes with a list, not with --check")
     elif not as_json:
-        refuse_given(SETTING_NAMES, "changes nothing without --check or --json")
+        options.refuse_given(vars(setting), "changes nothing without --check or --json")
     whole = loader.read(graph).graph
     whole.require_sure("the test for preserving subgraphs")
     budget = Budget(loader.time_limit, announce=note)
@@ -89,7 +82,7 @@ def command(
 def _check(
     graph: FeedbackGraph, text: str, setting: Setting, budget: Budget, as_json: bool
 ) -> None:
-    found = check_subgraph(graph, split_labels(text))
+    found = check_subgraph(graph, options.split_labels(text))
     subgraph = None
     if found.preserves:
         with activity("Solving"):

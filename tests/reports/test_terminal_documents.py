@@ -2,7 +2,7 @@
 
 from rich.console import Console, Group
 
-from fbtool.render.document import Document, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.document import Field, Figure, Heading, Paragraph, Table
 from fbtool.render.documents import as_terminal
 from fbtool.render.inline import Muted, Strong, stacked
 from fbtool.render.pictures.chart import Chart, Series
@@ -11,7 +11,7 @@ from fbtool.render.pictures.chart import Chart, Series
 def lines_of(blocks, width=40):
     console = Console(width=width)
     with console.capture() as capture:
-        console.print(Group(*as_terminal.write(Document(blocks))))
+        console.print(Group(*as_terminal.write(blocks)))
     return [line.rstrip() for line in capture.get().splitlines()]
 
 

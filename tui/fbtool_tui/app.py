@@ -1,7 +1,7 @@
 """The app: it owns the session, the themes, and the commands that span screens."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 from importlib import resources
 from pkgutil import resolve_name
 from typing import Any, ClassVar
@@ -15,7 +15,7 @@ from fbtool.bounds.setting import Setting
 from fbtool_tui import files, looks
 from fbtool_tui.document import Origin
 from fbtool_tui.screens.dialogs import Sheet
-from fbtool_tui.screens.gallery import Gallery, Maker, example, examples
+from fbtool_tui.screens.gallery import Gallery, examples
 from fbtool_tui.screens.workspace import Workspace
 from fbtool_tui.session import Session
 from fbtool_tui.widgets.base import command
@@ -42,12 +42,9 @@ class FbtoolApp(App[None]):
         self.register_theme(looks.LIGHT)
         self.theme = looks.DARK.name
         self._opens_on_gallery, self._quitting = origin is None, False
-        first = origin or example(examples()[0])
+        first = origin or examples()[0].build()
         self.session = Session(self, first, setting or Setting(), time_limit)
-
-    @cached_property
-    def workspace(self) -> Workspace:
-        return Workspace(self.session)
+        self.workspace = Workspace(self.session)
 
     def get_default_screen(self) -> Workspace:
         return self.workspace
@@ -76,11 +73,7 @@ class FbtoolApp(App[None]):
                 yield SystemCommand(key.tooltip, f"Key: {name}", run)
 
     async def action_gallery(self) -> None:
-        def chosen(make: Maker | None) -> None:
-            if make:
-                self.session.run(files.open_graph(self.session, make))
-
-        await self.push_screen(Gallery(self.session), chosen)
+        await self.push_screen(Gallery(self.session))
 
     def action_open(self) -> None:
         self.session.run(files.browse(self.session))

@@ -6,7 +6,6 @@ from rich.console import Group
 from textual.widgets import Static
 
 from fbtool.evaluation import evaluate
-from fbtool.render.document import Document
 from fbtool.render.documents import as_terminal
 from fbtool.render.evaluation import evaluation_blocks
 from fbtool.text import shown
@@ -27,7 +26,7 @@ async def evaluate_log(session: Session) -> None:
         return
     work = partial(evaluate, graph, path, rewards=setting.rewards, value_range=ends)
     result = await session.jobs.result("log", work, "Evaluating")
-    text = Static(Group(*as_terminal.write(Document(list(evaluation_blocks(result))))))
+    text = Static(Group(*as_terminal.write(evaluation_blocks(result))))
     if await session.app.push_screen_wait(
         Sheet(shown(path.name), "Ctrl+E exports, Esc closes", text)
     ):

@@ -1,6 +1,6 @@
 """A document as Rich renderables, for the terminal and the app."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +10,7 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment, Segments
 
 from fbtool.render import text_plot
-from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
+from fbtool.render.document import Block, Code, Figure, Heading, Paragraph, Table
 from fbtool.render.inline import Break, Emphasis, Strong, unmarked
 from fbtool.render.pictures.chart import Chart
 from fbtool.sentences import spans
@@ -20,16 +20,14 @@ _LONGEST_WRAPPED = 10_000
 """Rich needs seconds to wrap a million labels, so the terminal wraps what is longer than this."""
 
 
-def write(document: Document, marks: bool = False) -> Iterator[RenderableType]:
+def write(blocks: Iterable[Block], marks: bool = False) -> Iterator[RenderableType]:
     """The blocks, with blank lines around tables and figures, and above lines in bold.
 
     Of the figures, only charts are drawn. With `marks`, each result that is not peer-reviewed has
     its sign; without, one sentence says that there are such results.
     """
-    if document.title:
-        yield _text(document.title, marks, "bold underline")
     above: Block | None = None
-    for block in document.blocks:
+    for block in blocks:
         if parts := list(_block(block, marks)):
             if above and (_starts_a_part(block) or isinstance(above, Table | Figure)):
                 yield rich_text.Text()

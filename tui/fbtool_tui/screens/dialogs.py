@@ -27,12 +27,19 @@ MOST_MATCHES = 200
 
 
 class Dialog(ModalScreen[Answer | None]):
-    """Escape answers None."""
+    """A frame around its `parts`. Escape answers None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "answer(None)", "Cancel"),
         Binding("ctrl+q", "app.quit", "Quit", priority=True),
     ]
+
+    def __init__(self, title: str, *parts: Widget) -> None:
+        super().__init__()
+        self._heading, self._parts = title, parts
+
+    def compose(self) -> ComposeResult:
+        yield titled(VerticalGroup(*self._parts, classes="dialog"), self._heading)
 
     def action_answer(self, answer: Answer | None) -> None:
         if self.is_active:  # A second key may have been on its way when the first one answered.
@@ -54,11 +61,11 @@ class Sheet(Dialog[bool]):
     ]
 
     def __init__(self, title: str, keys: str, text: Widget) -> None:
-        super().__init__()
-        self._frame = titled(VerticalScroll(text, classes="dialog"), title, keys)
+        super().__init__(title, text)
+        self._keys = keys
 
     def compose(self) -> ComposeResult:
-        yield self._frame
+        yield titled(VerticalScroll(*self._parts, classes="dialog"), self._heading, self._keys)
 
 
 class Confirm(Dialog[str]):
@@ -71,16 +78,12 @@ class Confirm(Dialog[str]):
     ]
 
     def __init__(self, title: str, question: str, *choices: str) -> None:
-        super().__init__()
-        self._heading, self._question, self._choices = title, question, (*choices, "cancel")
-
-    def compose(self) -> ComposeResult:
-        with titled(VerticalGroup(classes="dialog"), self._heading):
-            yield Passage(self._question)
-            with HorizontalGroup(classes="buttons"):
-                for name in self._choices:
-                    label = Content(name.capitalize()).stylize("underline", 0, 1)
-                    yield Button(label, id=name, compact=True)
+        self._choices = (*choices, "cancel")
+        buttons = (
+            Button(Content(name.capitalize()).stylize("underline", 0, 1), id=name, compact=True)
+            for name in self._choices
+        )
+        super().__init__(title, Passage(question), HorizontalGroup(*buttons, classes="buttons"))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.action_answer(None if event.button.id == "cancel" else event.button.id)
@@ -96,13 +99,9 @@ class Prompt(Dialog[Answer]):
     """Answers with what `parse` makes of the text, and stays open while it refuses."""
 
     def __init__(self, title: str, value: str, parse: Callable[[str], Answer]) -> None:
-        super().__init__()
-        self._heading, self._value, self._parse = title, value, parse
-
-    def compose(self) -> ComposeResult:
-        with titled(VerticalGroup(classes="dialog"), self._heading):
-            yield Input(self._value, compact=True)
-            yield Passage(Content.styled("Enter accepts, Esc cancels", looks.MUTED), id="note")
+        note = Passage(Content.styled("Enter accepts, Esc cancels", looks.MUTED), id="note")
+        super().__init__(title, Input(value, compact=True), note)
+        self._parse = parse
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
@@ -122,17 +121,11 @@ class Picker(Dialog[Answer]):
     ]
 
     def __init__(self, session: Session, title: str, note: str, value: str = "") -> None:
-        super().__init__()
-        self.session, self._heading, self._note = session, title, note
+        self.session, self._note = session, note
         self.box = Input(value, id="typed", compact=True, select_on_focus=False)
         self.choices = Choices[Any]("matches")
         self.choices.can_focus = False
-
-    def compose(self) -> ComposeResult:
-        with titled(VerticalGroup(classes="dialog"), self._heading):
-            yield self.box
-            yield self.choices
-            yield Passage(id="note")
+        super().__init__(title, self.box, self.choices, Passage(id="note"))
 
     def matches(self, text: str) -> Rows:
         """The items to list, each with its row. It runs in a job."""

@@ -23,7 +23,7 @@ from fbtool.io import read_graph
 from fbtool.text import shown
 from fbtool_tui import looks
 from fbtool_tui.document import MOST_SMALL_NODES, Origin, Version
-from fbtool_tui.files import browse
+from fbtool_tui.files import browse, open_graph
 from fbtool_tui.jobs import PATIENCE, Job
 from fbtool_tui.screens.dialogs import Picker, Rows
 from fbtool_tui.session import Session
@@ -31,8 +31,6 @@ from fbtool_tui.widgets.base import Passage, titled
 from fbtool_tui.widgets.drawing import Drawing
 from fbtool_tui.widgets.field import entry
 from fbtool_tui.widgets.summary import rates_line, verdict_line
-
-Maker = Callable[[], Origin]
 
 _FIRST_EXAMPLE = "reserve-prices"
 
@@ -49,6 +47,12 @@ class Exhibit:
     def comes_in_sizes(self) -> bool:
         return self.path is None and self.name != "apple-tasting"
 
+    def build(self, size: int = 2) -> Origin:
+        """An example comes without its path, so that saving never writes over it."""
+        if self.path:
+            return Origin.of(read_graph(str(self.path)))
+        return Origin(f"{self.name}-{size}", generate(self.name, size))
+
 
 def examples() -> list[Exhibit]:
     def described(path: Path) -> Exhibit:
@@ -60,13 +64,8 @@ def examples() -> list[Exhibit]:
     return sorted(map(described, example_paths()), key=lambda one: one.name != _FIRST_EXAMPLE)
 
 
-def example(exhibit: Exhibit) -> Origin:
-    """Without its path, so that saving never writes over the example itself."""
-    return Origin.of(read_graph(str(exhibit.path)))
-
-
-class Gallery(Picker[Maker]):
-    """Answers with a function that builds the chosen graph, which may be slow."""
+class Gallery(Picker[None]):
+    """Opens the chosen graph in a job, since building it may be slow."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "move('select')", "Explore", priority=True),
@@ -120,12 +119,6 @@ class Gallery(Picker[Maker]):
     def _typed_size(self, exhibit: Exhibit) -> int:
         return parse_count(self.query_one("#size", Input).value) if exhibit.comes_in_sizes else 2
 
-    def _maker(self, exhibit: Exhibit) -> Maker:
-        if exhibit.path:
-            return partial(example, exhibit)
-        size = self._typed_size(exhibit)
-        return lambda: Origin(f"{exhibit.name}-{size}", generate(exhibit.name, size))
-
     @on(OptionList.OptionHighlighted)
     @on(Input.Changed, "#size")
     def _preview(self) -> None:
@@ -140,14 +133,14 @@ class Gallery(Picker[Maker]):
             return
         story.update(looks.lines(Content.styled(exhibit.title, "bold"), exhibit.story))
         try:
-            make, size = self._maker(exhibit), self._typed_size(exhibit)
+            size = self._typed_size(exhibit)
         except FbtoolError as error:
             self.complain(error)
             return
         self.remark("Enter builds it.")
 
         def work(job: Job) -> Version:
-            version = Version(make())
+            version = Version(exhibit.build(size))
             version.structure = analyze(version.graph, budget=job.budget).structure
             return version
 
@@ -162,9 +155,12 @@ class Gallery(Picker[Maker]):
 
     def choose(self, item: Exhibit) -> None:
         try:
-            self.action_answer(self._maker(item))
+            build = partial(item.build, self._typed_size(item))
         except FbtoolError as error:
             self.complain(error)
+        else:
+            self.action_answer(None)
+            self.session.run(open_graph(self.session, build))
 
     def action_back(self) -> None:
         if self.box.value:

@@ -56,7 +56,6 @@ class Matrix(ScrollView, View, can_focus=True):
     """Whether a cell that changes the regime shows the new regime's letter, and not a star."""
 
     def on_mount(self) -> None:
-        self._inks: dict[str, Style] = {}
         marks = zip(looks.OBSERVABILITY.values(), ("strong", "weak", "unobservable"), strict=True)
         self.border_subtitle = Content(" ").join(
             Content.assemble(mark, (f" {name}", looks.MUTED)) for mark, name in marks
@@ -77,16 +76,9 @@ class Matrix(ScrollView, View, can_focus=True):
     def on_resize(self) -> None:
         self.show(Change.ALL)
 
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._inks = {}
-
     def _ink(self, style: str = "") -> Style:
         """A style such as "bold $success", in the theme's colours and over this widget's own."""
-        if style not in self._inks:
-            parsed = self.app.stylesheet.parse_style(style)
-            self._inks[style] = (self.visual_style + parsed).rich_style
-        return self._inks[style]
+        return (self.visual_style + self.app.stylesheet.parse_style(style)).rich_style
 
     def _fit(self) -> None:
         count = self.session.graph.node_count

@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from fbtool.render import text_plot
-from fbtool.render.document import Block, Document
+from fbtool.render.document import Block
 from fbtool.render.documents import as_terminal
 from fbtool.render.pictures.chart import Chart
 from fbtool_tui.jobs import PATIENCE, Job
@@ -41,8 +41,8 @@ class Printout(ScrollView, View, can_focus=True):
         self._print(lambda size: [Text(message, "dim")])
 
     def write(self, blocks: Callable[[], Iterable[Block]]) -> None:
-        document = functools.cache(lambda: Document(list(blocks())))
-        self._print(lambda size: as_terminal.write(document()))
+        listed = functools.cache(lambda: list(blocks()))
+        self._print(lambda size: as_terminal.write(listed()))
 
     def plot(self, chart: Callable[[], Chart], empty: str) -> None:
         """Fill the room with a chart, or say `empty` if it has no curve."""
