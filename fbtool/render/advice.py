@@ -1,6 +1,7 @@
 """What a newcomer needs first, in plain words: how much regret, which learner, and why."""
 
 import decimal
+from collections.abc import Iterator
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import power_of_t
@@ -15,8 +16,6 @@ _CODE_WIDTH = 76
 
 def expected_regret(analysis: Analysis) -> str:
     """The answer in one line, against losses that do not react to the learner."""
-    if analysis.graph_class == GraphClass.TRIVIAL:
-        return "With one action there is nothing to learn, and no regret."
     horizon, upper = analysis.setting.horizon, analysis.bounds.recommended(Column.OBLIVIOUS)
     rounds = words.horizon_text(horizon) + (" round" if horizon == 1 else " rounds")
     if upper is None or upper.value is None or upper.value >= analysis.setting.worst_regret:
@@ -31,8 +30,6 @@ def expected_regret(analysis: Analysis) -> str:
 
 def meaning(analysis: Analysis) -> str:
     """What regret is, and how much of it no learner avoids."""
-    if analysis.graph_class == GraphClass.TRIVIAL:
-        return ""
     regret, values = "the learner's total loss minus that of the best single action", "losses"
     if analysis.setting.rewards:
         regret, values = "the best single action's total reward minus the learner's", "rewards"
@@ -62,8 +59,6 @@ def recommendation(analysis: Analysis) -> str:
 def how_it_learns(analysis: Analysis) -> str:
     """What the recommended learner does, or why there is none, in terms of the user's actions."""
     unseen = analysis.classification.unseen_node
-    if analysis.graph_class == GraphClass.TRIVIAL:
-        return ""
     if unseen is not None:
         return (
             f"Nothing shows the loss of {_name(analysis, unseen)}, so no learner can tell whether "
@@ -140,25 +135,18 @@ def learner_cells(analysis: Analysis, column: Column) -> list[str]:
     return [str(advised.theorem.learner), own, smallest]
 
 
-def long_runs(analysis: Analysis) -> list[str]:
+def long_runs(analysis: Analysis) -> Iterator[str]:
     """A sentence for each adversary against which another learner is better in the long run."""
-    return [
-        say("Against “{}”, {}.", words.column_title(column, analysis.setting), note)
-        for column in Column
-        if (note := long_run(analysis, column))
-    ]
-
-
-def long_run(analysis: Analysis, column: Column) -> str:
-    """Such as "exp3g (rate √T) guarantees less from T = 2e9 on"; empty if none ever does."""
-    now, later = analysis.bounds.recommended(column), analysis.bounds.in_the_long_run(column)
-    if not (now and later):
-        return ""
-    if (now.theorem.learner or "").replace("guarded", "centred") == later[0].theorem.learner:
-        return ""  # The same learner is then tuned by that bound.
-    theorem, start = later[0].theorem, amount(later[1], decimal.ROUND_CEILING, digits=2)
-    rate = power_of_t(theorem.exponent)
-    return say("{} (rate {}) guarantees less from $T = {}$ on", theorem.learner, rate, start)
+    for column in Column:
+        now, later = analysis.bounds.recommended(column), analysis.bounds.in_the_long_run(column)
+        if not (now and later):
+            continue
+        theorem, start = later[0].theorem, amount(later[1], decimal.ROUND_CEILING, digits=2)
+        if (now.theorem.learner or "").replace("guarded", "centred") == theorem.learner:
+            continue  # The same learner is then tuned by that bound.
+        title, rate = words.column_title(column, analysis.setting), power_of_t(theorem.exponent)
+        sentence = "Against “{}”, {} (rate {}) guarantees less from $T = {}$ on."
+        yield say(sentence, title, theorem.learner, rate, start)
 
 
 def python_lines(analysis: Analysis) -> list[str]:

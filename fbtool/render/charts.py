@@ -11,7 +11,7 @@ from fbtool.bounds.symbols import Side
 from fbtool.bounds.table import BoundTable
 from fbtool.graph import FeedbackGraph
 from fbtool.render import words
-from fbtool.render.document import Picture
+from fbtool.render.document import Figure
 from fbtool.render.pictures.chart import PALETTE, Chart, Series, Stroke
 from fbtool.render.pictures.marks import MOST_NODES_DRAWN, marked_graph
 from fbtool.sentences import say
@@ -22,11 +22,14 @@ _DECADES = 5
 _STROKES: dict[Side, Stroke] = {"upper": "dotted", "lower": "dashdot"}
 
 
-def graph_picture(analysis: Analysis) -> Picture:
+def graph_figure(analysis: Analysis) -> Figure:
     """The graph with its witnesses or, if it is too large to draw, its degrees."""
-    if analysis.graph.node_count <= MOST_NODES_DRAWN:
-        return marked_graph(analysis)
-    return _degree_chart(analysis.graph)
+    if analysis.graph.node_count > MOST_NODES_DRAWN:
+        caption = f"Graphs of over {MOST_NODES_DRAWN} nodes are not drawn."
+        return Figure("degrees", [_degree_chart(analysis.graph)], caption)
+    chances = "" if analysis.graph.is_sure else " A number on an edge is its probability."
+    caption = f"An edge from u to v means that playing u shows the loss of v.{chances}"
+    return Figure("graph", [marked_graph(analysis)], caption)
 
 
 def _degree_chart(graph: FeedbackGraph) -> Chart:

@@ -6,7 +6,7 @@ from pathlib import Path
 from fbtool.analysis import Analysis
 from fbtool.errors import FbtoolError
 from fbtool.improvement import Improvement, improve
-from fbtool.render import sections, words
+from fbtool.render import charts, sections, words
 from fbtool.render.check.sections import check_blocks
 from fbtool.render.destination import DOCUMENT_SUFFIXES, Destination, output_suffix, write_bytes
 from fbtool.render.document import Block, Document, Figure, Heading, Paragraph
@@ -21,7 +21,7 @@ from fbtool.version import __version__
 PARTS: dict[str, Callable[[Analysis], Block]] = {
     "table": sections.rates_table,
     "bounds": lambda analysis: sections.best_bounds_table(analysis.bounds),
-    "drawing": sections.graph_figure,
+    "drawing": charts.graph_figure,
 }
 
 

@@ -72,10 +72,8 @@ def origin_paragraph(result: SimulationResult | CheckResult) -> Paragraph:
     effort = f"effort {origin.settings['effort']:g} and " if "effort" in origin.settings else ""
     versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
     warning = "" if result.complete else "This is part of a run that goes on or was stopped early."
-    reuse = "".join(f" {note}" for note in _reuse_notes(origin))
-    line = Muted(
-        f"Graph: {origin.graph}. Played with {effort}seed {origin.seed}; {versions}.{reuse}"
-    )
+    played = f"Graph: {origin.graph}. Played with {effort}seed {origin.seed}; {versions}."
+    line = Muted(" ".join([played, *_reuse_notes(origin)]))
     return Paragraph(joined(" ", [Strong(warning), line]))
 
 

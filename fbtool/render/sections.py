@@ -8,12 +8,11 @@ from fbtool.bounds.notation import to_unicode
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.table import BoundTable
 from fbtool.render import advice, words
-from fbtool.render.charts import graph_picture
+from fbtool.render.charts import graph_figure
 from fbtool.render.difficulty import difficulty_sentences
-from fbtool.render.document import Block, Code, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.document import Block, Code, Field, Heading, Paragraph, Table
 from fbtool.render.flags import self_loop_hint
 from fbtool.render.inline import Muted, Strong, stacked
-from fbtool.render.pictures.marks import MOST_NODES_DRAWN, MarkedGraph
 from fbtool.render.uncertain import uncertain_sentences
 from fbtool.sentences import capitalised, joined, say
 from fbtool.structure import reasons
@@ -87,15 +86,6 @@ def _learners_table(analysis: Analysis) -> Table:
         "possible. docs/learners.md describes the learners."
     )
     return Table([Field(title) for title in titles], rows, note)
-
-
-def graph_figure(analysis: Analysis) -> Figure:
-    picture = graph_picture(analysis)
-    if isinstance(picture, MarkedGraph):
-        chances = "" if analysis.graph.is_sure else " A number on an edge is its probability."
-        caption = f"An edge from u to v means that playing u shows the loss of v.{chances}"
-        return Figure("graph", [picture], caption)
-    return Figure("degrees", [picture], f"Graphs of over {MOST_NODES_DRAWN} nodes are not drawn.")
 
 
 def structure_blocks(analysis: Analysis, most_labels: int | None) -> Iterator[Block]:

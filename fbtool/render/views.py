@@ -38,7 +38,7 @@ class ResultView:
 _VIEWS = {
     Analysis: ResultView(
         blocks=sections.overview,
-        pictures=lambda analysis: [charts.graph_picture(analysis)],
+        pictures=lambda analysis: charts.graph_figure(analysis).pictures,
         records=lambda analysis: [as_records.analysis_record(analysis)],
         json=as_json.analysis_document,
     ),

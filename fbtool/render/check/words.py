@@ -59,9 +59,8 @@ def _listed(parts: Sequence[str]) -> str:
 
 def subject(check: Check) -> str:
     """Which claim this is, in a few words."""
-    what = f"{check.side} bound"
     if check.kind == "forced":
-        return f"{check.adversary}, {what}, on the hard losses from its proof"
-    if check.claim in ("control", "recommended"):
-        what = {"control": "control (false on purpose)"}.get(check.claim, "recommended learner")
+        return f"{check.adversary}, lower bound, on the hard losses from its proof"
+    claims = {"control": "control (false on purpose)", "recommended": "recommended learner"}
+    what = claims.get(check.claim, f"{check.side} bound")
     return ", ".join(filter(None, (check.adversary, what, check.learner)))

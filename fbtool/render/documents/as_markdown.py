@@ -43,10 +43,8 @@ def _block(block: Block, images: str) -> str:
             ]
             return "\n".join(lines + (["", _text(block.note)] if block.note else []))
         case Figure():
-            image = (
-                f"![{block.name}]({quote(f'{images}/{block.name}.svg', errors='surrogateescape')})"
-            )
-            return f"{image}\n\n{_text(block.caption)}".rstrip()
+            link = quote(f"{images}/{block.name}.svg", errors="surrogateescape")
+            return f"![{block.name}]({link})\n\n{_text(block.caption)}".rstrip()
 
 
 def _row(cells: Iterable[str]) -> str:

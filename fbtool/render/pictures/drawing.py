@@ -98,10 +98,8 @@ def _matrix(marked: MarkedGraph, labels: list[str]) -> Iterator[Node]:
         centre = direction * pitch * (node + 1)
         yield Node(centre, _SMALLEST_NODE, labels[node], marked.styles[node])
     for u, v in zip(*marked.graph.edge_arrays(), strict=True):
-        colour, diameter = (
-            marked.accented.get((u, v), EDGE),
-            9 * marked.graph.probability(u, v) ** 0.5,
-        )
+        colour = marked.accented.get((u, v), EDGE)
+        diameter = 9 * marked.graph.probability(u, v) ** 0.5
         yield Node(pitch * complex(v + 1, -u - 1), diameter, "", Style(colour, colour))
 
 

@@ -10,7 +10,7 @@ from fbtool.render.charts import HORIZON_AXIS
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Mean, Series, interval_row, measured
 from fbtool.render.results import titled
 from fbtool.render.simulation import words
-from fbtool.render.simulation.words import HIGH, LOW
+from fbtool.render.simulation.words import HIGH, LOW, name_text
 from fbtool.sim.results import Estimate, Simulation, SimulationResult
 from fbtool.text import amount
 
@@ -41,20 +41,20 @@ def simulation_chart(result: SimulationResult) -> Chart:
     """Regret along the game, against the first swept value, or ranked if learners are many."""
     swept = words.swept_names(result)
     if not swept:
-        return (curves_chart if len(result.simulations) <= len(PALETTE) else _ranked_chart)(result)
+        return (_curves_chart if len(result.simulations) <= len(PALETTE) else _ranked_chart)(result)
     values = result.provenance.settings["sweep"][swept[0]]
     is_numeric = not any(isinstance(value, str | bool) for value in values)
     is_scale = is_numeric and swept[0] != ACTION.name and set(values) != {0, 1}
     return _sweep_chart(result, swept[0], values) if is_scale else _ranked_chart(result)
 
 
-def curves_chart(result: SimulationResult) -> Chart:
+def _curves_chart(result: SimulationResult) -> Chart:
     """Mean regret against the round. A bound holds for the end, so it is drawn there alone."""
     series = []
     for place, one in enumerate(result.simulations):
         curve, end = one.regret, result.horizon_of(one)
         ends = (curve.quantiles.get(level, curve.means) for level in (LOW, HIGH))
-        line = measured(list(map(Mean, curve.rounds, curve.means, *ends)), _name(one), place)
+        line = measured(list(map(Mean, curve.rounds, curve.means, *ends)), name_text(one), place)
         bound = [(x, bound) for x in (0.85 * end, end) if (bound := _bound(one))]
         series += [line, Series(bound, "", line.colour, "dotted")]
     if words.reference_text(result):
@@ -70,7 +70,7 @@ def _sweep_chart(result: SimulationResult, name: str, values: Sequence[float]) -
     lines: dict[str, dict[float, Simulation]] = defaultdict(dict)
     for one in result.simulations:
         for x in [float(one.sweep[name])] if name in one.sweep else [min(values), max(values)]:
-            lines[_name(one, name)][x] = one
+            lines[name_text(one, name)][x] = one
     log_x = _spans(values, _LOG_SPAN / 2)
     # How the bounds change with the graph is what a sweep over a family is for, and they lie high.
     of_family = name in _FAMILY_AXES and bool(result.simulations[0].family)
@@ -103,17 +103,13 @@ def _ranked_chart(result: SimulationResult) -> Chart:
     curve, series = measured(rows, "", 0, logarithmic), []
     for (y, mean), (_, low, high) in zip(curve.points, curve.band, strict=True):
         series += interval_row(y, low, high, mean, curve.colour)
-    names = [_name(one) for one, _ in finals]
+    names = [name_text(one) for one, _ in finals]
     axis = f"{words.measure_text(result)}: mean, and {words.SPREAD}"
     return Chart(_title(result), axis, "", series, log_x=logarithmic, rows=names)
 
 
 def _mean(x: float, final: Estimate) -> Mean:
     return Mean(x, final.mean, *(final.quantiles.get(level, final.mean) for level in (LOW, HIGH)))
-
-
-def _name(one: Simulation, on_axis: str = "") -> str:
-    return ", ".join(filter(None, [one.label, words.swept_text(one, on_axis)]))
 
 
 def _bound(one: Simulation) -> float | None:

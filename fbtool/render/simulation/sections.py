@@ -16,7 +16,7 @@ _MOST_DESCRIBED = 4
 
 
 def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
-    yield Paragraph(Strong(_game(result)))
+    yield Paragraph(Strong(words.adversary_text(result)))
     yield Paragraph(
         joined(" ", [_memory_text(result), result.description, words.trial_text(result)])
     )
@@ -27,8 +27,7 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
         for one in result.simulations:
             notes = [words.runs_note(one, words.has_own_losses(result)), words.tuning_note(one)]
             if any(notes):
-                name = joined(", ", [one.label, words.swept_text(one)])
-                yield Paragraph(Muted(say("{}: {}.", name, joined("; ", notes))))
+                yield Paragraph(Muted(say("{}: {}.", words.name_text(one), joined("; ", notes))))
         if note := parameters_note(name for one in result.simulations for name in one.tuning):
             yield Paragraph(Muted(note))
     yield origin_paragraph(result)
@@ -37,13 +36,9 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
 def results_table(result: SimulationResult) -> Table:
     """The table to paste into a paper, with all that a reader needs in its note."""
     sources = {one.label: one.bound_source for one in result.simulations if one.bound_source}
-    notes = [_game(result), result.description, words.trial_text(result), *_notes(result)]
-    notes += [f"The bound of {label}: {source}." for label, source in sources.items()]
-    return replace(_table(result), note=joined(" ", notes))
-
-
-def _game(result: SimulationResult) -> str:
-    return f"Adversary: {words.adversary_text(result)}."
+    game = [words.adversary_text(result), result.description, words.trial_text(result)]
+    cited = [f"The bound of {label}: {source}." for label, source in sources.items()]
+    return replace(_table(result), note=joined(" ", [*game, *_notes(result), *cited]))
 
 
 def _memory_text(result: SimulationResult) -> str:
@@ -53,8 +48,7 @@ def _memory_text(result: SimulationResult) -> str:
 
 
 def _notes(result: SimulationResult) -> list[str]:
-    ranks = [rank for _, rank in words.standings(result)]
-    remarks = joined(" ", words.remarks(result, ranks))
+    remarks = joined(" ", words.remarks(result))
     return [*words.slope_lines(result), remarks, *words.skipped_text(result)]
 
 

@@ -3,7 +3,6 @@
 import decimal
 import heapq
 import math
-from collections.abc import Mapping
 
 from fbtool.bounds.setting import Column
 from fbtool.bounds.sources import Standing
@@ -11,10 +10,9 @@ from fbtool.bounds.tuning import LETTERS
 from fbtool.learners.problem import REACTING
 from fbtool.render.results import NOTHING
 from fbtool.render.words import STANDING_MARKS, regret_name, review_note
-from fbtool.sentences import joined, say
 from fbtool.sim.ranking import CONFIDENCE, Rank
 from fbtool.sim.results import Estimate, Simulation, SimulationResult, Value
-from fbtool.sim.slopes import fitted_slopes
+from fbtool.sim.slopes import Slope, fitted_slopes
 from fbtool.text import amount, counted, shown
 
 LOW, HIGH = "0.05", "0.95"
@@ -50,14 +48,6 @@ def bound_text(one: Simulation) -> str:
 
 def value_text(value: Value) -> str:
     return str(value) if isinstance(value, str | bool) else amount(value, digits=6)
-
-
-def tuning_text(tuning: Mapping[str, Value]) -> str:
-    parts = (
-        (LETTERS.get(name, name), value if isinstance(value, str) else amount(value))
-        for name, value in tuning.items()
-    )
-    return joined(", ", (say("{} = {}", *pair) for pair in parts))
 
 
 def plays_text(one: Simulation, most: int) -> str:
@@ -100,13 +90,18 @@ def tuning_note(one: Simulation) -> str:
     source = one.bound_source and f"its bound is from {one.bound_source}"
     likely = one.likely_bound and amount(one.likely_bound, decimal.ROUND_CEILING)
     likely_text = f"regret is proved to be at most {likely} in 19 runs of 20" if likely else None
-    tuning = f"its parameters were {tuning_text(one.tuning)}" if one.tuning else None
+    parameters = ", ".join(
+        f"{LETTERS.get(name, name)} = {value if isinstance(value, str) else amount(value)}"
+        for name, value in one.tuning.items()
+    )
+    tuning = parameters and f"its parameters were {parameters}"
     return "; ".join(filter(None, (tuning, source, likely_text)))
 
 
-def swept_text(one: Simulation, but: str = "") -> str:
-    """The swept values that it was played at, `but` for one name."""
-    return ", ".join(f"{name} = {value_text(v)}" for name, v in one.sweep.items() if name != but)
+def name_text(one: Simulation | Slope, but: str = "") -> str:
+    """The learner and the swept values that it was played at, `but` for one name."""
+    swept = (f"{name} = {value_text(value)}" for name, value in one.sweep.items() if name != but)
+    return ", ".join([one.label, *swept])
 
 
 def has_own_losses(result: SimulationResult) -> bool:
@@ -145,7 +140,7 @@ def adversary_text(result: SimulationResult) -> str:
         parts.append(f"{feedback} feedback")
     if delay := settings.get("delay"):
         parts.append(f"feedback {counted(delay, 'round')} late")
-    return ", ".join(parts)
+    return f"Adversary: {', '.join(parts)}."
 
 
 def trial_text(result: SimulationResult) -> str:
@@ -182,11 +177,10 @@ def slope_lines(result: SimulationResult) -> list[str]:
     """For a sweep over T, each learner's fitted exponent beside Table 1's."""
     lines = []
     for slope in fitted_slopes(result):
-        where = "".join(f", {name} = {value_text(value)}" for name, value in slope.sweep.items())
         fitted = "none, as a mean regret is not above 0"
         if slope.fitted is not None:
             fitted = f"{slope.fitted:.3f}" + (f" ± {slope.stderr:.3f}" if slope.stderr else "")
-        lines.append(f"{slope.label}{where}: fitted slope {fitted}; predicted {slope.predicted}.")
+        lines.append(f"{name_text(slope)}: fitted slope {fitted}; predicted {slope.predicted}.")
     if lines:
         lines.append(
             "A slope is that of log regret against log T. The prediction is Table 1's, for a good "
@@ -206,9 +200,10 @@ def _regret_meaning(result: SimulationResult) -> str:
     return f"{measure} is the learner's total loss{costs} minus {rival}."
 
 
-def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
+def remarks(result: SimulationResult) -> list[str]:
     """What a reader needs to make sense of the table."""
     found, simulations = [_regret_meaning(result)], result.simulations
+    ranks = [rank for _, rank in standings(result)]
     if has_pseudo_regret(result):
         found.append("Pseudo-regret is computed from the means in place of the drawn values.")
     found += reference_text(result)
