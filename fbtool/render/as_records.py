@@ -42,8 +42,10 @@ def analysis_record(analysis: Analysis) -> Record:
         record[f"{prefix}_learner"] = recommended.theorem.learner if recommended else None
         for side in _SIDES:
             bound = analysis.bounds.best(column, side)
-            record[f"{prefix}_regret_{side}"] = bound and bound.comparable_value
-            record[f"{prefix}_regret_{side}_standing"] = bound and bound.source.standing.value
+            record[f"{prefix}_regret_{side}"] = bound.comparable_value if bound else None
+            record[f"{prefix}_regret_{side}_standing"] = (
+                bound.source.standing.value if bound else None
+            )
     return record | {"fbtool": __version__}
 
 

@@ -202,7 +202,7 @@ def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) ->
         lines = [
             *words.formula_lines(bound),
             Muted(words.provenance(bound)),
-            "" if brief or not bound.tuning else Muted(words.tuning_text(bound)),
+            "" if brief else Muted(words.tuning_text(bound)),
         ]
         rows.append([*[title][:several], _value(bound, is_best), stacked(lines)])
     fields = [
@@ -216,12 +216,12 @@ def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) ->
 def _symbols_note(structure: Structure, bounds: list[Bound]) -> str:
     """The graph's numbers that the formulas use, as the table may stand alone in a paper."""
     used = {to_unicode(symbol) for bound in bounds for symbol in bound.expression.free_symbols}
-    numbers = {name: number for name, number in structure.numbers.items() if SYMBOLS[name] in used}
+    numbers = {name: getattr(structure, name) for name, symbol in SYMBOLS.items() if symbol in used}
     values = [say("$K = {:,}$", structure.graph.node_count)] * ("K" in used)
     values += [words.number_text(name, number) for name, number in numbers.items()]
     values += [say("$d = {:,}$", len(structure.exploration_set))] * ("d" in used)
     note = say("Here {}.", joined(", ", values)) if values else ""
-    if not all(number.exact for number in numbers.values() if number):
+    if not all(number.exact for number in numbers.values()):
         note += " Of an interval, each bound takes the end that keeps it true."
     return note
 
@@ -230,8 +230,7 @@ def _value(bound: Bound, is_best: bool) -> str:
     if bound.value is None or bound.vacuous:
         return say("{}: {}", bound.side, bound.status)
     value = ("at most " if bound.side == "upper" else "at least ") + bound.status
-    rescaled = words.rescaled_text(bound)
-    return stacked([Strong(value) if is_best else value, rescaled and Muted(rescaled)])
+    return stacked([Strong(value) if is_best else value, Muted(words.rescaled_text(bound))])
 
 
 def sources(analysis: Analysis) -> Iterator[Block]:

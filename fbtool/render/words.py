@@ -121,10 +121,8 @@ def adversary_lines(columns: Iterable[Column] = Column) -> list[str]:
     ]
 
 
-def number_text(name: str, number: Number | FractionalNumber | None) -> str:
+def number_text(name: str, number: Number | FractionalNumber) -> str:
     """Such as `α = 4`, or `α in [4, 6]` while it is unproved."""
-    if number is None:
-        return say("${}$ undefined", SYMBOLS[name])
     return say("${} = {}$" if number.exact else "${}$ in {}", SYMBOLS[name], number)
 
 
@@ -278,7 +276,7 @@ def review_note(marked_texts: Iterable[str], option: str = "--json") -> str:
 
 def rescaled_text(bound: Bound) -> str:
     """The value for losses in [0, 1] of a bound on another scale; empty if that says nothing."""
-    if bound.loss_range == 1 or bound.vacuous or not bound.comparable_value:
+    if bound.loss_range == 1 or not bound.comparable_value:
         return ""
     return bound.rounded(bound.comparable_value) + " for losses in [0, 1]"
 
