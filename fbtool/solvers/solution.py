@@ -19,6 +19,10 @@ class Solution:
     upper: int
     members: Ints
 
+    @property
+    def exact(self) -> bool:
+        return self.lower == self.upper
+
 
 Report = Callable[[int, int], None]
 """Receives a proved interval, lower end first, whenever it narrows. Any thread may call it."""
