@@ -202,11 +202,9 @@ class SimulationResult(Displayable):
         for place, one in enumerate(self.simulations):
             if one.runs == self.provenance.settings["runs"] and one.regret.values:
                 games.setdefault(one.game, {})[place] = one.regret.values
-        found = {
-            place: rank
-            for regrets in games.values()
-            for place, rank in zip(regrets, ranks(list(regrets.values())), strict=True)
-        }
+        found: dict[int, Rank] = {}
+        for regrets in games.values():
+            found.update(zip(regrets, ranks(list(regrets.values())), strict=True))
         return [found.get(place) for place in range(len(self.simulations))]
 
 

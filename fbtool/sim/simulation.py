@@ -24,7 +24,7 @@ from fbtool.sim.execution.results_file import PathLike
 from fbtool.sim.execution.supervision import Execution
 from fbtool.sim.family import family_of, family_text
 from fbtool.sim.lineup import ALL, Learners, lineup, listed, tunings
-from fbtool.sim.results import FAMILY_NAMES, Simulation, SimulationResult, Value
+from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Simulation, SimulationResult, Value
 from fbtool.sim.scenario import LossOptions, Scenario, scenarios
 
 DEFAULT_RUNS = 16
@@ -110,7 +110,8 @@ def simulate(
     swept = sweeps.checked_sweep(sweep or {}, analysis.graph.node_count)
     named = {"horizon": horizon, "memory": memory, "switching_cost": switching_cost, "delay": delay}
     settings = sweeps.all_settings(sweeps.checked_tuning(tuning or {}), swept, named)
-    of_game, of_learners = sweeps.split_by_owner(settings, bool(family_of(analysis)))
+    of_game = _only(settings, (*GAME_NAMES, *(FAMILY_NAMES if family_of(analysis) else ())))
+    of_learners = _only(settings, settings.keys() - of_game)
 
     points = sweeps.grid(of_game)
     options = LossOptions(losses, means, noise, candidates, resample, rewards, value_range)

@@ -15,7 +15,7 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.io.labels import comma_separated
 from fbtool.learners.parameters import ACTION
 from fbtool.limits import MAX_SIMULATIONS, MAX_SWEEP_NODES
-from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Value
+from fbtool.sim.results import GAME_NAMES, Value
 from fbtool.text import shown
 
 _OTHER_SPELLINGS = {"horizon": "T", "switching_cost": "switching-cost"}
@@ -67,9 +67,8 @@ def parse_sweep(texts: Iterable[str]) -> dict[str, list[Value]]:
 def _typed(name: str, text: str) -> Value:
     value = _value_of(text)
     # An action goes by its label, and 1.50 is not the label 1.5.
-    return (
-        text if name == ACTION.name and not (type(value) is int and str(value) == text) else value
-    )
+    is_plain_integer = type(value) is int and str(value) == text
+    return text if name == ACTION.name and not is_plain_integer else value
 
 
 def _value_of(text: str) -> Value:
@@ -142,12 +141,3 @@ def require_few_simulations(count: int, node_count: int) -> None:
 def grid(sweep: Mapping[str, list[Value]]) -> list[dict[str, Value]]:
     """Every combination of the values; one empty combination if nothing is swept."""
     return [dict(zip(sweep, values, strict=True)) for values in itertools.product(*sweep.values())]
-
-
-def split_by_owner(
-    settings: Mapping[str, Any], is_family: bool
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Those of the game, and those of the learners."""
-    names = (*GAME_NAMES, *FAMILY_NAMES * is_family)
-    game = {name: value for name, value in settings.items() if name in names}
-    return game, {name: value for name, value in settings.items() if name not in game}

@@ -73,11 +73,16 @@ def test_switches_that_are_too_cheap_to_show_still_count(power, expected):
     assert verdict("upper", 2 / 3, np.sqrt, switches=lambda T: T**power / 2) == expected
 
 
+def attempt(kind, expected, verdict, ladder=(), interval=None):
+    claim = "oblivious", "table1", kind, "exp3g", "oblivious", Fraction(expected)
+    return sim.Check(*claim, tuple(ladder), None, interval, None, verdict, "")
+
+
 def test_an_early_attempt_never_refutes_and_accepts_only_with_a_margin():
-    narrow, wide = (Fit(0.5, (0.5 - half, 0.5 + half), (0.4, 0.6)) for half in (0.01, 0.07))
-    assert is_settled("upper", 1 / 2, "consistent", [], narrow)
-    assert not is_settled("upper", 1 / 2, "consistent", [], wide)
-    assert not is_settled("upper", 1 / 4, "inconsistent", [], narrow)
+    narrow, wide = ((0.5 - half, 0.5 + half) for half in (0.01, 0.07))
+    assert is_settled(attempt("upper", 1 / 2, "consistent", [], narrow))
+    assert not is_settled(attempt("upper", 1 / 2, "consistent", [], wide))
+    assert not is_settled(attempt("upper", 1 / 4, "inconsistent", [], narrow))
 
 
 @pytest.mark.parametrize(("bound", "settled"), [(90, True), (98, False), (101, False)])
@@ -85,7 +90,7 @@ def test_few_runs_settle_a_forced_claim_only_far_above_its_bound(bound, settled)
     ladder = [
         Rung(T, 100, 1, 32, "", {}, bound if HORIZONS[2] == T else 50, None) for T in HORIZONS
     ]
-    assert is_settled("forced", 1 / 2, "consistent", ladder, None) == settled
+    assert is_settled(attempt("forced", 1 / 2, "consistent", ladder)) == settled
 
 
 def extrapolation(stderr=0.02, bound=None):

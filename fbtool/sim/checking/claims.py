@@ -83,13 +83,12 @@ class Claim:
             tuned = self.learner.tuned(self.problem, horizon, tau=math.isqrt(horizon))
         if self.kind == "upper":
             return [tuned]
-        plans = [
-            plan.with_parameters(eta=plan.parameters["eta"] * factor)
-            if "eta" in plan.parameters
-            else plan
-            for plan in self._variations(self.learner, tuned, horizon)
-            for factor in (_RATE_FACTORS if "eta" in plan.parameters else (1,))
-        ]
+        plans = []
+        for plan in self._variations(self.learner, tuned, horizon):
+            if (eta := plan.parameters.get("eta")) is None:
+                plans.append(plan)
+            else:
+                plans += [plan.with_parameters(eta=eta * factor) for factor in _RATE_FACTORS]
         if self.theorem and isinstance(walk := self.instances(horizon)[0], RandomWalk):
             # The random walk's gap is so small that never switching is the one to beat.
             once = {"tau": horizon, "g": 1, "eta": 0}
@@ -148,10 +147,8 @@ def claims_in(problem: Problem, learner: Learner | None) -> list[Claim]:
     """What to test in one column. A chosen learner is held against Table 1's rate alone."""
     if not problem.structure.graph.is_sure:
         return _claims_with_uncertain_edges(problem, learner)
-    table1, known = (
-        problem.analysis.table1[problem.column],
-        problem.analysis.best_known[problem.column],
-    )
+    table1 = problem.analysis.table1[problem.column]
+    known = problem.analysis.best_known[problem.column]
     papers, best = _papers_learner(problem), _best_learner(problem)
     claims = [
         Claim(problem, "table1", "upper", learner or _as_printed(papers, problem), table1.upper)
@@ -193,16 +190,15 @@ def _claims_with_uncertain_edges(problem: Problem, learner: Learner | None) -> l
         held = replace(learner, theorem=bound.theorem.key.removesuffix("-scaled"))
         return [Claim(problem, "best-known", "upper", held, bound.theorem.exponent)]
     advised = _recommended(replace(problem, memory_feedback="one-step"))
-    return ([advised] if advised else []) + ([] if problem.opponent else _hardest_claim(problem))
+    return ([advised] if advised else []) + _hardest_claim(problem)
 
 
 def _hardest_claim(problem: Problem) -> list[Claim]:
     """That the best computed lower bound holds for the recommended learner."""
     horizon = problem.analysis.setting.horizon
-    found = (
-        hardest_bound(problem.structure, horizon) if problem.column == Column.OBLIVIOUS else None
-    )
-    if found is None:
+    if problem.opponent or problem.column != Column.OBLIVIOUS:
+        return []
+    if not (found := hardest_bound(problem.structure, horizon)):
         return []
     theorem, recommended = found.theorem, default_learner(problem, horizon)
     return [Claim(problem, "best-known", "forced", recommended, theorem.exponent, theorem)]
@@ -238,23 +234,20 @@ def _is_same_test(*claims: Claim) -> bool:
 def _papers_learner(problem: Problem) -> Learner:
     if problem.column == Column.OBLIVIOUS:
         return LEARNERS["exp3g"]
-    special = {
-        GraphClass.FULL_INFORMATION: LEARNERS["dartboard"],
-        GraphClass.REVEALING_ACTION: LEARNERS["lazy-revealing"],
-    }
-    if problem.column == Column.SWITCHING and problem.structure.graph_class in special:
-        return special[problem.structure.graph_class]
+    case = problem.column, problem.structure.graph_class
+    if case == (Column.SWITCHING, GraphClass.FULL_INFORMATION):
+        return LEARNERS["dartboard"]
+    if case == (Column.SWITCHING, GraphClass.REVEALING_ACTION):
+        return LEARNERS["lazy-revealing"]
     return LEARNERS["batched-exp3g"]
 
 
 def _as_printed(learner: Learner, problem: Problem) -> Learner:
     """The learner held to its first theorem for this graph and column, which is the paper's."""
-    keys = (
-        theorem.key
-        for theorem in UPPER_BOUNDS
-        if theorem.learner == learner.name and theorem.covers(problem.structure)
-    )
-    return replace(learner, theorem=next(keys, None))
+    for theorem in UPPER_BOUNDS:
+        if theorem.learner == learner.name and theorem.covers(problem.structure):
+            return replace(learner, theorem=theorem.key)
+    return learner
 
 
 def _best_learner(problem: Problem) -> Learner | None:

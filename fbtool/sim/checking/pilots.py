@@ -38,10 +38,8 @@ def best_tuning(pilots: Sequence[Pilot]) -> int:
 
 def steepest(pilots: Sequence[Pilot]) -> int:
     """The instance that gained most on the others, from the middle horizon to the longest."""
-    middle, top = (
-        pilot.relative[0].mean(axis=1) for pilot in (pilots[len(pilots) // 2], pilots[-1])
-    )
-    return int((top - middle).argmax())
+    means = [pilot.relative[0].mean(axis=1) for pilot in pilots]
+    return int((means[-1] - means[len(means) // 2]).argmax())
 
 
 class InstanceRanking:

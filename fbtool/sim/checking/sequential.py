@@ -9,7 +9,7 @@ from fbtool.learners.draws import generator
 from fbtool.learners.plugin_learner import PlugInLearner
 from fbtool.sim.checking.claims import Claim
 from fbtool.sim.checking.measurement import Measurement, TooCostlyError
-from fbtool.sim.checking.verdict import Extrapolation, Fit, fit, is_settled, judge
+from fbtool.sim.checking.verdict import Extrapolation, fit, is_settled, judge
 from fbtool.sim.environments.hard_losses import WIDEST_GAP
 from fbtool.sim.execution.dispatcher import Procedure
 from fbtool.sim.results import Check, Verdict
@@ -65,11 +65,8 @@ class SequentialTest:
             reason = "no practical learner is known: the theorem's constant is 2^40"
             return self._unmeasured("inconclusive", reason)
         for allowance in self._allowances:
-            found, fitted = yield from self._attempt(allowance)
-            settled = is_settled(
-                claim.kind, float(claim.expected), found.verdict, found.ladder, fitted
-            )
-            if settled and (yield from self._holds_beyond(found, self._allowances[-1] / allowance)):
+            found = yield from self._attempt(allowance)
+            if is_settled(found) and (yield from self._holds_beyond(found, allowance)):
                 break
         if self._thorough and found.verdict != "inconsistent":
             return (yield from self._with_widest_gap_alone(found))
@@ -83,15 +80,15 @@ class SequentialTest:
         """
         if found.expected == 1 or self._claim.problem.opponent:
             return found
-        alone, _ = yield from self._attempt(self._allowances[-1] / 2, only=WIDEST_GAP)
+        alone = yield from self._attempt(self._allowances[-1] / 2, only=WIDEST_GAP)
         return alone if alone.verdict == "inconsistent" else found
 
-    def _holds_beyond(self, found: Check, stretch: float) -> Procedure[bool]:
+    def _holds_beyond(self, found: Check, allowance: float) -> Procedure[bool]:
         """Short games hide a fault of long ones, so probe beyond the last attempt's horizons."""
         is_linear = found.expected == 1  # No regret is above T.
         if found.kind != "upper" or not self.attempts_left or is_linear:
             return True
-        measured = self._measurements[-1]
+        measured, stretch = self._measurements[-1], self._allowances[-1] / allowance
         horizon = measured.stretch(found.ladder[-1].horizon, _PROBE_REACH * stretch)
         bound = self._claim.bound(horizon)[0]
         predicted = Extrapolation(float(found.expected), found.ladder, horizon, bound)
@@ -107,9 +104,7 @@ class SequentialTest:
             return False
         return True
 
-    def _attempt(
-        self, allowance: float, only: int | None = None
-    ) -> Procedure[tuple[Check, Fit | None]]:
+    def _attempt(self, allowance: float, only: int | None = None) -> Procedure[Check]:
         """A verdict from fresh runs, on all of the claim's instances or on `only` one."""
         claim = replace(self._claim, only=only)
         run_share = allowance / self._allowances[-1] if claim.kind == "forced" else 1
@@ -121,20 +116,19 @@ class SequentialTest:
             reason = "the runs cost too much; raise the effort"
             horizon = claim.problem.analysis.setting.horizon
             source = claim.bound(horizon)[1] if claim.theorem else None
-            return replace(self._unmeasured("inconclusive", reason), bound_source=source), None
+            return replace(self._unmeasured("inconclusive", reason), bound_source=source)
         horizons = [rung.horizon for rung in ladder]
         rng = generator(self._seed, claim.key, 0)
         fitted = None if claim.kind == "forced" else fit(horizons, samples, rng)
         long_enough = claim.shows_a_rate(horizons[len(horizons) // 2])
         evidence = ladder, fitted, long_enough, claim.is_judged_by_bound
-        found = replace(
+        return replace(
             self._unmeasured(*judge(claim.kind, float(claim.expected), *evidence)),
             ladder=tuple(ladder),
             slope=fitted.slope if fitted else None,
             interval=fitted.interval if fitted else None,
             bound_source=claim.bound(horizons[-1])[1],
         )
-        return found, fitted
 
     def _unmeasured(self, verdict: Verdict, reason: str) -> Check:
         claim = self._claim

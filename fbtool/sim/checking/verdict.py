@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from fbtool.sentences import say
-from fbtool.sim.results import Kind, Rung, Verdict
+from fbtool.sim.results import Check, Kind, Rung, Verdict
 from fbtool.sparse import Floats
 
 CONFIDENCE = 0.99
@@ -116,21 +116,20 @@ def judge(
     )
 
 
-def is_settled(
-    kind: Kind, expected: float, verdict: Verdict, ladder: Sequence[Rung], fitted: Fit | None
-) -> bool:
+def is_settled(found: Check) -> bool:
     """Whether an early attempt may be the last.
 
     It never refutes, so several attempts add no false alarm. It accepts with a margin to
     spare, which pays for giving a false claim more than one chance.
     """
-    if verdict != "consistent":
+    if found.verdict != "consistent":
         return False
-    if kind == "forced":
-        return all(r.mean - STANDARD_ERRORS * r.stderr >= (r.bound or 0) for r in ladder)
-    if fitted is None:
+    if found.kind == "forced":
+        return all(r.mean - STANDARD_ERRORS * r.stderr >= (r.bound or 0) for r in found.ladder)
+    if found.interval is None:
         return False
-    return _distances(kind, expected, fitted.interval)[1] < _EARLY_SHARE * NEXT_REGIME[kind]
+    farthest = _distances(found.kind, float(found.expected), found.interval)[1]
+    return farthest < _EARLY_SHARE * NEXT_REGIME[found.kind]
 
 
 @dataclass(frozen=True)

@@ -102,10 +102,8 @@ def _means_text(means: Floats, graph: FeedbackGraph) -> str:
     if counts.max() == len(means):
         return f"the mean {usual:,.6g}"
     if counts.max() > 3:
-        nodes, rest = (
-            nodes[means[nodes] != usual],
-            f", and {usual:,.6g} on the other {counts.max():,}",
-        )
+        nodes = nodes[means[nodes] != usual]
+        rest = f", and {usual:,.6g} on the other {counts.max():,}"
     texts = (f"{mean:,.6g}" for mean in means[nodes])
     return f"the means {label_set(graph.labels_of(nodes), values=texts)}{rest}"
 

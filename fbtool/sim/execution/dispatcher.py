@@ -75,16 +75,14 @@ class Dispatcher:
         """Hand a procedure the records that it asks for, until some of them are missing."""
         pending = self._pending.setdefault(place, set())
         while not pending:
+            asked = self._asked.get(place)
+            answer: Any = None if asked is None else [self.finished[job.key] for job in asked]
             try:
-                if place in self._asked:
-                    jobs = procedure.send([self.finished[job.key] for job in self._asked[place]])
-                else:
-                    jobs = next(procedure)
+                self._asked[place] = procedure.send(answer)
             except StopIteration as end:
                 self.findings[place] = end.value
                 return
-            self._asked[place] = jobs
-            for job in jobs:
+            for job in self._asked[place]:
                 if job.key not in self.finished:
                     pending.add(outcome := self._submit(place, job))
                     outcome.add_done_callback(functools.partial(self._keep, place, job))

@@ -66,14 +66,13 @@ class StoredRuns:
     """Hands a file's records to the procedures, and counts the runs taken and played again."""
 
     stored: Stored
+    finished: dict[str, Floats]
     file_name: str
     announce: Callable[[str], None]
     reused: int = 0
     replayed: int = 0
 
-    def resumed(
-        self, procedure: Procedure[Finding], finished: dict[str, Floats]
-    ) -> Procedure[Finding]:
+    def resumed(self, procedure: Procedure[Finding]) -> Procedure[Finding]:
         """The procedure, with its stored jobs put into `finished` before it asks for them."""
         answer, records = None, self.stored.finished
         while True:
@@ -81,12 +80,12 @@ class StoredRuns:
                 jobs = next(procedure) if answer is None else procedure.send(answer)
             except StopIteration as end:
                 return end.value
-            known = [job for job in jobs if job.key in records and job.key not in finished]
+            known = [job for job in jobs if job.key in records and job.key not in self.finished]
             for job in known:
                 _require_fit(job, records[job.key])
             if known and (known[0].has_plugin or self.stored.code != code_checksum()):
                 yield from self._replay(known)
-            finished.update({job.key: records[job.key] for job in known})
+            self.finished.update({job.key: records[job.key] for job in known})
             self.reused += sum(len(job.runs) for job in known)
             answer = yield jobs
 

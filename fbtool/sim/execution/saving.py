@@ -48,7 +48,7 @@ class Saver(Generic[Result]):
         fresh = Stored(so_far(), {}, numbers_of(structure), os.urandom(8).hex(), code_checksum())
         self._stored = stored = earlier_work(path) or fresh
         require_same(stored.result.provenance, fresh.result.provenance, printable(str(path)))
-        self.stored_runs = StoredRuns(stored, printable(str(path)), announce)
+        self.stored_runs = StoredRuns(stored, finished, printable(str(path)), announce)
         self._head = list(results_file.head(stored))
         self._next_save = time.monotonic() + _SAVE_SECONDS
 

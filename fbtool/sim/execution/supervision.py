@@ -74,7 +74,7 @@ class Execution(Generic[Result]):
                 saver = Saver(
                     path, analysis.structure, lambda: summarise(dispatcher)[1], finished, announce
                 )
-                procedures = [saver.stored_runs.resumed(one, finished) for one in procedures]
+                procedures = [saver.stored_runs.resumed(one) for one in procedures]
                 saver.save_whole()  # A file that cannot be written is refused now.
                 cleanup.callback(saver.save_whole)
             dispatcher.execute(procedures, tick)
