@@ -1,11 +1,9 @@
 import ast
-import ctypes
 import errno
 import gzip
 import itertools
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import textwrap
@@ -477,23 +475,6 @@ def test_compiled_code_draws_doubles_words_and_half_words_as_numpy_does(bits):
     ours, theirs = np.random.Generator(bits(1)), np.random.Generator(bits(1))
     for _ in range(3):
         assert compiled(draw_each_kind)(ours) == draw_each_kind(theirs)
-
-
-def test_ctrl_c_while_numba_takes_in_a_generator_is_raised_afterwards(monkeypatch):
-    def cast(*arguments, usual=ctypes.cast):
-        signal.raise_signal(signal.SIGINT)
-        return usual(*arguments)
-
-    rng = np.random.default_rng(1)
-    compiled(draw_each_kind)(rng)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    monkeypatch.setattr(ctypes, "cast", cast)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            compiled(draw_each_kind)(rng)
-        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 def test_code_that_could_not_be_stored_still_serves_a_later_call(restart, monkeypatch):

@@ -5,14 +5,11 @@ import functools
 import importlib
 import math
 import os
-import signal
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, cast
-
-from numpy.random import Generator
 
 from fbtool.budget import Budget
 from fbtool.concurrency import result_of, shielded
@@ -62,7 +59,8 @@ def is_loaded(kernel: Kernel) -> bool:
 def compiled(kernel: Function, budget: Budget | None = None) -> Function:
     """The kernel as machine code.
 
-    Loading or compiling it pauses `budget`, and compiling is announced there.
+    Loading or compiling it pauses `budget`, and compiling is announced there. If it takes a random
+    generator, call it off the main thread: numba crashes if Ctrl-C comes while it converts one.
     """
     return _caller(kernel, math.inf, budget or Budget())
 
@@ -77,7 +75,12 @@ def quickest(kernel: Function, work: int, budget: Budget) -> Function:
 
 def order_ahead(kernel: Kernel, budget: Budget, *arguments: Any) -> orders.Order | None:
     """Begin to compile what a call with such arguments will need. None if there is no need."""
-    return _order_ahead(variant_for(kernel, arguments), budget)
+    variant = variant_for(kernel, arguments)
+    if variant in _process.functions or not _process.may_compile:
+        return None
+    return shielded(
+        lambda: None if cache.read(name_of(variant)) else orders.place(variant, budget.announce)
+    )
 
 
 class BoundKernel:
@@ -111,17 +114,6 @@ class BoundKernel:
             # On another thread, no signal's handler can raise while numba converts the arguments.
             self._code = shielded(lambda: _process.functions[self._variant](self._arguments))
         return self._code
-
-    def order_ahead(self, budget: Budget) -> None:
-        _order_ahead(self._variant, budget)
-
-
-def _order_ahead(variant: KernelVariant, budget: Budget) -> orders.Order | None:
-    if variant in _process.functions or not _process.may_compile:
-        return None
-    return shielded(
-        lambda: None if cache.read(name_of(variant)) else orders.place(variant, budget.announce)
-    )
 
 
 def _caller(kernel: Function, seconds: float, budget: Budget) -> Function:
@@ -189,10 +181,7 @@ def _fetch(variant: KernelVariant, waits: bool, budget: Budget) -> None:
         return
     with _process.lock:
         if variant not in _process.functions:
-            function, _ = compiler.build(variant, code)
-            if variant.takes(Generator):
-                function = functools.partial(_call_without_ctrl_c, function)
-            _process.functions[variant] = function
+            _process.functions[variant], _ = compiler.build(variant, code)
             _process.loaded_kernels.add(variant.kernel)
 
 
@@ -200,21 +189,3 @@ def _announce_once(variant: KernelVariant, budget: Budget) -> None:
     if variant not in _process.announced:
         _process.announced.add(variant)
         budget.announce(orders.COMPILING_NOTICE)
-
-
-def _call_without_ctrl_c(function: Kernel, arguments: tuple[Any, ...]) -> Any:
-    """Hold Ctrl-C back until the call is over.
-
-    numba runs Python code to take in a random generator, and crashes if that is interrupted.
-    """
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or not callable(handler := signal.getsignal(signal.SIGINT)):
-        return function(arguments)
-    caught: list[Any] = []
-    try:
-        signal.signal(signal.SIGINT, lambda *details: caught.append(details))
-        return function(arguments)
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if caught:
-            handler(*caught[0])

@@ -32,10 +32,6 @@ class KernelVariant(NamedTuple):
     is_bound: bool
     """Whether its machine code reads the arguments from memory, for a `BoundKernel`."""
 
-    def takes(self, cls: type) -> bool:
-        """Whether an argument, or a member of one, is of this class."""
-        return any(_holds(kind, cls) for kind in self.types)
-
 
 class BoundCode(NamedTuple):
     """The addresses of a C function and of its arguments, which are valid while `owners` live.
@@ -59,10 +55,6 @@ def _type_of(value: Any) -> ArgumentType:
         flags = value.flags
         return np.ndarray, value.dtype, value.ndim, flags.c_contiguous, flags.writeable
     return (type(value), *map(_type_of, value)) if isinstance(value, tuple) else (type(value),)
-
-
-def _holds(kind: ArgumentType, cls: type) -> bool:
-    return kind[0] is cls or any(_holds(part, cls) for part in kind if isinstance(part, tuple))
 
 
 @functools.cache

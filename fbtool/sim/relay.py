@@ -119,6 +119,4 @@ class Connection:
             return None
         if self._errors:
             return self._errors[0]
-        if self.relay.message[_ARGUMENTS]:
-            return RuntimeError("compiled code failed; numba has printed the error")
-        return KeyboardInterrupt()  # It came before the `try`.
+        return RuntimeError("compiled code failed; numba has printed the error")

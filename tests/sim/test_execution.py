@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import threading
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 
@@ -77,6 +78,25 @@ def test_a_dask_cluster_agrees_even_when_a_worker_is_killed():
             for more in ([], ["--scheduler", cluster.scheduler_address])
         )
         assert (there.exit_code, there.stdout) == (0, here.stdout)
+
+
+def test_no_game_is_played_on_the_main_thread_where_ctrl_c_could_crash_numba():
+    threads = set()
+
+    class First:
+        def __init__(self, game, rng):
+            threads.add(threading.current_thread())
+
+        def act(self):
+            return 0
+
+        def observe(self, losses):
+            pass
+
+    for place in ({"executor": Inline()}, {"jobs": 1}):
+        sim.simulate(ANALYSIS, First, horizon=10, runs=2, **place)
+    assert threads
+    assert threading.main_thread() not in threads
 
 
 def test_labels_stay_out_of_what_workers_receive():

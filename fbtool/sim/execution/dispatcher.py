@@ -16,6 +16,7 @@ from concurrent.futures import BrokenExecutor, Executor
 from typing import Any, TypeVar
 
 from fbtool.budget import Budget
+from fbtool.concurrency import run_together
 from fbtool.errors import FbtoolError
 from fbtool.processes import ChildEndedError
 from fbtool.sim.execution.jobs import Job, play_job
@@ -91,7 +92,7 @@ class Dispatcher:
         if not self._executor:
             return self._workers.submit(place, job)
         with _executor_blamed():
-            return self._executor.submit(play_job, job)
+            return self._executor.submit(_play_off_main_thread, job)
 
     def _keep(self, place: int, job: Job, outcome: Outcome) -> None:
         """Called as the job ends, so its records are saved even if `execute` is interrupted."""
@@ -112,6 +113,11 @@ class Dispatcher:
                 return
         self._pending[place].remove(outcome)
         self._advance(place, procedures[place])
+
+
+def _play_off_main_thread(job: Job) -> Floats | None:
+    """A process pool calls this on its main thread, where Ctrl-C could crash compiled code."""
+    return run_together(Budget(), functools.partial(play_job, job))[0]
 
 
 @contextlib.contextmanager
