@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import compiled, is_loaded, kernel, order_ahead
+from fbtool.kernels import compiled, is_loaded, kernel
 from fbtool.solvers.cover import tableau
 from fbtool.solvers.cover.estimates import round_up
 from fbtool.solvers.cover.incidence import Incidence, neighbours
@@ -52,11 +52,9 @@ class Branching:
     def __init__(self, graph: Incidence, best: Incumbent, demands: Ints | int = 1) -> None:
         rows, levels = graph.row_count, best.size + 1
         self._graph, self._best = graph, best
-        self._stack = tableau.empty_tableaus(graph, levels)
+        self._stack = tableau.new_tableaus(graph, levels, demands)
         counters = np.array([0, best.size, 0, 0, -1])
         self._tree = _Tree(counters, np.zeros(rows, bool), np.zeros(levels), np.zeros(rows))
-        self._stack.status[0, :rows], self._stack.status[0, rows:] = FREE, demands
-        tableau.start(graph, self._stack)
 
     def solve_root(self) -> Floats | None:
         """The rows' weights in the relaxation, or None if there is no need or time to branch.
@@ -72,10 +70,6 @@ class Branching:
         values, lines = np.zeros(self._graph.vertex_count), slice(1, stack.shape[0, LINES])
         values[stack.basic[0, lines]] = stack.cells[0, lines, 0]
         return values[: self._graph.row_count]
-
-    def order_code(self) -> None:
-        """Begin to compile the search, without waiting for it."""
-        order_ahead(_search, self._best.budget, self._graph, self._stack, self._tree, SLICE)
 
     def run(self, work: int = SLICE) -> None:
         """Take about `work` more steps."""

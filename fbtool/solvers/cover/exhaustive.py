@@ -25,7 +25,7 @@ class _Stack(NamedTuple):
     columns_of: Words
     holders_of: Words
     counts: Counts
-    columns_by_gain: Words
+    longest_row: int
     # For each depth:
     uncovered: Words
     allowed: Words
@@ -37,7 +37,7 @@ class ExhaustiveSearch:
     """A search that can be resumed. The first cover that it finds is a least one."""
 
     def __init__(self, sets: Csr, best: Incumbent) -> None:
-        # Long rows are tried first, because the bound rises most when those are forbidden.
+        # Long rows are tried first, because they are the likeliest to be in a least cover.
         self._best, self._rows = best, np.argsort(sets.lengths(), kind="stable")
         matrix, depths = sets.to_dense()[self._rows], best.size + 1
         columns_of, holders_of = _bitsets(matrix), _bitsets(matrix.T)
@@ -45,7 +45,7 @@ class ExhaustiveSearch:
             columns_of,
             holders_of,
             counts=np.array([-1, max(best.bound - 1, 0), 0, 0]),
-            columns_by_gain=np.zeros((sets.lengths().max() + 1, columns_of.shape[1]), np.uint64),
+            longest_row=int(sets.lengths().max()),
             uncovered=_bitsets(np.ones((depths, sets.column_count), bool)),
             allowed=_bitsets(np.ones((depths, sets.row_count), bool)),
             untried=np.zeros((depths, holders_of.shape[1]), np.uint64),
@@ -119,9 +119,12 @@ def _branch_on_last_row(stack: _Stack, depth: int) -> None:
 def _branch_on_rarest_column(stack: _Stack, depth: int, room: int) -> None:
     """Some holder of that column must be taken, unless `room` rows cannot be enough."""
     uncovered, allowed = stack.uncovered[depth], stack.allowed[depth]
-    rarest, fewest = 0, len(stack.columns_of) + 1
+    rarest, fewest, spare = 0, len(stack.columns_of) + 1, room * stack.longest_row
     for column_word in range(len(uncovered)):
         columns = uncovered[column_word]
+        spare -= popcount(columns)
+        if spare < 0:
+            return
         while columns and fewest > 1:
             column, count = 64 * column_word + lowest_bit(columns), 0
             columns &= columns - ONE
@@ -130,33 +133,6 @@ def _branch_on_rarest_column(stack: _Stack, depth: int, room: int) -> None:
             stack.counts[_WORK_LEFT] -= 2 + len(allowed)
             if count < fewest:
                 rarest, fewest = column, count
-    if room > 2 and fewest > 1 and _price_bound(stack, uncovered, allowed) > room + 1e-9:
-        return
     for word in range(len(allowed)):
         stack.untried[depth, word] = stack.holders_of[rarest, word] & allowed[word]
         stack.allowed[depth + 1, word] = allowed[word]
-
-
-@inlined_kernel
-def _price_bound(stack: _Stack, uncovered: Words, allowed: Words) -> float:
-    """A column costs at least 1/g of a row, if its best holder would cover g columns."""
-    columns_of, by_gain, top = stack.columns_of, stack.columns_by_gain, 0
-    for row_word in range(len(allowed)):
-        rows = allowed[row_word]
-        while rows:
-            row, gain = 64 * row_word + lowest_bit(rows), 0
-            rows &= rows - ONE
-            for word in range(len(uncovered)):
-                gain += popcount(columns_of[row, word] & uncovered[word])
-            for word in range(len(uncovered)):
-                by_gain[gain, word] |= columns_of[row, word]
-            top = max(top, gain)
-            stack.counts[_WORK_LEFT] -= 4 + 2 * len(uncovered)
-    cost = 0.0
-    for word in range(len(uncovered)):
-        unpriced = uncovered[word]
-        for gain in range(top, 0, -1):
-            cost += popcount(by_gain[gain, word] & unpriced) / gain
-            unpriced &= ~by_gain[gain, word]
-            by_gain[gain, word] = 0
-    return cost

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fbtool.kernels import kernel, order_ahead, quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.cover.incidence import Incidence, neighbours
 from fbtool.solvers.random_numbers import random_below
 from fbtool.solvers.solution import Incumbent
@@ -60,11 +60,6 @@ class LocalSearch:
         state.weight[rows:] = 1
         state.best[start] = True
         self._start = start.astype(np.int64)
-
-    def order_code(self) -> None:
-        """Begin to compile the search, without waiting for it."""
-        if not self._best.budget.expired:
-            order_ahead(_search, self._best.budget, self._graph, self._state, self._start, 0, 0)
 
     def run(self, work: int) -> None:
         """Take about `work` more steps, or fewer if a cover meets the incumbent's bound."""

@@ -78,11 +78,9 @@ class CoverPortfolio:
         elif branching.fits(graph, best.size):
             self.tree = branching.Branching(graph, best)
             if cells <= _SMALL_CELLS and not branching.is_ready():
-                # While the tree is compiled, HiGHS finds the bound of its root, which is often
-                # enough. It offers no cover, so the witness does not depend on what is compiled.
-                self.tree.order_code()
+                # HiGHS finds the bound of the root, which often saves waiting for the tree's code.
+                # It offers no cover, so the witness does not depend on what is compiled.
                 highs.bound_by_relaxation(sets.transposed(), best)
-                self._local.order_code()
 
     def run(self, turns: float = math.inf) -> None:
         """Alternate the two searches, until they have had this many turns in all."""

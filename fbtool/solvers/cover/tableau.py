@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fbtool.kernels import kernel, kernel_with
 from fbtool.solvers.cover.incidence import Incidence, neighbours
+from fbtool.sparse import Ints
 
 vector_kernel = kernel_with(fastmath=True, forceinline=True)
 
@@ -37,10 +38,10 @@ class Tableau(NamedTuple):
     status: NDArray[np.int32]
 
 
-def empty_tableaus(graph: Incidence, count: int) -> Tableau:
-    """Room for `count` tableaus, along a first axis of every array."""
+def new_tableaus(graph: Incidence, count: int, demands: Ints | int) -> Tableau:
+    """`count` tableaus, along a first axis of every array. In the first, every row has weight 0."""
     lines, places = graph.vertex_count - graph.row_count + 1, graph.row_count + _LANES
-    return Tableau(
+    stack = Tableau(
         np.empty((count, lines, places - places % _LANES), np.float32),
         np.empty((count, lines), np.float32),
         np.empty((count, lines), np.int32),
@@ -48,11 +49,8 @@ def empty_tableaus(graph: Incidence, count: int) -> Tableau:
         np.empty((count, 2), np.int64),
         np.empty((count, graph.vertex_count), np.int32),
     )
-
-
-def start(graph: Incidence, stack: Tableau) -> None:
-    """Make the first tableau the one in which every row has weight 0."""
     cells, status, rows = stack.cells[0], stack.status[0], graph.row_count
+    status[:rows], status[rows:] = FREE, demands
     holders, width = np.diff(graph.starts[rows:]), cells.shape[1]
     entries = np.repeat(np.arange(1, len(cells)) * width, holders)
     entries += graph.indices[graph.starts[rows] :] + 1
@@ -63,6 +61,7 @@ def start(graph: Incidence, stack: Tableau) -> None:
     stack.nonbasic[0, 1 : rows + 1] = np.arange(rows)
     stack.basic[0, 1:], stack.norms[0, 1:] = np.arange(rows, graph.vertex_count), 1 + holders
     stack.shape[0] = len(cells), rows + 1
+    return stack
 
 
 @kernel
