@@ -24,7 +24,7 @@ from fbtool.solvers.independent.linear import bound_linearly
 from fbtool.solvers.independent.lists import new_lists
 from fbtool.solvers.independent.regions import Regions
 from fbtool.solvers.independent.tree import SearchTree
-from fbtool.solvers.independent.unconfined import Confinement, is_unconfined
+from fbtool.solvers.independent.unconfined import is_unconfined
 from fbtool.solvers.kernel_arrays import integers
 from fbtool.solvers.solution import Incumbent, Solution
 from solvers.independent_oracles import (
@@ -76,10 +76,10 @@ def test_a_side_of_a_bipartite_graph_is_found():
 
 @given(simple_graphs(16))
 def test_an_unconfined_node_can_be_left_out(graph):
-    lists, space = new_lists(graph), Confinement(*integers(2, graph.row_count))
+    lists, space = new_lists(graph), integers(2, graph.row_count)
     closed = graph.to_dense() | np.eye(graph.row_count, dtype=bool)
     for node in range(graph.row_count):
-        if is_unconfined(lists, space, node):
+        if is_unconfined(lists, *space, node):
             assert alpha(graph, np.arange(graph.row_count) != node) == alpha(graph)
         else:
             assert not any((closed[other] <= closed[node]).all() for other in graph.row(node))

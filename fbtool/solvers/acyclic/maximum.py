@@ -64,8 +64,7 @@ def _reduce(edges: Csr, budget: Budget) -> tuple[Ints, Ints, Csr]:
         return nodes[:0], nodes, edges
     _, edges = sweeps.strong_components(edges, budget)
     cyclic = edges.lengths() > 0
-    nodes = nodes[cyclic]
-    edges = edges.take_rows(nodes).keep_columns(cyclic)
+    nodes, edges = nodes[cyclic], edges.induced(cyclic)
     if extent(edges) > _MOST_REDUCED_EXTENT or budget.expired:
         return nodes[:0], nodes, edges
     shrinking = Shrinking(edges)

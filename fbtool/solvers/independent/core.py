@@ -72,7 +72,7 @@ def _reduce_locally(graph: Csr, budget: Budget) -> tuple[Csr, _Layer]:
     run_to_end(reduce_graph, budget, reducer)
     kept = reducer.lists.alive
     layer = _Layer(kept, reducer.steps, int(reducer.counts[STEPS]))
-    return graph if kept.all() else remaining_graph(reducer.lists, budget), layer
+    return graph if kept.all() else remaining_graph(reducer.lists), layer
 
 
 def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:

@@ -39,7 +39,7 @@ def new_steps(size: int) -> Steps:
 
 @inlined_kernel
 def record_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
-    """Write the step, if the node is a funnel that is cheap to remove. It must have a neighbour."""
+    """Write the step, if the node is a funnel that is cheap to remove."""
     if lists.degree[node] > _MAX_DEGREE:
         return False
     row, degree = steps.neighbours, 0
@@ -59,6 +59,7 @@ def record_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
             if not adjacent(lists, row[place], row[earlier]):
                 steps.misses[place] |= 1 << earlier
                 steps.misses[earlier] |= 1 << place
+    steps.taken[step], steps.rim_size[step] = node, 0
     for spout in range(degree):
         gaps = rim_size = 0
         for place in range(degree):
@@ -68,11 +69,11 @@ def record_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
                 steps.rim[step, rim_size] = row[place]
                 rim_size += 1
         if not gaps:
-            steps.taken[step], steps.spout[step], steps.rim_size[step] = node, row[spout], rim_size
+            steps.spout[step], steps.rim_size[step] = row[spout], rim_size
             # A funnel that adds many edges tangles the cliques that bound α.
             copied = lists.degree[row[spout]] if rim_size else 0
             return bool(copied <= _MAX_SCAN and (rim_size - 1) * copied <= _MAX_GROWTH)
-    return False
+    return degree == 0
 
 
 @kernel

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.budget import Budget
-from fbtool.kernels import inlined_kernel, kernel, quickest
-from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, integers
+from fbtool.kernels import inlined_kernel, kernel
+from fbtool.solvers.kernel_arrays import Counts, Nodes, counters
 from fbtool.sparse import Csr, Mask
 
 _USED, WORK = range(2)
@@ -38,26 +37,13 @@ def new_lists(graph: Csr) -> Lists:
     return Lists(pool, graph.starts[:-1].copy(), ends.copy(), ends.copy(), degree, alive, counts)
 
 
-@kernel
-def _copy_out(lists: Lists, number: Nodes, places: Counts, indices: Nodes) -> None:
-    # Writing the transpose, which is the same graph, leaves every row sorted.
-    for node in range(len(number)):
-        if lists.alive[node]:
-            for other in lists.pool[lists.begin[node] : lists.end[node]]:
-                if lists.alive[other]:
-                    indices[places[number[other]]] = number[node]
-                    places[number[other]] += 1
-
-
-def remaining_graph(lists: Lists, budget: Budget) -> Csr:
+def remaining_graph(lists: Lists) -> Csr:
     """The nodes that are alive, renumbered in their order."""
-    starts = np.concatenate(([0], np.cumsum(lists.degree[lists.alive], dtype=np.int64)))
-    indices = integers(starts[-1])
-    if len(indices):
-        number = np.cumsum(lists.alive, dtype=np.int32) - np.int32(1)
-        copy_out = quickest(_copy_out, len(number) + len(indices), budget)
-        copy_out(lists, number, starts.copy(), indices)
-    return Csr(starts, indices, len(starts) - 1)
+    nodes, size = np.flatnonzero(lists.alive), len(lists.alive)
+    # Row 2i of this matrix is node i's list. The odd rows are never read.
+    pool = Csr(np.column_stack((lists.begin, lists.end)).ravel(), lists.pool, size)
+    rows = pool.take_rows(2 * nodes).keep_columns(lists.alive)
+    return Csr.from_pairs(rows.entry_rows(), rows.indices, (len(nodes), len(nodes)))
 
 
 @kernel

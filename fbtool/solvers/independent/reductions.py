@@ -13,7 +13,7 @@ from fbtool.solvers.independent.lists import (
     new_lists,
     span,
 )
-from fbtool.solvers.independent.unconfined import Confinement, is_unconfined
+from fbtool.solvers.independent.unconfined import is_unconfined
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
 from fbtool.sparse import Csr, Mask
 
@@ -29,7 +29,8 @@ class Reducer(NamedTuple):
 
     lists: Lists
     steps: Steps
-    confinement: Confinement
+    closed: Nodes  # With `touches`, working space for `is_unconfined`.
+    touches: Nodes
     stack: Nodes
     stacked: Mask
     counts: Counts
@@ -37,8 +38,8 @@ class Reducer(NamedTuple):
 
 def new_reducer(graph: Csr) -> Reducer:
     size = graph.row_count
-    parts = new_lists(graph), new_steps(size), Confinement(*integers(2, size))
-    return Reducer(*parts, integers(size), flags(size), counters(6))
+    lists, (closed, touches, stack) = new_lists(graph), integers(3, size)
+    return Reducer(lists, new_steps(size), closed, touches, stack, flags(size), counters(6))
 
 
 @kernel
@@ -53,22 +54,6 @@ def _remove(reducer: Reducer, node: int) -> None:
             reducer.stacked[other] = True
             reducer.stack[counts[_HEIGHT]] = other
             counts[_HEIGHT] += 1
-
-
-@inlined_kernel
-def _try_leaf(reducer: Reducer, node: int) -> bool:
-    """The funnel of a node with at most one neighbour, which needs no test."""
-    lists = reducer.lists
-    if lists.degree[node] > 1:
-        return False
-    reducer.steps.taken[reducer.counts[STEPS]] = node
-    reducer.steps.rim_size[reducer.counts[STEPS]] = 0
-    reducer.counts[STEPS] += 1
-    lists.alive[node] = False
-    reducer.counts[_REMOVED] += 1
-    for other in lists.pool[span(lists, node)]:
-        _remove(reducer, other)
-    return True
 
 
 @inlined_kernel
@@ -120,12 +105,12 @@ def reduce_graph(reducer: Reducer, work: int) -> bool:
             counts[_SWEEPS] += 1
             counts[_CURSOR] = counts[_REMOVED] = counts[_VISITED] = 0
             continue
-        if not lists.alive[node] or _try_leaf(reducer, node) or not counts[_SWEEPS]:
+        if not lists.alive[node] or (lists.degree[node] > 1 and not counts[_SWEEPS]):
             continue
         if (
             not _try_funnel(reducer, node)
             and counts[_SWEEPS] > 1
-            and is_unconfined(lists, reducer.confinement, node)
+            and is_unconfined(lists, reducer.closed, reducer.touches, node)
         ):
             _remove(reducer, node)
     return False

@@ -6,8 +6,6 @@ If there is none, the supposition fails. If there is just one, it joins S. The f
 domination rule.
 """
 
-from typing import NamedTuple
-
 from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.independent.lists import WORK, Lists, span
 from fbtool.solvers.kernel_arrays import Nodes
@@ -17,39 +15,21 @@ _MAX_MEMBER_DEGREE = 200
 _NONE, _SEVERAL = -1, -2
 
 
-class Confinement(NamedTuple):
-    """Working space: the nodes of N[S], and how many members each touches (0 outside N[S])."""
-
-    closed: Nodes
-    touches: Nodes
-
-
 @inlined_kernel
 def _outside_neighbour(lists: Lists, touches: Nodes, node: int) -> int:
-    """The node's one neighbour outside N[S]. Dead entries that the scan meets leave the list."""
-    pool, alive, found = lists.pool, lists.alive, _NONE
-    position = begin = lists.begin[node]
-    end = old_end = lists.end[node]
-    while position < end:
-        other = pool[position]
-        if not alive[other]:
-            end -= 1
-            pool[position] = pool[end]
-            continue
-        position += 1
+    """The node's one neighbour outside N[S]."""
+    found = _NONE
+    for other in lists.pool[span(lists, node)]:
         if not touches[other]:
             if found != _NONE:
-                found = _SEVERAL
-                break
+                return _SEVERAL
             found = other
-    lists.end[node] = end
-    lists.counts[WORK] += position - begin + old_end - end
     return found
 
 
 @kernel
-def is_unconfined(lists: Lists, space: Confinement, node: int) -> bool:
-    closed, touches = space
+def is_unconfined(lists: Lists, closed: Nodes, touches: Nodes, node: int) -> bool:
+    """`closed` is room for N[S]. `touches` counts the members beside each node, and starts at 0."""
     size, member = 0, node
     for _ in range(_MAX_MEMBERS):
         closed[size] = member
