@@ -1,8 +1,6 @@
 """Each technique on its own, against brute force. Kernels called directly run interpreted."""
 
 import itertools
-from concurrent.futures import Future, wait
-from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -165,23 +163,6 @@ def test_the_cliques_of_a_line_graph_are_its_stars_and_not_its_triangles():
     pairs = np.array(list(itertools.combinations(range(8), 2)))
     shared = (pairs[:, None, :, None] == pairs[None, :, None, :]).sum(axis=(2, 3))
     assert edge_cliques(from_matrix(shared == 1), Budget()).lengths().tolist() == [7] * 8
-
-
-@pytest.mark.parametrize("cancelled", [False, True])
-def test_a_wait_for_the_cliques_code_costs_no_time_and_can_be_cancelled(monkeypatch, cancelled):
-    now, order = [0.0], Future()
-    monkeypatch.setattr("fbtool.budget.time", SimpleNamespace(monotonic=lambda: now[0]))
-    budget = Budget(1)
-
-    def compile_slowly(*arguments):
-        now[0] += 60
-        budget.cancel() if cancelled else order.set_result(None)
-        return wait(*arguments)
-
-    monkeypatch.setattr("fbtool.solvers.independent.cliques.order_ahead", lambda *_: order)
-    monkeypatch.setattr("fbtool.solvers.independent.cliques.wait", compile_slowly)
-    triangle = from_matrix(~np.eye(3, dtype=bool))
-    assert (edge_cliques(triangle, budget) is None) == cancelled
 
 
 @pytest.mark.parametrize("graph", [nx.petersen_graph(), nx.line_graph(nx.complete_graph(7))])

@@ -1,16 +1,14 @@
 """Maximal cliques that cover every edge: the rows of the linear program."""
 
-from concurrent.futures import wait
 from typing import NamedTuple
 
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.concurrency import POLL_SECONDS
-from fbtool.kernels import COMPILING_NOTICE, inlined_kernel, kernel, order_ahead
+from fbtool.kernels import inlined_kernel, kernel
 from fbtool.solvers.highs import MAX_ENTRIES
 from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
-from fbtool.solvers.work import SLICE, run_to_end
+from fbtool.solvers.work import run_to_end
 from fbtool.sparse import Csr, Mask
 
 _NODE, _ENTRY, _USED, _CLIQUES = range(4)
@@ -102,12 +100,6 @@ def edge_cliques(graph: Csr, budget: Budget) -> Csr | None:
     growth = _Growth(
         graph.starts, graph.indices, covered, members, clique_of, touches, fresh, counts
     )
-    # This runs beside the search. Interpreted, it would take the GIL from that, and gain nothing.
-    with budget.paused():
-        if order := order_ahead(_cover_edges, budget, growth, SLICE):
-            budget.announce(COMPILING_NOTICE)
-        while order and not budget.expired and not wait([order], POLL_SECONDS).done:
-            pass
     if not run_to_end(_cover_edges, budget, growth) or counts[_USED] > MAX_ENTRIES:
         return None
     used = counts[_USED]

@@ -14,12 +14,8 @@ from fbtool.solvers.kernel_arrays import flags
 from fbtool.solvers.work import run_to_end
 from fbtool.sparse import Csr, Mask
 
-
-@dataclass(frozen=True, eq=False)
-class _Layer:
-    kept: Mask
-    steps: Steps
-    count: int
+_Layer = tuple[Mask, Steps]
+"""The nodes that one round of reductions kept, and the steps that it took."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +28,14 @@ class Core:
 
     @property
     def gain(self) -> int:
-        return sum(layer.count for layer in self.layers)
+        return sum(len(steps.taken) for _, steps in self.layers)
 
     def lift(self, chosen: Mask, budget: Budget) -> Mask:
         """The independent set of the whole graph that one of the core stands for."""
-        for layer in reversed(self.layers):
-            inner, chosen = chosen, flags(len(layer.kept))
-            chosen[layer.kept] = inner
-            quickest(unfold, 4 * layer.count, budget)(layer.steps, layer.count, chosen)
+        for kept, steps in reversed(self.layers):
+            inner, chosen = chosen, flags(len(kept))
+            chosen[kept] = inner
+            quickest(unfold, 4 * len(steps.taken), budget)(steps, chosen)
         return chosen
 
 
@@ -70,8 +66,8 @@ def find_core(graph: Csr, budget: Budget) -> Core:
 def _reduce_locally(graph: Csr, budget: Budget) -> tuple[Csr, _Layer]:
     reducer = new_reducer(graph)
     run_to_end(reduce_graph, budget, reducer)
-    kept = reducer.lists.alive
-    layer = _Layer(kept, reducer.steps, int(reducer.counts[STEPS]))
+    kept, steps = reducer.lists.alive, reducer.steps
+    layer = kept, steps._replace(taken=steps.taken[: reducer.counts[STEPS]])
     return graph if kept.all() else remaining_graph(reducer.lists), layer
 
 
@@ -81,4 +77,4 @@ def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:
     steps.taken[:] = taken
     kept = ~crown
     kept[graph.take_rows(taken).indices] = False
-    return graph.induced(kept), _Layer(kept, steps, len(taken))
+    return graph.induced(kept), (kept, steps)

@@ -77,9 +77,9 @@ def record_funnel(lists: Lists, steps: Steps, step: int, node: int) -> bool:
 
 
 @kernel
-def unfold(steps: Steps, count: int, chosen: Mask) -> None:
-    """Extend an independent set of what the first `count` steps left, by one node a step."""
-    for step in range(count - 1, -1, -1):
+def unfold(steps: Steps, chosen: Mask) -> None:
+    """Extend an independent set of what the steps left, by one node a step."""
+    for step in range(len(steps.taken) - 1, -1, -1):
         node = steps.taken[step]
         for place in range(steps.rim_size[step]):
             if chosen[steps.rim[step, place]]:
