@@ -1,6 +1,5 @@
 """The regret of a graph with some items bought, from the same bounds that `analyze` gives."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,8 +8,6 @@ import numpy as np
 
 from fbtool.analysis import Analysis
 from fbtool.bounds.setting import Column
-from fbtool.bounds.symbols import input_values
-from fbtool.bounds.upper import UPPER_BOUNDS
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
 from fbtool.improvement.market import NO_CELLS, Market
@@ -23,8 +20,6 @@ from fbtool.structure.survey import Structure, survey
 from fbtool.whatif import Regime
 
 _MOST_EXPERTS = 512
-_SCOPES = tuple({theorem.covers for theorem in UPPER_BOUNDS if theorem.edges != "uncertain"})
-"""The tests of whether a theorem is for a graph."""
 
 
 def guarantee(analysis: Analysis, adversary: Column) -> float:
@@ -56,7 +51,6 @@ class Appraiser:
         """If so, only a new self-loop can raise the guarantee. The tests check this."""
         self.all_proved = analysis.structure.proved
         """False once the time was too short to prove some graph's numbers."""
-        self._guarantees: dict[Hashable, float] = {}
 
     def analysed(self, items: Ints, time: Budget) -> Point:
         """The purchase, with an analysis of the graph that it gives."""
@@ -67,18 +61,8 @@ class Appraiser:
         analysis = Analysis(survey(graph, time), self._setting)
         # The solvers for uncertain edges do not say whether a time limit cut them short.
         self.all_proved &= analysis.structure.proved and (graph.is_sure or time.remaining == np.inf)
-        upper = self._guarantee(analysis)
+        upper = guarantee(analysis, self._adversary)
         return Point(self.market, items, self.market.cost(items), upper, analysis)
-
-    def _guarantee(self, analysis: Analysis) -> float:
-        """Sure graphs that the upper bounds cannot tell apart share one evaluation of them."""
-        if not analysis.graph.is_sure:
-            return guarantee(analysis, self._adversary)
-        inputs = input_values(analysis.structure, self._adversary, self._setting, "upper")
-        key = (*inputs.values(), *(covers(analysis.structure) for covers in _SCOPES))
-        if key not in self._guarantees:
-            self._guarantees[key] = guarantee(analysis, self._adversary)
-        return self._guarantees[key]
 
 
 class _Unlisted(Structure):

@@ -1,13 +1,12 @@
 """Good purchases where the exact search cannot finish: edges that lower the numbers in the bounds.
 
-A *move* takes the market after the purchases so far, that graph's structure, and the money left.
+A *move* starts from the purchases so far, and takes the money left and the time to look for more.
 It gives purchases that the money allows, with the dearest first: the budget's plan needs that one.
 Most moves are made of *steps*, each a group of edges that should lower one of the numbers by 1.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from fbtool.improvement.results import Point
 from fbtool.sparse import Ints, Mask
 from fbtool.structure.survey import Structure
 
-Move = Callable[[Market, Structure, float, Budget], Iterator[Ints]]
+Move = Callable[[float, Budget], Iterator[Ints]]
 Steps = Iterator[tuple[Ints, float]]
 """Cells, some of which may be edges already, and what they cost. The cheapest come first."""
 
@@ -29,19 +28,18 @@ def climb(frontier: Frontier, starts: list[Point], appraiser: Appraiser, time: B
     """Add to `frontier` what each move finds from each start, until money or time runs out."""
     learnable = [start for start in starts if _parts(start)[1].graph_class.is_learnable]
     affordable = [start for start in learnable if start.cost <= frontier.most]
-    fewer_chains = partial(fewer_cliques, one_way=True)
-    moves: list[Move] = [fewer_chains, _watch_more, _dominate, fewer_cliques, _close_cycles]
-    tries = list(product(affordable, moves))
-    for place, (start, move) in enumerate(tries):
-        if (share := time.share(1 / (len(tries) - place))).expired:
-            return
+    for done, start in enumerate(affordable):
         (bought, found), left = _parts(start), money(frontier.most - start.cost)
         market = appraiser.market.single_edges_for(found.graph)
-        for cells in move(market, found, left, share.share(0.4)):
-            items = np.union1d(bought, market.missing(cells))
-            frontier.add(appraiser.analysed(items, share.share(0.3)))
-            if share.expired:
-                break
+        for place, move in enumerate(moves := _moves(market, found)):
+            tries_left = (len(affordable) - done) * len(moves) - place
+            if (share := time.share(1 / tries_left)).expired:
+                return
+            for cells in move(left, share.share(0.4)):
+                items = np.union1d(bought, market.missing(cells))
+                frontier.add(appraiser.analysed(items, share.share(0.3)))
+                if share.expired:
+                    break
 
 
 def add_greedily(frontier: Frontier, appraiser: Appraiser, time: Budget) -> None:
@@ -62,6 +60,17 @@ def _parts(point: Point) -> tuple[Ints, Structure]:
     return point.items, point.analysis.structure
 
 
+def _moves(market: Market, found: Structure) -> list[Move]:
+    looped, dominating = found.graph.looped, found.gamma.members if found.gamma else NO_CELLS
+    return [
+        partial(fewer_cliques, market, found, one_way=True),
+        partial(_first_steps, _retire(market, found.exploration_set, ~looped)),  # Lowers δ and δ*.
+        partial(_first_steps, _retire(market, dominating, np.ones_like(looped))),  # Lowers γ.
+        partial(fewer_cliques, market, found),
+        partial(_first_steps, _join_pairs(market, found.mas.members)),  # Lowers mas.
+    ]
+
+
 def _first_steps(steps: Steps, left: float, time: Budget) -> Iterator[Ints]:
     """Purchases that each take the first so many steps, for no more than is `left`."""
     taken, spent = [], 0.0
@@ -71,23 +80,6 @@ def _first_steps(steps: Steps, left: float, time: Budget) -> Iterator[Ints]:
             break
         taken.append(cells)
     return (np.concatenate(taken[: last + 1]) for last in spread(len(taken)))
-
-
-def _watch_more(market: Market, found: Structure, left: float, time: Budget) -> Iterator[Ints]:
-    """Lower δ and δ*."""
-    return _first_steps(_retire(market, found.exploration_set, ~market.graph.looped), left, time)
-
-
-def _dominate(market: Market, found: Structure, left: float, time: Budget) -> Iterator[Ints]:
-    """Lower γ."""
-    members = found.gamma.members if found.gamma else NO_CELLS
-    everyone = np.ones(market.graph.node_count, dtype=bool)
-    return _first_steps(_retire(market, members, everyone), left, time)
-
-
-def _close_cycles(market: Market, found: Structure, left: float, time: Budget) -> Iterator[Ints]:
-    """Lower mas."""
-    return _first_steps(_join_pairs(market, found.mas.members), left, time)
 
 
 def _retire(market: Market, members: Ints, needed: Mask) -> Steps:
