@@ -20,7 +20,7 @@ ANALYSIS = fbtool.analyze(fbtool.generate("looped-random", 12))
 simulate = partial(sim.simulate, horizon=300, runs=6, jobs=1)
 
 
-def test_a_save_leaves_the_edges_alone_and_a_kill_after_it_resumes(tmp_path, monkeypatch):
+def test_a_kill_after_a_save_resumes(tmp_path, monkeypatch):
     (home := tmp_path / "home").mkdir()
     path, killed = home / "r.json", tmp_path / "killed" / "r.json"
 
@@ -43,18 +43,21 @@ def test_a_save_leaves_the_edges_alone_and_a_kill_after_it_resumes(tmp_path, mon
     monkeypatch.setattr(saving, "_SAVE_SECONDS", 0)
     budget = fbtool.Budget(60)
     simulate(ANALYSIS, results=path, executor=ThreeJobs(), budget=budget, progress=copy_once_saved)
-    checkpoint = results_file.beside(killed, "checkpoint")
-    stale = checkpoint.read_bytes()
-    assert b"edges" not in stale
-    assert json.loads(killed.read_text())["finished"] == {}
     assert len(results_file.read(killed).finished) == 3
     assert simulate(ANALYSIS, results=killed) == simulate(ANALYSIS)
-    assert not checkpoint.exists()
 
-    killed.unlink()
-    other = simulate(ANALYSIS, results=killed, seed=1)
-    checkpoint.write_bytes(stale)
-    assert sim.load_results(killed) == other
+
+def test_the_checkpoint_that_a_killed_run_of_0_2_0_left_is_read(tmp_path):
+    whole = simulate(ANALYSIS, results=(path := tmp_path / "r.json"))
+    document = json.loads(path.read_text())
+    checkpoint = {"token": "a", "result": document["result"], "finished": document["finished"]}
+    (tmp_path / ".r.json.checkpoint").write_text(json.dumps(checkpoint))
+    begun = document | {"result": document["result"] | {"complete": False}, "finished": {}}
+    path.write_text(json.dumps(begun | {"token": "a"}))
+    assert sim.load_results(path) == whole
+    for of_another_run in (begun | {"token": "b"}, begun):
+        path.write_text(json.dumps(of_another_run))
+        assert not sim.load_results(path).complete
 
 
 def test_edges_are_written_whole_across_pieces(tmp_path, monkeypatch):

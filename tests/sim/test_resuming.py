@@ -63,7 +63,7 @@ def assert_refused_and_kept(experiment, message):
     before = Path("r.json").read_bytes()
     with pytest.raises(FbtoolError, match=message):
         experiment()
-    assert Path("r.json").read_bytes() == before and not Path(".r.json.checkpoint").exists()
+    assert Path("r.json").read_bytes() == before
 
 
 def test_a_changed_method_of_a_class_without_a_file_is_noticed():
@@ -179,7 +179,7 @@ def test_a_file_system_without_locks_blames_no_other_run(number, monkeypatch):
 
 
 @pytest.mark.parametrize("refusals", [1, 7])
-def test_a_checkpoint_that_is_open_on_windows_does_not_end_the_run(refusals, monkeypatch):
+def test_a_file_that_is_open_on_windows_does_not_end_the_run(refusals, monkeypatch):
     replace, left = Path.replace, []
 
     def refuse_while_open(draft, target):

@@ -1,8 +1,4 @@
-"""The results file's format: JSON with the graph, settings, seed, versions and finished runs.
-
-Its head never changes during an experiment. Its tail, the result and the runs, does, and until the
-end the newest tail is in a checkpoint beside the file.
-"""
+"""The results file's format: JSON with the graph, settings, seed, versions and finished runs."""
 
 from __future__ import annotations
 
@@ -12,7 +8,7 @@ import hashlib
 import json
 import os
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -20,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from fbtool.json_form import flattened, graph_from, graph_json, reading, rebuilt, require_format
+from fbtool.json_form import flattened, graph_from, reading, rebuilt, require_format
 from fbtool.sim.results import CheckResult, Provenance, SimulationResult
 from fbtool.sparse import Floats
 from fbtool.version import __version__
@@ -39,8 +35,6 @@ class Stored:
     finished: dict[str, Floats]
     numbers: dict[str, Any] | None
     """The graph's numbers with their witnesses, as JSON. 0.1.0 stored none."""
-    token: str | None
-    """Ties a checkpoint to its file."""
     code: str | None
     """The `code_checksum` that played all its runs; None if that is unknown, or several did."""
 
@@ -53,7 +47,7 @@ def versions() -> dict[str, str]:
 @functools.cache
 def code_checksum() -> str:
     """Of fbtool's source and its libraries' versions. A clone can change between two releases."""
-    summed = hashlib.sha256(_json(versions()))
+    summed = hashlib.sha256(json.dumps(versions()).encode())
     for path in sorted(Path(__file__).parents[2].rglob("*.py")):
         summed.update(path.read_bytes())
     return summed.hexdigest()[:16]
@@ -65,34 +59,21 @@ def beside(path: PathLike, purpose: str) -> Path:
     return real.with_name(f".{real.name}.{purpose}")
 
 
-def head(stored: Stored) -> Iterator[bytes]:
-    """The file up to its tail, in pieces."""
-    provenance = stored.result.provenance
+def encoded(stored: Stored, graph: Iterable[bytes]) -> Iterator[bytes]:
+    """The file, in pieces. `graph` is from `graph_json`: it may be large, and never changes."""
+    provenance, null = stored.result.provenance, np.array(None)
     # Version 2 adds the edges' probabilities, which a reader of version 1 would take for sure.
-    described = {"format": FORMAT, "version": 1 if provenance.graph.is_sure else VERSION}
-    for key in ("settings", "seed", "versions"):
-        described[key] = flattened(getattr(provenance, key))
-    yield _json(described | {"token": stored.token, "numbers": stored.numbers})[:-1]
-    yield b', "graph": '
-    yield from graph_json(provenance.graph)
-    yield b", "
-
-
-def tail(result: Result, finished: Mapping[str, Floats], code: str | None) -> bytes:
-    """The rest of the file, or of a checkpoint."""
-    null: Any = None
-    runs = {key: np.where(np.isnan(rows), null, rows).tolist() for key, rows in finished.items()}
-    origin = {"later_versions": result.provenance.later_versions, "code": code}
-    outcome = {"result": flattened(result, without=["provenance"]), "finished": runs}
-    return _json(origin | outcome)[1:]
-
-
-def checkpoint_head(token: str | None) -> bytes:
-    return _json({"token": token})[:-1] + b", "
-
-
-def _json(value: Any) -> bytes:
-    return json.dumps(value, default=str, allow_nan=False).encode()
+    document = {"format": FORMAT, "version": 1 if provenance.graph.is_sure else VERSION}
+    for key in ("settings", "seed", "versions", "later_versions"):
+        document[key] = flattened(getattr(provenance, key))
+    document |= {"code": stored.code, "numbers": stored.numbers}
+    document["result"] = flattened(stored.result, without=["provenance"])
+    document["finished"] = {
+        key: np.where(np.isnan(rows), null, rows).tolist() for key, rows in stored.finished.items()
+    }
+    yield json.dumps(document, default=str, allow_nan=False).encode()[:-1] + b', "graph": '
+    yield from graph
+    yield b"}"
 
 
 def load_results(path: PathLike) -> Result:
@@ -116,18 +97,17 @@ def load_results(path: PathLike) -> Result:
 
 def read(path: PathLike) -> Stored:
     with reading(path, "results"):
-        # First, because a run that ends meanwhile moves its checkpoint into the file.
-        checkpoint = {}
-        with contextlib.suppress(OSError, ValueError):
-            checkpoint = json.loads(beside(path, "checkpoint").read_bytes())
         document = json.loads(Path(path).read_bytes())
         require_format(document, path, FORMAT, VERSION)
-        if checkpoint.get("token") == document.get("token"):
-            document |= checkpoint
+        # If a run of 0.2.0 was killed, its latest save is in a checkpoint with the file's token.
+        with contextlib.suppress(OSError, ValueError):
+            checkpoint = json.loads(beside(path, "checkpoint").read_bytes())
+            if checkpoint.get("token") == document.get("token"):
+                document |= checkpoint
         finished = {key: np.array(rows, dtype=float) for key, rows in document["finished"].items()}
         if any(np.isinf(records).any() for records in finished.values()):
             raise OverflowError
-        return Stored(_result(document), finished, *map(document.get, ("numbers", "token", "code")))
+        return Stored(_result(document), finished, document.get("numbers"), document.get("code"))
 
 
 def _result(document: dict[str, Any]) -> Result:

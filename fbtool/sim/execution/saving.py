@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -12,8 +11,8 @@ from typing import Generic, TypeVar
 
 from fbtool.errors import FbtoolError
 from fbtool.io import atomic_write
-from fbtool.sim.execution import results_file
-from fbtool.sim.execution.results_file import PathLike, Stored, beside, code_checksum
+from fbtool.json_form import graph_json
+from fbtool.sim.execution.results_file import PathLike, Stored, beside, code_checksum, encoded
 from fbtool.sim.execution.resuming import StoredRuns, earlier_work, require_same
 from fbtool.sim.results import CheckResult, SimulationResult
 from fbtool.sparse import Floats
@@ -29,7 +28,7 @@ _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 
 class Saver(Generic[Result]):
-    """The file is only ever replaced whole, at the start and the end. Between, a checkpoint is.
+    """Replaces the file whole at each save, so that it is never half-written.
 
     `so_far` gives the result at any moment, and `finished` has the records behind it.
     """
@@ -42,14 +41,13 @@ class Saver(Generic[Result]):
         finished: dict[str, Floats],
         announce: Callable[[str], None],
     ) -> None:
-        self._path, self._checkpoint = path, beside(path, "checkpoint")
         self._so_far: Callable[[], Result] = so_far
-        self._finished, self._announce = finished, announce
-        fresh = Stored(so_far(), {}, numbers_of(structure), os.urandom(8).hex(), code_checksum())
+        self._path, self._finished, self._announce = path, finished, announce
+        fresh = Stored(so_far(), {}, numbers_of(structure), code_checksum())
         self._stored = stored = earlier_work(path) or fresh
         require_same(stored.result.provenance, fresh.result.provenance, printable(str(path)))
         self.stored_runs = StoredRuns(stored, finished, printable(str(path)), announce)
-        self._head = list(results_file.head(stored))
+        self._graph = list(graph_json(stored.result.provenance.graph))
         self._next_save = time.monotonic() + _SAVE_SECONDS
 
     def with_history(self, result: Result) -> Result:
@@ -67,43 +65,28 @@ class Saver(Generic[Result]):
         )
         return replace(result, provenance=provenance)
 
-    def save_checkpoint_if_due(self) -> None:
+    def save_if_due(self) -> None:
+        """Every few seconds, and less often if saving would take over a twentieth of the time."""
         if (began := time.monotonic()) >= self._next_save:
             try:
-                self._write_checkpoint()
+                self.save()
             except FbtoolError as error:  # On Windows, a reader that has it open causes this.
                 self._announce(f"The runs go on, and saving will be tried again: {error}")
             self._next_save = began + max(_SAVE_SECONDS, 20 * (time.monotonic() - began))
 
-    def save_whole(self) -> None:
-        # The checkpoint first: it is quick, and a command that was told to stop may soon be killed.
-        if not (tail := self._write_checkpoint()):
-            return
-        try:
-            with atomic_write(self._path) as file:
-                file.writelines((*self._head, tail))
-        except FbtoolError:
-            if not self._finished:
-                self._checkpoint.unlink()
-            raise
-        with contextlib.suppress(PermissionError):  # If it stays, it says the same as the file.
-            self._checkpoint.unlink()
-
-    def _has_new_runs(self) -> bool:
-        return not self._finished.copy().keys() <= self._stored.finished.keys()
-
-    def _write_checkpoint(self) -> bytes | None:
-        """Returns the file's tail; None if resuming added nothing, as when it stopped at once."""
+    def save(self) -> None:
         stored, result = self._stored, self.with_history(self._so_far())
         if stored.finished and not (self._has_new_runs() or result.complete):
-            return None
+            return  # Resuming has added nothing, and the file's result may have more runs.
         is_mixed = self._has_new_runs() and stored.code != code_checksum()
         # A run that was played again never replaces the stored one.
         records = self._finished | stored.finished
-        tail = results_file.tail(result, records, None if is_mixed else stored.code)
-        with atomic_write(self._checkpoint) as file:
-            file.writelines((results_file.checkpoint_head(stored.token), tail))
-        return tail
+        latest = Stored(result, records, stored.numbers, None if is_mixed else stored.code)
+        with atomic_write(self._path) as file:
+            file.writelines(encoded(latest, self._graph))
+
+    def _has_new_runs(self) -> bool:
+        return not self._finished.copy().keys() <= self._stored.finished.keys()
 
 
 @contextlib.contextmanager

@@ -65,7 +65,7 @@ class Execution(Generic[Result]):
             if self.progress:
                 report()
             if saver:
-                saver.save_checkpoint_if_due()
+                saver.save_if_due()
 
         with contextlib.ExitStack() as cleanup:
             if path := self.results:
@@ -75,7 +75,7 @@ class Execution(Generic[Result]):
                     path, analysis.structure, lambda: summarise(dispatcher)[1], finished, announce
                 )
                 procedures = [saver.stored_runs.resumed(one) for one in procedures]
-                saver.save_whole()  # A file that cannot be written is refused now.
-                cleanup.callback(saver.save_whole)
+                saver.save()  # A file that cannot be written is refused now.
+                cleanup.callback(saver.save)
             dispatcher.execute(procedures, tick)
         return report()
