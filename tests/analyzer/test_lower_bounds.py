@@ -519,7 +519,6 @@ def test_every_certificate_in_the_json_proves_the_value_beside_it(sees, horizon,
 @pytest.mark.parametrize("horizon", [200, 10**18])
 def test_the_expression_of_a_forward_bound_comes_to_its_value(horizon):
     best = fbtool.analyze(generated("cycle 3"), horizon=horizon).bounds.best("memory-1", "lower")
-    assert best.expression.has(sympy.log, sympy.exp)
     function = sympy.lambdify("T", best.expression, "math")
     assert function(horizon) == pytest.approx(best.value, rel=1e-8)
     assert 0.999 < float(best.formula.subs("T", horizon)) / best.value <= 1

@@ -14,7 +14,6 @@ from fbtool.bounds.computed.coins import TiedCoins
 from fbtool.bounds.computed.game import CertifiedGame
 from fbtool.bounds.computed.search import find_two_phases, find_walk, find_worlds
 from fbtool.bounds.computed.uncertain_search import find_uncertain_worlds
-from fbtool.bounds.computed.worlds import Term, Worlds
 from fbtool.bounds.rates import HALF, TWO_THIRDS
 from fbtool.bounds.setting import Adversary, Column, Setting
 from fbtool.bounds.sources import FBTOOL, Source
@@ -103,17 +102,8 @@ class ComputedBound(Bound):
 
     @property
     def expression(self) -> sympy.Expr:
-        """The forward form at each stage's binding action; for any other, `formula` in full."""
-        worlds = self.proof[0]
-        if not (isinstance(worlds, Worlds) and worlds.form == "forward"):
-            return sympy.Mul(self._constant, self.theorem.formula, evaluate=False)
-        terms = worlds.forward_terms(worlds.view(self.structure.graph, self.game), self.game)
-        with sympy.evaluate(False):
-            return sympy.Add(*(self._logarithm(term) for term in terms[::-1]))
-
-    def _logarithm(self, term: Term) -> sympy.Expr:
-        parts = (weight * sympy.exp(power / self.game.horizon * T) for weight, power in term.parts)
-        return -term.mu * sympy.log(sympy.Add(*parts))
+        """`formula`, with the constant in full."""
+        return sympy.Mul(self._constant, self.theorem.formula, evaluate=False)
 
     @property
     def _constant(self) -> float:

@@ -44,15 +44,6 @@ class Case(NamedTuple):
 Action = list[Case]
 
 
-class Term(NamedTuple):
-    """What a stage adds to the forward bound if one action is played throughout it."""
-
-    value: float
-    mu: float
-    parts: list[tuple[float, float]]
-    """The value is −μ ln Σ π e^x over these (π, x)."""
-
-
 class Stage(NamedTuple):
     """The means, and the inequality's parameters, for the rounds since the previous stage's end."""
 
@@ -107,7 +98,7 @@ class Worlds:
 
     def value(self, view: Visibility, game: CertifiedGame) -> float:
         if self.form == "forward":
-            return sum(term.value for term in self.forward_terms(view, game))
+            return self._forward_value(view, game)
         left = spent = 0.0
         for stage, rounds, actions in self._from_the_end(view, game):
             (cost, told), (other_cost, other_told) = (
@@ -123,8 +114,8 @@ class Worlds:
             spent += rounds * stage.nu
         return left - spent - MARGIN * len(self.stages) * (left + spent)
 
-    def forward_terms(self, view: Visibility, game: CertifiedGame) -> list[Term]:
-        """For each stage, from the last to the first, the action on which the bound is least."""
+    def _forward_value(self, view: Visibility, game: CertifiedGame) -> float:
+        """A term for each stage, from the action on which that term is least."""
         terms, price = [], 0.0
         for stage, rounds, actions in self._from_the_end(view, game):
             price += stage.mu * (1 + MARGIN)  # A nat counts in its own stage and every later one.
@@ -132,7 +123,7 @@ class Worlds:
                 is_dear = all(price * case.divergence <= case.gap for case in actions[-1])
                 require(is_dear, "no look tells more than it costs")
             terms.append(min(_forward(action, stage.mu, rounds, price) for action in actions))
-        return terms
+        return sum(terms)
 
     def actions(self, stage: Stage, view: Visibility, game: CertifiedGame) -> list[Action]:
         """A candidate, the safe node if there is one, and the other node that sees most."""
@@ -242,15 +233,16 @@ class Worlds:
         return total
 
 
-def _forward(action: Action, mu: float, rounds: int, price: float) -> Term:
+def _forward(action: Action, mu: float, rounds: int, price: float) -> float:
+    """A stage's term if this action is played throughout: −μ ln Σ π e^x, over its cases."""
     parts = [
         (c.weight, rounds * (price * c.divergence - c.gap * (1 - MARGIN)) / mu) for c in action
     ]
     top = max(power for _, power in parts)
     if top == math.inf:
-        return Term(-math.inf, mu, [])
+        return -math.inf
     total = sum(weight * math.exp(power - top) for weight, power in parts)
-    return Term(-mu * (top + math.log(total) + MARGIN * (1 + abs(top))), mu, parts)
+    return -mu * (top + math.log(total) + MARGIN * (1 + abs(top)))
 
 
 def _block(action: Action, stage: Stage, hold: int) -> tuple[float, float]:
