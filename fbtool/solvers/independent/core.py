@@ -7,7 +7,7 @@ import numpy as np
 from fbtool.budget import Budget
 from fbtool.kernels import quickest
 from fbtool.solvers.independent.crown import find_crown
-from fbtool.solvers.independent.funnel import Steps, new_steps, unfold
+from fbtool.solvers.independent.folding import NO_NODE, NODE, Steps, unfold
 from fbtool.solvers.independent.lists import remaining_graph
 from fbtool.solvers.independent.reductions import STEPS, new_reducer, reduce_graph
 from fbtool.solvers.kernel_arrays import flags
@@ -28,14 +28,14 @@ class Core:
 
     @property
     def gain(self) -> int:
-        return sum(len(steps.taken) for _, steps in self.layers)
+        return sum(len(steps) for _, steps in self.layers)
 
     def lift(self, chosen: Mask, budget: Budget) -> Mask:
         """The independent set of the whole graph that one of the core stands for."""
         for kept, steps in reversed(self.layers):
             inner, chosen = chosen, flags(len(kept))
             chosen[kept] = inner
-            quickest(unfold, 4 * len(steps.taken), budget)(steps, chosen)
+            quickest(unfold, 4 * len(steps), budget)(steps, chosen)
         return chosen
 
 
@@ -66,15 +66,14 @@ def find_core(graph: Csr, budget: Budget) -> Core:
 def _reduce_locally(graph: Csr, budget: Budget) -> tuple[Csr, _Layer]:
     reducer = new_reducer(graph)
     run_to_end(reduce_graph, budget, reducer)
-    kept, steps = reducer.lists.alive, reducer.steps
-    layer = kept, steps._replace(taken=steps.taken[: reducer.counts[STEPS]])
-    return graph if kept.all() else remaining_graph(reducer.lists), layer
+    kept, steps = reducer.lists.alive, reducer.steps[: reducer.counts[STEPS]]
+    return graph if kept.all() else remaining_graph(reducer.lists), (kept, steps)
 
 
 def _remove_crown(graph: Csr, crown: Mask) -> tuple[Csr, _Layer]:
     taken = np.flatnonzero(crown)
-    steps = new_steps(len(taken))
-    steps.taken[:] = taken
+    steps = np.full((len(taken), 3), NO_NODE, dtype=np.int32)
+    steps[:, NODE] = taken
     kept = ~crown
     kept[graph.take_rows(taken).indices] = False
     return graph.induced(kept), (kept, steps)

@@ -73,9 +73,12 @@ def adjacent(lists: Lists, node: int, other: int) -> bool:
 
 
 @inlined_kernel
-def has_room(lists: Lists, growth: int) -> bool:
-    """Whether lists with this many entries in all, new ones included, are sure to fit."""
-    return bool(lists.counts[_USED] + 4 * growth <= len(lists.pool))
+def can_merge(lists: Lists, node: int, into: int) -> bool:
+    """Whether the pool is sure to have room for joining `into` to all of the node's neighbours."""
+    entries = lists.degree[into] + lists.degree[node]
+    for other in lists.pool[span(lists, node)]:
+        entries += lists.degree[other] + 1
+    return bool(lists.counts[_USED] + 4 * entries <= len(lists.pool))
 
 
 @kernel

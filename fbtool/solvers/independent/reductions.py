@@ -1,15 +1,15 @@
-"""Removes funnels and unconfined nodes from a sparse graph of any size."""
+"""Folds nodes of low degree, and removes unconfined ones, in a sparse graph of any size."""
 
 from typing import NamedTuple
 
 from fbtool.kernels import inlined_kernel, kernel
-from fbtool.solvers.independent.funnel import Steps, new_steps, record_funnel
+from fbtool.solvers.independent.folding import KEPT, MERGED, NO_NODE, NODE, Steps
 from fbtool.solvers.independent.lists import (
     WORK,
     Lists,
     adjacent,
     append,
-    has_room,
+    can_merge,
     new_lists,
     span,
 )
@@ -19,6 +19,7 @@ from fbtool.sparse import Csr, Mask
 
 STEPS, _HEIGHT, _CURSOR, _SWEEPS, _REMOVED, _VISITED = range(6)
 
+_MAX_MERGED_DEGREE = 500
 _MAX_REVISITED_DEGREE = 8
 _MIN_YIELD = 200
 """Sweeps go on while they remove one node in this many."""
@@ -39,7 +40,7 @@ class Reducer(NamedTuple):
 def new_reducer(graph: Csr) -> Reducer:
     size = graph.row_count
     lists, (closed, touches, stack) = new_lists(graph), integers(3, size)
-    return Reducer(lists, new_steps(size), closed, touches, stack, flags(size), counters(6))
+    return Reducer(lists, integers(size, 3), closed, touches, stack, flags(size), counters(6))
 
 
 @kernel
@@ -57,36 +58,38 @@ def _remove(reducer: Reducer, node: int) -> None:
 
 
 @inlined_kernel
-def _try_funnel(reducer: Reducer, node: int) -> bool:
+def _try_fold(reducer: Reducer, node: int) -> bool:
+    """Fold or take the node, if it has at most two neighbours and that is cheap."""
     lists, steps, step = reducer.lists, reducer.steps, reducer.counts[STEPS]
-    degree = lists.degree[node]
-    if not record_funnel(lists, steps, step, node):
+    if lists.degree[node] > 2:
         return False
-    spout, rim = steps.spout[step], steps.rim[step, : steps.rim_size[step]]
-    if len(rim):
-        growth = 0
-        for other in rim:
-            growth += lists.degree[other] + lists.degree[spout]
-        for other in lists.pool[span(lists, spout)]:
-            growth += lists.degree[other] + len(rim)
-        if not has_room(lists, growth):
+    merged = kept = NO_NODE
+    for other in lists.pool[span(lists, node)]:
+        merged, kept = other, merged
+    if kept != NO_NODE:
+        if lists.degree[merged] > lists.degree[kept]:  # The shorter list is the one to copy.
+            merged, kept = kept, merged
+        if lists.degree[merged] > _MAX_MERGED_DEGREE or not can_merge(lists, merged, kept):
             return False
+        if adjacent(lists, merged, kept):
+            _remove(reducer, kept)
+            kept = NO_NODE
+    steps[step, NODE], steps[step, MERGED], steps[step, KEPT] = node, merged, kept
     reducer.counts[STEPS] += 1
     _remove(reducer, node)
-    for other in steps.neighbours[:degree]:
-        if other not in rim:
-            _remove(reducer, other)
-    for other in rim:
-        for far in lists.pool[span(lists, spout)]:
-            if not adjacent(lists, other, far):
-                append(lists, other, far)
-                append(lists, far, other)
+    if merged != NO_NODE:
+        _remove(reducer, merged)
+    if kept != NO_NODE:
+        for far in lists.pool[span(lists, merged)]:
+            if not adjacent(lists, kept, far):
+                append(lists, kept, far)
+                append(lists, far, kept)
     return True
 
 
 @kernel
 def reduce_graph(reducer: Reducer, work: int) -> bool:
-    """Cheap tests remove the most: the first sweep takes leaves, and the second funnels too."""
+    """Cheap tests remove the most: the first sweep takes leaves, and the second folds too."""
     lists, counts = reducer.lists, reducer.counts
     lists.counts[WORK] = 0
     while lists.counts[WORK] < work:
@@ -108,7 +111,7 @@ def reduce_graph(reducer: Reducer, work: int) -> bool:
         if not lists.alive[node] or (lists.degree[node] > 1 and not counts[_SWEEPS]):
             continue
         if (
-            not _try_funnel(reducer, node)
+            not _try_fold(reducer, node)
             and counts[_SWEEPS] > 1
             and is_unconfined(lists, reducer.closed, reducer.touches, node)
         ):
