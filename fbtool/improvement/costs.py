@@ -11,16 +11,17 @@ import numpy as np
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
 from fbtool.io.prices import PriceList, read_prices
+from fbtool.io.source import is_frame
 from fbtool.limits import MAX_PRICE
 from fbtool.text import shown
 from fbtool.whatif import edge_text
 
 Costs: TypeAlias = str | os.PathLike[str] | Mapping[Any, Any]
-"""A price file, or a mapping from an edge to its price and from a name to (price, edges)."""
+"""A price file or data frame, or a mapping from edges to prices and names to (price, edges)."""
 
 
 def price_list(graph: FeedbackGraph, costs: Costs) -> PriceList:
-    if isinstance(costs, str | os.PathLike):
+    if isinstance(costs, str | os.PathLike) or is_frame(costs):
         listed = read_prices(costs, graph)
     elif hasattr(costs, "items"):
         listed = _from_mapping(graph, costs)

@@ -4,6 +4,7 @@ import json
 from io import BytesIO
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -156,3 +157,10 @@ def test_a_probability_is_never_taken_for_the_price():
 def test_a_faulty_mapping_is_refused(costs):
     with pytest.raises(FbtoolError):
         fbtool.improve(PAIR, costs=costs)
+
+
+def test_prices_may_be_a_data_frame():
+    rows = [(0, 1, 3, "both"), (1, 0, None, "both"), (0, 1, 2, None)]
+    frame = pd.DataFrame(rows, columns=["source", "target", "price", "bundle"])
+    plans = fbtool.improve("bandit:2", costs=frame).plans
+    assert [(plan.cost, plan.bundles) for plan in plans] == [(2, ()), (3, ("both",))]
