@@ -2,17 +2,15 @@
 
 import itertools
 import math
-from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fbtool.learners.draws import binomial, binomial_law, failures, hazard_of
+from fbtool.learners.draws import binomial, failures, hazard_of
 from fbtool.sim import loop
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.coins import with_usual_hold
 from fbtool.sim.environments.instances import (
     ChangingGap,
     Gap,
@@ -109,7 +107,7 @@ def test_coins_drawn_by_holds_have_the_joint_law_of_a_full_table(instance, means
 
     ours, theirs, smoothed = [], [], []
     for _ in range(1500):
-        script, source = Script(holds), with_usual_hold(instance.start(3, 24, 0), 5, 10**6)
+        script, source = Script(holds), instance.start(3, 24, 0)
         records = run(script, adversary_over(source), matrix, [10, 24], rng)
         ours.append(features(script.sights, records[:, loop.REGRET]))
         least = mean_least_losses([(instance, 0)], 3, 24, rng)[0]
@@ -124,11 +122,9 @@ def test_coins_drawn_by_holds_have_the_joint_law_of_a_full_table(instance, means
 @pytest.mark.parametrize(
     ("trials", "chance"), [(2, 0.5), (7, 0.3), (53, 0.5), (120, 0.91), (900, 0.4)]
 )
-@pytest.mark.parametrize("tabled", [False, True])
-def test_binomial_follows_its_distribution(trials, chance, tabled):
+def test_binomial_follows_its_distribution(trials, chance):
     rng, count = np.random.default_rng(2), 8000
-    draw = binomial_law(trials, chance).draw if tabled else partial(binomial, trials, chance)
-    drawn = np.bincount([draw(rng) for _ in range(count)], minlength=trials + 1)
+    drawn = np.bincount([binomial(trials, chance, rng) for _ in range(count)], minlength=trials + 1)
     exact = [
         math.comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)
     ]

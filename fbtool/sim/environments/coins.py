@@ -8,12 +8,10 @@ from numpy.typing import ArrayLike
 
 from fbtool.kernels import kernel
 from fbtool.learners.compilable import Counts, Nodes, compilable, counter
-from fbtool.learners.draws import FOREVER, binomial, binomial_law
-from fbtool.learners.weights import Weights
+from fbtool.learners.draws import FOREVER, binomial
 from fbtool.sparse import Floats
 
 _SUM, _DRAWN, _UNSEEN = range(3)
-_LONGEST_TABLE, _HOLDS_PER_ENTRY = 4096, 200
 
 
 @compilable
@@ -38,9 +36,6 @@ class Coins(NamedTuple):
     odds: Floats
     by_odds: Counts
     """While this is set, `mean_paid` averages over `odds` in place of the action played."""
-    law: Weights
-    """The sum over the usual hold, on a coin of mean `law_mean`."""
-    law_mean: float
 
     def reveal(
         self, start: int, most: int, played: int, nodes: Nodes, sums: Floats, rng: Generator
@@ -56,8 +51,6 @@ class Coins(NamedTuple):
             chance = self.means[nodes[place]]
             if rounds == 1:
                 sums[place] = rng.random() < chance
-            elif rounds + 1 == len(self.law.exponents) and chance == self.law_mean:
-                sums[place] = self.law.draw(rng)
             else:
                 sums[place] = binomial(rounds, chance, rng)
         for place in range(len(nodes)):
@@ -91,22 +84,7 @@ def coins(*stages: Floats, changes: ArrayLike = ()) -> Coins:
         mean_paid=np.zeros(1),
         odds=levels[0],
         by_odds=counter(),
-        law=binomial_law(1, 0.5),
-        law_mean=0.5,
     )
-
-
-def with_usual_hold(source: Coins, rounds: int, horizon: int) -> Coins:
-    """The same coins, with a table for the sum of so many tosses of the one that is not fair.
-
-    A round of a batched learner then takes 1.4 to 2.4 times less time. No table is made if the
-    game has too few holds to pay for it.
-    """
-    if not 1 < rounds <= _LONGEST_TABLE or horizon < _HOLDS_PER_ENTRY * rounds**2:
-        return source
-    biased = source.means[(source.means > 0) & (source.means < 1) & (source.means != 0.5)]
-    mean = float(biased[0]) if len(biased) else 0.5
-    return source._replace(law=binomial_law(rounds, mean), law_mean=mean)
 
 
 @kernel

@@ -20,7 +20,7 @@ from fbtool.sim import loop
 from fbtool.sim.delay import with_feedback
 from fbtool.sim.edges import with_drawn_edges
 from fbtool.sim.environments.adversary import adversary_over
-from fbtool.sim.environments.coins import Coins, with_usual_hold
+from fbtool.sim.environments.coins import Coins
 from fbtool.sim.environments.instances import Gap, Instance, Tailored, mean_least_losses
 from fbtool.sim.environments.plugin_adversary import PlainAdversary
 from fbtool.sim.environments.sharing import shared
@@ -204,12 +204,10 @@ def _opponent(job: Job, learner: loop.Player, run: Run, rng: Generator) -> loop.
     source = run.losses.start(game.actions, game.loss_rounds, run.turn)
     if job.shares_draws:
         source = shared(source)
-    elif isinstance(source, Coins):
-        source = with_usual_hold(source, int(job.plan.parameters.get("tau", 1)), game.horizon)
-        averaged = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
-        if averaged and isinstance(learner, Forecaster):
-            # What a forecaster sees never depends on the action that it holds, so that action's
-            # loss can be replaced by its mean under the weights. `check` then needs far fewer
-            # runs of Shrinking Dartboard.
-            source = source._replace(odds=learner.weights.values, by_odds=learner.holding)
+    is_averaged = job.smoothed and not game.memory and game.actions <= _MOST_AVERAGED
+    if is_averaged and isinstance(source, Coins) and isinstance(learner, Forecaster):
+        # What a forecaster sees never depends on the action that it holds, so that action's
+        # loss can be replaced by its mean under the weights. `check` then needs far fewer
+        # runs of Shrinking Dartboard.
+        source = source._replace(odds=learner.weights.values, by_odds=learner.holding)
     return adversary_over(source, game.switching_cost, game.memory, game.feedback == "one-step")
