@@ -10,11 +10,8 @@ from typing import Any
 import numpy as np
 
 from fbtool.bounds.sources import Standing
-from fbtool.errors import FbtoolError
 from fbtool.learners.game import LearnerPlan
 from fbtool.learners.learner import Learner
-from fbtool.learners.parameters import ACTION
-from fbtool.limits import MAX_SWEEP_RUNS, MAX_SWEEP_STEPS
 from fbtool.sim import loop
 from fbtool.sim.execution.jobs import Job, Run, first_turn, steady_means
 from fbtool.sim.family import family_of
@@ -22,7 +19,6 @@ from fbtool.sim.lineup import Entrant
 from fbtool.sim.results import QUANTILES, Curve, Estimate, Simulation, Value
 from fbtool.sim.scenario import Scenario
 from fbtool.sparse import Floats, Ints, Mask
-from fbtool.text import amount, counted
 
 _FEWEST_PIECES, _MOST_PIECES = 8, 512
 """An entry's runs are split into so many jobs at most, however many workers there are."""
@@ -30,7 +26,6 @@ _MOST_TALLIES = 50_000
 """Each job counts the plays of every action, so a large graph gets fewer jobs."""
 _STOPS = 32
 _FEW_STEPS = 100_000
-_CLUSTER_FACTOR = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,17 +35,6 @@ class Entry:
     plan: LearnerPlan
     point: Mapping[str, Value]
     """The swept values that it has."""
-
-    @property
-    def steps(self) -> float:
-        """Roughly how many holds a run takes. A lazy learner acts only when it explores."""
-        if self.scenario.costs_every_round:
-            return self.scenario.horizon
-        own = self.plan.parameters if self.plan.compilable else {}
-        if ACTION.name in own:
-            return 1
-        share = own.get("kappa", own.get("epsilon", 1)) / own.get("tau", 1)
-        return max(1, self.scenario.horizon * share)
 
     def jobs(self, place: int, runs: int, seed: int) -> list[Job]:
         scenario, game, name = self.scenario, self.scenario.game, self.entrant.learner.name
@@ -79,7 +63,7 @@ class Entry:
     def summary(
         self, jobs: Sequence[Job], outputs: Iterable[Floats | None]
     ) -> tuple[float, Simulation]:
-        """From the records of the jobs that have begun: the runs played so far, and the result."""
+        """From the records of the jobs that have begun: the rounds played so far, and the result."""
         begun = [(job, own) for job, own in zip(jobs, outputs, strict=True) if own is not None]
         scenario, plan, stops = self.scenario, self.plan, jobs[0].stops
         turns = np.array([run.turn for job, _ in begun for run in job.runs], dtype=np.int64)
@@ -91,7 +75,7 @@ class Entry:
         problem, width = scenario.problem, scenario.units.width
         # Only a switch takes a built-in adversary's loss above 1, and one action makes none.
         worst_round = problem.loss_range if problem.opponent else 1
-        return played / scenario.horizon, Simulation(
+        return played, Simulation(
             self.entrant.learner.name,
             self.entrant.learner.tuning_of(plan, problem),
             problem.feedback,
@@ -141,22 +125,6 @@ def plan_for(learner: Learner, scenario: Scenario, tuning: Mapping[str, Any]) ->
             plan = replace(plan, guarantee=worst[0], guarantee_source=worst[1])
             return replace(plan, guarantee_standing=Standing.DERIVED)
     return plan
-
-
-def require_finishable(entries: Sequence[Entry], runs: int, on_cluster: bool) -> None:
-    """Refuse a sweep that would take days, or whose runs would not fit in memory."""
-    steps = runs * sum(entry.steps for entry in entries)
-    most_steps = MAX_SWEEP_STEPS * (_CLUSTER_FACTOR if on_cluster else 1)
-    for size, limit, what in (
-        (runs * len(entries), MAX_SWEEP_RUNS, "runs"),
-        (steps, most_steps, "steps"),
-    ):
-        if size > limit:
-            raise FbtoolError(
-                f"this is too large to finish: {counted(len(entries), 'simulation')} of "
-                f"{counted(runs, 'run')} make {amount(size, digits=2)} {what}, "
-                f"and the limit is {amount(limit)}"
-            )
 
 
 def _stops(horizon: int) -> tuple[int, ...]:

@@ -67,15 +67,6 @@ class Scenario:
         rounds = self.game.loss_rounds
         return can_share(self.losses.start(self.game.actions, rounds, 0), rounds)
 
-    @property
-    def costs_every_round(self) -> bool:
-        """Whether these losses take a step a round, even while the learner holds its action."""
-        if not self.game.graph.is_sure:  # The edges are drawn anew in each round.
-            return True
-        if isinstance(self.losses, Gaussian):
-            return self.losses.deviation > 0
-        return isinstance(self.losses, PlugIn | instances.RandomWalk | LossTable)
-
     def stationary_means(self) -> list[Floats]:
         """The mean losses of each world a run may meet, if rounds are independent and alike."""
         worlds = self.losses.period if isinstance(self.losses, Gap) else 1

@@ -13,9 +13,9 @@ from fbtool.analysis import Analysis, GraphLike
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.io.means import Means
-from fbtool.limits import MAX_RUNS, whole_number
+from fbtool.limits import MAX_RUNS, MAX_SWEEP_RUNS, require_at_most, whole_number
 from fbtool.sim import sweeps
-from fbtool.sim.entries import Entry, plan_for, require_finishable
+from fbtool.sim.entries import Entry, plan_for
 from fbtool.sim.environments.descriptions import description
 from fbtool.sim.execution.dispatcher import Dispatcher, Procedure
 from fbtool.sim.execution.jobs import Job
@@ -127,7 +127,7 @@ def simulate(
     ]
     runs = whole_number(runs, "the number of runs", 1, MAX_RUNS)
     if swept or wants_all:
-        require_finishable(entries, runs, on_cluster=bool(executor))
+        require_at_most(runs * len(entries), MAX_SWEEP_RUNS, "runs in all")
 
     first, problem, longest = games[0], games[0].problem, max(game.horizon for game in games)
     fixed = {name: value for name, value in points[0].items() if name not in swept}
@@ -151,16 +151,16 @@ def simulate(
     words = description(first.losses, problem.analysis.graph, first.units, longest, "gap" in swept)
     words = family_text(family, fixed, swept, words) if family else words
     work = [(one, one.jobs(place, runs, provenance.seed)) for place, one in enumerate(entries)]
+    all_rounds = runs * sum(entry.scenario.horizon for entry in entries)
 
     def summarise(dispatcher: Dispatcher) -> tuple[float, SimulationResult]:
         parts = [
             dispatcher.findings.get(place) or entry.summary(own, map(dispatcher.records, own))
             for place, (entry, own) in enumerate(work)
         ]
-        steps = [entry.steps for entry in entries]
-        done = sum(own * played for own, (played, _) in zip(steps, parts, strict=True))
+        share_done = sum(played for played, _ in parts) / all_rounds
         complete = len(dispatcher.findings) == len(entries)
-        return 1.0 if complete else done / (runs * sum(steps)), SimulationResult(
+        return 1.0 if complete else share_done, SimulationResult(
             problem.name,
             problem.column.value,
             name,

@@ -286,12 +286,7 @@ def test_the_options_can_be_discovered_and_a_wrong_one_is_refused():
         ({"sweep": {"T": [5], "horizon": [6]}}, "T is given twice"),
         ({"sweep": {"T": [True, 2]}}, "T takes a number, not True"),
         ({"sweep": {"eta": range(1, 41), "T": range(1, 41)}}, "1,600 combinations"),
-        ({"sweep": {"T": [10, 10**12]}}, "2 simulations of 16 runs make 1.6e13 steps"),
-        (
-            {"learner": "constant", "losses": "mrw", "sweep": {"T": [10**12]}},
-            "make 1.6e13 steps",
-        ),
-        ({"sweep": {"T": range(1, 21)}, "runs": 10**5}, "make 2,000,000 runs"),
+        ({"sweep": {"T": range(1, 21)}, "runs": 10**5}, "2,000,000 runs in all are more"),
     ],
 )
 def test_bad_input_gets_one_line(options, message):
