@@ -47,14 +47,12 @@ def centred_for_batches(
     if low > _SMALL_BATCH or high < low + 2:
         return horizons
     sizes = sorted({round(size) for size in np.geomspace(low, high, HORIZONS)})
-    edges = [[_first(batch, shortest, size + step) for step in (0, 1)] for size in sizes]
-    return [_rounded(math.sqrt(first * last)) for first, last in edges]
+
+    def first_with(size: int) -> int:
+        return first_horizon(lambda horizon: batch(horizon) >= size, shortest, within=0.01)
+
+    return [_rounded(math.sqrt(first_with(size) * first_with(size + 1))) for size in sizes]
 
 
 def _rounded(horizon: float) -> int:
     return int(float(f"{horizon:.3g}"))
-
-
-def _first(increasing: Callable[[int], float], low: int, value: float) -> int:
-    """The horizon, to within a percent, from which a function is at least `value`."""
-    return first_horizon(lambda horizon: increasing(horizon) >= value, low, within=0.01)

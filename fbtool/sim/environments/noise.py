@@ -1,6 +1,7 @@
 """Losses that scatter normally around the user's means, and are clipped to the range."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from fbtool.errors import Argument, FbtoolError
 from fbtool.sparse import Floats
 from fbtool.text import shown
 
-_erfc = np.vectorize(math.erfc, otypes=[float])
+_density = np.vectorize(NormalDist().pdf)
+_below = np.vectorize(NormalDist().cdf)
+"""The chance that a standard normal draw is below a number."""
 
 
 def noise_deviation(text: str | None, width: float) -> float | None:
@@ -35,13 +38,4 @@ def clipped_means(centres: Floats, deviation: float) -> Floats:
         return centres
     low, high = -centres / deviation, (1 - centres) / deviation
     inside = centres * (_below(high) - _below(low))
-    return inside + deviation * (_density(low) - _density(high)) + _below(-high)
-
-
-def _density(z: Floats) -> Floats:
-    return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
-
-
-def _below(z: Floats) -> Floats:
-    """The chance that a standard normal draw is below z."""
-    return np.asarray(_erfc(-z / math.sqrt(2))) / 2
+    return np.asarray(inside + deviation * (_density(low) - _density(high)) + _below(-high))
