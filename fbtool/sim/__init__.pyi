@@ -1,6 +1,10 @@
 from .checking.experiment import check as check
 from .execution.results_file import load_results as load_results
+from .lineup import Game as Game
 from .lineup import Variant as Variant
+from .lineup import guarded as guarded
+from .lineup import learner_names as learner_names
+from .lineup import why_not as why_not
 from .ranking import Rank as Rank
 from .reduction import reduced as reduced
 from .results import Check as Check
@@ -14,9 +18,5 @@ from .results import SimulationResult as SimulationResult
 from .simulation import simulate as simulate
 from .slopes import Slope as Slope
 from .slopes import fitted_slopes as fitted_slopes
-from .suitability import Game as Game
-from .suitability import guarded as guarded
-from .suitability import learner_names as learner_names
-from .suitability import why_not as why_not
 from .sweeps import parse_sweep as parse_sweep
 from .sweeps import parse_tuning as parse_tuning

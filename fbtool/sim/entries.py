@@ -63,7 +63,7 @@ class Entry:
     def summary(
         self, jobs: Sequence[Job], outputs: Iterable[Floats | None]
     ) -> tuple[float, Simulation]:
-        """From the records of the jobs that have begun: the rounds played so far, and the result."""
+        """The rounds played so far and the result, from the jobs that have begun."""
         begun = [(job, own) for job, own in zip(jobs, outputs, strict=True) if own is not None]
         scenario, plan, stops = self.scenario, self.plan, jobs[0].stops
         turns = np.array([run.turn for job, _ in begun for run in job.runs], dtype=np.int64)

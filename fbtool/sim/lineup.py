@@ -7,15 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from fbtool.analysis import GraphLike
 from fbtool.errors import FbtoolError
-from fbtool.learners.choosing import (
-    LearnerLike,
-    default_learner,
-    learner_from,
-    learner_names,
-    runnable,
-)
+from fbtool.learners.choosing import LearnerLike, default_learner, learner_from, runnable
+from fbtool.learners.choosing import guarded as guarded
+from fbtool.learners.choosing import learner_names as learner_names
+from fbtool.learners.game import Game as Game
 from fbtool.learners.learner import Learner
+from fbtool.sim.execution.supervision import analysis_of
 from fbtool.sim.results import FAMILY_NAMES, GAME_NAMES, Value
 from fbtool.sim.scenario import Scenario
 from fbtool.sim.sweeps import checked_tuning, grid, parse_tuning
@@ -83,7 +82,7 @@ def lineup(wanted: Learners, games: Sequence[Scenario]) -> tuple[list[Entrant], 
     if ALL in given:
         named = {one.learner.name for one in entrants if not one.own}
         for learner in [learner_from(name) for name in learner_names() if name not in named]:
-            if reason := _why_not(learner, games):
+            if reason := _why_left_out(learner, games):
                 skipped[learner.name] = reason
             else:
                 entrants.append(Entrant(learner, {}))
@@ -105,7 +104,23 @@ def _entrant(wanted: LearnerLike | Variant, game: Scenario) -> Entrant:
     )
 
 
-def _why_not(learner: Learner, games: Sequence[Scenario]) -> str | None:
+def why_not(learner: LearnerLike, graph: GraphLike) -> str | None:
+    """Ask whether a learner can run on a graph.
+
+    Args:
+        learner: A name, "file.py:Name" or a class.
+        graph: An `Analysis`, or anything that `analyze` takes.
+
+    Returns:
+        The reason that it cannot, or None if it can.
+
+    >>> why_not("hedge", [[1, 0], [0, 1]])
+    'it needs full information, and 0 does not see every action'
+    """
+    return learner_from(learner).why_not(analysis_of(graph).structure)
+
+
+def _why_left_out(learner: Learner, games: Sequence[Scenario]) -> str | None:
     try:
         for game in games:
             if reason := learner.why_not(game.problem.structure):

@@ -29,26 +29,20 @@ _SINGLE_CANDIDATES = 8
 
 def find_uncertain_worlds(structure: Structure, game: CertifiedGame) -> UncertainWorlds | None:
     """The best worlds found, for one candidate and a safe node or for several candidates."""
-    sets, drafts = _candidate_sets(structure), _one_candidate(structure, game)
+    graph, sets, drafts = structure.graph, _candidate_sets(structure), []
+    view = max((one for one in sets if one.size == 1), key=lambda one: _rough_bound(one, game))
+    watched = Visibility(1, 0, max(view.own, view.most_seen))
+    if worlds := forward_worlds(watched, game, with_safe=True).certificate:
+        chances = total_chances(graph, members(graph, sets[view]))
+        chances[sets[view]] = np.inf
+        safe = int(chances.argmin())
+        drafts.append(replace(UncertainWorlds(**vars(worlds)), candidates=sets[view], safe=safe))
     view = max((one for one in sets if one.size > 1), key=lambda one: _rough_bound(one, game))
     for simpler in (view, view._replace(own=0)):
         if worlds := backward_worlds(simpler, game).certificate:
             drafts.append(UncertainWorlds("backward", sets[view], worlds.stages))
-    found = [_adjusted(draft, draft.view(structure.graph, game), game) for draft in drafts]
+    found = [_adjusted(draft, draft.view(graph, game), game) for draft in drafts]
     return max(found, key=lambda one: one.value).certificate if found else None
-
-
-def _one_candidate(structure: Structure, game: CertifiedGame) -> list[UncertainWorlds]:
-    """Worlds for the most promising single candidate, if there are any at this T."""
-    sets = _candidate_sets(structure)
-    view = max((one for one in sets if one.size == 1), key=lambda one: _rough_bound(one, game))
-    watched = Visibility(1, 0, max(view.own, view.most_seen))
-    if (worlds := forward_worlds(watched, game, with_safe=True).certificate) is None:
-        return []
-    chances = total_chances(structure.graph, members(structure.graph, sets[view]))
-    chances[sets[view]] = np.inf
-    safe = int(chances.argmin())
-    return [replace(UncertainWorlds(**vars(worlds)), candidates=sets[view], safe=safe)]
 
 
 def _rough_bound(view: Visibility, game: CertifiedGame) -> float:

@@ -160,7 +160,7 @@ def claims_in(problem: Problem, learner: Learner | None) -> list[Claim]:
     # The recommended learner stands in for the best known one where it has that rate.
     if best is not papers and not (advised and advised.expected <= known.upper):
         claims.append(Claim(one_step, "best-known", "upper", best, known.upper))
-    if advised and not _is_same_test(advised, claims[0]):
+    if advised and _tested_by(advised) != _tested_by(claims[0]):
         claims.append(advised)
     if problem.opponent:
         return claims
@@ -223,12 +223,8 @@ def _recommended(problem: Problem) -> Claim | None:
     return Claim(problem, "recommended", "upper", learner, theorem.exponent)
 
 
-def _is_same_test(*claims: Claim) -> bool:
-    tests = {
-        (one.learner and (one.learner.name, one.learner.theorem), one.problem.feedback)
-        for one in claims
-    }
-    return len(tests) == 1
+def _tested_by(claim: Claim) -> tuple[object, ...]:
+    return claim.learner and (claim.learner.name, claim.learner.theorem), claim.problem.feedback
 
 
 def _papers_learner(problem: Problem) -> Learner:
