@@ -54,9 +54,11 @@ class Tuning:
     def _exploration_text(self, most: int) -> str:
         if self.theorem.exploration == "all":
             return "all nodes"
-        if self.theorem.exploration == "delta_star":
-            return say("$δ*$'s weights")
-        return label_set(self.structure.graph.labels_of(self.exploration), most)
+        weights = self.exploration_weights
+        shares = (
+            () if np.allclose(weights, weights[0]) else (f"{amount(100 * w)}%" for w in weights)
+        )
+        return label_set(self.structure.graph.labels_of(self.exploration), most, shares)
 
 
 def tuning_at(theorem: Theorem, structure: Structure, values: Values) -> Tuning:

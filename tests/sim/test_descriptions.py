@@ -14,11 +14,14 @@ def test_more_means_than_are_shown_are_cut_short():
 
 
 @pytest.mark.parametrize(
-    ("rewards", "opening", "rest"), [(False, "Losses", "loses 100"), (True, "Rewards", "earns 0")]
+    ("rewards", "opening", "better", "rest"),
+    [(False, "Losses", 40, "loses 100"), (True, "Rewards", 60, "earns 0")],
 )
-def test_built_in_losses_are_described_in_the_users_units(rewards, opening, rest):
+def test_built_in_losses_are_described_in_the_users_units(rewards, opening, better, rest):
     graph = [[1, 1, 1], [0, 0, 0], [0, 0, 0]]
     analysis = fbtool.analyze(graph, value_range=(0, 100), rewards=rewards)
     text = sim.simulate(analysis, "uniform", horizon=10, runs=2).description
-    assert text.startswith(f"{opening} are 0 or 100, with mean 50 on")
-    assert text.endswith(f"better by 10. Any other action always {rest}.")
+    assert text == (
+        f"{opening} are 0 or 100, drawn at random. In each run, one of {{1, 2}} is picked to have "
+        f"mean {better}, and the rest of them have 50. Any other action always {rest}."
+    )

@@ -79,19 +79,22 @@ def _built_in_text(losses: BuiltIn, graph: FeedbackGraph, units: Units, gap_vari
             )
         turns = f"alternate between {worst} and {best}, in opposite phase"
         return f"The {plural} of {pair} {turns}.{others}"
-    gap = f"{getattr(losses, 'gap', 0) * units.width:,.6g}"
+    size = getattr(losses, "gap", 0)
+    gap, better = f"{size * units.width:,.6g}", f"{units.values(np.array(0.5 - size)):,.12g}"
     if gap_varies:
         gap = "the gap" if units.width == 1 else f"{units.width:,.12g} times the gap"
-    ends = f"{units.low:,.12g} or {units.high:,.12g}"
-    coins = f"{plural.capitalize()} are {ends}, with mean {middle} on {where}"
+        better = f"{middle} {'plus' if units.rewards else 'minus'} {gap}"
+    coins = f"{plural.capitalize()} are {units.low:,.12g} or {units.high:,.12g}, drawn at random"
     if isinstance(losses, instances.HiddenGap):
-        return f"{coins}, but {gap} more or less on {shown(graph.labels[nodes[0]])}.{rest}"
-    moves = ""
+        hidden = shown(graph.labels[nodes[0]])
+        return f"{coins} with mean {middle} on {where}, but {gap} more or less on {hidden}.{rest}"
+    one, others = ("action", "the others") if everywhere else (f"of {where}", "the rest of them")
+    means = f"In each run, one {one} is picked to have mean {better}, and {others} have {middle}"
     if isinstance(losses, instances.ChangingGap):
-        moves = ". After T/3 rounds, that advantage passes to the next one"
+        means += ". After T/3 rounds, the better mean passes to the next one"
     if isinstance(losses, instances.Lure):
-        moves = f". For the first T/10 rounds, a different one {gets} {best} and all others {worst}"
-    return f"{coins}, except that in each run one such action is better by {gap}{moves}.{rest}"
+        means += f". For the first T/10 rounds, another one {gets} {best} and all others {worst}"
+    return f"{coins}. {means}.{rest}"
 
 
 def _means_text(means: Floats, graph: FeedbackGraph) -> str:
