@@ -160,7 +160,7 @@ def claims_in(problem: Problem, learner: Learner | None) -> list[Claim]:
     # The recommended learner stands in for the best known one where it has that rate.
     if best is not papers and not (advised and advised.expected <= known.upper):
         claims.append(Claim(one_step, "best-known", "upper", best, known.upper))
-    if advised and _tested_by(advised) != _tested_by(claims[0]):
+    if advised:
         claims.append(advised)
     if problem.opponent:
         return claims
@@ -221,10 +221,6 @@ def _recommended(problem: Problem) -> Claim | None:
     theorem = bound.theorem
     learner = replace(LEARNERS[bound.theorem.learner], theorem=theorem.key.removesuffix("-scaled"))
     return Claim(problem, "recommended", "upper", learner, theorem.exponent)
-
-
-def _tested_by(claim: Claim) -> tuple[object, ...]:
-    return claim.learner and (claim.learner.name, claim.learner.theorem), claim.problem.feedback
 
 
 def _papers_learner(problem: Problem) -> Learner:

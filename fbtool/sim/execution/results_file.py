@@ -107,15 +107,11 @@ def read(path: PathLike) -> Stored:
         finished = {key: np.array(rows, dtype=float) for key, rows in document["finished"].items()}
         if any(np.isinf(records).any() for records in finished.values()):
             raise OverflowError
-        return Stored(_result(document), finished, document.get("numbers"), document.get("code"))
-
-
-def _result(document: dict[str, Any]) -> Result:
-    graph = graph_from(document["graph"])
-    later = tuple(map(dict, document.get("later_versions", ())))
-    provenance = Provenance(
-        graph, dict(document["settings"]), document["seed"], dict(document["versions"]), later
-    )
-    kind = CheckResult if provenance.settings["command"] == "check" else SimulationResult
-    result: Result = rebuilt(kind, dict(document["result"]), provenance=provenance)
-    return result
+        graph = graph_from(document["graph"])
+        later = tuple(map(dict, document.get("later_versions", ())))
+        provenance = Provenance(
+            graph, dict(document["settings"]), document["seed"], dict(document["versions"]), later
+        )
+        kind = CheckResult if provenance.settings["command"] == "check" else SimulationResult
+        result = rebuilt(kind, dict(document["result"]), provenance=provenance)
+        return Stored(result, finished, document.get("numbers"), document.get("code"))
