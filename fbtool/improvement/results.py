@@ -52,10 +52,6 @@ class Purchase:
     """What is bought, as the market numbers it; None if it is only counted, or out of reach."""
     cost: float | None
 
-    @property
-    def original(self) -> FeedbackGraph:
-        return self.market.graph
-
     @cached_property
     def ends(self) -> tuple[Ints, Ints] | None:
         """The sources and targets of the edges, by node number."""
@@ -72,7 +68,7 @@ class Purchase:
         """The edges as (source, target) labels."""
         if self.ends is None:
             return None
-        return tuple(zip(*map(self.original.labels_of, self.ends), strict=True))
+        return tuple(zip(*map(self.market.graph.labels_of, self.ends), strict=True))
 
     @cached_property
     def probabilities(self) -> Floats | None:

@@ -1,6 +1,5 @@
 """Random streams, exact draws from a few distributions, and ways to pick an action."""
 
-import functools
 import hashlib
 import math
 
@@ -8,7 +7,6 @@ import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
 
 from fbtool.kernels import inlined_kernel, kernel
-from fbtool.learners.weights import Weights, weights_from
 from fbtool.solvers.bits import popcount
 from fbtool.sparse import Floats
 
@@ -48,15 +46,6 @@ def binomial(trials: int, chance: float, rng: Generator) -> int:
         trials -= zeros
         chance = 2.0 * chance - digit
     return successes
-
-
-@functools.lru_cache(maxsize=256)
-def binomial_law(trials: int, chance: float) -> Weights:
-    """The binomial distribution as a table, for drawing from it many times. 0 < `chance` < 1."""
-    counts = np.arange(trials + 1)
-    log_factorials = np.array([math.lgamma(count + 1) for count in range(trials + 1)])
-    odds = counts * (math.log(chance) - math.log1p(-chance))
-    return weights_from(log_factorials + log_factorials[::-1] - odds)
 
 
 def hazard_of(chance: float) -> float:

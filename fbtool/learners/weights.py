@@ -86,12 +86,5 @@ class Weights(NamedTuple):
         return np.asarray(self.values) / self.total[0]
 
 
-def weights_from(exponents: Floats) -> Weights:
-    """Weights in proportion to exp(−exponent)."""
-    values = np.exp(exponents.min() - exponents)
-    marks = np.append(0.0, values.cumsum())
-    return Weights(exponents, values, marks[-1:].copy(), marks)
-
-
 def equal_weights(count: int) -> Weights:
-    return weights_from(np.zeros(count))
+    return Weights(np.zeros(count), np.ones(count), np.array([count * 1.0]), np.arange(count + 1.0))

@@ -63,6 +63,6 @@ def _offer(name: str, purchase: Purchase, guarantee: float, details: Sequence[Bl
     row, cells = (name, said.price_text(purchase.cost or 0), said.guarantee_text(guarantee)), None
     if purchase.ends is not None and purchase.edge_count:
         sources, targets = purchase.ends
-        cells = sources.astype("int64") * purchase.original.node_count + targets
+        cells = sources.astype("int64") * purchase.market.graph.node_count + targets
         cells.sort()
     return Offer(row, details, cells, purchase.probabilities)
