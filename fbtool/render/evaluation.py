@@ -8,11 +8,18 @@ from typing import Any
 from fbtool.display import Record
 from fbtool.evaluation import LogEvaluation
 from fbtool.render.document import Block, Field, Figure, Paragraph, Table
-from fbtool.render.inline import Muted, Strong
+from fbtool.render.inline import Muted, Strong, stacked
 from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series, interval_row
 from fbtool.text import counted, label_set, shown
 
 _MOST_ROWS = 30
+_HEADINGS = (
+    ("estimated", "mean"),
+    ("95% interval",),
+    ("95% interval if", "means are fixed"),
+    ("unbiased", "estimate"),
+    ("times", "seen"),
+)
 _VERDICTS = {True: "may be best", False: "worse"}
 
 
@@ -22,7 +29,7 @@ def evaluation_blocks(result: LogEvaluation) -> Iterator[Block]:
     yield from map(Paragraph, result.notes)
     decisions = counted(result.decisions, "decision")
     yield Paragraph(f"Each action's mean {noun}, had it been played throughout {decisions}:")
-    titles = ("mean", "95% interval", "if steady", "plain", "seen")
+    titles = map(stacked, _HEADINGS)
     fields = [Field("action"), *(Field(title, numeric=True) for title in titles), Field("verdict")]
     hidden = len(result.actions) - _MOST_ROWS
     note = f"{counted(hidden, 'more action')}: JSON and CSV list them all." if hidden > 0 else ""
@@ -104,14 +111,15 @@ def _rows(result: LogEvaluation) -> Iterator[list[str]]:
 def _explanations(result: LogEvaluation) -> Iterator[str]:
     noun = _noun(result)
     yield (
-        f'"Mean" is the estimate to quote: the sum of {noun}/chance over the sum of 1/chance, '
-        f"where chance is the probability that a {noun} had of being seen. The interval and the "
-        "verdict allow the means to change over time, so they say little about an action that had "
-        "almost no chance to be seen during part of the log."
+        f"The estimated mean is the number to quote: the sum of {noun}/chance over the sum of "
+        f"1/chance, where chance is the probability that a {noun} had of being seen. The unbiased "
+        "estimate divides by the number of decisions instead, and is noisier."
     )
-    yield '"If steady" is a 95% interval that assumes the means never changed.'
-    yield '"Plain" divides by the number of decisions instead, which is unbiased but noisier.'
-    yield f'"Seen" counts the decisions that showed the action\'s {noun}.'
+    yield (
+        "The first interval and the verdict allow the means to change over time, so they say "
+        "little about an action that had almost no chance to be seen during part of the log. The "
+        "second interval assumes that the means never changed."
+    )
     if result.dropped:
         yield (
             f"No feedback came for {counted(result.dropped, 'decision')}. The first interval and "
