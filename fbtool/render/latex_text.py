@@ -22,8 +22,7 @@ _ACCENTS = {
     **dict(zip("\u0308\u030a\u030b\u030c\u0323\u0327\u0328\u0331", '"rHvdckb', strict=True)),
 }
 _ABOVE = 230
-"""Unicode's combining class of the accents that go over a letter."""
-_MATH_ACCENTS = {'"': "ddot", "`": "grave", "'": "acute", "~": "tilde", "=": "bar", "v": "check"}
+"""Unicode's combining class of the accents that go over a letter. TeX takes only one of them."""
 _COMMANDS = {chr(code): command for code, command in get_builtin_uni2latex_dict().items()}
 # Much of pylatexenc's table needs further packages or the T1 encoding. These need neither.
 _PORTABLE = (
@@ -85,25 +84,13 @@ def _spelling(char: str) -> str | None:
     if char in _SPELLINGS or char.isascii():
         return _SPELLINGS.get(char, char)
     letter, *accents = list(unicodedata.normalize("NFD", char))
-    letter = _SPELLINGS.get(letter, letter) if "Α" <= letter <= "ω" else letter
-    if not (letter.isascii() and char.isalpha() and set(accents) <= set(_ACCENTS)):
+    stacks = sum(unicodedata.combining(accent) == _ABOVE for accent in accents) > 1
+    if stacks or not (letter.isascii() and char.isalpha() and set(accents) <= set(_ACCENTS)):
         return None
-    if "\\" in letter:  # Greek is set as mathematics, which takes no text accent.
-        return _math_accent(_ACCENTS[accents[0]], letter) if len(accents) == 1 else None
-    above = [_ACCENTS[accent] for accent in accents if unicodedata.combining(accent) == _ABOVE]
-    below = [_ACCENTS[accent] for accent in accents if unicodedata.combining(accent) != _ABOVE]
-    for accent in above[:1] + below:
+    for accent in map(_ACCENTS.get, reversed(accents)):  # The one above the letter goes on first.
         command = r"\UseTextAccent{T1}\k" if accent == "k" else rf"\{accent}"
         letter = f"{command}{{{letter}}}"
-    if len(above) < 2:
-        return letter
-    # Text accents do not stack, but a mathematical one sits on anything.
-    return _math_accent(above[1], rf"\mbox{{{letter}}}")
-
-
-def _math_accent(accent: str, letter: str) -> str | None:
-    name = _MATH_ACCENTS.get(accent)
-    return name and rf"\ensuremath{{\{name}{{{letter}}}}}"
+    return letter
 
 
 def _fallback(char: str) -> str:

@@ -111,7 +111,7 @@ def test_latex_spells_out_markup_and_ligatures():
     assert latex(r"\input{x}_$") == r"\textbackslash{}input\{x\}\_\$"
     assert latex("[a]--?`") == r"{[}a{]}-\kern0pt -?\textasciigrave{}"
     assert latex("e\u0301") == latex("é") == r"\'{e}"
-    assert latex("ά") == r"\ensuremath{\acute{\ensuremath{\alpha}}}" and latex("ό") == r"\'{o}"
+    assert latex("ệ") == r"\d{\^{e}}" and latex("ễ") == r"\fbchar{1EC5}{ễ}"
     assert latex("中") == r"\fbchar{4E2D}{中}"
 
 
