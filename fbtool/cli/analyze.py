@@ -54,8 +54,14 @@ def command(
         extra = {"what_if": what_if_document(toggles)} if toggles else {}
         show_json(analysis_document(analysis) | extra)
         return
-    from fbtool.render import terminal
+    from fbtool.render import sections, words
+    from fbtool.render.document import Heading, Paragraph
 
-    details = terminal.details(analysis) if verbose else ()
-    changes = terminal.what_if(toggles) if toggles else ()
-    show([*terminal.summary(analysis), *details, *changes], marks=verbose)
+    blocks = [*sections.verdict(analysis), *sections.regret_blocks(analysis)]
+    blocks += [Heading("Input"), Paragraph(words.reading_text(analysis))]
+    if verbose:
+        blocks += sections.structure_blocks(analysis, most_labels=None)
+        blocks += [*sections.bound_sections(analysis), *sections.sources(analysis)]
+    if toggles:
+        blocks += [Heading("What if one edge changed?"), *sections.what_if_blocks(toggles)]
+    show(blocks, marks=verbose)

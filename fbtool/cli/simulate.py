@@ -10,6 +10,7 @@ from fbtool.cli.experiment_options import ADVERSARY_HELP, LEARNER_HELP, Launcher
 from fbtool.cli.output_options import Outputs, output_options, require_output
 from fbtool.cli.subcommand import Subcommand
 from fbtool.errors import FbtoolError
+from fbtool.render.destination import DOCUMENT_SUFFIXES, output_suffix
 
 _LOSSES = """\b
 Built-in losses, which docs/simulator.md defines:
@@ -136,9 +137,9 @@ def command(
     if rows and outputs.csv is None:
         raise FbtoolError("--rows says what --csv writes, so give --csv FILE too")
     if table is not None:
-        from fbtool.render.report import check_table_path, write_table
+        from fbtool.render.report import write_table
 
-        check_table_path(table)
+        output_suffix(table, DOCUMENT_SUFFIXES, "a table")
         require_output(table)
     source_of = click.get_current_context().get_parameter_source
     game = {name: own for name, own in game.items() if source_of(name) != ParameterSource.DEFAULT}

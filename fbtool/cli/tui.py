@@ -30,6 +30,5 @@ def command(graph: str | None, loader: Loader, setting: Setting) -> None:
     if graph is not None:
         path = Path(graph).absolute() if graph != "-" and Path(graph).is_file() else None
         origin = Origin.of(loader.read(graph, quiet=True), path)
-    launch.require_terminal()
     status = launch.run(FbtoolApp(origin, setting, loader.time_limit))
     click.get_current_context().exit(BUG if status else 0)  # Textual's crash is a 1.

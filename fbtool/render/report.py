@@ -69,12 +69,8 @@ def write_table(result: SimulationResult, path: Destination) -> None:
     >>> from fbtool.sim import simulate
     >>> write_table(simulate([[1, 1], [1, 1]], horizon=9), "results.tex")  # doctest: +SKIP
     """
-    check_table_path(path)
-    write_document(Document([results_table(result)]), path)
-
-
-def check_table_path(path: Destination) -> None:
     output_suffix(path, DOCUMENT_SUFFIXES, "a table")
+    write_document(Document([results_table(result)]), path)
 
 
 def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) -> Iterator[Block]:
@@ -86,7 +82,6 @@ def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) ->
     if check:
         yield Heading("The rates, checked by simulation")
         yield from check_blocks(check)
-    yield Heading("Sources")
     yield from sections.sources(analysis)
     yield Paragraph(Muted(f"Made by fbtool {__version__}. {words.reading_text(analysis)}"))
 

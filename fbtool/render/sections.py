@@ -19,7 +19,8 @@ from fbtool.structure import reasons
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import SYMBOLS, Structure
-from fbtool.text import counted, label_set
+from fbtool.text import counted, cut_list, label_set
+from fbtool.whatif import WhatIf
 
 _MOST_NODE_REASONS = 40
 _HOW_TO_READ = "Each node is an action, which sees the losses of the nodes that it points to."
@@ -234,8 +235,22 @@ def _value(bound: Bound, is_best: bool) -> str:
 
 
 def sources(analysis: Analysis) -> Iterator[Block]:
+    yield Heading("Sources")
     rates = [*analysis.table1.values(), *analysis.best_known.values()]
     cited = [source for rate in rates for source in (rate.upper_source, rate.lower_source)]
     cited += [bound.source for bound in analysis.bounds]
     for work in dict.fromkeys(source.work for source in cited):
         yield Paragraph(say("{} {}.", Strong(f"{work.name}."), work.reference))
+
+
+def what_if_blocks(found: WhatIf) -> Iterator[Block]:
+    if not found.is_sure:
+        yield Paragraph("The class and its rates treat every edge as if it always worked.")
+    for outcome in found.outcomes:
+        yield Paragraph(Strong(words.change_text(found.current, outcome.regime)))
+        changes = cut_list(map(str, outcome.toggles), outcome.count, 12)
+        yield Paragraph(f"Any one of these does that: {', '.join(changes)}.")
+    if not found.complete:
+        yield Paragraph(Muted("The time limit ended the search, so there may be more."))
+    elif not found.outcomes:
+        yield Paragraph("No single edge changes the class or a best known rate.")

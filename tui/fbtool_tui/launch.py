@@ -14,6 +14,8 @@ _SWITCH_SECONDS = 0.0005
 
 def run(app: FbtoolApp) -> int:
     """The exit status, unless a job is still running, in which case the process ends here."""
+    if not sys.stderr.isatty():  # Textual draws on it.
+        raise FbtoolError("the app needs a terminal; for scripts, use `fbtool analyze --json`")
     _take_keyboard()
     # While a job runs Python code, as an import does, each wake-up of the interface waits
     # one switch interval for the GIL. A full collection with sympy loaded stops every
@@ -28,11 +30,6 @@ def run(app: FbtoolApp) -> int:
         sys.stdout.flush()
         os._exit(status)
     return status
-
-
-def require_terminal() -> None:
-    if not sys.stderr.isatty():  # Textual draws on it.
-        raise FbtoolError("the app needs a terminal; for scripts, use `fbtool analyze --json`")
 
 
 def _take_keyboard() -> None:

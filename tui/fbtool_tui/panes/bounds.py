@@ -15,7 +15,7 @@ from fbtool.bounds.setting import Column, parse_count
 from fbtool.errors import FbtoolError
 from fbtool.render import advice, sections, words
 from fbtool.render.charts import bounds_chart
-from fbtool.render.document import Block, Heading, Paragraph
+from fbtool.render.document import Block, Paragraph
 from fbtool.render.inline import Muted
 from fbtool_tui.panes.base import Pane
 from fbtool_tui.session import Change
@@ -106,5 +106,4 @@ def _blocks(analysis: Analysis, column: Column) -> Iterator[Block]:
     yield from sections.bounds_against(analysis, column)
     yield Paragraph(Muted("The tightest bound on each side is in bold."))
     yield from map(Paragraph, advice.long_runs(analysis))
-    yield Heading("Sources")
     yield from sections.sources(analysis)

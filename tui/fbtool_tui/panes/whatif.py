@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Select
 
 from fbtool.errors import FbtoolError
-from fbtool.render import terminal
+from fbtool.render import sections
 from fbtool.render.document import Paragraph
 from fbtool.render.inline import Muted
 from fbtool.whatif import what_if
@@ -66,7 +66,7 @@ class WhatIfPane(Pane):
         self.session.jobs.start(
             "what-if",
             lambda job: what_if(graph, time_limit=limit, budget=job.budget),
-            lambda found: toggles.write(lambda: list(terminal.what_if(found))[1:]),  # No heading.
+            lambda found: toggles.write(lambda: sections.what_if_blocks(found)),
             label="Trying each edge",
         )
 
