@@ -142,7 +142,7 @@ class Bench:
                 + has_table
                 * [
                     f"▸ {state.graph_class}",
-                    f"at most    {unmarked(most_regret(state, Column.OBLIVIOUS))}",
+                    f"at most       {unmarked(most_regret(state, Column.OBLIVIOUS))}",
                 ]
                 for state in states
             ]

@@ -59,7 +59,7 @@ class BoundsPane(Pane):
         return not (action == "turn" and isinstance(self.screen.focused, Input))
 
     def reset(self) -> None:
-        for printout in self.query(Printout):
+        for printout in self.query("#theorems, #plot").results(Printout):
             printout.say("Working out the bounds…")
 
     def update(self, change: Change) -> None:

@@ -33,7 +33,7 @@ class GraphPane(Pane):
             yield Passage(id="neighbours")
 
     def reset(self) -> None:
-        self.query_one(Printout).clear()
+        self.query_one("#advice", Printout).clear()
 
     def update(self, change: Change) -> None:
         self.query_one(Table1).show(change)
@@ -49,9 +49,11 @@ class GraphPane(Pane):
     def _advise(self) -> None:
         brief = self.part == "matrix" and self.app.size.height < TALL
         if analysis := self.session.analysis:
-            self.query_one(Printout).write(lambda: _advice(analysis, brief))
+            self.query_one("#advice", Printout).write(lambda: _advice(analysis, brief))
         else:
-            self.query_one(Printout).say("The regret to expect is shown once α and δ are found.")
+            self.query_one("#advice", Printout).say(
+                "The regret to expect is shown once α and δ are found."
+            )
 
     def _show_node(self) -> None:
         version, graph, node = self.session.version, self.session.graph, self.session.cursor[0]
