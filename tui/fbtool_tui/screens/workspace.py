@@ -134,10 +134,12 @@ class Workspace(Editing):
 
     async def action_show(self, tab: str) -> None:
         """A pane is mounted when it is first shown."""
-        if self._panes[tab].parent is None:
-            self._panes[tab].display = False
-            await self.query_one("#panes").mount(self._panes[tab])
-        self._pane.display, self._panes[tab].display = False, True
+        pane = self._panes[tab]
+        async with self.lock:  # A key and a click may both ask for it.
+            if pane.parent is None:
+                pane.display = False
+                await self.query_one("#panes").mount(pane)
+        self._pane.display, pane.display = False, True
         self.tab = tab
         self.query_one(Tabs).active = f"to-{tab}"
         self.query_one(Matrix).lettered = tab == "whatif"
