@@ -16,7 +16,6 @@ from fbtool.io import FORMATS, Reading, clean_label, read_graph
 from fbtool.io.labels import comma_separated
 from fbtool.probabilities import WEIGHTS
 from fbtool.render.flags import message_of, self_loop_hint
-from fbtool.structure.survey import SYMBOLS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -66,21 +65,13 @@ class Loader:
     def analyze(
         self, reading: Reading, setting: Setting | None = None, means: str | None = None
     ) -> Analysis:
-        intervals: dict[str, str] = {}
         with activity("Solving") as shown:
-
-            def narrowing(name: str, lower: int, upper: int) -> None:
-                value = f"= {lower:,}" if lower == upper else f"in [{lower}, {upper}]"
-                intervals[name] = f"{SYMBOLS[name]} {value}"
-                shown.text = "Solving: " + ", ".join(list(intervals.values()))
-
             return analyze(
                 reading,
                 **vars(setting or Setting()),
                 means=means,
                 time_limit=self.time_limit,
                 budget=Budget(announce=shown.announce),
-                narrowing=narrowing,
             )
 
 
