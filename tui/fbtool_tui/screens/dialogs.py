@@ -14,7 +14,6 @@ from textual.widgets import Button, Input, OptionList
 
 from fbtool.errors import FbtoolError
 from fbtool_tui import looks
-from fbtool_tui.jobs import PATIENCE
 from fbtool_tui.notices import explained
 from fbtool_tui.session import Session
 from fbtool_tui.widgets.base import Passage, titled
@@ -128,7 +127,7 @@ class Picker(Dialog[Answer]):
         super().__init__(title, self.box, self.choices, Passage(id="note"))
 
     def matches(self, text: str) -> Rows:
-        """The items to list, each with its row. It runs in a job."""
+        """The items to list, each with its row."""
         raise NotImplementedError
 
     def choose(self, item: Any) -> None:
@@ -137,26 +136,16 @@ class Picker(Dialog[Answer]):
     @on(events.Mount)
     @on(Input.Changed, "#typed")
     def _search(self) -> None:
-        def failed(error: Exception) -> None:
+        try:
+            self.show_matches(self.matches(self.box.value))
+        except Exception as error:  # Even a bug must not cost the user's unsaved edits.
             self.show_matches([])
             self.complain(error)
-
-        text, jobs = self.box.value, self.session.jobs
-        jobs.start(
-            "search",
-            lambda job: self.matches(text),
-            self.show_matches,
-            failed=failed,
-            patience=PATIENCE,
-        )
 
     def show_matches(self, rows: Rows) -> None:
         more = Content("… and more; type to narrow the list")
         self.choices.fill(rows[:MOST_MATCHES] + [(None, more)] * (len(rows) > MOST_MATCHES))
         self.remark(self._note if rows else "Nothing matches. Esc cancels")
-
-    def on_screen_suspend(self) -> None:
-        self.session.jobs.drop("search", "preview")
 
     async def action_move(self, action: str) -> None:
         await self.choices.run_action(action)
@@ -164,9 +153,5 @@ class Picker(Dialog[Answer]):
     @on(Input.Submitted)
     @on(OptionList.OptionSelected)
     def _submit(self) -> None:
-        async def choose_when_listed() -> None:
-            await self.session.jobs.finished("search")  # Enter may come before the search ends.
-            if self.is_active and self.choices.item is not None:
-                self.choose(self.choices.item)
-
-        self.session.run(choose_when_listed())
+        if self.is_active and self.choices.item is not None:
+            self.choose(self.choices.item)

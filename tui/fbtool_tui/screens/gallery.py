@@ -153,6 +153,9 @@ class Gallery(Picker[None]):
         if size <= MOST_SMALL_NODES:
             jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)
 
+    def on_screen_suspend(self) -> None:
+        self.session.jobs.drop("preview")
+
     def choose(self, item: Exhibit) -> None:
         try:
             build = partial(item.build, self._typed_size(item))
