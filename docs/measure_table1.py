@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import click
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 import fbtool
@@ -17,7 +17,6 @@ from fbtool.render.document import Block, Document, Field, Heading, Paragraph, T
 from fbtool.render.documents import as_markdown
 from fbtool.render.inline import Strong
 from fbtool.render.pictures.chart import PALETTE
-from fbtool.render.pictures.export import figure_bytes
 from fbtool.sim import Check, CheckResult, check
 from fbtool.structure.classes import GraphClass
 
@@ -144,7 +143,10 @@ def main(effort: float, seed: int, jobs: int | None, results: Path | None) -> No
                     progress=shown.advance,
                 )
         text = as_markdown.write(Document(list(tables(measured))))
-        write_bytes(figure_bytes(partial(draw, measured), ".svg"), image)
+        figure = Figure()
+        draw(measured, figure)
+        with rc_context({"svg.hashsalt": "fbtool"}):  # The same results then give the same file.
+            figure.savefig(image, metadata={"Date": None}, bbox_inches="tight")
         write_bytes(GENERATED.sub(lambda _: f"\n{text}\n", page.read_text("utf-8")).encode(), page)
     except fbtool.FbtoolError as error:
         raise click.UsageError(str(error)) from None

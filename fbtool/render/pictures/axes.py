@@ -28,7 +28,7 @@ _POINTS_AN_INCH = 72
 _MOST_MARKED = 32
 
 
-def _spelled(text: str) -> str:
+def spelled(text: str) -> str:
     """The text, with a code point in place of each character that would print as an empty box."""
     families = matplotlib.rcParams["font.family"]
     wanted = (font_manager.FontProperties(family=[family]) for family in families)
@@ -40,7 +40,7 @@ def _spelled(text: str) -> str:
 
 
 _mathtext = Markup(
-    plain=lambda text: _spelled(text).replace("$", r"\$"),
+    plain=lambda text: spelled(text).replace("$", r"\$"),
     math=lambda math: f"${math_latex(math)}$",
 )
 _AS_MATHTEXT: dict[str, Any] = {"usetex": False, "parse_math": True}
@@ -48,7 +48,7 @@ _AS_MATHTEXT: dict[str, Any] = {"usetex": False, "parse_math": True}
 
 
 def fill_figure(
-    figure: Figure, pictures: Sequence[Picture], spell: Callable[[str], str] = _spelled
+    figure: Figure, pictures: Sequence[Picture], spell: Callable[[str], str] = spelled
 ) -> None:
     """Size an empty figure for one drawing or for some charts, and give each an axis."""
     columns = min(2, len(pictures))
@@ -69,7 +69,7 @@ def fill_figure(
 
 
 def paint(
-    picture: Picture, ax: Axes, legend_below: bool = False, spell: Callable[[str], str] = _spelled
+    picture: Picture, ax: Axes, legend_below: bool = False, spell: Callable[[str], str] = spelled
 ) -> None:
     """A chart's legend goes inside the axis by default, as the user's figure may have no room."""
     if isinstance(picture, MarkedGraph):
