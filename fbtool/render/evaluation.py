@@ -13,13 +13,6 @@ from fbtool.render.pictures.chart import GREY, PALETTE, Chart, Series, interval_
 from fbtool.text import counted, label_set, shown
 
 _MOST_ROWS = 30
-_HEADINGS = (
-    ("estimated", "mean"),
-    ("95% interval",),
-    ("95% interval if", "means are fixed"),
-    ("unbiased", "estimate"),
-    ("times", "seen"),
-)
 _VERDICTS = {True: "may be best", False: "worse"}
 
 
@@ -29,7 +22,8 @@ def evaluation_blocks(result: LogEvaluation) -> Iterator[Block]:
     yield from map(Paragraph, result.notes)
     decisions = counted(result.decisions, "decision")
     yield Paragraph(f"Each action's mean {noun}, had it been played throughout {decisions}:")
-    titles = map(stacked, _HEADINGS)
+    fixed, unbiased = ("95% interval if", "means are fixed"), ("unbiased", "estimate")
+    titles = map(stacked, [("mean", noun), ("95% interval",), fixed, unbiased, ("times", "seen")])
     fields = [Field("action"), *(Field(title, numeric=True) for title in titles), Field("verdict")]
     hidden = len(result.actions) - _MOST_ROWS
     note = f"{counted(hidden, 'more action')}: JSON and CSV list them all." if hidden > 0 else ""
@@ -111,7 +105,7 @@ def _rows(result: LogEvaluation) -> Iterator[list[str]]:
 def _explanations(result: LogEvaluation) -> Iterator[str]:
     noun = _noun(result)
     yield (
-        f"The estimated mean is the number to quote: the sum of {noun}/chance over the sum of "
+        f"The mean {noun} is the estimate to quote: the sum of {noun}/chance over the sum of "
         f"1/chance, where chance is the probability that a {noun} had of being seen. The unbiased "
         "estimate divides by the number of decisions instead, and is noisier."
     )
