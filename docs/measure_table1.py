@@ -13,7 +13,7 @@ from fbtool.bounds.rates import TABLE_1
 from fbtool.bounds.setting import Column
 from fbtool.cli.console import activity
 from fbtool.render.destination import require_writable, write_bytes
-from fbtool.render.document import Block, Document, Field, Heading, Paragraph, Table
+from fbtool.render.document import Block, Field, Heading, Paragraph, Table
 from fbtool.render.documents import as_markdown
 from fbtool.render.inline import Strong
 from fbtool.render.pictures.chart import PALETTE
@@ -142,7 +142,7 @@ def main(effort: float, seed: int, jobs: int | None, results: Path | None) -> No
                     results=results and results / f"{row}.json",
                     progress=shown.advance,
                 )
-        text = as_markdown.write(Document(list(tables(measured))))
+        text = as_markdown.write(tables(measured))
         figure = Figure()
         draw(measured, figure)
         with rc_context({"svg.hashsalt": "fbtool"}):  # The same results then give the same file.

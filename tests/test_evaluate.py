@@ -12,7 +12,6 @@ from click.testing import CliRunner
 import fbtool
 from fbtool.cli.main import cli
 from fbtool.evaluation.intervals import BETS, SHARES
-from fbtool.render.document import Document
 from fbtool.render.documents import as_markdown
 from fbtool.render.evaluation import evaluation_blocks
 
@@ -195,7 +194,7 @@ def test_chances_that_cannot_be_true_are_reported(chance):
 def test_a_long_table_keeps_its_leader_and_shows_itself():
     log = pd.DataFrame({"action": [*range(40)] + [40] * 500, "loss": [0] * 40 + [0.5] * 500})
     result = fbtool.evaluate(np.eye(41), log.assign(chance=1))
-    text = as_markdown.write(Document(list(evaluation_blocks(result))))
+    text = as_markdown.write(evaluation_blocks(result))
     assert "| 40 | 0.500 |" in text and "11 more actions" in text
     assert "<img" in result._repr_html_() and len(result.to_records()) == 41
 

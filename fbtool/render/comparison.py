@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from fbtool.analysis import Analysis
 from fbtool.bounds.rates import RATE_COLUMNS
 from fbtool.render import sections, words
-from fbtool.render.as_json import Document as JsonDocument
-from fbtool.render.as_json import analysis_document
+from fbtool.render.as_json import Document, analysis_document
 from fbtool.render.as_records import analysis_record
 from fbtool.render.destination import COMPARISON_SUFFIXES, Destination, output_suffix, write_bytes
-from fbtool.render.document import Document, Field, Table
+from fbtool.render.document import Field, Table
 from fbtool.render.report import write_document
 from fbtool.render.tables import csv_text
 from fbtool.sentences import Math, joined, say
@@ -71,12 +70,12 @@ def write_comparison(graphs: Named, path: Destination, only_table: bool = False)
         write_bytes(json.dumps(comparison_document(graphs), indent=2).encode() + b"\n", path)
     else:
         title = "" if only_table else "Feedback graphs compared"
-        write_document(Document(comparison_tables(graphs), title), path)
+        write_document(comparison_tables(graphs), path, title)
 
 
 def comparison_csv(graphs: Named) -> str:
     return csv_text([analysis_record(one) | {"graph": name} for name, one in graphs])
 
 
-def comparison_document(graphs: Named) -> JsonDocument:
+def comparison_document(graphs: Named) -> Document:
     return {"graphs": [{"graph": name, **analysis_document(one)} for name, one in graphs]}

@@ -65,11 +65,3 @@ class Code:
 
 
 Block = Heading | Paragraph | Table | Figure | Code
-
-
-@dataclass(frozen=True)
-class Document:
-    """Without a title it is a fragment, to go inside a document of the user's."""
-
-    blocks: Sequence[Block]
-    title: str = ""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from fbtool.render.check.charts import check_overview
-from fbtool.render.document import Document
 from fbtool.render.documents import as_html
 from fbtool.render.views import Result, view_of
 from fbtool.render.views import records as records
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 
 def html(result: Result) -> str:
     """A fragment of HTML with its own styles, and no script."""
-    return as_html.write(Document(list(view_of(result).blocks(result))))
+    return as_html.write(view_of(result).blocks(result))
 
 
 def plot(result: Result, ax: Axes | None = None) -> Axes:

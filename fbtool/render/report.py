@@ -1,6 +1,6 @@
 """`write_report`: an analysis as an HTML page, a LaTeX document or Markdown."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from fbtool.analysis import Analysis
@@ -9,7 +9,7 @@ from fbtool.improvement import Improvement, improve
 from fbtool.render import charts, sections, words
 from fbtool.render.check.sections import check_blocks
 from fbtool.render.destination import DOCUMENT_SUFFIXES, Destination, output_suffix, write_bytes
-from fbtool.render.document import Block, Document, Figure, Heading, Paragraph
+from fbtool.render.document import Block, Figure, Heading, Paragraph
 from fbtool.render.documents import as_html, as_latex, as_markdown
 from fbtool.render.improvement_sections import improvement_blocks
 from fbtool.render.inline import Muted
@@ -49,14 +49,13 @@ def write_report(
     if only is None:
         name = analysis.reading.name if analysis.reading else "a feedback graph"
         blocks = _whole(analysis, check, improvement or improve(analysis))
-        document = Document(list(blocks), f"Learning on {name}")
+        write_document(list(blocks), path, f"Learning on {name}")
     elif only not in PARTS:
         raise FbtoolError(f"a report's parts are {', '.join(PARTS)}, not {only!r}")
     elif check or improvement:
         raise FbtoolError("a check or plans go in a whole report, not in one part")
     else:
-        document = Document([PARTS[only](analysis)])
-    write_document(document, path)
+        write_document([PARTS[only](analysis)], path)
 
 
 def write_table(result: SimulationResult, path: Destination) -> None:
@@ -70,7 +69,7 @@ def write_table(result: SimulationResult, path: Destination) -> None:
     >>> write_table(simulate([[1, 1], [1, 1]], horizon=9), "results.tex")  # doctest: +SKIP
     """
     output_suffix(path, DOCUMENT_SUFFIXES, "a table")
-    write_document(Document([results_table(result)]), path)
+    write_document([results_table(result)], path)
 
 
 def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) -> Iterator[Block]:
@@ -86,20 +85,21 @@ def _whole(analysis: Analysis, check: CheckResult | None, plans: Improvement) ->
     yield Paragraph(Muted(f"Made by fbtool {__version__}. {words.reading_text(analysis)}"))
 
 
-def write_document(document: Document, path: Destination) -> None:
+def write_document(blocks: Sequence[Block], path: Destination, title: str = "") -> None:
+    """Without a title it is a fragment, to go inside a document of the user's."""
     suffix = output_suffix(path, DOCUMENT_SUFFIXES, "a report")
     if suffix == ".md":
         folder = Path(path).with_name(f"{Path(path).stem}_files")
-        text = as_markdown.write(document, folder.name)
-        _write_images(document, folder)
+        text = as_markdown.write(blocks, title, folder.name)
+        _write_images(blocks, folder)
     else:
-        text = (as_html if suffix == ".html" else as_latex).write(document)
+        text = (as_html if suffix == ".html" else as_latex).write(blocks, title)
     write_bytes(text.encode(), path)
 
 
-def _write_images(document: Document, folder: Path) -> None:
+def _write_images(blocks: Sequence[Block], folder: Path) -> None:
     """Markdown cannot hold a picture: GitHub drops both inline SVG and data links."""
-    figures = [block for block in document.blocks if isinstance(block, Figure)]
+    figures = [block for block in blocks if isinstance(block, Figure)]
     images = {figure.name: picture_bytes(figure.pictures, ".svg") for figure in figures}
     for name, image in images.items():
         try:

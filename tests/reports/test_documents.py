@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 import fbtool
 from fbtool.render.advice import python_lines
 from fbtool.render.comparison import write_comparison
-from fbtool.render.document import Document, Field, Paragraph, Table
+from fbtool.render.document import Field, Paragraph, Table
 from fbtool.render.documents import as_html, as_latex, as_markdown
 from fbtool.render.latex_text import latex
 from fbtool.render.report import PARTS, write_report
@@ -58,7 +58,7 @@ PIECES = [*"\\`*_[]()<>|~$&#!-+=.:1a ", "&lt;", "<b>", "1. ", "http://a.b", "www
 @example("1.")
 @example("1) a")
 def test_text_comes_back_from_html_and_from_markdown(text):
-    document = Document([Paragraph(text), Table([Field("a"), Field("b")], [[text, "c"]])])
+    document = [Paragraph(text), Table([Field("a"), Field("b")], [[text, "c"]])]
     for source in (as_html.write(document), MARKDOWN.render(as_markdown.write(document))):
         page = Page(source)
         assert page.texts == [text, "a", "b", text, "c"]
@@ -134,7 +134,7 @@ def test_fragments_and_every_alphabet_compile_with_the_packages_that_they_name(
     )
     codes = [*range(0x460), *range(0x1E00, 0x1F00), *range(0x2000, 0x2270), 0xD800, 0x10FFFF]
     rows = [[" ".join(map(chr, codes[at : at + 60]))] for at in range(0, len(codes), 60)]
-    letters = as_latex.write(Document([Table([Field("all", share=0.9)], rows)]))
+    letters = as_latex.write([Table([Field("all", share=0.9)], rows)])
     (tmp_path / "letters.tex").write_text(letters, "utf-8")
     parts = [*PARTS, "degrees", "dots", "letters"]
     sources = "".join((tmp_path / f"{part}.tex").read_text("utf-8") for part in parts)
@@ -165,7 +165,7 @@ def test_parts_fit_one_column_of_two_and_long_names_fit_a_page(tmp_path):
 
 
 def part(analysis, name):
-    return " ".join(Page(as_html.write(Document([PARTS[name](analysis)], "title"))).texts)
+    return " ".join(Page(as_html.write([PARTS[name](analysis)], "title")).texts)
 
 
 def test_a_regret_figure_has_the_mark_of_its_own_source():

@@ -1,4 +1,4 @@
-"""A document as one HTML page that needs no network, or as a fragment for a notebook."""
+"""A document as one HTML page that needs no network, or without a title as a fragment."""
 
 import base64
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from html import escape
 
-from fbtool.render.document import Block, Code, Document, Field, Figure, Heading, Paragraph, Table
+from fbtool.render.document import Block, Code, Field, Figure, Heading, Paragraph, Table
 from fbtool.render.inline import Markup, Muted
 from fbtool.render.latex_text import math_latex
 from fbtool.render.pictures.export import picture_bytes
@@ -52,14 +52,14 @@ _SPACING = {
 }
 
 
-def write(document: Document) -> str:
-    text = _IN_PAGE if document.title else _IN_NOTEBOOK
+def write(blocks: Iterable[Block], title: str = "") -> str:
+    text = _IN_PAGE if title else _IN_NOTEBOOK
     # Jupyter's MathJax would otherwise typeset whatever lies between two dollar signs in labels.
     opening = '<div class="fbtool tex2jax_ignore mathjax_ignore">'
-    body = "\n".join(_block(block, text) for block in document.blocks)
-    if not document.title:
+    body = "\n".join(_block(block, text) for block in blocks)
+    if not title:
         return f"{opening}\n<style>{_STYLE}</style>\n{body}\n</div>\n"
-    title = text(document.title)
+    title = text(title)
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -1,6 +1,8 @@
-"""A document as one LaTeX file for pdflatex, or as a fragment to paste or to \\input."""
+"""A document as one LaTeX file for pdflatex, or without a title as a fragment to paste."""
 
-from fbtool.render.document import Block, Code, Document, Field, Figure, Heading, Paragraph, Table
+from collections.abc import Iterable
+
+from fbtool.render.document import Block, Code, Field, Figure, Heading, Paragraph, Table
 from fbtool.render.inline import Muted
 from fbtool.render.latex_text import FALLBACK, latex
 from fbtool.render.pictures import tikz
@@ -32,11 +34,11 @@ _AT_MOST_A_PAGE = r"\ifdim\height>0.8\textheight 0.8\textheight\else\height\fi"
 _WIDE_ENOUGH = r"\ifdim\linewidth<330pt \setlength{\linewidth}{330pt}\fi"
 
 
-def write(document: Document) -> str:
-    whole = bool(document.title)
-    body = "\n\n".join(_block(block, whole) for block in document.blocks)
+def write(blocks: Iterable[Block], title: str = "") -> str:
+    whole = bool(title)
+    body = "\n\n".join(_block(block, whole) for block in blocks)
     if whole:
-        body = rf"{{\LARGE {latex(document.title)}\par}}" + "\n\n" + body
+        body = rf"{{\LARGE {latex(title)}\par}}" + "\n\n" + body
     packages = [line for sign, line in _PACKAGES.items() if sign in body]
     fallback = [FALLBACK] if r"\fbchar" in body else []
     if not whole:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from fbtool.render.document import Block, Code, Document, Figure, Heading, Paragraph, Table
+from fbtool.render.document import Block, Code, Figure, Heading, Paragraph, Table
 from fbtool.render.inline import Markup
 from fbtool.render.latex_text import math_latex
 from fbtool.text import printable
@@ -20,10 +20,10 @@ _text = Markup(
 )
 
 
-def write(document: Document, images: str = "") -> str:
+def write(blocks: Iterable[Block], title: str = "", images: str = "") -> str:
     """A figure is linked as `images`/NAME.svg, which the caller writes."""
-    title = [f"# {_text(document.title)}"] if document.title else []
-    return "\n\n".join(title + [_block(block, images) for block in document.blocks]) + "\n"
+    heading = [f"# {_text(title)}"] if title else []
+    return "\n\n".join(heading + [_block(block, images) for block in blocks]) + "\n"
 
 
 def _block(block: Block, images: str) -> str:
