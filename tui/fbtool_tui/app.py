@@ -14,8 +14,7 @@ from fbtool.analysis import DEFAULT_TIME_LIMIT
 from fbtool.bounds.setting import Setting
 from fbtool_tui import files, looks
 from fbtool_tui.document import Origin
-from fbtool_tui.export import export
-from fbtool_tui.log_evaluation import evaluate_log
+from fbtool_tui.export import evaluate_log, export
 from fbtool_tui.screens.dialogs import Sheet
 from fbtool_tui.screens.gallery import Gallery, examples
 from fbtool_tui.screens.workspace import Workspace
