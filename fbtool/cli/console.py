@@ -88,17 +88,11 @@ class Activity:
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        task = self._bar.add_task("", total=None)
+        task = self._bar.add_task(printable(self.text), total=None)
         with self._bar as bar:
             while not done.wait(0.1):
                 total = None if self.fraction is None else 1
-                bar.update(
-                    task,
-                    description=printable(self.text),
-                    total=total,
-                    completed=self.fraction,
-                    refresh=True,
-                )
+                bar.update(task, total=total, completed=self.fraction, refresh=True)
 
     def _log(self, done: threading.Event) -> None:
         """A line for each change, where progress counts in steps of 10%."""
