@@ -251,6 +251,11 @@ def test_a_kernel_counts_no_references_and_leaks_none(restart, no_processes):
     assert [sys.getrefcount(part) for part in parts] == before
 
 
+def test_a_bound_kernel_that_a_child_compiled_is_not_compiled_again(restart, compiled_here):
+    assert BoundKernel(count_call, *new_tally()).machine_code(Budget(), waits=True)
+    assert not compiled_here
+
+
 def test_a_bound_kernel_changes_to_machine_code_and_takes_the_same_steps(restart, monkeypatch):
     ours, plain = new_tally(), new_tally()
     call = BoundKernel(count_call, *ours)

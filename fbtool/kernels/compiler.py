@@ -25,6 +25,9 @@ from fbtool.kernels.variants import ArgumentType, BoundCode, KernelVariant, name
 
 _lock = threading.Lock()
 _registered: set[Kernel] = set()
+_argument_types: Any = None
+"""Of the variant being compiled. In a closure, they would become part of the key under which numba
+saves the code. That key would differ from one process to the next, and each would compile again."""
 
 
 def build(variant: KernelVariant, code: bytes | None) -> tuple[Kernel, bytes | None]:
@@ -71,7 +74,8 @@ def _caching_in(folder: str) -> Iterator[None]:
 
 
 def _compile(variant: KernelVariant, caches: bool) -> Kernel:
-    kernel, argument_types = variant.kernel, _numba_type((tuple, *variant.types))
+    global _argument_types
+    kernel, _argument_types = variant.kernel, _numba_type((tuple, *variant.types))
     jit = numba.njit(nogil=True, cache=caches, **BASE_OPTIONS)
 
     def call(arguments: Any) -> Any:
@@ -81,16 +85,15 @@ def _compile(variant: KernelVariant, caches: bool) -> Kernel:
         return store(arguments, address, room)
 
     def call_at(address: int) -> bool:
-        kernel(*stored_at(address, argument_types))
+        kernel(*stored_at(address, _argument_types))
         return True
 
     for entry in (call, write, call_at):  # The names of machine code must differ in a process.
         entry.__qualname__ = f"{name_of(variant)}-{entry.__name__}"
     if not variant.is_bound:
-        return jit(call).compile((argument_types,))
-    writer = jit(write)
+        return jit(call).compile((_argument_types,))
     c_function = numba.cfunc("boolean(intp)", cache=caches, error_model="numpy")(call_at)
-    compiled_write = writer.compile((argument_types, types.intp, types.intp))
+    compiled_write = jit(write).compile((_argument_types, types.intp, types.intp))
 
     def bind(arguments: tuple[Any, ...]) -> BoundCode:
         memory = np.empty(compiled_write(arguments, 0, 0), dtype=np.uint8)
