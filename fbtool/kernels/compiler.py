@@ -94,10 +94,13 @@ def _compile(variant: KernelVariant, caches: bool) -> Kernel:
         return jit(call).compile((_argument_types,))
     c_function = numba.cfunc("boolean(intp)", cache=caches, error_model="numpy")(call_at)
     compiled_write = jit(write).compile((_argument_types, types.intp, types.intp))
+    size = 0
 
     def bind(arguments: tuple[Any, ...]) -> BoundCode:
-        memory = np.empty(compiled_write(arguments, 0, 0), dtype=np.uint8)
-        compiled_write(arguments, memory.ctypes.data, len(memory))
+        nonlocal size
+        size = size or compiled_write(arguments, 0, 0)
+        memory = np.empty(size, dtype=np.uint8)
+        compiled_write(arguments, memory.ctypes.data, size)
         return BoundCode(c_function.address, memory.ctypes.data, (c_function, memory, arguments))
 
     return bind
