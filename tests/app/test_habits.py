@@ -64,4 +64,4 @@ def test_the_first_screen_needs_no_heavy_library():
     script = "import sys, fbtool.cli.tui, fbtool_tui.launch; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "fbtool_tui.app" in loaded
-    assert not loaded & {"numba", "matplotlib", "networkx", "plotille"}
+    assert not loaded & {"sympy", "numba", "matplotlib", "networkx", "fbtool.sim", "plotille"}

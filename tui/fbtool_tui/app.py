@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 from importlib import resources
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Markdown
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT
 from fbtool.bounds.setting import Setting
 from fbtool_tui import files, looks
 from fbtool_tui.document import Origin
-from fbtool_tui.export import evaluate_log, export
 from fbtool_tui.screens.dialogs import Sheet
 from fbtool_tui.screens.gallery import Gallery, examples
 from fbtool_tui.screens.workspace import Workspace
@@ -57,6 +56,9 @@ class FbtoolApp(App[None]):
         else:
             files.remark_on_reading(self.session)
 
+    def on_ready(self) -> None:
+        self.workspace.load_panes()
+
     def on_unmount(self) -> None:
         self.session.close()
 
@@ -83,12 +85,19 @@ class FbtoolApp(App[None]):
         self.session.run(files.save_as(self.session))
 
     def action_export(self) -> None:
-        self.session.run(export(self.session, self.workspace.tab))
+        self.session.run(self._once_loaded("fbtool_tui.export:export", self.workspace.tab))
 
     def action_evaluate(self) -> None:
-        self.session.run(evaluate_log(self.session))
+        self.session.run(self._once_loaded("fbtool_tui.export:evaluate_log"))
+
+    async def _once_loaded(self, function: str, *arguments: object) -> None:
+        """Run a function whose module is too slow to import before the first screen."""
+        await self.session.jobs.finished("warm-up")
+        await resolve_name(function)(self.session, *arguments)
 
     def action_help(self, topic: str) -> None:
+        from textual.widgets import Markdown  # Its parser would delay the first screen.
+
         pages = (resources.files("fbtool_tui") / f"help/{name}.md" for name in (topic, "anywhere"))
         text = "\n".join(page.read_text("utf-8") for page in pages)
         self.push_screen(Sheet("Help", "Esc closes", Markdown(text, open_links=False)))

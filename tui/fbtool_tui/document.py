@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fbtool.bounds.rates import Rates, best_known_for
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading
-from fbtool.sim import CheckResult, SimulationResult
 from fbtool.sparse import Ints
 from fbtool.structure.classes import classify
 from fbtool.structure.survey import Structure
 from fbtool.whatif import EdgeEffects
+
+if TYPE_CHECKING:
+    from fbtool.sim import CheckResult, SimulationResult
 
 MOST_SMALL_NODES = 40
 """Up to here, results are worth waiting a moment for, and need no other process."""

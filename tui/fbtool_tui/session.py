@@ -20,7 +20,7 @@ from fbtool_tui.jobs import PATIENCE, Job, Jobs
 from fbtool_tui.notices import complain
 
 _QUICKLY_EDITED_SIZE = 400_000
-_OUTLIVING_AN_EDIT = ("open", "write", "preview")
+_OUTLIVING_AN_EDIT = ("warm-up", "open", "write", "preview")
 
 
 class Change(Flag):

@@ -1,1 +1,1 @@
-"""One module for each tab of the workspace."""
+"""One module for each tab of the workspace. They load after the first screen."""

@@ -1,5 +1,9 @@
 """The main screen: the verdict on top, the matrix on the left, and one pane beside it."""
 
+import time
+from functools import partial
+from importlib import import_module
+from types import ModuleType
 from typing import Any, ClassVar
 
 from textual import on
@@ -8,13 +12,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical, VerticalGroup
 from textual.widgets import Footer, Input, Tab, Tabs
 
+from fbtool_tui.jobs import Job
 from fbtool_tui.panes.base import TALL, Pane
-from fbtool_tui.panes.bounds import BoundsPane
-from fbtool_tui.panes.graph import GraphPane
-from fbtool_tui.panes.simulate import SimulatePane
-from fbtool_tui.panes.structure import StructurePane
-from fbtool_tui.panes.subgraphs import SubgraphsPane
-from fbtool_tui.panes.whatif import WhatIfPane
 from fbtool_tui.screens.editing import Editing
 from fbtool_tui.session import Change, Highlight, Session
 from fbtool_tui.widgets.base import command, titled
@@ -23,13 +22,17 @@ from fbtool_tui.widgets.matrix import Matrix
 from fbtool_tui.widgets.summary import Hint, Title, Verdict
 
 TABS = {
-    "graph": ("Graph", GraphPane),
-    "structure": ("Structure", StructurePane),
-    "whatif": ("What if", WhatIfPane),
-    "bounds": ("Bounds", BoundsPane),
-    "subgraphs": ("Subgraphs", SubgraphsPane),
-    "simulate": ("Simulate", SimulatePane),
+    "graph": "Graph",
+    "structure": "Structure",
+    "whatif": "What if",
+    "bounds": "Bounds",
+    "subgraphs": "Subgraphs",
+    "simulate": "Simulate",
 }
+"""Each is a module of `panes`, with a class named for its title."""
+
+_SETTLING_SECONDS = 0.15
+"""The first screen's footer and focus come just after it, and are not to compete with imports."""
 
 _WIDE_ENOUGH_FOR_BOTH = 180
 """In fewer columns, the tabs that plot results hide the graph."""
@@ -54,7 +57,7 @@ class Workspace(Editing):
         command("L", "solve_on", "Keep solving, with no time limit"),
         command("escape,ctrl+c", "stop", "Stop, and keep what has been found"),
         *(
-            command(str(key), f"show('{tab}')", f"Show {TABS[tab][0]}")
+            command(str(key), f"show('{tab}')", f"Show {TABS[tab]}")
             for key, tab in enumerate(TABS, 1)
         ),
         command("t", "app.switch_theme", "Switch between the dark and the light theme"),
@@ -69,26 +72,26 @@ class Workspace(Editing):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tab = "graph"
-        self._panes: dict[str, Pane] = {tab: make(tab) for tab, (_, make) in TABS.items()}
+        self._panes: dict[str, Pane] = {}
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(id="summary"):
             yield Title()
             yield Verdict()
-        tabs = Tabs(*(Tab(f"{n} {TABS[tab][0]}", id=f"to-{tab}") for n, tab in enumerate(TABS, 1)))
+        tabs = Tabs(*(Tab(f"{key} {TABS[tab]}", id=f"to-{tab}") for key, tab in enumerate(TABS, 1)))
         tabs.can_focus = False
         yield tabs
         with Horizontal(id="body"):
             with Vertical(id="left"):
                 yield Matrix(id="matrix", classes="framed")
                 yield titled(Drawing(), "Drawing")
-            yield Container(self._pane, id="panes")
+            yield Container(id="panes")
         yield Hint()
         yield Footer(compact=True)
 
-    async def on_mount(self) -> None:
+    def on_mount(self) -> None:
         self.session.listener = self.show
-        await self.action_show(self.tab)
+        self._enter_pane()
 
     def on_resize(self) -> None:
         self.show(Change.ALL)
@@ -103,7 +106,8 @@ class Workspace(Editing):
             self.query_one(view).show(change)
         if change & (Change.CURSOR | Change.HIGHLIGHT):
             self.query_one(Drawing).draw(session.version, session.highlight.nodes, session.cursor)
-        self._pane.show(change)
+        if self._pane:
+            self._pane.show(change)
 
     def _share_room(self) -> None:
         """Give results the room. A class for this would restyle every widget."""
@@ -127,33 +131,58 @@ class Workspace(Editing):
         return True
 
     @on(Tabs.TabActivated)
-    async def _follow_tabs(self, event: Tabs.TabActivated) -> None:
+    def _follow_tabs(self, event: Tabs.TabActivated) -> None:
         tab = str(event.tab.id).removeprefix("to-")
         if tab != self.tab and event.tabs.active == event.tab.id:
-            await self.action_show(tab)
+            self.action_show(tab)
 
-    async def action_show(self, tab: str) -> None:
-        """A pane is mounted when it is first shown."""
-        pane = self._panes[tab]
-        async with self.lock:  # A key and a click may both ask for it.
-            if pane.parent is None:
-                pane.display = False
-                await self.query_one("#panes").mount(pane)
-        self._pane.display, pane.display = False, True
+    def action_show(self, tab: str) -> None:
         self.tab = tab
         self.query_one(Tabs).active = f"to-{tab}"
         self.query_one(Matrix).lettered = tab == "whatif"
         self.session.highlight = Highlight()
+        self._enter_pane()
+
+    def load_panes(self) -> None:
+        """Import what the first screen did not wait for, on one thread: sympy's circular imports
+        are not safe side by side."""
+
+        def work(job: Job) -> None:
+            time.sleep(_SETTLING_SECONDS)
+            for tab in TABS:
+                job.report(partial(add, tab, import_module(f"fbtool_tui.panes.{tab}")))
+            import_module("fbtool_tui.export")
+            import_module("textual.widgets.markdown")
+
+        def add(tab: str, module: ModuleType) -> None:
+            self._panes[tab] = getattr(module, TABS[tab].title().replace(" ", "") + "Pane")(tab)
+            if tab == self.tab:
+                self._enter_pane()
+
+        self.session.jobs.start("warm-up", work, lambda _: None, patience=0)
+
+    def _enter_pane(self) -> None:
+        panes, pane = self.query_one("#panes"), self._panes.get(self.tab)
+        panes.loading = pane is None
+        for one in self._panes.values():
+            one.display = one is pane
+        if pane and pane not in panes.children:
+            self.call_next(panes.mount(pane))
+            self.call_next(self._enter_pane)
         self.show(Change.ALL)
         self.action_rest()
 
     @property
-    def _pane(self) -> Pane:
-        return self._panes[self.tab]
+    def _pane(self) -> Pane | None:
+        pane = self._panes.get(self.tab)
+        return pane if pane and pane.is_mounted else None
 
     def action_rest(self) -> None:
         """Put the focus where the tab's keys work."""
-        self._pane.turn_to(self._pane.part)
+        if self._pane:
+            self._pane.turn_to(self._pane.part)
+        else:  # Until another tab's pane is there, its keys must not edit the graph.
+            self.set_focus(self.query_one(Matrix) if self.tab == "graph" else None)
 
     def action_stop(self) -> None:
         if isinstance(self.focused, Input):
@@ -169,4 +198,5 @@ class Workspace(Editing):
 
     async def action_in_pane(self, action: str) -> None:
         """These keys of a pane work in the matrix too. A pane without the action ignores it."""
-        await self._pane.run_action(action)
+        if self._pane:
+            await self._pane.run_action(action)
