@@ -73,7 +73,7 @@ class Printout(ScrollView, View, can_focus=True):
                 self._print(self._page)
 
         if size and self._job not in self.session.jobs.running:
-            self.session.jobs.start(self._job, work, done, patience=PATIENCE / 6)
+            self.session.jobs.start(self._job, work, done, patience=PATIENCE)
 
     def render_line(self, y: int) -> Strip:
         place = y + self.scroll_offset.y
