@@ -57,7 +57,7 @@ def command(
 ) -> None:
     """Find sets of actions that show why GRAPH is hard.
 
-    A set preserves observability if every action outside it has a stand-in inside it, which shows
+    A set preserves observability if every action outside it has an observer inside it, which shows
     at least the same losses of the set. Playing outside the set then teaches nothing more about
     it, so learning on GRAPH is at least as hard as on the set alone. Such sets are listed smallest
     first.

@@ -25,7 +25,7 @@ def expected_regret(analysis: Analysis) -> str:
         return say("Regret in {} can be {} or more, which is {} a round.", rounds, least, each)
     each = amount(upper.value / horizon, decimal.ROUND_CEILING, digits=2)
     most = words.marked_value(upper)
-    return say("Expect regret of at most {} in {}, which is {} a round.", most, rounds, each)
+    return say("Expect regret of at most {} in {}, so at most {} a round.", most, rounds, each)
 
 
 def meaning(analysis: Analysis) -> str:

@@ -62,8 +62,8 @@ _PARAMETERS = {
     "kappa": "the chance of exploring",
     "action": "the one action that is played",
     "faint": "the probability up to which a self-loop is ignored",
-    "reserve": "the extra regret that may be risked on following the best action so far",
-    "allowance": "what each round or batch adds to the guarantee, on top of a fixed part",
+    "reserve": "the regret that may be risked at the start on following the best action so far",
+    "allowance": "the regret that may be risked in addition in each round or batch",
 }
 """The parameters that mean the same in every learner that has them."""
 

@@ -86,7 +86,7 @@ def test_the_summary_opens_with_the_regret_the_learner_and_why():
     (upper,) = (b for b in found["bounds"] if b["learner"] == "guarded")
     text = " ".join(run("analyze", "-", edges=STAR).stdout.split())
     total, each = re.search(
-        r"Expect regret of at most ([\d,]+) in 1e6 rounds, which is (\S+) a", text
+        r"Expect regret of at most ([\d,]+) in 1e6 rounds, so at most (\S+) a", text
     ).groups()
     assert upper["value"] <= float(total.replace(",", "")) < 1.001 * upper["value"]
     assert upper["value"] <= float(each) * 1e6 < 1.1 * upper["value"]

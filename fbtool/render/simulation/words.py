@@ -18,6 +18,8 @@ from fbtool.text import amount, counted, shown
 LOW, HIGH = "0.05", "0.95"
 REFERENCE = "c* ln T"
 SPREAD = "5% to 95% of runs"
+MAIN_PARAMETERS = ("tau", "eta", "g", "kappa", "action")
+"""Those that a few words explain. The JSON has the others too."""
 _FEWEST_RUNS_FOR_PERCENTILES = 20
 """With fewer, 5% is less than one run, so a sentence gives the least and the greatest instead."""
 
@@ -93,8 +95,9 @@ def tuning_note(one: Simulation) -> str:
     parameters = ", ".join(
         f"{LETTERS.get(name, name)} = {value if isinstance(value, str) else amount(value)}"
         for name, value in one.tuning.items()
+        if name in MAIN_PARAMETERS
     )
-    tuning = parameters and f"its parameters were {parameters}"
+    tuning = parameters and f"it was tuned with {parameters}"
     return "; ".join(filter(None, (tuning, source, likely_text)))
 
 
