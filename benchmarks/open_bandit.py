@@ -31,7 +31,7 @@ def main() -> None:
     from obp.ope import InverseProbabilityWeighting, SelfNormalizedInverseProbabilityWeighting
 
     estimators = InverseProbabilityWeighting(), SelfNormalizedInverseProbabilityWeighting()
-    print("| log | items | largest difference: plain | mean | median width | if steady |")
+    print("| log | items | largest difference: unbiased | mean | median width | with fixed means |")
     print("|---|--:|--:|--:|--:|--:|")
     for path in sorted(folder.glob("obp/dataset/obd/*/*/*.csv")):
         if path.stem == "item_context":

@@ -18,7 +18,6 @@ from numba.core import event
 
 from fbtool.budget import Budget
 from fbtool.kernels import (
-    COMPILING_NOTICE,
     BoundKernel,
     cache,
     compiled,
@@ -30,6 +29,7 @@ from fbtool.kernels import (
     quickest,
     running,
 )
+from fbtool.kernels.orders import COMPILING_NOTICE
 from fbtool.kernels.variants import name_of, variant_for
 from fbtool.learners.compilable import compilable
 

@@ -5,7 +5,7 @@ machine code, which runs without the GIL. `quickest` picks the form that will fi
 """
 
 from fbtool.kernels.marks import inlined_kernel, kernel, kernel_with, on_numba_load
-from fbtool.kernels.orders import COMPILING_NOTICE, finish_compiling
+from fbtool.kernels.orders import finish_compiling
 from fbtool.kernels.running import (
     BoundKernel,
     compiled,
@@ -16,7 +16,6 @@ from fbtool.kernels.running import (
 from fbtool.kernels.views import interpreted
 
 __all__ = [
-    "COMPILING_NOTICE",
     "BoundKernel",
     "compiled",
     "finish_compiling",

@@ -60,6 +60,7 @@ _PARAMETERS = {
     "eta": "the learning rate",
     "g": "the share of rounds spent exploring",
     "kappa": "the chance of exploring",
+    "epsilon": "the rate of exploring or, for a lazy leader, 1 over the width of its grid",
     "action": "the one action that is played",
     "faint": "the probability up to which a self-loop is ignored",
     "reserve": "the regret that may be risked at the start on following the best action so far",

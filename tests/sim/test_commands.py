@@ -267,3 +267,13 @@ def test_negative_regret_is_not_drawn_as_if_it_were_positive(tmp_path):
     )
     text = run(f"simulate --learner {plugin}:Follow --losses {losses} --runs 1", FULL).stdout
     assert "-397" in text and "-400┤" in text
+
+
+def test_a_parameter_that_the_user_set_is_shown_and_those_of_a_theorem_are_left_out():
+    command = ["simulate", "bandit:3", "-T", "200", "--runs", "2"]
+    usual, changed = (
+        " ".join(CliRunner().invoke(cli, command + more).stdout.split())
+        for more in ([], ["--set", "reserve=7"])
+    )
+    assert "η = " in usual and "reserve" not in usual
+    assert "reserve = 7" in changed

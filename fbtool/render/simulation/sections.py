@@ -28,8 +28,8 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
             notes = [words.runs_note(one, words.has_own_losses(result)), words.tuning_note(one)]
             if any(notes):
                 yield Paragraph(Muted(say("{}: {}.", words.name_text(one), joined("; ", notes))))
-        if names := {name for one in result.simulations for name in one.tuning}:
-            note = parameters_note(names.intersection(words.MAIN_PARAMETERS))
+        tunings = map(words.shown_tuning, result.simulations)
+        if note := parameters_note(name for tuning in tunings for name in tuning):
             yield Paragraph(Muted(joined(" ", [note, "`--json` gives every parameter."])))
     yield origin_paragraph(result)
 

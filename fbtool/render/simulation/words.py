@@ -18,8 +18,7 @@ from fbtool.text import amount, counted, shown
 LOW, HIGH = "0.05", "0.95"
 REFERENCE = "c* ln T"
 SPREAD = "5% to 95% of runs"
-MAIN_PARAMETERS = ("tau", "eta", "g", "kappa", "action")
-"""Those that a few words explain. The JSON has the others too."""
+_MAIN_PARAMETERS = ("tau", "eta", "g", "kappa", "epsilon")
 _FEWEST_RUNS_FOR_PERCENTILES = 20
 """With fewer, 5% is less than one run, so a sentence gives the least and the greatest instead."""
 
@@ -88,14 +87,18 @@ def runs_note(one: Simulation, with_plays: bool) -> str:
     return "; ".join(part for part, text in parts.items() if text != NOTHING)
 
 
+def shown_tuning(one: Simulation) -> dict[str, Value]:
+    """The main parameters. Without a bound the user may have set the others, so all are shown."""
+    return {name: v for name, v in one.tuning.items() if name in _MAIN_PARAMETERS or not one.bound}
+
+
 def tuning_note(one: Simulation) -> str:
     source = one.bound_source and f"its bound is from {one.bound_source}"
     likely = one.likely_bound and amount(one.likely_bound, decimal.ROUND_CEILING)
     likely_text = f"regret is proved to be at most {likely} in 19 runs of 20" if likely else None
     parameters = ", ".join(
         f"{LETTERS.get(name, name)} = {value if isinstance(value, str) else amount(value)}"
-        for name, value in one.tuning.items()
-        if name in MAIN_PARAMETERS
+        for name, value in shown_tuning(one).items()
     )
     tuning = parameters and f"it was tuned with {parameters}"
     return "; ".join(filter(None, (tuning, source, likely_text)))

@@ -37,7 +37,7 @@ def _table(version: Version, setting: Setting, analysis: Analysis | None) -> Tab
         rows.append([f"regret at {side}", *cells])
     low, high = (amount(end, digits=12) for end in setting.value_range)
     note = (
-        "The last three rows are the best results for this graph, over all learners, for "
+        "Last 3 rows: this graph, at "
         f"T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
         f"c = {setting.switching_cost:.12g}, and "
         f"{'rewards' if setting.rewards else 'losses'} from {low} to {high}."
