@@ -102,7 +102,8 @@ experiment_options = gathered(
         type=click.Choice(("one-step", "counterfactual")),
         metavar="KIND",
         help="If losses depend on past actions, an edge to v shows what v would lose now: had v "
-        "been played in every round (counterfactual), or after the real past actions (one-step).  "
+        "been played in every round (counterfactual), or after the real past actions (one-step). "
+        "`check` always tests the recommended and best known learners with one-step.  "
         "[default: counterfactual]",
     ),
     click.option("--seed", type=Count(), default=0, help="For the random draws.  [default: 0]"),

@@ -57,10 +57,10 @@ def command(
 ) -> None:
     """Find sets of actions that show why GRAPH is hard.
 
-    A set preserves observability if every action outside it has an observer inside it, which shows
-    at least the same losses of the set. Playing outside the set then teaches nothing more about
-    it, so learning on GRAPH is at least as hard as on the set alone. Such sets are listed smallest
-    first.
+    A set preserves observability if, for each action outside it, some action inside it shows every
+    loss in the set that the outside one shows. Playing outside the set then teaches nothing more
+    about it, so learning on GRAPH is at least as hard as on the set alone. Such sets are listed
+    smallest first, and the whole graph is always one.
     """
     if check is not None:
         of_list = ("min_size", "max_size", "limit")

@@ -92,7 +92,8 @@ def _why(analysis: Analysis) -> str:
         return "It learns from whichever losses arrive."
     if found.weak_pair:
         weak, blind = (_name(analysis, node) for node in found.weak_pair)
-        return f"The learner must explore, as neither {weak} nor {blind} shows the loss of {weak}."
+        fact = f"Neither {weak} nor {blind} shows the loss of {weak}."
+        return f"{fact} To compare those two, the learner must play a third action, even a bad one."
     if analysis.graph_class == GraphClass.FULL_INFORMATION:
         return "Every action shows every loss, so there is no need to explore."
     if analysis.alpha.lower >= 2:

@@ -113,7 +113,7 @@ def notes(found: Improvement) -> list[str]:
     said += words.class_lines([*(plan.goal.words for plan in found.plans), *reached])
     if found.plans:
         said.append(
-            "The brackets after a rate name the adversaries that it holds against: oblivious "
+            "If a rate of regret changes, the brackets after it name its adversaries: oblivious "
             "(fixed losses), switching (changing action has a cost) or memory (losses depend on "
             "recent actions)."
         )

@@ -61,8 +61,8 @@ def feedback_note(kinds: Collection[str]) -> str:
     meanings = {
         "counterfactual": "With counterfactual feedback, which Table 1 assumes, the loss shown for "
         "an action is what it would lose now had it been played in every round.",
-        "one-step": "With one-step feedback, which the recommended learners get, the loss shown "
-        "for an action is what it would lose now after the learner's real past actions.",
+        "one-step": "With one-step feedback, the loss shown for an action is what it would lose "
+        "now after the learner's real past actions.",
     }
     return " ".join(meaning for kind, meaning in meanings.items() if kind in kinds)
 

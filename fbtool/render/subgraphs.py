@@ -65,7 +65,7 @@ def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
     if rows:
         key = (
             "Each row gives a set's class, and how fast regret on the whole graph must therefore "
-            "grow over T rounds, against each kind of adversary."
+            "grow over T rounds, against each kind of adversary. The whole graph always qualifies."
         )
         classes = words.class_lines([row[0] for row in rows])
         fields = [Field(title) for title in ("class", *RATE_COLUMNS, "actions")]

@@ -90,7 +90,7 @@ def test_the_summary_opens_with_the_regret_the_learner_and_why():
     ).groups()
     assert upper["value"] <= float(total.replace(",", "")) < 1.001 * upper["value"]
     assert upper["value"] <= float(each) * 1e6 < 1.1 * upper["value"]
-    assert "Recommended learner: guarded" in text and "neither 1 nor 2 shows the loss of 1" in text
+    assert "Recommended learner: guarded" in text and "Neither 1 nor 2 shows the loss of 1" in text
     assert not any(symbol in text for symbol in ("β", "δ*", "η"))
     verbose = run("analyze", "-", "-v", edges=STAR).stdout
     assert all(

@@ -27,9 +27,10 @@ _PROOF = "where it is proved"
 _METHOD = say(
     "Each learner played games of several lengths $T$, and the worst of the losses tried counts. "
     "If its mean regret grows as {}, then its slope is $x$, given here with a {:.0%} interval. "
+    "A slope may miss its claim by {}, as rates leave out logarithms. "
     "“Regret ÷ bound” is the largest share of its guarantee that the learner's regret reached. "
     "“Not refuted” is no proof: other losses or longer games could refute a claim.",
-    *(Math("T^x", "T^x"), CONFIDENCE),
+    *(Math("T^x", "T^x"), CONFIDENCE, TOLERANCE),
 )
 
 
@@ -87,9 +88,10 @@ def _checks_table(checks: Sequence[Check]) -> Table:
             "learner uses more of its guarantee in some games than in others, so its slope can be "
             "above the claim while the guarantee holds."
         )
-    if not is_forced:
-        notes.append(f"A slope may miss its claim by {TOLERANCE}, as rates leave out logarithms.")
-    else:
+    fed = (f"{c.learner} had {c.feedback} feedback" for c in checks if c.feedback != "oblivious")
+    if listing := " and ".join(dict.fromkeys(fed)):
+        notes.append(f"In the rows with memory, {listing}.")
+    if is_forced:
         notes.append(
             f"Regret is a mean ± one standard error. It passes if it is at most {STANDARD_ERRORS} "
             "standard errors below the claim."
