@@ -25,7 +25,8 @@ _QUESTIONS = {
 }
 _PROOF = "where it is proved"
 _METHOD = say(
-    "Each learner played games of several lengths $T$, and the worst of the losses tried counts. "
+    "Each learner played games of several lengths $T$, on several kinds of losses. The kind that "
+    "caused the most regret counts. "
     "If its mean regret grows as {}, then its slope is $x$, given here with a {:.0%} interval. "
     "A slope may miss its claim by {}, as rates leave out logarithms. "
     "“Regret ÷ bound” is the largest share of its guarantee that the learner's regret reached. "

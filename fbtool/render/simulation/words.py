@@ -209,6 +209,7 @@ def _regret_meaning(result: SimulationResult) -> str:
 def remarks(result: SimulationResult) -> list[str]:
     """What a reader needs to make sense of the table."""
     found, simulations = [_regret_meaning(result)], result.simulations
+    found.append(f"Switches are changes of action, and “{SPREAD}” is a range of regret.")
     ranks = [rank for _, rank in standings(result)]
     if has_pseudo_regret(result):
         found.append("Pseudo-regret is computed from the means in place of the drawn values.")
