@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 
+from fbtool.budget import Budget
 from fbtool.solvers.independent.core import undirected
 from solvers.independent_oracles import from_matrix
 
@@ -18,11 +19,11 @@ def matrices():
         yield rng.random((size, size)) < density
 
 
-def test_each_row_lists_the_neighbours_either_way_once_and_in_order():
+def test_each_row_lists_the_neighbours_either_way_once_and_in_order(either_way):
     for matrix in matrices():
         nodes = range(len(matrix))
         expected = [[v for v in nodes if v != u and (matrix[u, v] or matrix[v, u])] for u in nodes]
-        found = undirected(from_matrix(matrix))
+        found = undirected(from_matrix(matrix), Budget())
         assert [found.row(u).tolist() for u in range(found.row_count)] == expected
         assert (found.column_count, len(found.indices)) == (len(nodes), sum(map(len, expected)))
         assert (found.starts.dtype, found.indices.dtype) == (np.int64, np.int32)

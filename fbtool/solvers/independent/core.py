@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fbtool.budget import Budget
-from fbtool.kernels import quickest
+from fbtool.kernels import kernel, quickest
 from fbtool.solvers.independent.crown import find_crown
 from fbtool.solvers.independent.folding import NO_NODE, NODE, Steps, unfold
 from fbtool.solvers.independent.lists import remaining_graph
 from fbtool.solvers.independent.reductions import STEPS, new_reducer, reduce_graph
-from fbtool.solvers.kernel_arrays import flags
-from fbtool.solvers.work import run_to_end
+from fbtool.solvers.kernel_arrays import Counts, Nodes, counters, flags, integers
+from fbtool.solvers.work import extent, run_to_end
 from fbtool.sparse import Csr, Mask
 
 _Layer = tuple[Mask, Steps]
@@ -39,11 +39,34 @@ class Core:
         return chosen
 
 
-def undirected(edges: Csr) -> Csr:
-    """Both directions of every edge that is not a loop."""
-    ends = np.stack((edges.entry_rows(), edges.indices))
-    ends = ends.compress(ends[0] != ends[1], axis=1)
-    return Csr.from_pairs(ends.ravel(), ends[::-1].ravel(), (edges.row_count, edges.row_count))
+def undirected(edges: Csr, budget: Budget) -> Csr:
+    """Both directions of every edge that is not a loop. A sort would double the time to find α."""
+    entries, degrees = len(edges.indices), edges.column_counts()
+    starts, both = counters(edges.row_count + 1), integers(2 * entries)
+    merge = quickest(_merge, 3 * extent(edges), budget)
+    merge(edges.starts, edges.indices, degrees.cumsum() - degrees, integers(entries), starts, both)
+    return Csr(starts, both[: starts[-1]], edges.row_count)
+
+
+@kernel
+def _merge(
+    starts: Counts, sees: Nodes, ends: Counts, sources: Nodes, new_starts: Counts, both: Nodes
+) -> None:
+    """List each node's sources from its place in `ends` on, and merge them with its targets."""
+    for node in range(len(ends)):
+        for target in sees[starts[node] : starts[node + 1]]:
+            sources[ends[target]] = node
+            ends[target] += 1
+    size = left = right = 0
+    for node in range(len(ends)):
+        while left < starts[node + 1] or right < ends[node]:
+            target = sees[left] if left < starts[node + 1] else len(ends)
+            source = sources[right] if right < ends[node] else len(ends)
+            both[size] = min(target, source)
+            size += both[size] != node
+            left += target <= source
+            right += source <= target
+        new_starts[node + 1] = size
 
 
 def find_core(graph: Csr, budget: Budget) -> Core:

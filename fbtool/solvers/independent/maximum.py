@@ -25,7 +25,7 @@ def maximum_independent_set(edges: Csr, budget: Budget, report: Report | None = 
     If the budget runs out first, the result is a true interval, with a set that attains its lower
     end.
     """
-    core, parts = _reduce_and_split(undirected(edges), budget, report)
+    core, parts = _reduce_and_split(undirected(edges, budget), budget, report)
     parts.solve(lambda graph, best: Portfolio(graph, best).run(_QUICK_WORK), _solve_part, budget)
     return _lifted(core, parts, budget)
 
