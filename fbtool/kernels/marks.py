@@ -33,10 +33,8 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     return mark
 
 
-def kernel(function: Function) -> Function:
-    """Mark a function as one that `compiled` accepts and that other kernels may call."""
-    return kernel_with()(function)
-
+kernel = kernel_with()
+"""Marks a function as one that `compiled` accepts and that other kernels may call."""
 
 INLINED = BASE_OPTIONS | {"forceinline": True}
 inlined_kernel = kernel_with(**INLINED)

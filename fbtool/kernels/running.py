@@ -39,7 +39,6 @@ class _Process:
 
     def __init__(self) -> None:
         self.functions: dict[KernelVariant, Kernel] = {}
-        self.loaded_kernels: set[Kernel] = set()
         self.announced: set[KernelVariant] = set()
         self.interpreted_seconds = 0.0
         self.expected_seconds: defaultdict[KernelVariant, float] = defaultdict(float)
@@ -53,7 +52,7 @@ _process = _Process()
 
 def is_loaded(kernel: Kernel) -> bool:
     """Whether this process already holds machine code for the kernel, so using it costs no wait."""
-    return kernel in _process.loaded_kernels
+    return any(variant.kernel is kernel for variant in list(_process.functions))
 
 
 def compiled(kernel: Function, budget: Budget | None = None) -> Function:
@@ -182,7 +181,6 @@ def _fetch(variant: KernelVariant, waits: bool, budget: Budget) -> None:
     with _process.lock:
         if variant not in _process.functions:
             _process.functions[variant], _ = compiler.build(variant, code)
-            _process.loaded_kernels.add(variant.kernel)
 
 
 def _announce_once(variant: KernelVariant, budget: Budget) -> None:

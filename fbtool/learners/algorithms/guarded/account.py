@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fbtool.kernels import inlined_kernel
 from fbtool.learners.algorithms.guarded.mixture import Mixture
 from fbtool.learners.compilable import Nodes, compilable
 from fbtool.learners.records import BASE, CHANCE
@@ -51,7 +50,7 @@ class Account(NamedTuple):
             highest = max(highest, excess[node])
         totals[_COMMON] = totals[_AGE] = 0.0
         for node in range(len(excess)):
-            weight += _exp(self.rate * (excess[node] - highest))
+            weight += math.exp(self.rate * (excess[node] - highest))
         return -highest - math.log(weight) / self.rate
 
     def share_out(self, reserve: float, rooms: Floats) -> int:
@@ -61,7 +60,7 @@ class Account(NamedTuple):
         """
         rate, spare, tightest = self.rate, -math.expm1(-self.rate * reserve), 0
         for node in range(len(rooms)):
-            weight = _exp(rate * (self.excess[node] + reserve))
+            weight = math.exp(rate * (self.excess[node] + reserve))
             limit = (1.0 - spare) * weight + spare * (weight + 1.0 / len(rooms)) / 2
             rooms[node] = math.log(max(limit, _TINY)) / rate - self.excess[node]
             if rooms[node] < rooms[tightest]:
@@ -150,12 +149,6 @@ class Account(NamedTuple):
 
     def add_to_all(self, amount: float) -> None:
         self.totals[_COMMON] += amount
-
-
-@inlined_kernel
-def _exp(x: float) -> float:
-    """Spares slow arithmetic on denormals."""
-    return math.exp(x) if x > -600.0 else 0.0
 
 
 def new_account(count: int, rate: float, allowance: float, reserve: float) -> Account:
