@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -109,19 +110,20 @@ class FeedbackGraph:
         array([1. , 0.2])
         """
         require_at_most(len(nodes) if isinstance(nodes, Sized) else 0, MAX_NODES, "nodes")
-        places = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
-
-        def number(label: Hashable) -> int:
-            return places.setdefault(label, len(places))
-
+        nodes = nodes if isinstance(nodes, range) else list(nodes)
         if isinstance(edges, np.ndarray) and edges.dtype.kind == "i" and edges.shape[1:] == (2,):
-            distinct, ends = number_by_first_appearance(edges.ravel())
-            ends = np.array([number(label) for label in distinct.tolist()], np.int32)[ends]
-            return cls(_distinct_text(places), ends[::2], ends[1::2])
+            # Labels stay integers, since making text of them takes longer than solving most graphs.
+            count = len(nodes)
+            if nodes == range(count) and 0 <= edges.min(initial=0) <= edges.max(initial=0) < count:
+                return cls(np.arange(count), edges[:, 0], edges[:, 1])
+            if all(isinstance(node, Integral) for node in nodes):
+                labels, ends = number_by_first_appearance(np.append(np.array(nodes, int), edges))
+                return cls(labels, ends[count::2], ends[count + 1 :: 2])
+        places = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
         numbered: list[int] = []
         probabilities = []
         for source, target, probability in map(_with_probability, edges):
-            numbered += number(source), number(target)
+            numbered += (places.setdefault(end, len(places)) for end in (source, target))
             probabilities.append(probability)
         ends = np.array(numbered, np.int32)
         given = None if set(probabilities) <= {1} else np.array(probabilities)
@@ -444,15 +446,13 @@ class FeedbackGraph:
             isinstance(other, FeedbackGraph)
             and np.array_equal(self.sees.starts, other.sees.starts)
             and np.array_equal(self.sees.indices, other.sees.indices)
-            and self._probability_bytes() == other._probability_bytes()
+            and np.array_equal(self.edge_probabilities(), other.edge_probabilities())
             and self.labels == other.labels
         )
 
     def __hash__(self) -> int:
-        return hash((self.node_count, self.edge_count, self._probability_bytes()))
-
-    def _probability_bytes(self) -> bytes:
-        return b"" if self.probabilities is None else self.probabilities.tobytes()
+        chances = None if self.probabilities is None else self.probabilities.tobytes()
+        return hash((self.node_count, self.edge_count, chances))
 
     @property
     def counts(self) -> list[str]:
