@@ -446,7 +446,7 @@ class FeedbackGraph:
             isinstance(other, FeedbackGraph)
             and np.array_equal(self.sees.starts, other.sees.starts)
             and np.array_equal(self.sees.indices, other.sees.indices)
-            and np.array_equal(self.edge_probabilities(), other.edge_probabilities())
+            and np.array_equal(self.probabilities, other.probabilities)  # type: ignore[arg-type]
             and self.labels == other.labels
         )
 

@@ -47,9 +47,8 @@ def build(variant: KernelVariant, code: bytes | None) -> tuple[Kernel, bytes | N
                     for name, content in files.items():
                         (folder / name).write_bytes(content)
                     function = _compile(variant, caches=True)
-                if (
-                    written := {file.name: file.read_bytes() for file in folder.iterdir()}
-                ) != files:
+                written = {file.name: file.read_bytes() for file in folder.iterdir()}
+                if written != files:
                     code = pickle.dumps(written)
                     cache.write(name_of(variant), code)
                 return function, code
