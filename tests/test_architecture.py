@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import fbtool
+from fresh_process import modules_loaded_by
 
 ROOT = Path(fbtool.__file__).parent.parent
 
@@ -138,14 +139,10 @@ def test_the_top_level_loads_its_names_on_first_use():
 
 
 def test_a_small_graph_loads_no_compiler_simulator_or_front_end():
-    script = (
-        "import sys, fbtool\n"
+    loaded = modules_loaded_by(
+        "import fbtool\n"
         "for family in ('random', 'looped-random', 'cycle'):\n"
-        "    list(fbtool.analyze(fbtool.generate(family, 20)).bounds)\n"
-        "print(*sys.modules)"
+        "    list(fbtool.analyze(fbtool.generate(family, 20)).bounds)"
     )
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "sympy" in loaded
-    assert not {"numba", "networkx", "matplotlib", "rich", "fbtool.sim", "fbtool.render"} & set(
-        loaded
-    )
+    assert not {"numba", "networkx", "matplotlib", "rich", "fbtool.sim", "fbtool.render"} & loaded

@@ -1,11 +1,9 @@
 """Help, the palette, themes, and the command that starts the app."""
 
-import subprocess
-import sys
-
 from click.testing import CliRunner
 
 from fbtool.cli.main import cli
+from fresh_process import modules_loaded_by
 
 
 async def test_help_is_for_the_focused_pane(start):
@@ -61,7 +59,6 @@ def test_the_command_refuses_a_bad_file_and_a_missing_terminal(tmp_path):
 
 
 def test_the_first_screen_needs_no_heavy_library():
-    script = "import sys, fbtool.cli.tui, fbtool_tui.launch; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    loaded = modules_loaded_by("import fbtool.cli.tui, fbtool_tui.launch")
     assert "fbtool_tui.app" in loaded
     assert not loaded & {"sympy", "numba", "matplotlib", "networkx", "fbtool.sim", "plotille"}

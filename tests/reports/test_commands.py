@@ -3,8 +3,6 @@ import io
 import json
 import runpy
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import fbtool
 import fbtool.sim
 from fbtool.cli.main import cli
 from fbtool.cli.output_options import output_options
+from fresh_process import modules_loaded_by
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -139,11 +138,10 @@ def test_output_files_are_refused_before_the_run(simulated):
 
 
 def test_a_small_report_loads_no_compiler_and_no_networkx():
-    script = (
-        "import sys; from fbtool.cli.main import cli\n"
-        "cli(['report', 'bandit.csv', '-o', 'r.html'], standalone_mode=False); print(*sys.modules)"
+    loaded = modules_loaded_by(
+        "from fbtool.cli.main import cli\n"
+        "cli(['report', 'bandit.csv', '-o', 'r.html'], standalone_mode=False)"
     )
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "sympy" in loaded and not {"numba", "networkx"} & loaded
 
 

@@ -1,7 +1,5 @@
 """The three solvers as their callers meet them: optima, intervals when stopped, and threads."""
 
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -22,6 +20,7 @@ from fbtool.solvers.cover import (
     portfolio,
 )
 from fbtool.sparse import Csr
+from fresh_process import modules_loaded_by
 from set_systems import (
     as_sets,
     check_fractional,
@@ -195,7 +194,6 @@ def test_the_witness_is_the_same_interpreted_and_compiled(kernels_as, seed):
 
 def test_small_instances_need_no_numba():
     script = """
-import sys
 import numpy as np
 from fbtool.budget import Budget
 from fbtool.solvers.cover import fractional_cover, maximum_packing, minimum_cover
@@ -206,6 +204,5 @@ for seed in range(24):
     for solve in minimum_cover, maximum_packing, fractional_cover:
         found = solve(sets, Budget())
         assert found.lower == found.upper
-assert "numba" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", script], check=True)
+    assert "numba" not in modules_loaded_by(script)

@@ -1,8 +1,6 @@
 """The whole solver, against brute force, networkx and graphs whose α is known."""
 
 import itertools
-import subprocess
-import sys
 import threading
 
 import networkx as nx
@@ -12,6 +10,7 @@ from hypothesis import given
 
 from fbtool.budget import Budget
 from fbtool.solvers.independent import maximum_independent_set
+from fresh_process import modules_loaded_by
 from solvers.independent_oracles import alpha, from_matrix, from_networkx, is_independent
 from solvers.threads import solver_threads
 from strategies import matrices
@@ -156,7 +155,7 @@ def test_the_witness_is_the_same_interpreted_and_compiled(kernels_as, graph):
 
 def test_small_graphs_never_import_numba():
     script = """
-import sys, numpy as np
+import numpy as np
 from fbtool.budget import Budget
 from fbtool.solvers.independent import maximum_independent_set
 from fbtool.sparse import Csr
@@ -164,6 +163,5 @@ for density in (0.03, 0.1, 0.2, 0.5):
     pairs = np.nonzero(np.random.default_rng(0).random((40, 40)) < density)
     found = maximum_independent_set(Csr.from_pairs(*pairs, (40, 40)), Budget())
     assert found.lower == found.upper
-assert not {"numba", "highspy"} & set(sys.modules)
 """
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+    assert not {"numba", "highspy"} & modules_loaded_by(script)
