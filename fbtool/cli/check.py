@@ -1,9 +1,11 @@
 """`fbtool check`: test the predicted regimes by simulation."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from fbtool.budget import Budget
 from fbtool.cli import console, options
 from fbtool.cli.endings import REFUTED
 from fbtool.cli.experiment_options import (
@@ -15,6 +17,10 @@ from fbtool.cli.experiment_options import (
 )
 from fbtool.cli.output_options import Outputs, output_options
 from fbtool.cli.subcommand import Subcommand
+
+if TYPE_CHECKING:
+    from fbtool.analysis import Analysis
+    from fbtool.sim.results import CheckResult
 
 
 @click.command("check", cls=Subcommand)
@@ -50,11 +56,27 @@ def command(
     their regret with the rate that `analyze` predicts for GRAPH, such as √T. Exits with 1 if a
     prediction is refuted.
     """
-    from fbtool.sim import check
-
     analysis = loader.analyze(loader.read(graph))
-    result = launcher.run("Checking", check, analysis, **game)
+    result = launcher.run("Checking", _check_aloud, analysis, **game)
     console.show_result(result, as_json)
     outputs.write(result)
     if result.refuted:
         click.get_current_context().exit(REFUTED)
+
+
+def _check_aloud(
+    analysis: "Analysis",
+    budget: Budget,
+    progress: Callable[[float, "CheckResult"], None],
+    **more: Any,
+) -> "CheckResult":
+    """Announce each verdict that arrives while others are still open."""
+    from fbtool.render.check.words import VERDICT_WORDS, subject
+    from fbtool.sim import check
+
+    def report(fraction: float, so_far: "CheckResult") -> None:
+        progress(fraction, so_far)
+        for one in () if so_far.complete else so_far.checks + so_far.lower_bounds:
+            budget.announce(f"{VERDICT_WORDS[one.verdict]:12}  {subject(one)}")
+
+    return check(analysis, budget=budget, progress=report, **more)

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from fbtool import sim
 from fbtool.cli.main import cli
+from fbtool.sim.execution import dispatcher
 
 BANDIT = "".join(f"{i} {i}\n" for i in range(5))
 FULL = "".join(f"{i} {j}\n" for i in range(3) for j in range(3))
@@ -40,11 +41,13 @@ def test_false_claims_are_refuted_with_status_1(graph, options):
     assert 0.9 < check["interval"][0] <= check["slope"] <= check["interval"][1]
 
 
-def test_a_check_reads_well_and_its_control_does_not_fail_it():
+def test_a_check_reads_well_and_its_control_does_not_fail_it(monkeypatch):
+    monkeypatch.setattr(dispatcher, "_TICK_SECONDS", 0.001)  # So that no verdict arrives unseen.
     result = run("check --adversary oblivious --effort 0.05", FULL)
     lines = result.stdout.splitlines()
     assert result.exit_code == 0
     assert lines[0] == "Of 5 predictions, none was refuted."
+    assert re.search("^not refuted +oblivious, upper bound, ", result.stderr, re.MULTILINE)
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
     assert re.match(r"switching +exp3g +≤ 1/2 .* – +refuted", lines[control + 3])
     assert any("┤" in line for line in lines)

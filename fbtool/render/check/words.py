@@ -55,3 +55,12 @@ def _learner_headline(checks: Sequence[Check]) -> str:
 
 def _listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+
+
+def subject(check: Check) -> str:
+    """Which claim this is, in a few words."""
+    if check.kind == "forced":
+        return f"{check.adversary}, lower bound, on the hard losses from its proof"
+    claims = {"control": "control (false on purpose)", "recommended": "recommended learner"}
+    what = claims.get(check.claim, f"{check.side} bound")
+    return ", ".join(filter(None, (check.adversary, what, check.learner)))
