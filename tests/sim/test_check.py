@@ -10,7 +10,7 @@ import fbtool
 from fbtool import Budget, sim
 from fbtool.learners.problem import problem_for
 from fbtool.render.check.words import headline
-from fbtool.sim.checking.claims import Claim, claims_in
+from fbtool.sim.checking.claims import Claim, claims_in, control
 from fbtool.sim.checking.measurement import Measurement, TooCostlyError
 from fbtool.sim.checking.sequential import SequentialTest
 from fbtool.sim.checking.verdict import Extrapolation, Fit, fit, is_settled, judge
@@ -80,9 +80,9 @@ def attempt(kind, expected, verdict, ladder=(), interval=None):
 
 def test_an_early_attempt_never_refutes_and_accepts_only_with_a_margin():
     narrow, wide = ((0.5 - half, 0.5 + half) for half in (0.01, 0.07))
-    assert is_settled(attempt("upper", 1 / 2, "consistent", [], narrow))
-    assert not is_settled(attempt("upper", 1 / 2, "consistent", [], wide))
-    assert not is_settled(attempt("upper", 1 / 4, "inconsistent", [], narrow))
+    assert is_settled(attempt("upper", 1 / 2, "consistent", [], narrow), True)
+    assert not is_settled(attempt("upper", 1 / 2, "consistent", [], wide), True)
+    assert not is_settled(attempt("upper", 1 / 4, "inconsistent", [], narrow), True)
 
 
 @pytest.mark.parametrize(("bound", "settled"), [(90, True), (98, False), (101, False)])
@@ -90,7 +90,13 @@ def test_few_runs_settle_a_forced_claim_only_far_above_its_bound(bound, settled)
     ladder = [
         Rung(T, 100, 1, 32, "", {}, bound if HORIZONS[2] == T else 50, None) for T in HORIZONS
     ]
-    assert is_settled(attempt("forced", 1 / 2, "consistent", ladder)) == settled
+    assert is_settled(attempt("forced", 1 / 2, "consistent", ladder), False) == settled
+
+
+@pytest.mark.parametrize(("bound", "settled"), [(110, True), (102, False)])
+def test_few_runs_settle_a_guarded_learner_only_far_below_its_bound(bound, settled):
+    ladder = [Rung(T, 100, 1, 32, "", {}, bound, None) for T in HORIZONS]
+    assert is_settled(attempt("upper", 1 / 2, "consistent", ladder), False) == settled
 
 
 def extrapolation(stderr=0.02, bound=None):
@@ -113,6 +119,13 @@ def test_another_instance_overtakes_only_by_more_than_its_runs_vary():
 
 def test_a_probe_takes_more_runs_where_they_vary_more():
     assert [extrapolation(stderr).runs for stderr in (0, 0.02, 0.04, 0.5)] == [1, 3, 11, 16]
+
+
+def finding(claim, effort=1):
+    dispatcher = Dispatcher()
+    test = SequentialTest(claim, 0, effort, thorough=False)
+    dispatcher.execute([test.procedure()], lambda: None)
+    return dispatcher.findings[0]
 
 
 def switching_claims(family, cost):
@@ -256,11 +269,7 @@ def test_progress_stays_a_number_when_runs_are_abandoned():
 def test_few_runs_settle_a_forced_claim_where_all_of_them_would_cost_too_much():
     problem = problem_for(fbtool.analyze(fbtool.generate("bandit", 30)), "oblivious", None)
     computed = next(one for one in claims_in(problem, None) if one.kind == "forced")
-    dispatcher = Dispatcher(1)
-    dispatcher.execute(
-        [SequentialTest(computed, 0, 0.25, thorough=False).procedure()], lambda: None
-    )
-    assert dispatcher.findings[0].verdict == "consistent"
+    assert finding(computed, 0.25).verdict == "consistent"
 
 
 def test_one_action_needs_no_runs():
@@ -311,27 +320,31 @@ def test_a_planted_floor_under_the_exploration_rate_is_refuted(family, column, f
         return [plan.with_parameters(g=max(plan.parameters["g"], floor))]
 
     monkeypatch.setattr(Claim, "plans", floored)
-    claim = claims_in(problem_for(fbtool.analyze(fbtool.generate(family, 3)), column, None), None)[
-        0
-    ]
-    dispatcher = Dispatcher(1)
-    dispatcher.execute([SequentialTest(claim, 0, 0.1, thorough=False).procedure()], lambda: None)
-    assert dispatcher.findings[0].verdict == "inconsistent"
+    problem = problem_for(fbtool.analyze(fbtool.generate(family, 3)), column, None)
+    assert finding(claims_in(problem, None)[0], 0.1).verdict == "inconsistent"
 
 
-@pytest.mark.parametrize(
-    ("graph_class", "matrix"),
-    [
-        ("full-information", [[1, 1], [1, 1]]),
-        ("bandit", [[1, 0], [0, 1]]),
-        pytest.param("revealing", [[1, 1], [0, 0]], marks=pytest.mark.slow),
-        pytest.param("non-revealing", [[0, 1], [1, 0]], marks=pytest.mark.slow),
-        pytest.param("revealing-action", [[1, 1, 1], [0, 0, 0], [0, 0, 0]], marks=pytest.mark.slow),
-        ("weakly-observable", [[0, 1, 0], [0, 0, 1], [1, 0, 0]]),
-        ("unobservable", [[1, 0], [0, 0]]),
-    ],
-)
+CLASSES = {
+    "full-information": [[1, 1], [1, 1]],
+    "bandit": [[1, 0], [0, 1]],
+    "revealing": [[1, 1], [0, 0]],
+    "non-revealing": [[0, 1], [1, 0]],
+    "revealing-action": [[1, 1, 1], [0, 0, 0], [0, 0, 0]],
+    "weakly-observable": [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
+    "unobservable": [[1, 0], [0, 0]],
+}
+
+
+@pytest.mark.parametrize(("graph_class", "matrix"), CLASSES.items(), ids=CLASSES)
 def test_the_control_is_refuted_in_every_class(graph_class, matrix):
+    analysis = fbtool.analyze(matrix)
+    found = finding(control(problem_for(analysis, "oblivious", None)), 0.03)
+    assert (analysis.graph_class, found.verdict) == (graph_class, "inconsistent")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("graph_class", "matrix"), CLASSES.items(), ids=CLASSES)
+def test_a_low_effort_refutes_the_control_and_nothing_else(graph_class, matrix):
     result = sim.check(matrix, adversary="oblivious", effort=0.03)
     verdicts = [one.verdict for one in result.checks if one.claim == "control"]
     assert (result.graph_class, verdicts, result.refuted) == (graph_class, ["inconsistent"], False)
@@ -350,9 +363,7 @@ def test_a_fault_beyond_the_early_ladders_is_still_refuted(monkeypatch):
 
     monkeypatch.setattr(Claim, "plans", broken)
     claim = claims_in(problem_for(fbtool.analyze(np.eye(3)), "oblivious", None), None)[0]
-    dispatcher = Dispatcher()
-    dispatcher.execute([SequentialTest(claim, 0, 1, thorough=False).procedure()], lambda: None)
-    assert dispatcher.findings[0].verdict == "inconsistent"
+    assert finding(claim).verdict == "inconsistent"
 
 
 @pytest.mark.slow
@@ -414,10 +425,26 @@ def test_a_lower_bound_that_was_not_measured_still_has_its_source():
     assert len(sources) > 1 and all(sources) and len(set(sources)) == len(sources)
 
 
-@pytest.mark.parametrize(("last_mean", "expected"), [(900, "consistent"), (1100, "inconsistent")])
+@pytest.mark.parametrize(
+    ("last_mean", "expected"), [(900, "consistent"), (1020, "inconclusive"), (1100, "inconsistent")]
+)
 def test_a_guarded_learner_is_judged_by_its_bound_and_not_by_its_slope(last_mean, expected):
     pairs = ((100**1, 1), (100**2, 30), (100**3, last_mean))
     ladder = [Rung(T, mean, mean / 100, 9, "gap:0", {}, T**0.5) for T, mean in pairs]
     steep = Fit(0.75, (0.74, 0.76), (0.73, 0.77))
     assert judge("upper", 0.5, ladder, steep, True)[0] == "inconsistent"
     assert judge("upper", 0.5, ladder, steep, True, by_bound=True)[0] == expected
+
+
+@pytest.mark.slow
+def test_a_guard_that_allows_thirty_times_too_much_is_refuted(monkeypatch):
+    tuned = Claim.plans
+
+    def lax(claim, horizon):
+        (plan,) = tuned(claim, horizon)
+        terms = {name: 30 * plan.parameters[name] for name in ("allowance", "reserve")}
+        return [plan.with_parameters(**terms)]
+
+    monkeypatch.setattr(Claim, "plans", lax)
+    claims = claims_in(problem_for(fbtool.analyze("revealing-action:3"), "oblivious", None), None)
+    assert finding(next(one for one in claims if one.is_judged_by_bound)).verdict == "inconsistent"

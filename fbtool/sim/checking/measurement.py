@@ -50,13 +50,12 @@ class Measurement:
     def __init__(
         self, claim: Claim, seed: int, allowance: float, attempt: int, run_share: float = 1
     ) -> None:
-        """A lower bound gets `run_share` of its usual number of runs.
+        """The claim gets `run_share` of its usual number of runs.
 
         It may still spend what all of them could: on a large graph, even the shortest games cost
         more than the allowance.
         """
-        self._lower_runs = round(_SWEEP_RUNS * run_share)
-        self._most_spent = _MOST_SPENT / run_share
+        self._run_share = run_share
         self._key = f"{claim.key}/{attempt}"
         self._claim, self._seed, self._turn = claim, seed, first_turn(seed)
         game = claim.problem.game(1)
@@ -139,10 +138,10 @@ class Measurement:
 
     def _runs_needed(self, pilot: Pilot) -> int:
         if self._claim.kind != "upper":
-            return self._lower_runs
+            return round(_SWEEP_RUNS * self._run_share)
         spread = InstanceRanking([pilot], 0).spread()
         wanted = (min(round((spread / error) ** 2), most) for error, most in _PRECISIONS)
-        return max(_FEWEST_RUNS, *wanted)
+        return max(_FEWEST_RUNS, round(max(wanted) * self._run_share))
 
     def _pilot_runs(self, runs: int) -> int:
         """For each instance."""
@@ -209,6 +208,6 @@ class Measurement:
         records = np.concatenate(outputs).reshape(len(plans), len(family), runs, -1)
         # A run that was abandoned leaves NaN.
         self.spent += np.nan_to_num(records[..., loop.WORK].sum() / self._allowance, nan=np.inf)
-        if self.spent > self._most_spent:
+        if self.spent > _MOST_SPENT / self._run_share:
             raise TooCostlyError
         return records

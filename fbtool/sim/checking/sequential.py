@@ -16,10 +16,10 @@ from fbtool.sim.results import Check, Verdict
 
 _WORK = {"upper": 2.3e9, "sweep": 1.7e9, "forced": 0.2e9, "control": 0.4e9, "plug-in": 5e9}
 """For a claim's last attempt."""
-_EARLY_ATTEMPTS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2), "forced": (1 / 5,)}
-"""Each earlier attempt's share of that work. It plays shorter games; if "forced", fewer."""
-_SHARE_WITHOUT_SLOPE = 1 / 3
-"""A claim that its explicit bound decides needs no precise slope, so it gets one such attempt."""
+_EARLY_ATTEMPTS = {"upper": (1 / 9, 1 / 3), "sweep": (1 / 5, 1 / 2)}
+"""Each earlier attempt's share of that work. It plays shorter games."""
+_SHARE_WITHOUT_SLOPE = 1 / 5
+"""A claim that its explicit bound decides gets one early attempt, with this share of the runs."""
 _LEAST_EARLY_WORK = 1e8
 """Below this, setting up the runs takes longer than playing them, and an attempt saves nothing."""
 _PROBE_REACH = 1.5
@@ -38,13 +38,12 @@ class SequentialTest:
         self._claim, self._seed, self._thorough = claim, seed, thorough
         interpreted = isinstance(claim.learner, PlugInLearner) or claim.problem.opponent
         cost = "plug-in" if interpreted else "control" if claim.label == "control" else claim.kind
-        shares = () if thorough else _EARLY_ATTEMPTS.get(cost, ())
-        full = scale * _WORK[cost]
-        least = 0 if cost == "forced" else _LEAST_EARLY_WORK
-        early = [full * share for share in shares if full * share >= least]
-        self._allowances = [*early, full]
-        if claim.is_judged_by_bound and not thorough:
-            self._allowances = [full * _SHARE_WITHOUT_SLOPE]
+        full, shares = scale * _WORK[cost], _EARLY_ATTEMPTS.get(cost, ())
+        self._judges_slope = claim.kind != "forced" and not claim.is_judged_by_bound
+        early = [full * share for share in shares if full * share >= _LEAST_EARLY_WORK]
+        if not self._judges_slope:
+            early = [full * _SHARE_WITHOUT_SLOPE]
+        self._allowances = [full] if thorough or interpreted else [*early, full]
         self.weight = self._allowances[0]
         self._measurements: list[Measurement] = []
 
@@ -66,7 +65,8 @@ class SequentialTest:
             return self._unmeasured("inconclusive", reason)
         for allowance in self._allowances:
             found = yield from self._attempt(allowance)
-            if is_settled(found) and (yield from self._holds_beyond(found, allowance)):
+            settled = is_settled(found, self._judges_slope)
+            if settled and (yield from self._holds_beyond(found, allowance)):
                 break
         if self._thorough and found.verdict != "inconsistent":
             return (yield from self._with_widest_gap_alone(found))
@@ -86,7 +86,7 @@ class SequentialTest:
     def _holds_beyond(self, found: Check, allowance: float) -> Procedure[bool]:
         """Short games hide a fault of long ones, so probe beyond the last attempt's horizons."""
         is_linear = found.expected == 1  # No regret is above T.
-        if found.kind != "upper" or not self.attempts_left or is_linear:
+        if found.kind != "upper" or is_linear or not (self._judges_slope and self.attempts_left):
             return True
         measured, stretch = self._measurements[-1], self._allowances[-1] / allowance
         horizon = measured.stretch(found.ladder[-1].horizon, _PROBE_REACH * stretch)
@@ -107,7 +107,7 @@ class SequentialTest:
     def _attempt(self, allowance: float, only: int | None = None) -> Procedure[Check]:
         """A verdict from fresh runs, on all of the claim's instances or on `only` one."""
         claim = replace(self._claim, only=only)
-        run_share = allowance / self._allowances[-1] if claim.kind == "forced" else 1
+        run_share = _SHARE_WITHOUT_SLOPE if self.attempts_left > 1 and not self._judges_slope else 1
         measurement = Measurement(claim, self._seed, allowance, len(self._measurements), run_share)
         self._measurements.append(measurement)
         try:

@@ -77,6 +77,7 @@ def judge(
             return "inconsistent", say(
                 "regret is {} the explicit bound at $T = {:,}$", beyond, rung.horizon
             )
+    keeps_bound = bool(excesses) and all(excess <= 0 for excess, _ in excesses)
     if kind == "forced":
         if any(excess > 0 and rung.stderr > abs(rung.bound or 0) / 2 for excess, rung in excesses):
             return "inconclusive", "the runs vary too much to compare with the bound"
@@ -84,6 +85,8 @@ def judge(
     if by_bound:
         if not (long_enough and excesses):
             return "inconclusive", "the games are too short to test the bound; raise the effort"
+        if not keeps_bound:
+            return "inconclusive", "regret is above the bound, perhaps by chance; raise the effort"
         return "consistent", "regret is under the explicit bound at every T"
     if fitted is None:
         if kind == "upper" and ladder[-1].mean <= 0:
@@ -97,7 +100,7 @@ def judge(
             return "inconclusive", say(
                 "switches grow almost as fast as $T$, at a cost too small to show at these horizons"
             )
-        bounded = f", and regret is {within} the explicit bound" if excesses else ""
+        bounded = f", and regret is {within} the explicit bound" if keeps_bound else ""
         if abs(fitted.slope - expected) <= TOLERANCE:
             return "consistent", f"the slope is within {TOLERANCE} of the claim{bounded}"
         return "consistent", f"the slope is {within} the claim{bounded}"
@@ -116,7 +119,7 @@ def judge(
     )
 
 
-def is_settled(found: Check) -> bool:
+def is_settled(found: Check, judges_slope: bool) -> bool:
     """Whether an early attempt may be the last.
 
     It never refutes, so several attempts add no false alarm. It accepts with a margin to
@@ -124,8 +127,9 @@ def is_settled(found: Check) -> bool:
     """
     if found.verdict != "consistent":
         return False
-    if found.kind == "forced":
-        return all(r.mean - STANDARD_ERRORS * r.stderr >= (r.bound or 0) for r in found.ladder)
+    if not judges_slope:
+        # A mean this far from the bound on the wrong side would have refuted the claim.
+        return all(abs(r.mean - (r.bound or 0)) >= STANDARD_ERRORS * r.stderr for r in found.ladder)
     if found.interval is None:
         return False
     farthest = _distances(found.kind, float(found.expected), found.interval)[1]
