@@ -9,6 +9,7 @@ from fbtool.kernels.views import viewed
 from fbtool.learners import driver
 from fbtool.learners.algorithms.centred import Centred
 from fbtool.learners.algorithms.guarded.player import Guarded
+from fbtool.sim.relay import Connection
 
 # At Python's own thresholds, up to a fifth of the tests' time goes to the garbage collector.
 gc.set_threshold(50_000, 20, 100)
@@ -25,8 +26,12 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def agents_compile_only_the_main_learners(monkeypatch):
-    """Every agent would have its learner compiled in the background, which takes minutes in all."""
+def few_learners_are_compiled_in_the_background(monkeypatch):
+    """Every agent and every short game would have its learner compiled, for minutes in all."""
+
+    def use_if_awaited(connection, budget, waits, usual=Connection.use_machine_code):
+        if waits:
+            usual(connection, budget, waits)
 
     def bound_if_main(kernel, player, *others):
         if isinstance(player, Centred | Guarded):
@@ -34,3 +39,4 @@ def agents_compile_only_the_main_learners(monkeypatch):
         return functools.partial(kernel, *viewed((player, *others)))
 
     monkeypatch.setattr(driver, "BoundKernel", bound_if_main)
+    monkeypatch.setattr(Connection, "use_machine_code", use_if_awaited)

@@ -50,6 +50,7 @@ def in_neighbours(graph: FeedbackGraph) -> Neighbours:
 
 def _neighbours(lists: Csr, probabilities: Floats | None) -> Neighbours:
     chances = _ALL_SURE if probabilities is None else probabilities
+    chances.flags.writeable = False  # Sure and uncertain graphs then share their machine code.
     return Neighbours(lists.starts, lists.indices.view(np.uint32), chances)
 
 

@@ -90,6 +90,7 @@ def test_a_short_game_that_proves_slow_changes_to_machine_code(monkeypatch, lear
     """Exp3-IX and the losses visit every node, which a count of the edges seen does not show."""
     ring = fbtool.analyze(fbtool.generate("looped-cycle", 1000), time_limit=1)
     interpreted_rounds = []
+    monkeypatch.undo()  # The tests' own setting, which keeps a short game's learner interpreted.
 
     def play():
         result = sim.simulate(ring, learner, horizon=horizon, runs=1, jobs=1)
@@ -117,6 +118,14 @@ def test_a_learner_and_a_kind_of_losses_are_each_compiled_once(monkeypatch):
             compare_compiled(learner, FULL, "oblivious", losses)
     kernels = [variant.kernel for variant in running._process.functions]
     assert (kernels.count(relay.observe_and_act), kernels.count(loop.advance)) == (2, 2)
+
+
+def test_sure_and_uncertain_graphs_share_a_learners_machine_code(monkeypatch):
+    monkeypatch.setattr(running, "_process", running._Process())
+    for graph in (np.eye(3), np.maximum(np.eye(3), 0.5)):
+        compare_compiled("centred", graph, "oblivious", "gap:0.1")
+    kernels = [variant.kernel for variant in running._process.functions]
+    assert kernels.count(relay.observe_and_act) == 1
 
 
 @pytest.mark.slow
