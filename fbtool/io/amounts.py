@@ -69,7 +69,8 @@ def _amount_in(unit: str, cell: str) -> float:
 def refuse_thousands(table: TextTable, cells: Cells) -> None:
     """Refuse 1,200, and 1.200 among whole numbers, unless another value has that decimal mark."""
     for mark in ",.":
-        marked = (cell for cell in cells if ord(mark) in cell and mark in _digits(cell))
+        holding = (some[np.strings.find(some, mark.encode()) >= 0] for _, some in cells.batches())
+        marked = (cell for cell in chain.from_iterable(holding) if mark in _digits(cell))
         first = next(marked, b"")
         if not all(_THOUSANDS.fullmatch(_digits(cell)) for cell in chain([first], marked)):
             continue

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,14 @@ from fbtool.errors import FbtoolError
 from fbtool.io.labels import cell_label, number
 from fbtool.io.source import line_at
 from fbtool.limits import MAX_EDGES, MAX_LINE_LENGTH, MAX_NODES, require_at_most
-from fbtool.sparse import Floats, Ints, Mask
+from fbtool.sparse import Floats, Ints, Mask, number_by_first_appearance
 from fbtool.text import shown
 
 BLOCK_BYTES = 2**19  # Text is cut a block at a time, so that the working arrays stay small.
 # Such a cell at the start of a line must not hide the row as a comment.
 SPREADSHEET_ERROR = r"#(?:N/A|NV\b|NAME\?|[A-Z/0]{3,9}!)"
+_BATCH_CELLS = 2**16
+_HASH_BASE = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number.
 _TAB, _NEWLINE, _SPACE, _QUOTE = b'\t\n "'
 _CUT = b"\xff"  # Never part of UTF-8.
 # Makes float() take decimal commas, and refuse 1_000, nan and inf.
@@ -70,27 +72,72 @@ class Cells:
         return self.ends > self.starts
 
     def mapped(self, function: Callable[[str], Any], dtype: DTypeLike) -> NDArray[Any]:
-        """`function` of each cell's label."""
-        return np.fromiter(map(_of_label(function), self), dtype, len(self))
+        """`function` of each cell's label. It is called once for each spelling."""
+        spellings, places = self.spellings()
+        return np.fromiter(map(function, map(cell_label, spellings)), dtype)[places]
 
     def numbers(self, parse: Callable[[str], float] = number, blank: float = np.nan) -> Floats:
-        """Each cell's value. `parse` is given the labels that are not plain numbers."""
-        parsed = _of_label(parse)
-
-        def value(spelled: bytes) -> float:
-            try:
-                return float(spelled.translate(_FOR_FLOAT))
-            except ValueError:
-                return float(parsed(spelled))
-
+        """Each cell's value by `parse`, which must agree with `number` on plain numbers."""
+        if (whole := self.whole_numbers()) is not None:
+            return np.where(self.filled, whole, float(blank))
         values = np.full(len(self), blank, float)
-        values[self.filled] = np.fromiter(map(value, self[self.filled]), float)
+        for places, spelled in self.batches():
+            plain = np.frombuffer(spelled.tobytes().translate(_FOR_FLOAT), spelled.dtype)
+            try:
+                with np.errstate(over="ignore"):
+                    values[places] = plain.astype(float)
+            except ValueError:
+                values[places] = self[places].mapped(parse, float)
         return values
 
+    def whole_numbers(self) -> Ints | None:
+        """Each cell's value, if all are blank or up to 16 digits without a leading 0."""
+        values = np.zeros(len(self), np.int64)
+        for places, spelled in self.batches():
+            digits, length = spelled[:, None].view(np.uint8) - ord("0"), spelled.itemsize
+            if length > 16 or digits.max() > 9 or (length > 1 and not digits[:, 0].all()):
+                return None
+            values[places] = digits @ 10 ** np.arange(length)[::-1]
+        return values
 
-def _of_label(function: Callable[[str], Any]) -> Callable[[bytes], Any]:
-    """`function` for cells as they are spelled, called once for a spelling that recurs."""
-    return lru_cache(2**18)(lambda spelled: function(cell_label(spelled.decode())))
+    def spellings(self) -> tuple[list[str], Ints]:
+        """The distinct spellings, by first appearance, and each cell's place among them.
+
+        A dict would do, but doubles the time to analyse ten million edges. So the cells of one
+        length are hashed to slots, and one cell holds each slot for all that are spelled like it.
+        Those that differ from it are hashed again.
+        """
+        # The first blank cell stands for all blank ones.
+        found = np.full(len(self), self.filled.argmin() if len(self) else 0, np.int32)
+        for strings, pending in self._by_length():
+            powers = np.full(strings.itemsize, _HASH_BASE).cumprod()
+            while count := len(pending):
+                bits = (count // 4 + 1).bit_length()  # Labels recur, so few slots will do.
+                holders = np.full(2**bits, -1, np.int32)
+                for batch in np.array_split(pending, 1 + count // _BATCH_CELLS):
+                    spelled = strings[self.starts[batch]]
+                    hashes = np.einsum("ij,j", spelled[:, None].view(np.uint8), powers)
+                    slots = (hashes >> 64 - bits).view(np.int64)
+                    free = holders[slots] < 0
+                    holders[slots[free]] = batch[free]
+                    held = holders[slots]
+                    found[batch] = np.where(spelled == strings[self.starts[held]], held, -1)
+                pending = pending[found[pending] < 0]
+        distinct, places = number_by_first_appearance(found)
+        return [spelled.decode() for spelled in self[distinct]], places
+
+    def batches(self) -> Iterator[tuple[Ints, NDArray[np.bytes_]]]:
+        """The places and the bytes of the cells that are not blank, in batches of one length."""
+        for strings, places in self._by_length():
+            for batch in np.array_split(places, 1 + len(places) // _BATCH_CELLS):
+                yield batch, strings[self.starts[batch]]
+
+    def _by_length(self) -> Iterator[tuple[NDArray[np.bytes_], Ints]]:
+        """For each length but 0: the string that long at every offset, and which cells have it."""
+        lengths = self.ends - self.starts
+        for length in filter(None, np.flatnonzero(np.bincount(lengths)).tolist()):
+            strings = np.ndarray(len(self.data) - length + 1, f"S{length}", self.data, strides=1)
+            yield strings, np.flatnonzero(lengths == length)
 
 
 @dataclass(frozen=True)

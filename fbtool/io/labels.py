@@ -37,6 +37,8 @@ def cell_label(cell: str) -> str:
     >>> cell_label('"a ""b"""')
     'a "b"'
     '''
+    if cell.isascii() and cell.replace("_", "").isalnum():  # There may be millions of these.
+        return cell
     return clean_label(cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell)
 
 

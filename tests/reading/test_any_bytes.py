@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from fbtool.errors import FbtoolError
@@ -91,10 +91,13 @@ def test_a_dictionary_agrees_on_many_labels(spell):
 
 @settings(max_examples=200)
 @given(st.lists(st.text("0123456789", min_size=1) | st.text("019.,e-+_ ", max_size=6), max_size=3))
-def test_many_numbers_are_read_as_each_would_be(texts):
-    rows = cells.split(";".join([*texts, "1"]).encode(), SEMICOLONS)
-    expected = [number(text.strip()) for text in texts]
-    assert np.array_equal(rows.cells[: len(texts)].numbers(), expected, equal_nan=True)
+@example(["9007199254740993", "", "0"])
+@example(["1e999", "-1e999", "99999999999999999999"])
+def test_many_cells_are_read_as_each_would_be(texts):
+    found = cells.split(";".join([*texts, "1"]).encode(), SEMICOLONS).cells[: len(texts)]
+    labels = [text.strip() for text in texts]
+    assert np.array_equal(found.numbers(), list(map(number, labels)), equal_nan=True)
+    assert found.mapped(str, object).tolist() == labels
 
 
 class Endless(BytesIO):
