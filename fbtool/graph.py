@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -116,14 +115,18 @@ class FeedbackGraph:
             count = len(nodes)
             if nodes == range(count) and 0 <= edges.min(initial=0) <= edges.max(initial=0) < count:
                 return cls(np.arange(count), edges[:, 0], edges[:, 1])
-            if all(isinstance(node, Integral) for node in nodes):
+            if all(type(n) is np.int64 or (type(n) is int and abs(n) < 2**63) for n in nodes):
                 labels, ends = number_by_first_appearance(np.append(np.array(nodes, int), edges))
                 return cls(labels, ends[count::2], ends[count + 1 :: 2])
+            labels, ends = number_by_first_appearance(edges.ravel())
+            places = {node: at for at, node in enumerate(dict.fromkeys([*nodes, *labels.tolist()]))}
+            ends = np.array([places[label] for label in labels.tolist()], np.int32)[ends]
+            return cls(_distinct_text(places), ends[::2], ends[1::2])
         places = {node: index for index, node in enumerate(dict.fromkeys(nodes))}
-        numbered: list[int] = []
-        probabilities = []
+        numbered, probabilities = [], []
         for source, target, probability in map(_with_probability, edges):
-            numbered += (places.setdefault(end, len(places)) for end in (source, target))
+            numbered.append(places.setdefault(source, len(places)))
+            numbered.append(places.setdefault(target, len(places)))
             probabilities.append(probability)
         ends = np.array(numbered, np.int32)
         given = None if set(probabilities) <= {1} else np.array(probabilities)

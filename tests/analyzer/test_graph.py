@@ -34,6 +34,13 @@ def test_a_range_of_nodes_comes_first_and_other_ends_follow(dtype, nodes, data):
     ]
 
 
+@pytest.mark.parametrize("nodes", [["a", 2, "b"], [2**70], [True], np.array([2, 9], np.uint8)])
+def test_an_array_of_edges_gives_what_its_pairs_do_with_any_nodes(nodes):
+    edges = [(5, 2), (2, 7), (7, 5), (5, 5)]
+    expected = FeedbackGraph.from_edges(edges, nodes)
+    assert FeedbackGraph.from_edges(np.array(edges), nodes) == expected
+
+
 @given(graphs())
 def test_networkx_and_back(graph):
     assert FeedbackGraph.from_networkx(graph.to_networkx()) == graph
