@@ -1,7 +1,6 @@
 """`fbtool subgraphs`."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import click
@@ -99,7 +98,7 @@ def _list(search: Iterator[Analysis], limit: int, as_json: bool) -> None:
     entries: list[Any] = []
     try:
         with activity("Searching"):
-            entries.extend(map(entry, islice(search, limit)))
+            entries.extend(entry(found) for _, found in zip(range(limit), search, strict=False))
             ending = next(search, None) and "There are more; raise --limit to see them."
     except OutOfTime:
         ending = "The time limit ended the search, so there may be more."

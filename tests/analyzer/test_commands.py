@@ -140,6 +140,7 @@ def test_subgraphs_checks_and_lists():
     assert (found["preserves"], found["observers"]) == (True, {"c": "a"})
     refuted = run("subgraphs", "-", "--check", "1,2", edges=STAR).stdout
     assert "0 sees {1, 2}, and no member sees all of them" in " ".join(refuted.split())
+    assert run_json("subgraphs", "-", "--limit", 10**20, edges=edges)["complete"]
     listed = run_json("subgraphs", "-", "--limit", 1, edges=edges)
     assert [(part["nodes"], part["class"]) for part in listed["subgraphs"]] == [
         (["a", "b"], "bandit")

@@ -152,3 +152,8 @@ def test_planted_partition_has_the_asked_densities():
     assert (sees == sees.T).all() and sees.diagonal().all()
     assert sees[200:, 200:].mean() == pytest.approx(0.6, abs=0.02)
     assert sees[:200, 200:].mean() == pytest.approx(0.1, abs=0.01)
+
+
+def test_two_columns_of_probabilities_can_be_ignored():
+    text = "source,target,prob,chance\n1,1,0.5,0.9\n1,2,0.2,0.3\n"
+    assert read(text, weights="ignore") == AUDIT.without_probabilities()
