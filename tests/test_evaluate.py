@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from io import BytesIO
 
 import numpy as np
@@ -68,8 +69,8 @@ def test_intervals_and_verdicts_hold_on_adaptive_logs(logs, rounds):
         worse = [not value.may_be_best for value in values]
         sound.append((truth[worse] > truth[int(result.leader)]).all())
         decisive.append(any(worse))
-        rows = pd.read_csv(BytesIO(log)).query("node == 1").dropna()
-        terms = np.append(rows.loss / rows.chance, np.zeros(rounds - len(rows)))
+        rows = re.findall(rb"(?m)^\d+,\d,1,([^,]+),(.+)$", log)
+        terms = np.pad([float(x) / float(chance) for x, chance in rows], (0, rounds - len(rows)))
         normal.append(abs(terms.mean() - truth[1]) <= 1.96 * terms.std() / math.sqrt(rounds))
     assert np.mean(covered, axis=0).min() >= 0.95 and np.mean(sound) >= 0.95
     assert np.mean(decisive) > 0.1

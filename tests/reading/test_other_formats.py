@@ -30,7 +30,7 @@ def saved(save, *values, **options):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("size", [3, 4, 99, 100, 130])
+@pytest.mark.parametrize("size", [3, 4, 99, 100, 101])
 def test_matrices_as_numpy_and_pandas_save_them(size):
     matrix = np.random.default_rng(size).random((size, size)) < 0.4
     numbered = FeedbackGraph.from_matrix(matrix)

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import os
 import stat
 from io import BytesIO
@@ -48,11 +49,19 @@ def reread(graph, comment=""):
     return read_graph(BytesIO("".join(edge_list_text(graph, comment)).encode())).graph
 
 
-@pytest.mark.parametrize("name", ["g.txt", "g.CSV", "g.tsv", "g.csv.gz", "g.json", "g.gml"])
+@pytest.mark.parametrize("name", ["g.txt", "g.CSV", "g.tsv", "g.json", "g.gml"])
 @given(labelled_graphs())
 def test_round_trip(tmp_path, name, graph):
     write_graph(graph, tmp_path / name)
     assert read_graph(tmp_path / name).graph == graph
+
+
+def test_a_packed_file_holds_the_plain_one(tmp_path):
+    graph = FeedbackGraph.from_edges([], AWKWARD).with_self_loops()
+    write_graph(graph, plain := tmp_path / "g.csv")
+    write_graph(graph, packed := tmp_path / "g.csv.gz")
+    assert gzip.decompress(packed.read_bytes()) == plain.read_bytes()
+    assert read_graph(packed).graph == graph
 
 
 @given(labelled_graphs())
