@@ -271,8 +271,8 @@ def read_source(source: Any, **options: Any) -> Reading:
     for name, value in options.items():
         if value:
             raise FbtoolError(Argument(name), f" is for a file, and {source} names a family")
-    graph, description = generate(named[1], int(named[2])), f"the family {named[1]}"
-    return Reading(graph, source, description, speaks_of_self_loops=True, family=named[1])
+    family, size = named.groups()
+    return Reading(generate(family, int(size)), source, f"the family {family}", family=family)
 
 
 def as_graph(source: GraphLike, weights: Weights | None = None) -> FeedbackGraph:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fbtool.errors import Argument, FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most
+from fbtool.limits import MAX_EDGES, MAX_NODES, require_at_most, whole_number
 from fbtool.sparse import Ints
 from fbtool.text import shown
 
@@ -51,8 +51,8 @@ def _ranges(firsts: Ints | int, counts: Ints | int, size: int) -> Edges:
     return sources, targets
 
 
-def _without_loops(edges: Edges) -> Edges:
-    sources, targets = edges
+def _all_others(request: _Request) -> Edges:
+    sources, targets = _ranges(0, request.size, request.size)
     return sources[sources != targets], targets[sources != targets]
 
 
@@ -71,8 +71,7 @@ def _cycle(request: _Request) -> Edges:
 
 
 def _disjoint_cliques(request: _Request) -> Edges:
-    if not 1 <= request.cliques <= request.size:
-        raise FbtoolError(f"{request.size:,} nodes make from 1 to {request.size:,} cliques")
+    whole_number(request.cliques, Argument("cliques"), 1, request.size)
     clique = request.nodes.astype(np.int64) * request.cliques // request.size
     return _ranges(clique.searchsorted(clique), np.bincount(clique)[clique], request.size)
 
@@ -129,10 +128,7 @@ FAMILIES = {
     "bandit": Family("each action shows its own loss", lambda asked: (asked.nodes, asked.nodes)),
     "apple-tasting": Family("one of two actions shows both losses", _apple_tasting),
     "revealing-action": Family("action 0 shows every loss, and the others none", _star),
-    "loopless-clique": Family(
-        "each action shows every loss but its own",
-        lambda asked: _without_loops(_ranges(0, asked.size, asked.size)),
-    ),
+    "loopless-clique": Family("each action shows every loss but its own", _all_others),
     "loopy-star": Family("a bandit in which action 0 shows every loss", _star, looped=True),
     "cycle": Family("each action shows only the next one's loss", _cycle),
     "looped-cycle": Family(

@@ -338,8 +338,7 @@ class FeedbackGraph:
         >>> FeedbackGraph.from_edges([("a", "b")]).with_self_loops()
         <FeedbackGraph: 2 nodes, 3 edges, 2 self-loops>
         """
-        nodes = np.arange(self.node_count, dtype=np.int32)
-        nodes = nodes if self.is_sure else nodes[~self.looped]
+        nodes = np.flatnonzero(~self.looped).astype(np.int32)
         return self._extended(nodes, nodes)
 
     def with_probability(self, source: int, target: int, probability: float) -> FeedbackGraph:
@@ -402,15 +401,12 @@ class FeedbackGraph:
         >>> list(graph.subgraph(graph.indices(["c", "b"])).edges())
         [('b', 'c')]
         """
-        members = np.unique(np.asarray(nodes, dtype=np.int64))
-        rows = self.sees.take_rows(members)
-        inside = np.isin(rows.indices, members)
-        targets = members.searchsorted(rows.indices[inside])
-        probabilities = self.probabilities
+        kept = self.mask_of(np.asarray(nodes, dtype=np.int64))
+        sees, probabilities = self.sees.induced(kept), self.probabilities
         if probabilities is not None:
-            probabilities = probabilities[np.isin(self.sees.entry_rows(), members)][inside]
-        sources = rows.entry_rows()[inside]
-        return FeedbackGraph(self.labels_of(members), sources, targets, probabilities)
+            probabilities = probabilities[kept[self.sees.entry_rows()] & kept[self.sees.indices]]
+        labels = self.labels_of(np.flatnonzero(kept))
+        return FeedbackGraph(labels, sees.entry_rows(), sees.indices, probabilities)
 
     def with_edges(
         self, more_sources: Ints, more_targets: Ints, probabilities: Floats | None = None
@@ -454,8 +450,7 @@ class FeedbackGraph:
         )
 
     def __hash__(self) -> int:
-        chances = None if self.probabilities is None else self.probabilities.tobytes()
-        return hash((self.node_count, self.edge_count, chances))
+        return hash((self.node_count, self.edge_count))
 
     @property
     def counts(self) -> list[str]:

@@ -1,6 +1,5 @@
 """`fbtool improve`."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -19,23 +18,14 @@ from fbtool.io import write_graph
 from fbtool.text import counted
 
 
-@dataclass(frozen=True)
-class Planning:
-    """The prices, the budget and the adversary that the command line gave."""
-
-    costs: str | None
-    budget: float | None
-    adversary: str
-
-    def plan(self, graph: GraphLike, time_limit: float, **game: Any) -> Improvement:
-        with activity("Planning") as shown:
-            clock = Budget(announce=shown.announce)
-            return improve(graph, **vars(self), **game, time_limit=time_limit, clock=clock)
+def find_plans(graph: GraphLike, time_limit: float, **arguments: Any) -> Improvement:
+    """`improve`, showing progress meanwhile."""
+    with activity("Planning") as shown:
+        clock = Budget(announce=shown.announce)
+        return improve(graph, **arguments, time_limit=time_limit, clock=clock)
 
 
-planning_options = options.gathered(
-    "planning",
-    Planning,
+planning_options = options.stacked(
     click.option(
         "--costs",
         metavar="FILE",
@@ -79,11 +69,10 @@ planning_options = options.gathered(
 def command(
     graph: str,
     loader: options.Loader,
-    planning: Planning,
     output: str | None,
     goal: str | None,
     as_json: bool,
-    **game: Any,
+    **arguments: Any,
 ) -> None:
     """Find which observations are worth buying.
 
@@ -99,7 +88,7 @@ def command(
         require_output(output)
     elif goal is not None:
         raise FbtoolError("--goal chooses the plan that -o writes, so it needs -o FILE")
-    found = planning.plan(loader.read(graph), loader.time_limit, **game)
+    found = find_plans(loader.read(graph), loader.time_limit, **arguments)
     show_result(found, as_json)
     if output is not None:
         _write(found, goal, output)

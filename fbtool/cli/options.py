@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -12,7 +13,7 @@ from fbtool.bounds.setting import Setting, parse_count
 from fbtool.budget import Budget
 from fbtool.cli.console import activity, note
 from fbtool.errors import FbtoolError
-from fbtool.io import FORMATS, Reading, clean_label, read_graph
+from fbtool.io import FORMATS, Reading, clean_label
 from fbtool.io.labels import comma_separated
 from fbtool.probabilities import WEIGHTS
 from fbtool.render.flags import message_of, self_loop_hint
@@ -52,11 +53,9 @@ class Loader:
 
     def read(self, path: str, quiet: bool = False, lead: str = "") -> Reading:
         """Unless `quiet`, say what was ignored or merged in the file, each note after `lead`."""
-        if path == "-":  # The user may be typing, so draw nothing over that.
-            reading = read_graph(path, **self.reading_options)
-        else:
-            with activity("Reading"):
-                reading = read_source(path, **self.reading_options)
+        # The user may be typing on standard input, so draw nothing over that.
+        with nullcontext() if path == "-" else activity("Reading"):
+            reading = read_source(path, **self.reading_options)
         for text in (*reading.notes, self_loop_hint(reading)):
             if text and not quiet:
                 note(lead + text)
@@ -75,7 +74,7 @@ class Loader:
             )
 
 
-def _stacked(*decorators: Decorator) -> Decorator:
+def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(
         lambda inner, add: add(inner), decorators[::-1], command
     )
@@ -83,7 +82,7 @@ def _stacked(*decorators: Decorator) -> Decorator:
 
 def gathered(name: str, make: Callable[..., Any], *options: Decorator) -> Decorator:
     """Add options to a command, which receives their values in one argument, `name=make(…)`."""
-    add = _stacked(*options)
+    add = stacked(*options)
     names = [option.name for option in click.command()(add(lambda: None)).params]
 
     def decorate(command: Command) -> Command:
@@ -141,7 +140,7 @@ def horizon_option(default: str = "1e6") -> Decorator:
     return click.option("-T", "--horizon", type=Count(), help=text)
 
 
-adversary_options = _stacked(
+adversary_options = stacked(
     click.option(
         "--memory",
         type=Count(),
@@ -158,7 +157,7 @@ adversary_options = _stacked(
     ),
 )
 
-units_options = _stacked(
+units_options = stacked(
     click.option("--rewards", is_flag=True, help="Your values are rewards, so more is better."),
     click.option(
         "--range",

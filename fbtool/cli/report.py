@@ -1,5 +1,7 @@
 """`fbtool report`."""
 
+from typing import Any
+
 import click
 
 from fbtool.bounds.setting import Setting
@@ -7,7 +9,7 @@ from fbtool.cli import options
 from fbtool.cli.console import activity, note
 from fbtool.cli.endings import REFUTED
 from fbtool.cli.experiment_options import Launcher, effort_option, experiment_options
-from fbtool.cli.improve import Planning, planning_options
+from fbtool.cli.improve import find_plans, planning_options
 from fbtool.cli.output_options import require_output
 from fbtool.cli.subcommand import Subcommand
 from fbtool.render.destination import DOCUMENT_SUFFIXES, FIGURE_SUFFIXES, output_suffix
@@ -39,11 +41,11 @@ def command(
     output: str,
     only: str | None,
     setting: Setting,
-    planning: Planning,
     with_check: bool,
     effort: float,
     launcher: Launcher,
     loader: options.Loader,
+    **planning: Any,
 ) -> None:
     """Write a report on GRAPH as HTML, LaTeX or Markdown.
 
@@ -51,8 +53,7 @@ def command(
     --check, it exits with 1 if the simulations refute a claim, after writing the report.
     """
     if only:
-        whole = ("with_check", *vars(planning))
-        options.refuse_given(whole, "goes with a whole report, not with --only")
+        options.refuse_given(("with_check", *planning), "goes with a whole report, not with --only")
     if not with_check:
         options.refuse_given(("effort", *vars(launcher)), "goes with --check")
     if only == "drawing":
@@ -63,7 +64,7 @@ def command(
     require_output(output)
 
     analysis, checked = loader.analyze(loader.read(graph), setting), None
-    plans = None if only else planning.plan(analysis, loader.time_limit)
+    plans = None if only else find_plans(analysis, loader.time_limit, **planning)
     if with_check:
         from fbtool.sim import check
 

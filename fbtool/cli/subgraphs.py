@@ -67,7 +67,6 @@ def command(
     elif not as_json:
         options.refuse_given(vars(setting), "changes nothing without --check or --json")
     whole = loader.read(graph).graph
-    whole.require_sure("the test for preserving subgraphs")
     budget = Budget(loader.time_limit, announce=note)
     if check is not None:
         _check(whole, check, setting, budget, as_json)

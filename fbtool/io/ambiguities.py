@@ -205,11 +205,8 @@ def _check_denials(rows: EdgeRows) -> None:
     half = nodes * (nodes - 1) // 2
     every_pair = count > 3 and count in (nodes**2, 2 * half, half, half + nodes)
     every_pair = every_pair and len(np.unique(rows.pairs())) == count
-    finite = not any(letters in rows.table.data for letters in (b"nf", b"NF"))
     for column, first_cells in rows.further_columns().items():
-        # Ordinary weights need not be read, unless one of them may be spelled inf.
-        weights = finite and any(abs(number(cell)) not in (0, 1) for cell in first_cells)
-        if not every_pair and (weights or not all(map(is_number, first_cells))):
+        if not every_pair and not all(map(is_number, first_cells)):
             continue
         values = rows.body.column(column).numbers()
         others = values[(values < 1) | (values > 1)]

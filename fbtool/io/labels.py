@@ -28,6 +28,8 @@ def clean_label(text: str) -> str:
     >>> clean_label(" cafe\u0301\xa0noir ")
     'café noir'
     """
+    if text.isascii() and text.replace("_", "").isalnum():  # There may be millions of these.
+        return text
     return unicodedata.normalize("NFC", plain_spacing(text)).strip()
 
 
@@ -37,8 +39,6 @@ def cell_label(cell: str) -> str:
     >>> cell_label('"a ""b"""')
     'a "b"'
     '''
-    if cell.isascii() and cell.replace("_", "").isalnum():  # There may be millions of these.
-        return cell
     return clean_label(cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell)
 
 

@@ -118,6 +118,7 @@ def read_graph(
                 graph = read_structured(format, data, remarks)
             else:
                 graph = _read_table(data, format, header, columns, delimiter, remarks)
+        speaks_of_self_loops = any("self-loop" in comment for comment in opening_comments(data))
         del data
         if not remarks.kind.startswith("edge list"):
             kind = remarks.kind.partition(",")[0]
@@ -134,7 +135,8 @@ def read_graph(
     arguments = {argument: value for argument, value in given.items() if value is not None}
     kind = remarks.kind if graph.is_sure else f"{remarks.kind}, with probabilities"
     description = f"{remarks.direction} {kind}"
-    return Reading(graph, name, description, notes, extras, arguments, remarks.speaks_of_self_loops)
+    no_loops = graph.node_count > 1 and not (graph.self_loop_count or speaks_of_self_loops)
+    return Reading(graph, name, description, notes, extras, arguments, no_loops)
 
 
 def _format_of(data: bytes, name: str) -> str | None:
@@ -164,7 +166,6 @@ def _read_table(
             comments.remove(mark)
             format, delimiter = format or "edges", delimiter or marked
             header = headed if header is None else header
-    remarks.speaks_of_self_loops = any("self-loop" in comment for comment in comments)
     table = TextTable(data, delimiter)
     if not table.head:
         raise FbtoolError("it has no nodes: every line is blank or a comment")

@@ -28,15 +28,10 @@ class Reading:
     extras: tuple[str, ...] = ()
     arguments: Mapping[str, object] = field(default_factory=dict, compare=False)
     """What was given to `read_graph`, so that it can be called so again."""
-    speaks_of_self_loops: bool = False
+    may_assume_self_loops: bool = False
+    """The commonest slip: the graph has none, and no comment says that this is meant."""
     family: str | None = None
     """The family's name, if the graph was named as in `bandit:20` and no file was read."""
-
-    @property
-    def may_assume_self_loops(self) -> bool:
-        """The commonest slip: the graph has none, and no comment says that this is meant."""
-        has_none = self.graph.node_count > 1 and not self.graph.self_loop_count
-        return has_none and not self.speaks_of_self_loops
 
 
 @dataclass
@@ -51,7 +46,6 @@ class Remarks:
     direction: str = "directed"
     notes: list[str] = field(default_factory=list)
     extras: list[str] = field(default_factory=list)
-    speaks_of_self_loops: bool = False
 
     def ignored(self, extra: str, note: str) -> None:
         self.extras.append(extra)
@@ -67,14 +61,12 @@ def assembled(
     mutual: Mask | bool = False,
 ) -> FeedbackGraph:
     """The graph of the edges listed. `mutual` says which go both ways, or whether all do."""
-    if np.any(mutual) and np.all(mutual):
-        remarks.direction = "undirected"
-        return FeedbackGraph(labels, sources, targets, probabilities).undirected()
     if np.any(mutual):
-        remarks.direction = "partly directed"
-        sources, targets = np.append(sources, targets[mutual]), np.append(targets, sources[mutual])
+        remarks.direction = "undirected" if np.all(mutual) else "partly directed"
+        back = np.broadcast_to(mutual, len(sources))
+        sources, targets = np.append(sources, targets[back]), np.append(targets, sources[back])
         if probabilities is not None:
-            probabilities = np.append(probabilities, probabilities[mutual])
+            probabilities = np.append(probabilities, probabilities[back])
     return FeedbackGraph(labels, sources, targets, probabilities)
 
 

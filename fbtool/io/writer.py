@@ -90,10 +90,11 @@ def _text_for(graph: FeedbackGraph, suffix: str) -> Iterable[str]:
 
 def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[str]:
     """The table, below a line that gives its layout if the reader would be in doubt without one."""
+    _require_writable(graph.labels)
     if headed := delimiter != " " or not graph.is_sure:
         opening += delimiter.join(WRITTEN_NAMES[: 3 - graph.is_sure]) + "\n"
     mark = MARKS[delimiter, headed] + "\n"
-    chunks = _lines(graph, _cells(graph.labels, for_spreadsheets=delimiter != " "), delimiter)
+    chunks = _lines(graph, delimiter)
     # Trying takes longer than writing, and a comment does no harm in a plain edge list.
     if delimiter == " " and graph.edge_count > _MOST_REREAD_EDGES:
         return chain([mark, opening], chunks)
@@ -101,9 +102,10 @@ def _table_text(graph: FeedbackGraph, delimiter: str, opening: str) -> Iterator[
     return iter([text if _reads_as(text, graph) else mark + text])
 
 
-def _lines(graph: FeedbackGraph, cells: list[str], delimiter: str) -> Iterator[str]:
+def _lines(graph: FeedbackGraph, delimiter: str) -> Iterator[str]:
     """The rows as text, many at a time."""
     sources, targets, probabilities = _rows(graph)
+    cells = [_cell(label, for_spreadsheets=delimiter != " ") for label in graph.labels]
     heads = np.array(cells, dtype=object)
     tails = np.array([delimiter + cell for cell in cells] + [delimiter.strip(" ")], dtype=object)
     for start in range(0, len(sources), _CHUNK_ROWS):
@@ -132,15 +134,10 @@ def _require_writable(labels: Iterable[str]) -> None:
             )
 
 
-def _cells(labels: tuple[str, ...], for_spreadsheets: bool) -> list[str]:
-    _require_writable(label for label in labels if not (label.isascii() and label.isalnum()))
-
-    def cell(label: str) -> str:
-        if for_spreadsheets and label[0] in "=+-@" and not is_number(label):
-            return quoted("\t" + label)  # Not a formula to a spreadsheet; the reader trims the tab.
-        return label if _BARE.fullmatch(label) else quoted(label)
-
-    return [label if label.isalnum() else cell(label) for label in labels]
+def _cell(label: str, for_spreadsheets: bool) -> str:
+    if for_spreadsheets and label[0] in "=+-@" and not is_number(label):
+        return quoted("\t" + label)  # Not a formula to a spreadsheet; the reader trims the tab.
+    return label if _BARE.fullmatch(label) else quoted(label)
 
 
 def _rows(graph: FeedbackGraph) -> tuple[Ints, Ints, Floats]:

@@ -24,6 +24,12 @@ def read(text, **options):
     return read_graph(BytesIO(text.encode() if isinstance(text, str) else text), **options).graph
 
 
+def test_a_comment_on_self_loops_ends_the_warning_in_any_format():
+    text = MTX + "coordinate pattern general\n{}2 2 1\n1 2\n"
+    assert read_graph(BytesIO(text.format("").encode())).may_assume_self_loops
+    assert not read_graph(BytesIO(text.format("% no self-loops\n").encode())).may_assume_self_loops
+
+
 def saved(save, *values, **options):
     file = BytesIO()
     save(file, *values, **options)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.io import atomic_write, clean_label, edge_list_text, read_graph, write_graph
+from fbtool.io import atomic_write, clean_label, edge_list_text, read_graph, write_graph, writer
 from strategies import matrices
 
 WORDS = """
@@ -104,10 +104,14 @@ def test_an_ordinary_graph_stays_a_plain_list(edges):
     assert FeedbackGraph.from_networkx(nx.parse_edgelist(lines, create_using=nx.DiGraph)) == graph
 
 
-def test_a_graph_of_several_chunks():
-    edges = np.random.default_rng(0).integers(0, 40_000, (70_000, 2))
-    graph = FeedbackGraph.from_edges(edges, range(40_000))
+@pytest.mark.parametrize("is_marked", [False, True])
+def test_a_graph_of_several_chunks(monkeypatch, is_marked):
+    monkeypatch.setattr(writer, "_CHUNK_ROWS", 256)
+    monkeypatch.setattr(writer, "_MOST_REREAD_EDGES", 600 if is_marked else 800)
+    edges = np.random.default_rng(0).integers(0, 400, (700, 2))
+    graph = FeedbackGraph.from_edges(edges, range(400))
     assert reread(graph) == graph
+    assert next(edge_list_text(graph)).startswith("# fbtool edge list") == is_marked
 
 
 def test_a_label_is_no_formula_in_a_spreadsheet(tmp_path):
