@@ -29,7 +29,8 @@ class EdgeRows:
         body, cells = self.body, self.body.column(layout.columns)
         sources, targets = cells[::2], cells[1::2]
         self.lone = lone = ~targets.filled
-        body.refuse(~sources.filled, "has no source")
+        advice = "" if sources.filled[0] else "; if it is a header, give its columns names"
+        body.refuse(~sources.filled, "has no source", advice)
         body.refuse(lone & (body.widths > max(layout.columns) + 1), "has no target")
         if table.separator is ARROWS:
             body.refuse(body.widths > 2, "has several arrows; write one edge a line")

@@ -217,7 +217,7 @@ def test_a_doubt_names_the_option_that_settles_it(text, complaint, options, expe
         ("0 3 3\n1 3 2\n2 2 4\n3 1 3\n4 1 1\n", r"columns=\(2, 3\)"),
         ("1 2\n2 3\nEOF\n", "line 3 .* footer"),
         ("a #b\n#b a\n", "line 2 reads as a comment"),
-        (",1,5\n1,2,7\n2,3,9\n3,1,12\n", "line 1 .* no source"),
+        (",1,5\n1,2,7\n2,3,9\n3,1,12\n", "line 1 .* no source; if it is a header"),
         ("0,a,b\n1,b,c\n", "line 1"),
         ("time,who,whom\n5,1,2\n5,2,1\n", "name them source and target"),
         ("from to\n0 7 8\n1 8 9\n", "one column too few"),
