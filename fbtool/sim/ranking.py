@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -40,6 +41,7 @@ def ranks(regrets: Sequence[Sequence[float]]) -> list[Rank]:
     return [Rank(1 + int(beats[:, at].sum()), count - int(beats[at].sum())) for at in range(count)]
 
 
+@cache
 def _critical_t(freedom: int) -> float:
     """The size that Student's t passes with chance 1 − CONFIDENCE."""
     import mpmath

@@ -20,15 +20,16 @@ def simulation_blocks(result: SimulationResult) -> Iterator[Block]:
     yield Paragraph(
         joined(" ", [_memory_text(result), result.description, words.trial_text(result)])
     )
-    yield _table(result)
-    yield from map(Paragraph, _notes(result))
+    table, notes = _table_and_notes(result)
+    yield table
+    yield from map(Paragraph, notes)
     yield Figure("regret", [simulation_chart(result)])
     if len(result.simulations) <= _MOST_DESCRIBED:
-        for one in result.simulations:
-            notes = [words.runs_note(one, words.has_own_losses(result)), words.tuning_note(one)]
-            if any(notes):
-                yield Paragraph(Muted(say("{}: {}.", words.name_text(one), joined("; ", notes))))
-        tunings = map(words.shown_tuning, result.simulations)
+        tunings = list(map(words.shown_tuning, result.simulations))
+        for one, tuning in zip(result.simulations, tunings, strict=True):
+            runs = words.runs_note(one, words.has_own_losses(result))
+            if about := joined("; ", [runs, words.tuning_note(one, tuning)]):
+                yield Paragraph(Muted(say("{}: {}.", words.name_text(one), about)))
         if note := parameters_note(name for tuning in tunings for name in tuning):
             yield Paragraph(Muted(joined(" ", [note, "`--json` gives every parameter."])))
     yield origin_paragraph(result)
@@ -39,7 +40,8 @@ def results_table(result: SimulationResult) -> Table:
     sources = {one.label: one.bound_source for one in result.simulations if one.bound_source}
     game = [words.adversary_text(result), result.description, words.trial_text(result)]
     cited = [f"The bound of {label}: {source}." for label, source in sources.items()]
-    return replace(_table(result), note=joined(" ", [*game, *_notes(result), *cited]))
+    table, notes = _table_and_notes(result)
+    return replace(table, note=joined(" ", [*game, *notes, *cited]))
 
 
 def _memory_text(result: SimulationResult) -> str:
@@ -48,12 +50,7 @@ def _memory_text(result: SimulationResult) -> str:
     return joined(" ", [*adversary_lines(columns), feedback_note([result.simulations[0].feedback])])
 
 
-def _notes(result: SimulationResult) -> list[str]:
-    remarks = joined(" ", words.remarks(result))
-    return [*words.slope_lines(result), remarks, *words.skipped_text(result)]
-
-
-def _table(result: SimulationResult) -> Table:
+def _table_and_notes(result: SimulationResult) -> tuple[Table, list[str]]:
     """A regret that no other clearly beats is in bold."""
     standings, swept = words.standings(result), words.swept_names(result)
     measures: dict[str, Callable[[Simulation], str]] = {"upper bound": words.bound_text}
@@ -79,4 +76,5 @@ def _table(result: SimulationResult) -> Table:
     fields = [Field(title, numeric=True) for title in (*swept, *["rank"] * has_ranks)]
     fields += [Field("learner"), Field(words.measure_text(result), numeric=True)]
     fields += [Field(title, numeric=True, optional=title != "upper bound") for title in measures]
-    return Table(fields, rows)
+    remarks = joined(" ", words.remarks(result, [rank for _, rank in standings]))
+    return Table(fields, rows), [*words.slope_lines(result), remarks, *words.skipped_text(result)]

@@ -92,16 +92,16 @@ def shown_tuning(one: Simulation) -> dict[str, Value]:
     return {name: v for name, v in one.tuning.items() if name in _MAIN_PARAMETERS or not one.bound}
 
 
-def tuning_note(one: Simulation) -> str:
+def tuning_note(one: Simulation, tuning: dict[str, Value]) -> str:
     source = one.bound_source and f"its bound is from {one.bound_source}"
     likely = one.likely_bound and amount(one.likely_bound, decimal.ROUND_CEILING)
     likely_text = f"regret is proved to be at most {likely} in 19 runs of 20" if likely else None
     parameters = ", ".join(
         f"{LETTERS.get(name, name)} = {value if isinstance(value, str) else amount(value)}"
-        for name, value in shown_tuning(one).items()
+        for name, value in tuning.items()
     )
-    tuning = parameters and f"it was tuned with {parameters}"
-    return "; ".join(filter(None, (tuning, source, likely_text)))
+    tuned = parameters and f"it was tuned with {parameters}"
+    return "; ".join(filter(None, (tuned, source, likely_text)))
 
 
 def name_text(one: Simulation | Slope, but: str = "") -> str:
@@ -206,11 +206,10 @@ def _regret_meaning(result: SimulationResult) -> str:
     return f"{measure} is the learner's total loss{costs} minus {rival}."
 
 
-def remarks(result: SimulationResult) -> list[str]:
+def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     """What a reader needs to make sense of the table."""
     found, simulations = [_regret_meaning(result)], result.simulations
     found.append(f"Switches are changes of action, and “{SPREAD}” is a range of regret.")
-    ranks = [rank for _, rank in standings(result)]
     if has_pseudo_regret(result):
         found.append("Pseudo-regret is computed from the means in place of the drawn values.")
     found += reference_text(result)
