@@ -30,13 +30,12 @@ def expected_regret(analysis: Analysis) -> str:
 
 def meaning(analysis: Analysis) -> str:
     """What regret is, and how much of it no learner avoids."""
-    regret, values = "the learner's total loss minus that of the best single action", "losses"
+    regret = "the learner's total loss minus that of the best single action"
     if analysis.setting.rewards:
-        regret, values = "the best single action's total reward minus the learner's", "rewards"
-    low, high = (amount(end, digits=12) for end in analysis.setting.value_range)
+        regret = "the best single action's total reward minus the learner's"
     text = (
-        f"Regret is {regret}. The number above is for its mean over runs, on the worst {values} "
-        f"from {low} to {high} that do not react to the learner."
+        f"Regret is {regret}. The number above is for its mean over runs, on the worst "
+        f"{words.values_text(analysis.setting)} that do not react to the learner."
     )
     upper = analysis.bounds.recommended(Column.OBLIVIOUS)
     if upper is None:
@@ -50,10 +49,8 @@ def meaning(analysis: Analysis) -> str:
 
 def recommendation(analysis: Analysis) -> str:
     """Which learner to use against oblivious losses, in one line."""
-    if analysis.graph_class == GraphClass.UNOBSERVABLE:
-        return "No learner helps here."
     bound = analysis.bounds.recommended(Column.OBLIVIOUS)
-    return f"Recommended learner: {bound.theorem.learner}." if bound else ""
+    return f"Recommended learner: {bound.theorem.learner}." if bound else "No learner helps here."
 
 
 def how_it_learns(analysis: Analysis) -> str:
@@ -74,9 +71,8 @@ def how_it_learns(analysis: Analysis) -> str:
 def _why_not_the_smallest(analysis: Analysis) -> str:
     """Why the tables have a smaller upper bound than the regret to expect, if they do."""
     smallest = analysis.bounds.best(Column.OBLIVIOUS, "upper")
-    if smallest is None or smallest is analysis.bounds.recommended(Column.OBLIVIOUS):
-        return ""
-    if smallest.vacuous or smallest.theorem.learner is None:
+    advised = analysis.bounds.recommended(Column.OBLIVIOUS)
+    if not smallest or smallest is advised or smallest.vacuous or not smallest.theorem.learner:
         return ""
     return say(
         "The learner “{}” has a smaller guarantee, {}, but it usually has much more regret when "
@@ -158,7 +154,8 @@ def python_lines(analysis: Analysis) -> list[str]:
         making = ["agent = fbtool.learner(", *(f"    {argument}," for argument in arguments), ")"]
     seen, filtering = "agent.sees(action)", []
     if not analysis.graph.is_sure:
-        seen, filtering = "seen", [f"    seen = [node for node in {seen} if arrived(t, node)]"]
+        comment = "    # Your function arrived says whether the edge to that node worked this time."
+        seen, filtering = "seen", [comment, f"    seen = [v for v in {seen} if arrived(t, v)]"]
     return [
         "import fbtool",
         *([] if analysis.reading else ["# graph is the FeedbackGraph that was analysed."]),

@@ -8,7 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from rich.cells import cell_len
+
 from fbtool.sentences import Math, Sentence, Span, joined, spans
+from fbtool.text import printable
 
 
 class Emphasis(Span):
@@ -83,3 +86,10 @@ class Markup:
 def code_point(char: str) -> str:
     """What stands for a character that a font lacks."""
     return f"[U+{ord(char):04X}]"
+
+
+def cut_in_the_middle(label: str, cells: int, spell: Callable[[str], str] = str) -> str:
+    """Printable and at most so wide. Long labels such as paths often differ only at their ends."""
+    shortened = (f"{label[:end]}…{label[-end:]}" for end in range(cells // 2, 0, -1))
+    texts = map(printable, (label, *shortened))
+    return next((text for text in texts if cell_len(spell(text)) <= cells), "…")

@@ -99,11 +99,9 @@ def write_document(blocks: Sequence[Block], path: Destination, title: str = "") 
 
 def _write_images(blocks: Sequence[Block], folder: Path) -> None:
     """Markdown cannot hold a picture: GitHub drops both inline SVG and data links."""
-    figures = [block for block in blocks if isinstance(block, Figure)]
-    images = {figure.name: picture_bytes(figure.pictures, ".svg") for figure in figures}
-    for name, image in images.items():
+    for figure in (block for block in blocks if isinstance(block, Figure)):
         try:
             folder.mkdir(exist_ok=True)
         except OSError as error:
             raise FbtoolError(f"cannot make the folder {folder}: {error.strerror}") from None
-        write_bytes(image, folder / f"{name}.svg")
+        write_bytes(picture_bytes(figure.pictures, ".svg"), folder / f"{figure.name}.svg")

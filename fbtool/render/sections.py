@@ -19,11 +19,20 @@ from fbtool.structure import reasons
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.structure.survey import SYMBOLS, Structure
-from fbtool.text import counted, cut_list, label_set
+from fbtool.text import amount, counted, cut_list, label_set
 from fbtool.whatif import WhatIf
 
 _MOST_NODE_REASONS = 40
 _HOW_TO_READ = "Each node is an action, which sees the losses of the nodes that it points to."
+BOUNDS_KEY = (
+    "These are bounds on minimax policy regret, rounded so that they stay true. Bold marks the "
+    "tightest on each side. Against memory, the learner is taken to see what an action would lose "
+    "if it were played in this round alone (one-step feedback). Some upper bounds assume that it "
+    "sees what the action would lose had it always been played (counterfactual feedback). Those "
+    "are listed, but are left out of the ranges and are never bold. “No constant” means that the "
+    "source gives a rate but no number. A range that ends at T, or at a multiple of T, says only "
+    "that no more can be lost."
+)
 
 
 def verdict(analysis: Analysis) -> Iterator[Block]:
@@ -161,15 +170,7 @@ def _regret_title(setting: Setting) -> str:
 
 def bound_sections(analysis: Analysis) -> Iterator[Block]:
     yield Heading("Bounds")
-    yield Paragraph(
-        "Bounds on minimax policy regret, rounded so that they stay true. Bold marks the tightest "
-        "on each side. Against memory, the learner is taken to see what an action would lose if it "
-        "were played in this round alone (one-step feedback). Some published upper bounds assume "
-        "that it sees what the action would lose had it always been played (counterfactual "
-        "feedback). Those are listed, but are left out of the ranges and are never bold. "
-        "“No constant” means that the source gives a rate but no number. A range that ends at T "
-        "says only that each round adds at most 1."
-    )
+    yield Paragraph(BOUNDS_KEY)
     for column in Column:
         yield from bounds_against(analysis, column)
 
@@ -211,11 +212,12 @@ def bounds_table(table: BoundTable, bounds: list[Bound], brief: bool = False) ->
         Field(_regret_title(table.setting), share=0.19),
         Field("bound and source", share=0.58 if several else 0.76),
     ]
-    return Table(fields, rows, _symbols_note(table.structure, bounds))
+    return Table(fields, rows, _symbols_note(table, bounds))
 
 
-def _symbols_note(structure: Structure, bounds: list[Bound]) -> str:
+def _symbols_note(table: BoundTable, bounds: list[Bound]) -> str:
     """The graph's numbers that the formulas use, as the table may stand alone in a paper."""
+    structure, width = table.structure, amount(table.setting.units.width, digits=12)
     used = {to_unicode(symbol) for bound in bounds for symbol in bound.expression.free_symbols}
     numbers = {name: getattr(structure, name) for name, symbol in SYMBOLS.items() if symbol in used}
     values = [say("$K = {:,}$", structure.graph.node_count)] * ("K" in used)
@@ -224,6 +226,9 @@ def _symbols_note(structure: Structure, bounds: list[Bound]) -> str:
     note = say("Here {}.", joined(", ", values)) if values else ""
     if not all(number.exact for number in numbers.values()):
         note += " Of an interval, each bound takes the end that keeps it true."
+    if table.setting.units.width != 1:
+        scaled = "Formulas and tunings take losses and costs divided by {}, so each bound is {} "
+        note = joined(" ", [note, say(scaled + "times its formula.", width, width)])
     return note
 
 
@@ -231,7 +236,10 @@ def _value(bound: Bound, is_best: bool) -> str:
     if bound.value is None or bound.vacuous:
         return say("{}: {}", bound.side, bound.status)
     value = ("at most " if bound.side == "upper" else "at least ") + bound.status
-    return stacked([Strong(value) if is_best else value, Muted(words.rescaled_text(bound))])
+    lines = [Strong(value) if is_best else value]
+    if bound.loss_range != 1 and (rescaled := bound.comparable_value):
+        lines.append(Muted(bound.rounded(rescaled) + f" for {words.values_text(bound.setting)}"))
+    return stacked(lines)
 
 
 def sources(analysis: Analysis) -> Iterator[Block]:

@@ -23,18 +23,14 @@ _MEANING = (
 )
 
 
-def observer_lines(found: Preservation) -> Iterator[str]:
-    """Which member of a preserving set stands in for which outside nodes."""
+def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Iterator[Block]:
+    yield Paragraph(Strong(found.reason))
     observed = defaultdict(list)
     for node, observer in (found.observers or {}).items():
         observed[observer].append(node)
     for observer, nodes in observed.items():
-        yield f"  {shown(observer)} stands in for {label_set(nodes, _MOST_LABELS)}"
-
-
-def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Iterator[Block]:
-    yield Paragraph(Strong(found.reason))
-    yield from map(Paragraph, (*observer_lines(found), _MEANING))
+        yield Paragraph(f"  {shown(observer)} stands in for {label_set(nodes, _MOST_LABELS)}")
+    yield Paragraph(_MEANING)
     if subgraph:
         yield Paragraph(Strong(f"The set is {subgraph.graph_class.words}, so on the whole graph:"))
         horizon = words.horizon_text(subgraph.setting.horizon)

@@ -10,6 +10,7 @@ from decimal import Decimal
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
+from fbtool.render.inline import cut_in_the_middle
 from fbtool.render.pictures.chart import GREY, Chart, Series
 from fbtool.sentences import scientific
 from fbtool.text import amount, printable
@@ -56,8 +57,8 @@ def _keyed(series: Sequence[Series]) -> Iterator[tuple[str, str, Series]]:
 
 def _rows(chart: Chart, series: Sequence[Series], width: int) -> Iterator[Text]:
     """Each series as a rule along its row, or as a dot if it has a marker."""
-    names = [printable(str(name)) for name in chart.rows]
-    margin = min(max(map(cell_len, names)), width // 2) + 2
+    names = [cut_in_the_middle(name, width // 2) for name in chart.rows]
+    margin = max(map(cell_len, names)) + 2
     length = width + _MARGIN - margin
     axis = _Axis.over([x for one in series for x, _ in one.points], chart.log_x)
     cells = [[(" ", "")] * length for _ in chart.rows]
@@ -67,7 +68,7 @@ def _rows(chart: Chart, series: Sequence[Series], width: int) -> Iterator[Text]:
         for column in range(min(ends), max(ends) + 1):
             cells[round(-one.points[0][1])][column] = mark
     for name, row in zip(names, cells, strict=True):
-        yield Text.assemble(set_cell_size(name, margin - 2), "  ", *row)
+        yield Text.assemble(set_cell_size(name, margin), *row)
     yield from _scale(axis, chart.x_label, length, margin)
 
 

@@ -150,6 +150,11 @@ def horizon_text(horizon: int) -> str:
     return scientific(Decimal(horizon)) if is_round else f"{horizon:,}"
 
 
+def values_text(setting: Setting) -> str:
+    low, high = (amount(end, digits=12) for end in setting.value_range)
+    return f"{'rewards' if setting.rewards else 'losses'} from {low} to {high}"
+
+
 def marked_rate(rate: Rate) -> str:
     return str(rate) + STANDING_MARKS[rate.standing]
 
@@ -170,7 +175,7 @@ def rate_basis(rate: Rate) -> str:
 
 
 def least_regret(analysis: Analysis, column: Column, published: bool = False) -> str:
-    """The best lower bound at the analysis's horizon, for losses in [0, 1]."""
+    """The best lower bound at the analysis's horizon, in the user's units."""
     lower = analysis.bounds.best(column, "lower", published)
     if lower is None or lower.vacuous:
         return "0"
@@ -273,13 +278,6 @@ def review_note(marked_texts: Iterable[str], option: str = "--json") -> str:
     found = "; some ".join(meanings.values())
     note.stand_in = f"Some of these results {found}. {option} says which."
     return note
-
-
-def rescaled_text(bound: Bound) -> str:
-    """The value for losses in [0, 1] of a bound on another scale; empty if that says nothing."""
-    if bound.loss_range == 1 or not bound.comparable_value:
-        return ""
-    return bound.rounded(bound.comparable_value) + " for losses in [0, 1]"
 
 
 def formula_lines(bound: Bound) -> list[str]:

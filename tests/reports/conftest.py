@@ -29,6 +29,11 @@ def awkward():
 
 
 @pytest.fixture(scope="session")
+def plans(awkward):
+    return fbtool.improve(awkward, time_limit=None)
+
+
+@pytest.fixture(scope="session")
 def large():
     return fbtool.analyze(fbtool.generate("revealing-action", 60))
 

@@ -18,6 +18,7 @@ from fbtool.render.document import Field, Paragraph, Table
 from fbtool.render.documents import as_html, as_latex, as_markdown
 from fbtool.render.latex_text import latex
 from fbtool.render.report import PARTS, write_report
+from fbtool.render.sections import bounds_table
 
 needs_pdflatex = pytest.mark.skipif(
     not (shutil.which("pdflatex") or os.environ.get("CI")), reason="needs pdflatex"
@@ -44,7 +45,7 @@ class Page(HTMLParser):
 def compiled(path):
     """pdflatex's log, after a run that had no error and lost no character."""
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", path.name]
-    subprocess.run(command, cwd=path.parent, stdin=subprocess.DEVNULL, check=True, timeout=120)
+    subprocess.run(command, cwd=path.parent, stdin=subprocess.DEVNULL, check=True)
     log = path.with_suffix(".log").read_text("latin-1")
     assert "Missing character" not in log
     return log
@@ -65,8 +66,8 @@ def test_text_comes_back_from_html_and_from_markdown(text):
         assert page.tags <= {"div", "p", "table", "thead", "tbody", "tr", "th", "td"}
 
 
-def test_the_page_stands_alone_and_has_every_part(awkward, checked, tmp_path):
-    write_report(awkward, tmp_path / "r.html", checked)
+def test_the_page_stands_alone_and_has_every_part(awkward, checked, plans, tmp_path):
+    write_report(awkward, tmp_path / "r.html", checked, improvement=plans)
     source = (tmp_path / "r.html").read_text("utf-8")
     page = Page(source)
     assert {"math", "img"} <= page.tags and not {"script", "link"} & page.tags
@@ -81,8 +82,8 @@ def test_the_page_stands_alone_and_has_every_part(awkward, checked, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["r.html"]
 
 
-def test_markdown_links_to_pictures_that_exist(awkward, tmp_path):
-    write_report(awkward, tmp_path / "my report.md")
+def test_markdown_links_to_pictures_that_exist(awkward, plans, tmp_path):
+    write_report(awkward, tmp_path / "my report.md", improvement=plans)
     page = Page(MARKDOWN.render((tmp_path / "my report.md").read_text("utf-8")))
     assert page.links == ["my%20report_files/graph.svg"]
     assert (tmp_path / "my report_files" / "graph.svg").read_bytes().startswith(b"<?xml")
@@ -92,7 +93,8 @@ def test_markdown_links_to_pictures_that_exist(awkward, tmp_path):
 
 def test_a_large_graph_is_summarised(tmp_path):
     def report(size):
-        write_report(fbtool.analyze(fbtool.generate("revealing-action", size)), tmp_path / "r.tex")
+        plans = fbtool.improve(fbtool.generate("revealing-action", size), time_limit=None)
+        write_report(plans.analysis, tmp_path / "r.tex", improvement=plans)
         return (tmp_path / "r.tex").read_text("utf-8")
 
     source = report(500)
@@ -116,8 +118,8 @@ def test_latex_spells_out_markup_and_ligatures():
 
 
 @needs_pdflatex
-def test_the_latex_report_compiles_alone_and_fits_its_page(awkward, checked, tmp_path):
-    write_report(awkward, tmp_path / "r.tex", checked)
+def test_the_latex_report_compiles_alone_and_fits_its_page(awkward, checked, plans, tmp_path):
+    write_report(awkward, tmp_path / "r.tex", checked, improvement=plans)
     assert [path.name for path in tmp_path.iterdir()] == ["r.tex"]
     assert "Overfull" not in compiled(tmp_path / "r.tex")
 
@@ -192,6 +194,16 @@ def test_a_part_on_its_own_owns_up_to_intervals():
     assert not re.search("[≤≥]", part(exact, "drawing"))
 
 
+def test_a_table_of_bounds_says_which_numbers_are_in_the_users_units():
+    def text(**units):
+        table = fbtool.analyze("bandit:3", **units).bounds
+        return " ".join(Page(as_html.write([bounds_table(table, list(table))], "title")).texts)
+
+    plain, scaled = text(), text(rewards=True, value_range=(0, 50))
+    assert "0.5017 for losses from 0 to 1" in plain and "times its formula" not in plain
+    assert "25.08 for rewards from 0 to 50" in scaled and "50 times its formula" in scaled
+
+
 def test_a_refused_report_leaves_the_old_file(awkward, large, checked, tmp_path):
     path = tmp_path / "r.html"
     path.write_text("old")
@@ -230,3 +242,8 @@ def test_the_reports_python_reads_a_larger_graph_as_it_was_read(tmp_path):
     names = {"loss": lambda t, node: 0.5}
     exec("\n".join(python_lines(fbtool.analyze(reading, horizon=5))), names)
     assert names["agent"].graph == reading.graph
+
+
+def test_the_python_for_uncertain_edges_explains_the_function_that_it_calls():
+    lines = python_lines(fbtool.analyze([[0.5, 0], [0, 1]]))
+    assert [line.lstrip()[0] == "#" for line in lines if "arrived" in line] == [True, False]

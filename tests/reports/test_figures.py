@@ -107,8 +107,8 @@ def test_the_smallest_cases_draw():
     assert "0 edges" in plotted(fbtool.analyze(np.zeros((50, 50)))).get_title()
 
 
-def test_records_are_plain_and_the_csv_holds_them(awkward, simulated, checked, tmp_path):
-    for result in (awkward, awkward.bounds, fbtool.improve(awkward), simulated, checked):
+def test_records_are_plain_and_the_csv_holds_them(awkward, plans, simulated, checked, tmp_path):
+    for result in (awkward, awkward.bounds, plans, simulated, checked):
         rows = result.to_records()
         assert {type(value) for row in rows for value in row.values()} <= {
             *(str, int, float, bool, type(None))

@@ -49,3 +49,12 @@ def test_blocks_are_laid_out_and_labels_stay_text():
         "",
         "Next",
     ]
+
+
+def test_a_name_that_is_cut_shows_it_and_keeps_its_end():
+    names = [f"batched-explore-then-commit, action = {action}" for action in "ab"]
+    chart = Chart("", "x", "", [Series([(1, 0), (2, 0)]), Series([(1, -1), (3, -1)])], rows=names)
+    first, second, *_ = (
+        line.split("–")[0].strip() for line in lines_of([Figure("f", [chart])], 80)
+    )
+    assert "…" in first and (first[:8], first[-3:], second[-3:]) == ("batched-", "= a", "= b")

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 
 from fbtool.graph import FeedbackGraph
+from fbtool.render.inline import cut_in_the_middle
 from fbtool.render.pictures.marks import EDGE, MarkedGraph, Style
-from fbtool.text import printable
 
 FONT_SIZE, EDGE_THICKNESS = 9.0, 0.7
 LOOP_ANGLE, LOOP_REACH = 0.45, 20.0
@@ -61,7 +61,8 @@ def arrange(marked: MarkedGraph, spell: Callable[[str], str] = str) -> Drawing:
 
     If the labels would not fit a page, the nodes are numbered and the legend lists the labels.
     """
-    labels, count = [_cut(label, spell) for label in marked.graph.labels], marked.graph.node_count
+    labels = [cut_in_the_middle(label, _LONGEST_IN_KEY, spell) for label in marked.graph.labels]
+    count = len(labels)
     legend: list[tuple[Style | None, str]] = list(marked.legend)
     is_matrix = crossings(marked.graph) > _MOST_CROSSINGS
     longest = max(cell_len(spell(label)) for label in labels)
@@ -82,13 +83,6 @@ def arrange(marked: MarkedGraph, spell: Callable[[str], str] = str) -> Drawing:
 def legend_columns(labels: list[str]) -> int:
     """Short entries go side by side."""
     return max(1, min(3, 60 // (max(map(len, labels), default=0) + 4)))
-
-
-def _cut(label: str, spell: Callable[[str], str]) -> str:
-    """Shortened in the middle, as long labels such as paths often differ only at their ends."""
-    shortened = (f"{label[:end]}…{label[-end:]}" for end in range(_LONGEST_IN_KEY // 2, 0, -1))
-    texts = map(printable, itertools.chain([label], shortened))
-    return next(text for text in texts if cell_len(spell(text)) <= _LONGEST_IN_KEY)
 
 
 def _matrix(marked: MarkedGraph, labels: list[str]) -> Iterator[Node]:
