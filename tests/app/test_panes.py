@@ -1,6 +1,8 @@
 """The Structure, What if, Bounds and Subgraphs tabs."""
 
 import re
+import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -150,9 +152,37 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         assert len(re.findall("[\u2801-\u28ff]", plot)) > 40
 
 
+async def test_bounds_are_never_those_of_an_earlier_setting_and_say_why_some_do_not_count(start):
+    async with start(ASK, ROOMY) as user:
+        await user.press("4", "right", "right")
+        assert "left out of the ranges" in await user.scrolls_through("#theorems")
+        session = user.app.session
+        session.version.structure = None  # As while a solver runs.
+        session.change_setting(replace(session.setting, horizon=100))
+        await user.settle()
+        for part in ("#theorems", "#plot"):
+            assert "once α and δ are found" in user.reads(part)
+
+
+async def test_a_text_that_is_slow_to_come_says_so(start, monkeypatch):
+    may_end = threading.Event()
+    monkeypatch.setattr(advice, "recommendation", lambda _: may_end.wait() and "Use this one.")
+    async with start("a>a b>b", wait=False) as user:
+        try:
+            await user.until(lambda: "Selected node" in user.reads())
+            await user.until(lambda: user.app.session.analysis)
+            await user.settle(wait=False)
+            assert "Working…" in user.reads("#advice")
+        finally:
+            may_end.set()
+        await user.settle()
+        assert "Use this one." in user.reads("#advice") and "Working" not in user.reads()
+
+
 async def test_browse_pick_and_open_subgraphs(start, monkeypatch):
     # A search may end before `start` returns, and must then not meet the last graph's picks.
-    monkeypatch.setitem(Jobs.start.__kwdefaults__, "patience", 0.5)
+    # If the loading of the tabs ends as early, they must still arrive.
+    monkeypatch.setitem(Jobs.start.__kwdefaults__, "patience", None)
     async with start(ASK, ROOMY) as user:
         await user.press("5")
         assert "3 in all" in user.reads("#preserving") and lit(user) == ["ask", "cat"]

@@ -37,9 +37,8 @@ async def export(session: Session, tab: str) -> None:
         f"A report: {' '.join(DOCUMENT_SUFFIXES)}\n"
         f"Data or a figure of {what}: {' '.join(_DATA_SUFFIXES)}"
     )
-    if not (
-        path := await choose_output(session, "Export", note, ".csv" if simulation else ".html")
-    ):
+    path = await choose_output(session, "Export", note, ".csv" if simulation else ".html")
+    if path is None:
         return
     suffix = output_suffix(path, (*DOCUMENT_SUFFIXES, *_DATA_SUFFIXES), "an export")
     plans = partial(improve, analysis, **session.plan_options, time_limit=session.time_limit)

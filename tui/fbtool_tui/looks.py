@@ -68,11 +68,6 @@ def class_colour(graph_class: GraphClass) -> str:
     return "$warning" if graph_class.is_weak else "$success"
 
 
-def class_badge(regime: Regime) -> Content:
-    colour = class_colour(regime.graph_class)
-    return Content.styled(f" {regime.graph_class} ", f"bold $background on {colour}")
-
-
 def regime_letter(regime: Regime) -> str:
     """A for revealing-action, and else the initial."""
     return "A" if regime.graph_class == GraphClass.REVEALING_ACTION else str(regime)[0].upper()

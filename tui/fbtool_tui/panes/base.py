@@ -24,11 +24,9 @@ class Pane(Vertical, View):
     def show(self, change: Change) -> None:
         if self._graph_changes != self.session.graph_changes:
             self._graph_changes = self.session.graph_changes
-            self.reset()
+            for view in (*self.query(View), self):
+                view.reset()
         self.update(change)
-
-    def reset(self) -> None:
-        """Forget all that was about the previous graph."""
 
     def update(self, change: Change) -> None:
         """Catch up with the session."""

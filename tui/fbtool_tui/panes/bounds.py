@@ -24,6 +24,7 @@ from fbtool_tui.widgets.field import adversaries, choice, entry, parse_number
 from fbtool_tui.widgets.printout import Printout, in_full
 from fbtool_tui.widgets.table1 import Table1
 
+_NO_REGRET = "There is no regret to plot."
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "horizon": parse_count,
     "memory": parse_count,
@@ -58,10 +59,6 @@ class BoundsPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (action == "turn" and isinstance(self.screen.focused, Input))
 
-    def reset(self) -> None:
-        for printout in self.query("#theorems, #plot").results(Printout):
-            printout.say("Working out the bounds…")
-
     def update(self, change: Change) -> None:
         if Change.BOUNDS in change:
             self.query_one(Table1).show(change)
@@ -70,12 +67,13 @@ class BoundsPane(Pane):
     @on(Select.Changed)
     def _explain(self) -> None:
         column = Column(str(self.query_one(Select).value))
+        text, plot = self.query("#theorems, #plot").results(Printout)
         if analysis := self.session.analysis:
-            self.query_one("#theorems", Printout).write(lambda: _blocks(analysis, column))
-            self.query_one("#plot", Printout).plot(
-                lambda: in_full(bounds_chart(analysis.bounds, [column])),
-                "There is no regret to plot.",
-            )
+            text.write(lambda: _blocks(analysis, column))
+            plot.plot(lambda: in_full(bounds_chart(analysis.bounds, [column])), _NO_REGRET)
+        else:
+            for printout in (text, plot):
+                printout.say("The bounds are shown once α and δ are found.")
 
     @on(Input.Changed)
     def _read_setting(self) -> None:
@@ -104,6 +102,6 @@ class BoundsPane(Pane):
 
 def _blocks(analysis: Analysis, column: Column) -> Iterator[Block]:
     yield from sections.bounds_against(analysis, column)
-    yield Paragraph(Muted("The tightest bound on each side is in bold."))
+    yield Paragraph(Muted(sections.BOUNDS_KEY))
     yield from map(Paragraph, advice.long_runs(analysis))
     yield from sections.sources(analysis)

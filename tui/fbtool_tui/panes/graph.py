@@ -32,9 +32,6 @@ class GraphPane(Pane):
             yield Passage(id="node-reason")
             yield Passage(id="neighbours")
 
-    def reset(self) -> None:
-        self.query_one("#advice", Printout).clear()
-
     def update(self, change: Change) -> None:
         self.query_one(Table1).show(change)
         if Change.BOUNDS in change:
@@ -48,12 +45,11 @@ class GraphPane(Pane):
 
     def _advise(self) -> None:
         brief = self.part == "matrix" and self.app.size.height < TALL
+        printout = self.query_one("#advice", Printout)
         if analysis := self.session.analysis:
-            self.query_one("#advice", Printout).write(lambda: _advice(analysis, brief))
+            printout.write(lambda: _advice(analysis, brief))
         else:
-            self.query_one("#advice", Printout).say(
-                "The regret to expect is shown once α and δ are found."
-            )
+            printout.say("The regret to expect is shown once α and δ are found.")
 
     def _show_node(self) -> None:
         version, graph, node = self.session.version, self.session.graph, self.session.cursor[0]

@@ -1,6 +1,6 @@
 """The Subgraphs tab: browse those that preserve observability, or pick nodes to be judged."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from textual import on
@@ -89,20 +89,17 @@ class SubgraphsPane(Pane):
         session, judgement, members = self.session, self.query_one(Printout), sorted(self._selected)
         graph, options = session.graph, {**vars(session.setting), "time_limit": session.time_limit}
 
-        def work(job: Job) -> Iterable[Block]:
+        def work(job: Job) -> Callable[[], Iterable[Block]]:
             found, inside = check_subgraph(graph, graph.labels_of(members)), None
             if found.preserves:
                 inside = analyze(graph.subgraph(members), **options, budget=job.budget)
-            return list(preservation_blocks(found, inside))
-
-        def done(blocks: Iterable[Block]) -> None:
-            judgement.write(lambda: blocks)
+            return lambda: preservation_blocks(found, inside)
 
         session.light(Highlight(self._selected))
         session.jobs.drop("preservation")
         judgement.say("Checking…" if members else self._idle_text)
         if members:
-            session.jobs.start("preservation", work, done, patience=PATIENCE / 2)
+            session.jobs.start("preservation", work, judgement.write, patience=PATIENCE / 2)
 
     @on(OptionList.OptionHighlighted)
     def _browse(self, event: OptionList.OptionHighlighted) -> None:

@@ -61,7 +61,6 @@ class WhatIfPane(Pane):
     def reset(self) -> None:
         graph, limit = self.session.graph, self.session.time_limit
         toggles, self._question = self.query_one("#toggles", Printout), None
-        self.query_one("#offer", Printout).clear()
         toggles.say("Trying each edge…")
         self.session.jobs.start(
             "what-if",

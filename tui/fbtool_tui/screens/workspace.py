@@ -1,12 +1,11 @@
 """The main screen: the verdict on top, the matrix on the left, and one pane beside it."""
 
 import time
-from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical, VerticalGroup
@@ -93,15 +92,14 @@ class Workspace(Editing):
         self.session.listener = self.show
         self._enter_pane()
 
-    def on_resize(self) -> None:
-        self.show(Change.ALL)
-
     def show(self, change: Change) -> None:
         if not self.is_attached:
             return
         session = self.session
         if Change.GRAPH in change:
-            self._share_room()
+            is_tall = self.app.size.height >= TALL
+            most_drawn = MOST_DRAWN_NODES if is_tall else 5 if self.tab == "graph" else 0
+            self.query_one(Drawing).display = session.graph.node_count <= most_drawn
         for view in (Title, Verdict, Hint, Matrix):
             self.query_one(view).show(change)
         if change & (Change.CURSOR | Change.HIGHLIGHT):
@@ -109,15 +107,14 @@ class Workspace(Editing):
         if self._pane:
             self._pane.show(change)
 
+    @on(events.Resize)
     def _share_room(self) -> None:
         """Give results the room. A class for this would restyle every widget."""
-        width, height = self.app.size
         has_plots = self.tab in ("bounds", "simulate")
-        shares = width >= _WIDE_ENOUGH_FOR_BOTH or not has_plots
+        shares = self.app.size.width >= _WIDE_ENOUGH_FOR_BOTH or not has_plots
         self.query_one("#left").display = self.query_one(Hint).display = shares
         self.query_one("#panes").styles.width = ("75%" if shares else "100%") if has_plots else None
-        most_drawn = MOST_DRAWN_NODES if height >= TALL else 5 if self.tab == "graph" else 0
-        self.query_one(Drawing).display = self.session.graph.node_count <= most_drawn
+        self.show(Change.ALL)
 
     def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
         session = self.session
@@ -150,7 +147,7 @@ class Workspace(Editing):
         def work(job: Job) -> None:
             time.sleep(_SETTLING_SECONDS)
             for tab in TABS:
-                job.report(partial(add, tab, import_module(f"fbtool_tui.panes.{tab}")))
+                self.call_later(add, tab, import_module(f"fbtool_tui.panes.{tab}"))
             import_module("fbtool_tui.export")
             import_module("textual.widgets.markdown")
 
@@ -159,7 +156,7 @@ class Workspace(Editing):
             if tab == self.tab:
                 self._enter_pane()
 
-        self.session.jobs.start("warm-up", work, lambda _: None, patience=0)
+        self.session.jobs.start("warm-up", work, lambda _: None)
 
     def _enter_pane(self) -> None:
         panes, pane = self.query_one("#panes"), self._panes.get(self.tab)
@@ -169,7 +166,7 @@ class Workspace(Editing):
         if pane and pane not in panes.children:
             self.call_next(panes.mount(pane))
             self.call_next(self._enter_pane)
-        self.show(Change.ALL)
+        self._share_room()
         self.action_rest()
 
     @property

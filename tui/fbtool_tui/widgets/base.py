@@ -33,6 +33,9 @@ class View(Widget):
         if change & self.FOLLOWS:
             self.refresh()
 
+    def reset(self) -> None:
+        """Forget all that was about the previous graph. A pane does this, and tells its parts."""
+
 
 class Passage(Static):
     """Wrapped text that is never markup."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -37,10 +36,10 @@ class Findings(Vertical):
 
     def clear(self, message: str) -> None:
         self._charts, self._place = (), None
-        self.query_one("#plot", Printout).say(message)
-        self.query_one("#plot").border_subtitle = None
-        self.query_one("#results", Printout).clear()
-        self.query_one("#results").border_title = "Results"
+        plot, text = self.query(Printout)
+        plot.say(message)
+        text.reset()
+        plot.border_subtitle, text.border_title = None, "Results"
 
     def present(self, result: Result) -> None:
         if isinstance(result, CheckResult):
@@ -85,8 +84,7 @@ def _tables_first(blocks: Iterable[Block]) -> list[Block]:
 
     def is_explanation(block: Block) -> bool:
         is_title = isinstance(block, Paragraph) and isinstance(block.text, Strong)
-        return not (is_title or isinstance(block, Table))
+        return block is texts[0] or not (is_title or isinstance(block, Table))
 
-    opening, *rest = (block for block in blocks if not isinstance(block, Figure))
-    explanations = [opening, *filter(is_explanation, rest)]
-    return [*filterfalse(is_explanation, rest), *explanations]
+    texts = [block for block in blocks if not isinstance(block, Figure)]
+    return sorted(texts, key=is_explanation)

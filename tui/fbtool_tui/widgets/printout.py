@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from rich.console import Console, Group, RenderableType
+from rich.segment import Segment
 from rich.text import Text
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -23,6 +24,7 @@ Page = Callable[[Size], Iterable[RenderableType]]
 
 _AXES = Size(13, 4)
 """The columns and lines that a plot's axes take, with their labels."""
+_WORKING = Strip([Segment("Working…")])
 
 
 class Printout(ScrollView, View, can_focus=True):
@@ -31,13 +33,13 @@ class Printout(ScrollView, View, can_focus=True):
     _page: Page | None = None
     _lines: tuple[Strip, ...] = ()
 
-    def clear(self) -> None:
+    def reset(self) -> None:
         self.session.jobs.drop(self._job)
         self._page, self._lines = None, ()
         self.refresh()
 
     def say(self, message: str) -> None:
-        self.clear()
+        self.reset()
         self._print(lambda size: [Text(message, "dim")])
 
     def write(self, blocks: Callable[[], Iterable[Block]]) -> None:
@@ -74,11 +76,13 @@ class Printout(ScrollView, View, can_focus=True):
 
         if size and self._job not in self.session.jobs.running:
             self.session.jobs.start(self._job, work, done, patience=PATIENCE)
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         place = y + self.scroll_offset.y
-        line = self._lines[place] if place < len(self._lines) else Strip([])
-        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        lines = self._lines or (_WORKING,) * (self._job in self.session.jobs.running)
+        line = lines[place] if place < len(lines) else Strip([])
+        return line.adjust_cell_length(self.size.width).apply_style(self.visual_style.rich_style)
 
 
 def in_full(chart: Chart) -> Chart:

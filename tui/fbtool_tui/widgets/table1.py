@@ -6,7 +6,6 @@ from fbtool.bounds.setting import Column, Setting
 from fbtool.render import words
 from fbtool.render.document import Field, Table
 from fbtool.render.inline import Strong
-from fbtool.text import amount
 from fbtool_tui import looks
 from fbtool_tui.document import Version
 from fbtool_tui.session import Change
@@ -22,7 +21,6 @@ class Table1(Printout):
         if Change.BOUNDS in change:
             session = self.session
             version, setting, analysis = session.version, session.setting, session.analysis
-            self.write(lambda: [_table(version, setting, None)])  # The rates are known at once.
             self.write(lambda: [_table(version, setting, analysis)])
 
 
@@ -35,12 +33,10 @@ def _table(version: Version, setting: Setting, analysis: Analysis | None) -> Tab
     for side, bound in (("most", words.most_regret), ("least", words.least_regret)):
         cells = (bound(analysis, column) if analysis else "…" for column in Column)
         rows.append([f"regret at {side}", *cells])
-    low, high = (amount(end, digits=12) for end in setting.value_range)
     note = (
-        "Last 3 rows: this graph, at "
-        f"T = {words.horizon_text(setting.horizon)}, m = {setting.memory:,}, "
-        f"c = {setting.switching_cost:.12g}, and "
-        f"{'rewards' if setting.rewards else 'losses'} from {low} to {high}."
+        f"Last 3 rows: this graph, at T = {words.horizon_text(setting.horizon)}, "
+        f"m = {setting.memory:,}, c = {setting.switching_cost:.12g}, "
+        f"and {words.values_text(setting)}."
     )
     titles = ("exponent of T", *(column.replace("-", " ") for column in Column))
     return Table([Field(title) for title in titles], rows, note)
