@@ -131,6 +131,7 @@ async def test_the_top_and_bottom_lines_are_whole_on_a_narrow_screen(start):
         assert user.reads("Title").endswith("edges not exact yet: press L")
 
 
-async def test_the_editing_keys_that_the_footer_has_no_room_for_are_shown(start):
-    async with start(BANDIT) as user:
+async def test_the_editing_keys_are_shown_in_the_footer_or_beside_the_node(start):
+    async with start(BANDIT, footer=True) as user:
+        assert "space Toggle" in user.reads("Footer") and "^q Quit" in user.reads("Footer")
         assert "s self-loop r rename x remove" in user.reads("#node")

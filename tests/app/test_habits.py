@@ -8,7 +8,6 @@ from fresh_process import modules_loaded_by
 
 async def test_help_is_for_the_focused_pane(start):
     async with start("a>a b>b") as user:
-        assert "space Toggle" in user.reads("Footer") and "^q Quit" in user.reads("Footer")
         for keys, definition in (
             ([], "its own loss only if it has a self-loop"),
             (["4"], "An upper bound is what some learner"),

@@ -101,7 +101,7 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
         await user.click("] exp3g", "Learners")
         await user.click("oblivious", "#game")
         await user.press("down", "enter")
-        await user.click("Run", "Footer")
+        await user.press("r")
         expected = simulate(graph, ["exp3g", "batched-exp3g"], adversary="switching", horizon=300)
         for one in expected.simulations:
             shown = f"{one.learner} {estimate_text(one.regret.final)}"
@@ -124,9 +124,10 @@ async def test_a_simulation_shows_the_librarys_numbers_until_the_graph_changes(s
         assert shown in user.reads("#results")
 
 
-async def test_a_simulation_grows_live_and_can_be_cancelled(start):
+async def test_a_simulation_grows_live_and_can_be_cancelled(start, compiling_child):
     async with start("a>a b>b", setting=Setting(horizon=10**12)) as user:
         await user.press("6")
+        await user.click("] exp3g", "Learners")  # It is far quicker to compile than the default.
         await user.press("r", wait=False)
         await user.until(lambda: "┤" in user.reads("#plot") and "by round" in user.reads())
         assert "Simulating…" in user.reads("Title") and "0%" in user.reads("ProgressBar")
@@ -139,11 +140,12 @@ async def test_a_simulation_grows_live_and_can_be_cancelled(start):
 
 
 async def test_bad_settings_for_a_simulation_give_a_message(start):
-    async with start("a>a b>b") as user:
+    async with start("a>a b>b", footer=True) as user:
         await user.press("6")
         await user.click("gap:0.1")
         await user.type("[/b].csv")
-        await user.press("enter")
+        await user.press("escape")
+        await user.click("Run", "Footer")
         assert "[/b].csv" in user.messages[-1] and "Press r to run" in user.reads()
 
 
@@ -188,7 +190,7 @@ async def test_a_measured_check_is_plotted_against_its_predicted_slope(start):
 
 
 @pytest.mark.slow
-async def test_a_whole_regime_check_refutes_the_control_alone(start):
+async def test_a_whole_regime_check_refutes_the_control_alone(start, compiling_child):
     async with start("a>a b>b", (160, 48)) as user:
         await user.press("6", "c")
         assert "predicted slope" in user.reads("#plot")
