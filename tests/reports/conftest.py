@@ -30,7 +30,8 @@ def awkward():
 
 @pytest.fixture(scope="session")
 def plans(awkward):
-    return fbtool.improve(awkward, time_limit=None)
+    """Given time, `improve` would spend seconds on choosing among equally cheap plans."""
+    return fbtool.improve(awkward, time_limit=0)
 
 
 @pytest.fixture(scope="session")
