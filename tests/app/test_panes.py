@@ -161,7 +161,7 @@ async def test_bounds_are_never_those_of_an_earlier_setting_and_say_why_some_do_
         session.change_setting(replace(session.setting, horizon=100))
         await user.settle()
         for part in ("#theorems", "#plot"):
-            assert "once α and δ are found" in user.reads(part)
+            assert "once the solver ends" in user.reads(part)
 
 
 async def test_a_text_that_is_slow_to_come_says_so(start, monkeypatch):

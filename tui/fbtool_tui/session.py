@@ -72,7 +72,7 @@ class Session:
         """The analysis, for a command that cannot do without it."""
         if self.analysis:
             return self.analysis
-        raise FbtoolError("α and δ are still being computed; wait, or press Esc to use intervals")
+        raise FbtoolError("the solver is still running; wait, or press Esc to use intervals")
 
     def run(self, steps: Coroutine[Any, Any, object]) -> None:
         """Run steps that wait for answers and jobs. An error ends them with a message."""

@@ -73,7 +73,7 @@ class BoundsPane(Pane):
             plot.plot(lambda: in_full(bounds_chart(analysis.bounds, [column])), _NO_REGRET)
         else:
             for printout in (text, plot):
-                printout.say("The bounds are shown once α and δ are found.")
+                printout.say("The bounds are shown once the solver ends. Esc stops it.")
 
     @on(Input.Changed)
     def _read_setting(self) -> None:

@@ -49,7 +49,7 @@ class GraphPane(Pane):
         if analysis := self.session.analysis:
             printout.write(lambda: _advice(analysis, brief))
         else:
-            printout.say("The regret to expect is shown once α and δ are found.")
+            printout.say("The regret to expect is shown once the solver ends. Esc stops it.")
 
     def _show_node(self) -> None:
         version, graph, node = self.session.version, self.session.graph, self.session.cursor[0]
