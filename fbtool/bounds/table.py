@@ -16,6 +16,7 @@ from fbtool.bounds.upper import UNLISTED, UPPER_BOUNDS, guarded
 from fbtool.bounds.upper.late import with_late_feedback
 from fbtool.display import Displayable
 from fbtool.limits import MAX_HORIZON
+from fbtool.structure.caching import cached_while_alive
 from fbtool.structure.survey import Structure
 
 _HARDNESS = {"oblivious": 0, "switching": 1, "memory": 2}
@@ -30,9 +31,6 @@ class BoundTable(Displayable):
 
     structure: Structure = field(repr=False)
     setting: Setting
-    _selected: dict[tuple[Column, Side], list[Bound]] = field(
-        default_factory=dict, init=False, repr=False
-    )
 
     def __iter__(self) -> Iterator[Bound]:
         for column in Column:
@@ -44,10 +42,7 @@ class BoundTable(Displayable):
 
     def select(self, column: Column | str, side: Side) -> list[Bound]:
         """One side of one column. Each is worked out when it is first asked for."""
-        part = Column(column), side
-        if part not in self._selected:
-            self._selected[part] = self._listed(*part)
-        return list(self._selected[part])
+        return list(self._listed(Column(column), side))
 
     def best(self, column: Column | str, side: Side, published: bool = False) -> Bound | None:
         """The tightest bound with a value; with memory, of those proved for one-step feedback.
@@ -99,11 +94,14 @@ class BoundTable(Displayable):
         horizon = first_horizon(overtaken, self.setting.horizon, within=0.01)
         return _least_after(faster, horizon), horizon
 
+    @cached_while_alive
     def _listed(self, column: Column, side: Side) -> list[Bound]:
         bounds = [
             Bound(theorem, column, self.structure, self.setting)
             for theorem in {"upper": UPPER_BOUNDS, "lower": LOWER_BOUNDS}[side]
-            if theorem.speaks_of(self.structure) and _carries_over(theorem, column)
+            if _carries_over(theorem, column) and theorem.speaks_of(self.structure)
+            # If switching is free, batches only worsen a bound, and they are slow to tune.
+            if not (column == Column.OBLIVIOUS and theorem.key.startswith("batched-"))
         ]
         if side == "lower":
             bounds += computed_bounds(self.structure, column, self.setting)

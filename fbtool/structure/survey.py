@@ -1,12 +1,11 @@
 """The class and all the numbers of a graph, found within one time limit."""
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +21,6 @@ from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.observability import Observability
 from fbtool.structure.revealing import chain_order
 from fbtool.structure.uncertain import Uncertainty, find_uncertainty
-
-_Result = TypeVar("_Result")
 
 Narrowing = Callable[[str, int, int], None]
 """Receives a number's name and its interval as that narrows. Solver threads call it."""
@@ -105,19 +102,6 @@ class Structure:
         # Only strongly observable nodes are missed, and any two nodes see all of those.
         first = members[0] if len(members) else missed[0]
         return np.array(sorted((first, 1 if first == 0 else 0)))
-
-
-def cached_by_structure(function: Callable[..., _Result]) -> Callable[..., _Result]:
-    """Keeps each result for as long as the structure, which is the first argument, is in use."""
-    known: WeakKeyDictionary[Structure, dict[Hashable, _Result]] = WeakKeyDictionary()
-
-    def cached(structure: Structure, *others: Hashable) -> _Result:
-        results = known.setdefault(structure, {})
-        if others not in results:
-            results[others] = function(structure, *others)
-        return results[others]
-
-    return cached
 
 
 def survey(graph: FeedbackGraph, budget: Budget, narrowing: Narrowing | None = None) -> Structure:

@@ -11,7 +11,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints, Mask
 from fbtool.structure.classes import class_places
 from fbtool.structure.observability import Observability, observability, observability_from_degrees
-from fbtool.structure.revealing import Pair, unrevealed_pair
+from fbtool.structure.revealing import unrevealed_pair
 
 
 class Toggles:
@@ -23,6 +23,7 @@ class Toggles:
         self._level_counts = np.bincount(self._levels, minlength=len(Observability))
         self._out_degrees = graph.sees.lengths()
         self._revealer_count = int((self._out_degrees == graph.node_count).sum())
+        self._unrevealed_pair = unrevealed_pair(graph)
         # With fewer edges, no toggle makes the graph strongly revealing.
         self._is_dense = graph.edge_count + 1 >= graph.node_count * (graph.node_count - 1) // 2
 
@@ -75,10 +76,6 @@ class Toggles:
         mends_all = graph.seen_by.take_rows(never).column_counts() == len(never)
         breaks_none = graph.seen_by.take_rows(once).column_counts() == 0
         return np.where(present, breaks_none & (len(never) == 0), mends_all)
-
-    @cached_property
-    def _unrevealed_pair(self) -> Pair | None:
-        return unrevealed_pair(self._graph)
 
     @cached_property
     def _dense(self) -> tuple[Mask, Mask, int]:

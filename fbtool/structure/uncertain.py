@@ -16,6 +16,7 @@ from fbtool.graph import FeedbackGraph
 from fbtool.probabilities import chance_within
 from fbtool.solvers.cover.weighted import weighted_cover
 from fbtool.sparse import Floats, Ints, Mask
+from fbtool.structure.caching import cached_while_alive
 from fbtool.structure.numbers import find_mas
 
 LARGE_GRAPH_EDGES = 100_000
@@ -64,10 +65,7 @@ class Uncertainty:
         rounds = rounds >> spare_bits << spare_bits  # So that nearby batch sizes share the work.
         if self.graph.edge_count > LARGE_GRAPH_EDGES:
             rounds = min(4 ** ((rounds.bit_length() - 1) // 2), 4**6)
-        if rounds not in self._splits:
-            cutoffs = dict.fromkeys(cover.cutoff for cover in self.covers)
-            self._splits[rounds] = [self._split(cutoff, rounds) for cutoff in cutoffs]
-        return self._splits[rounds]
+        return self._splits(rounds)
 
     def split_at(self, cutoff: float, rounds: int) -> Split:
         return next(split for split in self.splits(rounds) if split.cover.cutoff == cutoff)
@@ -83,16 +81,17 @@ class Uncertainty:
         fractions, powers = np.frexp(self.graph.loop_probabilities)
         return np.unique(np.ldexp(np.floor(fractions * 2048) / 2048, powers), return_counts=True)
 
-    @cached_property
-    def _splits(self) -> dict[int, list[Split]]:
-        return {}
+    @cached_while_alive
+    def _splits(self, rounds: int) -> list[Split]:
+        cutoffs = dict.fromkeys(cover.cutoff for cover in self.covers)
+        return [self._split(cutoff, rounds) for cutoff in cutoffs]
 
     def _split(self, cutoff: float, rounds: int) -> Split:
         graph, explored = self.graph, self.graph.loop_probabilities <= cutoff
         loops = chance_within(graph.loop_probabilities[~explored], rounds)
         variances = {
-            threshold: _variance(chance_within(floors[~explored], rounds), loops, mas)
-            for threshold, (floors, mas) in self._thinned.items()
+            level: _variance(chance_within(self._floors(level)[~explored], rounds), loops, mas)
+            for level, mas in self.mas.items()
         }
         variances[math.inf] = _variance(loops, loops, len(loops))
         least = min(variances.values())
@@ -115,13 +114,10 @@ class Uncertainty:
         shown = np.bincount(graph.sees.indices[used], chances, graph.node_count)
         return float(_ROUNDING / shown[explored].min())
 
-    @cached_property
-    def _thinned(self) -> dict[float, tuple[Floats, int]]:
-        """For each threshold, the least probability of a kept edge into each node, and mas."""
-        return {
-            threshold: (_least_into(self.graph, kept_edges(self.graph, threshold)), mas)
-            for threshold, mas in self.mas.items()
-        }
+    @cached_while_alive
+    def _floors(self, threshold: float) -> Floats:
+        """The least probability of a kept edge into each node."""
+        return _least_into(self.graph, kept_edges(self.graph, threshold))
 
     @cached_property
     def _faintest(self) -> Floats:
@@ -145,8 +141,7 @@ def find_uncertainty(graph: FeedbackGraph, budget: Budget, patience: float) -> U
         share = budget.share(1 / (len(tasks) - done + len(thresholds)))
         covers.append(_cover(graph, cutoff, hold, share))
     for done, threshold in enumerate(thresholds):
-        kept = kept_edges(graph, threshold)
-        thinned = FeedbackGraph(np.arange(graph.node_count), sources[kept], targets[kept])
+        thinned = graph.keeping(kept_edges(graph, threshold))
         share = budget.share(1 / (len(thresholds) - done))
         mas[threshold] = find_mas(thinned, share, patience=patience).upper
     return Uncertainty(graph, mas, tuple(covers))

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from math import e, log, log2, sqrt
 
 import numpy as np
@@ -9,9 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fbtool
+from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_parsable, to_unicode
 from fbtool.bounds.rates import TABLE_1
 from fbtool.bounds.setting import Column, Setting, parse_count
+from fbtool.bounds.upper import UPPER_BOUNDS
 from strategies import matrices
 
 AS_PRINTED = """
@@ -74,7 +77,8 @@ def probing(K, m):
 
 def bound_of(family, size, column, key, **setting):
     found = fbtool.analyze(fbtool.generate(family, size), **{"horizon": T, "memory": M, **setting})
-    (bound,) = (b for b in found.bounds if (b.column, b.theorem.key) == (column, key))
+    listed = (b for side in ("upper", "lower") for b in found.bounds.select(column, side))
+    (bound,) = (b for b in listed if b.theorem.key == key)
     return bound
 
 
@@ -182,6 +186,9 @@ def test_the_best_known_rates_are_the_exponents_of_the_listed_bounds(sees):
         assert max(b.theorem.exponent for b in found.bounds.select(column, "lower")) == rate.lower
 
 
+parse = cache(sympy.sympify)
+
+
 @pytest.mark.parametrize(
     ("family", "size"),
     [
@@ -196,7 +203,7 @@ def test_each_printed_expression_parses_back_to_its_value(family, size):
     found = fbtool.analyze(fbtool.generate(family, size), switching_cost=7 if size == 3 else 1)
     for bound in found.bounds:
         if bound.value is not None and bound.column != "memory-1":
-            parsed = sympy.sympify(to_parsable(bound.expression))
+            parsed = parse(to_parsable(bound.expression))
             assert float(parsed.xreplace(bound.inputs)) == pytest.approx(bound.value)
 
 
@@ -301,6 +308,18 @@ def test_what_fbtool_corrected_or_adapted_is_derived_here():
     ]:
         assert standings[derived] == "derived here"
     assert standings["memory-1", "batched-exp3g-weak"] == "published"
+
+
+@settings(max_examples=40)
+@given(matrices(min_nodes=2), games, st.sampled_from([1, 1, 0.1]))
+def test_no_batched_bound_beats_the_listed_ones_if_switching_is_free(sees, game, chance):
+    found = fbtool.analyze(np.array(sees) * chance, **vars(game))
+    for theorem in UPPER_BOUNDS:
+        is_batched = theorem.key.startswith("batched-") and theorem.adversary == "switching"
+        if is_batched and theorem.speaks_of(found.structure):
+            value = Bound(theorem, Column.OBLIVIOUS, found.structure, game).value
+            least = found.bounds.best("oblivious", "upper").value
+            assert value is None or value >= min(least, game.horizon) * (1 - 1e-9)
 
 
 def test_a_switching_bound_is_inherited_at_no_cost():

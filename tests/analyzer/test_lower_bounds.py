@@ -36,6 +36,7 @@ def generated(name):
     return fbtool.generate(family, int(size))
 
 
+@functools.cache
 def certificate_of(name, column="oblivious", kind="worlds", **setting):
     graph = graph_named(name)
     lowers = fbtool.analyze(graph, **setting).bounds.select(column, "lower")

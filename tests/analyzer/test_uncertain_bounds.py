@@ -45,6 +45,14 @@ def test_edges_that_hardly_ever_work_leave_a_bandit():
     assert "full-information misleads" in text
 
 
+@pytest.mark.parametrize("horizon", [10**3, 10**18])
+@pytest.mark.parametrize("sightings", [1e-8, 1e-20])
+def test_a_node_that_is_hardly_ever_seen_costs_as_much_as_an_unseen_one(horizon, sightings):
+    faint = sightings / horizon
+    for matrix in [[faint, 0], [0, 1]], [[0, 0, 0], [faint, 1, 1], [0, 1, 1]]:
+        assert ends(matrix, horizon=horizon)[0] == pytest.approx(horizon / 4, rel=0.01)
+
+
 def test_loops_of_a_quarter_double_a_bandits_regret():
     lower, upper = ends(np.eye(5) / 4)
     assert upper <= 4040

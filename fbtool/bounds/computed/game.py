@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
-
 from fbtool.bounds.setting import Column, Setting
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
@@ -58,7 +56,6 @@ def stage_lengths(ends: list[int], game: CertifiedGame, hold: int) -> list[int]:
 
 def members(graph: FeedbackGraph, nodes: Ints) -> Mask:
     """Which nodes of the graph are among `nodes`."""
-    among = np.zeros(graph.node_count, dtype=bool)
-    among[nodes] = True
+    among = graph.mask_of(nodes)
     require(among.sum() == len(nodes) > 0, "it names some nodes, each once")
     return among

@@ -22,8 +22,9 @@ from fbtool.bounds.computed.two_phases import TwoPhases
 from fbtool.bounds.computed.walk import GaussianWalk
 from fbtool.bounds.computed.worlds import Visibility, Worlds
 from fbtool.sparse import Ints
+from fbtool.structure.caching import cached_while_alive
 from fbtool.structure.numbers import seen_counts
-from fbtool.structure.survey import Structure, cached_by_structure
+from fbtool.structure.survey import Structure
 
 _LEAST_BACKWARD = 4
 """With fewer candidates than this, coins or the forward form do better."""
@@ -44,7 +45,7 @@ class CandidateSet(NamedTuple):
     safe: int | None = None
 
 
-@cached_by_structure  # They hold for every T, and only this part of the search reads the edges.
+@cached_while_alive  # They hold for every T, and only this part of the search reads the edges.
 def _candidate_sets(structure: Structure) -> list[CandidateSet]:
     """One set for each way in which the graph can show a set."""
     graph, found = structure.graph, {}

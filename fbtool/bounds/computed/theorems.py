@@ -19,8 +19,9 @@ from fbtool.bounds.setting import Adversary, Column, Setting
 from fbtool.bounds.sources import FBTOOL, Source
 from fbtool.bounds.symbols import T
 from fbtool.bounds.theorem import Theorem, has_loopless
+from fbtool.structure.caching import cached_while_alive
 from fbtool.structure.classes import GraphClass
-from fbtool.structure.survey import Structure, cached_by_structure
+from fbtool.structure.survey import Structure
 
 Proof = tuple[Certificate, float]
 Finder = Callable[[Structure, CertifiedGame], Certificate | None]
@@ -132,7 +133,7 @@ def hardest_bound(structure: Structure, horizon: int) -> ComputedBound | None:
     return max(bounds, key=lambda bound: bound.value, default=None)
 
 
-@cached_by_structure  # The columns that inherit a bound then share one search.
+@cached_while_alive  # The columns that inherit a bound then share one search.
 def _proved(structure: Structure, key: str, game: CertifiedGame) -> Proof | None:
     """None if no certificate was found that says anything."""
     certificate = _METHODS[key][0](structure, game)

@@ -19,10 +19,13 @@ from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
 from fbtool.solvers.independent import maximum_independent_set
 from fbtool.sparse import Csr, Ints
-from fbtool.structure.survey import Structure, cached_by_structure
+from fbtool.structure.caching import cached_while_alive
+from fbtool.structure.survey import Structure
 from fbtool.structure.uncertain import LARGE_GRAPH_EDGES, bands, likeliest_in_edges
 
 _TINY = 1e-60
+_FEWEST_SIGHTINGS = 1e-4
+"""Fewer in a whole game are planned for as none. Their price would magnify rounding errors."""
 _SINGLE_CANDIDATES = 8
 """So many of the nodes that are hardest to see are each tried as the only candidate."""
 
@@ -31,7 +34,8 @@ def find_uncertain_worlds(structure: Structure, game: CertifiedGame) -> Uncertai
     """The best worlds found, for one candidate and a safe node or for several candidates."""
     graph, sets, drafts = structure.graph, _candidate_sets(structure), []
     view = max((one for one in sets if one.size == 1), key=lambda one: _rough_bound(one, game))
-    watched = Visibility(1, 0, max(view.own, view.most_seen))
+    chance = max(view.own, view.most_seen)
+    watched = Visibility(1, 0, chance if chance * game.horizon > _FEWEST_SIGHTINGS else 0)
     if worlds := forward_worlds(watched, game, with_safe=True).certificate:
         chances = total_chances(graph, members(graph, sets[view]))
         chances[sets[view]] = np.inf
@@ -53,7 +57,7 @@ def _rough_bound(view: Visibility, game: CertifiedGame) -> float:
     return 1 / math.cbrt(by_own**-3 + by_other**-3)
 
 
-@cached_by_structure
+@cached_while_alive
 def _candidate_sets(structure: Structure) -> dict[Visibility, Ints]:
     """By what the graph shows of them. A single candidate's safe node counts as a candidate."""
     graph, found = structure.graph, {}

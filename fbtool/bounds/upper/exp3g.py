@@ -21,10 +21,6 @@ def _is_bandit(found: Structure) -> bool:
     return found.graph_class == GraphClass.BANDIT
 
 
-def _is_loopless_clique(found: Structure) -> bool:
-    return found.graph_class.is_strong and found.graph.self_loop_count == 0
-
-
 def _explores_on_delta(found: Structure) -> bool:
     return len(found.exploration_set) == found.delta.upper
 
@@ -102,7 +98,7 @@ with sympy.evaluate(False):
         replace(
             _STRONG,
             key="exp3g-loopless-clique",
-            covers=_is_loopless_clique,
+            covers=lambda found: found.graph_class.is_strong and not found.graph.self_loop_count,
             formula=5 * sqrt(T * log(K)),
             source=Source(sources.ALON, "Theorem 3"),
             definitions={eta: sqrt(log(K) / (2 * T)), g: 2 * eta},

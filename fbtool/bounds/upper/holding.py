@@ -26,10 +26,6 @@ def _is_strongly_revealing(found: Structure) -> bool:
     return is_learnable(found) and found.classification.strongly_revealing
 
 
-def _has_revealing_action(found: Structure) -> bool:
-    return is_learnable(found) and found.classification.revealing_action is not None
-
-
 def _label_efficient(queries: Expr) -> dict[Symbol, Expr]:
     return {q: queries, epsilon: q / T, eta: sqrt(2 * q * log(K)) / T}
 
@@ -103,7 +99,7 @@ with sympy.evaluate(False):
         Theorem(
             "lazy-revealing",
             "switching",
-            _has_revealing_action,
+            lambda found: is_learnable(found) and found.classification.revealing_action is not None,
             T * sqrt(2 * log(K) / q) + q + 2 * c * q,
             TWO_THIRDS,
             Source(sources.FENG_LOH, "Theorem 5, corrected", adapted=True),

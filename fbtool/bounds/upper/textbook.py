@@ -37,8 +37,7 @@ def _q_ftrl(size: Expr, covers: Callable[[Structure], bool], variant: str = "") 
     place = "the proof of Theorem 1" + ", with mas for α" * bool(variant)
     formula = sqrt(2 * K ** (1 + -1 * q) * size**q * T / (q * (1 + -1 * q)))
     source = Source(sources.ELDOWA, place, bool(variant))
-    theorem = _looped("q-ftrl", formula, source, tuning, variant)
-    return replace(theorem, covers=covers)
+    return replace(_looped("q-ftrl", formula, source, tuning, variant), covers=covers)
 
 
 with sympy.evaluate(False):
