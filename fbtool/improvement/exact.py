@@ -25,9 +25,6 @@ from fbtool.structure.chains import forward_order
 
 MOST_ITEMS = 10_000
 
-_MOST_TRIED_IN_FULL = 9
-"""With so few items for sale, every affordable set of them is tried."""
-
 _MOST_WAITING = 2_000_000
 
 
@@ -47,7 +44,7 @@ def complete(
     items = market.for_sale()
     items = items[market.prices(items).argsort(kind="stable")]
     prices, everything = market.prices(items).tolist(), (1 << len(items)) - 1
-    risky = everything if len(items) <= _MOST_TRIED_IN_FULL else _as_set(may_raise(items))
+    risky = _as_set(may_raise(items))
     point_of = lru_cache(1024)(lambda bought: appraise(items[list(_places(bought))]))
     needs = _Needs(point_of, items, everything ^ risky)
     # The least cost of a gain; deepest first; the cost so far; what is bought; what still may be.
@@ -70,7 +67,10 @@ def complete(
         unmet = needs.unmet(bought, allowed, frontier.at(least))
         if not unmet:
             frontier.add(point_of(bought))
-            unmet = [needs.find(bought, allowed, frontier.at(least))]
+            # If the risky items leave money for one more at most, it is quicker to try each.
+            left = frontier.most - sum(prices[place] for place in _places(bought & risky))
+            try_each = bought & risky and left < 2 * _least_cost([everything ^ risky], prices)
+            unmet = [allowed if try_each else needs.find(bought, allowed, frontier.at(least))]
         more = _least_cost(unmet, prices)
         if money(cost + more) <= least:
             branch(least, cost, bought, allowed, unmet[0])

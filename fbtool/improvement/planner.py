@@ -168,9 +168,8 @@ class _Planner:
         market, appraiser = self._market, self._appraiser
         for point in (appraiser.nothing, *reached):
             frontier.add(point)
-        is_observable = self._analysis.graph_class != GraphClass.UNOBSERVABLE
         least_useful = market.offer_prices.min(initial=market.default)
-        if not is_observable and not market.bundles:
+        if self._analysis.graph_class == GraphClass.UNOBSERVABLE and not market.bundles:
             least_useful = reached[0].cost if reached else math.inf
         if frontier.most < least_useful or least_useful == math.inf:
             return True

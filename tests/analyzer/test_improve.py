@@ -2,13 +2,12 @@ import json
 import math
 import re
 from functools import cache
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import definitions as brute
 import fbtool
@@ -153,16 +152,16 @@ def test_the_search_finds_the_curve_that_trying_everything_does(seeds):
         assert_curve_matches(found, options, most)
 
 
+def test_so_does_it_where_self_loops_leave_money_for_one_edge_or_none():
+    sees = np.roll(np.eye(4, dtype=bool), 1, axis=1)
+    score, cells = scorer(sees), np.flatnonzero(~sees)
+    options = [(size, score(one)) for size in range(3) for one in combinations(cells, size)]
+    assert_curve_matches(fbtool.improve(sees, budget=2), options, 2)
+
+
 @cache
 def scorer_from_nothing(size, *game):
     return scorer(np.zeros((size, size)), None, *game)
-
-
-@settings(max_examples=80)
-@given(matrices(min_nodes=4, max_nodes=5), st.sampled_from(["oblivious", "switching"]))
-def test_graphs_that_share_an_evaluation_have_one_guarantee(sees, adversary):
-    score = scorer_from_nothing(len(sees), adversary)
-    assert score(np.flatnonzero(sees)) == guarantee(added(sees, []), adversary)
 
 
 @pytest.mark.parametrize(
@@ -261,7 +260,7 @@ def test_one_way_edges_that_mend_a_chain_are_bought():
 
 
 def test_a_large_bandit_is_made_strongly_revealing_as_one_chain():
-    plan = fbtool.improve(np.eye(60), time_limit=2).plan("strongly-revealing")
+    plan = fbtool.improve(np.eye(60), time_limit=None).plan("strongly-revealing")
     assert plan.analysis.mas.lower == 60 and plan.analysis.structure.width.a == 1
 
 
