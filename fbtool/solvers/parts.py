@@ -85,8 +85,6 @@ class Parts:
 
     def _extract(self, part: int) -> tuple[Ints, Csr]:
         """A part's rows, and its matrix with rows and columns renumbered from 0."""
-        if len(self._lowers) == 1:
-            return np.arange(self._matrix.row_count), self._matrix
         rows, columns = (members.row(part) for members in self._members)
         inner = self._matrix.take_rows(rows)
         self._places[columns] = np.arange(len(columns))

@@ -70,7 +70,8 @@ def find_alpha(graph: FeedbackGraph, budget: Budget, report: Report | None = Non
 
 
 def is_independent(graph: FeedbackGraph, members: Ints) -> bool:
-    return bool((seen_counts(graph, graph.mask_of(members)) == graph.looped)[members].all())
+    edges_within = graph.mask_of(members)[graph.sees.take_rows(members).indices]
+    return np.count_nonzero(edges_within) == np.count_nonzero(graph.looped[members])
 
 
 def seen_counts(graph: FeedbackGraph, among: Mask) -> Ints:
@@ -131,8 +132,7 @@ def find_cover(
 
 def seen_from(graph: FeedbackGraph, members: Ints) -> Mask:
     """Which nodes some member sees."""
-    sources, targets = graph.edge_arrays()
-    return graph.mask_of(targets[graph.mask_of(members)[sources]])
+    return graph.mask_of(graph.sees.take_rows(members).indices)
 
 
 def find_beta(graph: FeedbackGraph, budget: Budget, report: Report | None = None) -> Number:

@@ -46,7 +46,7 @@ def remaining_graph(lists: Lists) -> Csr:
     return Csr.from_pairs(rows.entry_rows(), rows.indices, (len(nodes), len(nodes)))
 
 
-@kernel
+@inlined_kernel
 def span(lists: Lists, node: int) -> slice:
     """Where the node's living neighbours stand in the pool."""
     begin, end = lists.begin[node], lists.end[node]

@@ -43,7 +43,7 @@ def new_reducer(graph: Csr) -> Reducer:
     return Reducer(lists, integers(size, 3), closed, touches, stack, flags(size), counters(6))
 
 
-@kernel
+@inlined_kernel
 def _remove(reducer: Reducer, node: int) -> None:
     lists, counts = reducer.lists, reducer.counts
     lists.alive[node] = False
