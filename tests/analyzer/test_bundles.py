@@ -12,6 +12,7 @@ import definitions as brute
 import fbtool
 from fbtool.cli.main import cli
 from fbtool.errors import FbtoolError
+from fbtool.improvement import exact
 from fbtool.io.prices import read_prices
 
 PAIR = fbtool.FeedbackGraph.from_edges([("a", "b")])
@@ -105,9 +106,10 @@ def test_an_edge_that_is_there_can_be_made_sure(costs):
 
 
 @pytest.mark.slow
-def test_edges_that_only_help_together_are_found():
+def test_edges_that_only_help_together_are_found(monkeypatch):
+    monkeypatch.setattr(exact, "MOST_ITEMS", 0)  # The exact search would not end.
     graph = fbtool.generate("full-information", 6, edge_probability=0.1)
-    assert fbtool.improve(graph, budget=8, time_limit=20).plan().guarantee_falls
+    assert fbtool.improve(graph, budget=8).plan().guarantee_falls
 
 
 @pytest.mark.parametrize("limit", [60, None])

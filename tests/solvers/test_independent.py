@@ -94,7 +94,7 @@ KNOWN = {
 @pytest.mark.parametrize("name", KNOWN)
 def test_known_values_with_shuffled_nodes(name):
     build, expected = KNOWN[name]
-    solution = solve(from_networkx(build(), shuffle=1), Budget(120))
+    solution = solve(from_networkx(build(), shuffle=1))
     assert solution.lower == solution.upper == expected
 
 
