@@ -81,7 +81,7 @@ class Cells:
         if (whole := self.whole_numbers()) is not None:
             return np.where(self.filled, whole, float(blank))
         values = np.full(len(self), blank, float)
-        for places, spelled in self.batches():
+        for places, spelled in self.batches():  # NumPy would drop a last NUL, but no file has one.
             plain = np.frombuffer(spelled.tobytes().translate(_FOR_FLOAT), spelled.dtype)
             try:
                 with np.errstate(over="ignore"):

@@ -24,11 +24,14 @@ def read_probabilities(rows: EdgeRows, weights: Weights | None) -> tuple[int | N
         return rows.body.column(at).numbers(partial(_value, blank=blank, entry=entry), blank)
 
     layout, further = rows.layout, rows.further_columns()
-    if weights == "ignore" and len(layout.others_called(PROBABILITY_NAMES)) != 1:
-        return None, None
+    if weights == "ignore":
+        if not (headed := layout.others_called(PROBABILITY_NAMES)):
+            return None, None
+        is_edge = np.array([headed_probabilities(rows, at, np.nan) != 0 for at in headed])
+        if (is_edge == is_edge[0]).all():  # Columns that disagree are refused below.
+            return headed[0], is_edge[0].astype(float)
     if (named := layout.only_called(PROBABILITY_NAMES)) is not None:
-        values = headed_probabilities(rows, named, np.nan)
-        return named, (values != 0).astype(float) if weights == "ignore" else values
+        return named, headed_probabilities(rows, named, np.nan)
     for at, cells in further.items():
         if any(c[0] == "{" for c in cells) and _PROBABILITY_ENTRY.search(rows.table.data.decode()):
             return at, column(at, 1, _PROBABILITY_ENTRY)

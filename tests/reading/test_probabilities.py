@@ -157,3 +157,6 @@ def test_planted_partition_has_the_asked_densities():
 def test_two_columns_of_probabilities_can_be_ignored():
     text = "source,target,prob,chance\n1,1,0.5,0.9\n1,2,0.2,0.3\n"
     assert read(text, weights="ignore") == AUDIT.without_probabilities()
+    assert read(text + "2,1,0,0\n", weights="ignore") == AUDIT.without_probabilities()
+    with pytest.raises(FbtoolError, match="may mean the same"):
+        read(text + "2,1,0.5,0\n", weights="ignore")
