@@ -9,6 +9,7 @@ import pytest
 
 from fbtool import FeedbackGraph, analyze, generate, improve
 from fbtool.bounds.setting import Column
+from fbtool.errors import FbtoolError
 from fbtool.render import advice, words
 from fbtool.render.improvement_words import regret_text
 from fbtool.render.inline import unmarked
@@ -177,6 +178,24 @@ async def test_a_text_that_is_slow_to_come_says_so(start, monkeypatch):
             may_end.set()
         await user.settle()
         assert "Use this one." in user.reads("#advice") and "Working" not in user.reads()
+
+
+async def test_a_text_that_fails_is_no_longer_said_to_be_under_way(start, monkeypatch):
+    may_end = threading.Event()
+
+    def refuse(_):
+        may_end.wait()
+        raise FbtoolError("there is no advice")
+
+    monkeypatch.setattr(advice, "recommendation", refuse)
+    async with start("a>a b>b", wait=False) as user:
+        try:
+            await user.until(lambda: "Selected node" in user.reads())
+            await user.until(lambda: "Working…" in user.reads("#advice"))
+        finally:
+            may_end.set()
+        await user.settle()
+        assert "there is no advice" in user.messages and "Working" not in user.reads()
 
 
 async def test_browse_pick_and_open_subgraphs(start, monkeypatch):

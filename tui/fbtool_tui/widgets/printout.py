@@ -17,6 +17,7 @@ from fbtool.render.document import Block
 from fbtool.render.documents import as_terminal
 from fbtool.render.pictures.chart import Chart
 from fbtool_tui.jobs import PATIENCE, Job
+from fbtool_tui.notices import complain
 from fbtool_tui.widgets.base import View
 
 Page = Callable[[Size], Iterable[RenderableType]]
@@ -74,8 +75,12 @@ class Printout(ScrollView, View, can_focus=True):
             if (page, size) != (self._page, self.scrollable_content_region.size):
                 self._print(self._page)
 
+        def failed(error: Exception) -> None:
+            complain(self.app, error)
+            done([])
+
         if size and self._job not in self.session.jobs.running:
-            self.session.jobs.start(self._job, work, done, patience=PATIENCE)
+            self.session.jobs.start(self._job, work, done, failed=failed, patience=PATIENCE)
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
