@@ -9,7 +9,7 @@ import pytest
 import fbtool
 from fbtool import Budget, sim
 from fbtool.learners.problem import problem_for
-from fbtool.render.check.words import headline
+from fbtool.render.check.words import headline, subject
 from fbtool.sim.checking.claims import Claim, claims_in, control
 from fbtool.sim.checking.measurement import Measurement, TooCostlyError
 from fbtool.sim.checking.sequential import SequentialTest
@@ -303,6 +303,8 @@ def test_a_quick_check_measures_every_column_of_table_1():
     table1 = [one for one in result.checks if one.claim == "table1"]
     assert not result.refuted and [one.verdict for one in table1] == ["consistent"] * 4
     assert [one.slope for one in table1] == pytest.approx([1 / 2, 2 / 3, 2 / 3, 2 / 3], abs=0.04)
+    everything = result.checks + result.lower_bounds
+    assert len(set(map(subject, everything))) == len(everything)  # Each is announced by its name.
     guaranteed = [one for one in result.checks if one.claim != "control"]
     assert all(rung.mean < rung.bound for one in guaranteed for rung in one.ladder)
 

@@ -43,7 +43,7 @@ def test_false_claims_are_refuted_with_status_1(graph, options):
 
 def test_a_check_reads_well_and_its_control_does_not_fail_it(monkeypatch):
     monkeypatch.setattr(dispatcher, "_TICK_SECONDS", 0.001)  # So that no verdict arrives unseen.
-    result = run("check --adversary oblivious --effort 0.05", FULL)
+    result = run("check --adversary oblivious --effort 0.05 --jobs 1", FULL)
     lines = result.stdout.splitlines()
     assert result.exit_code == 0
     assert lines[0] == "Of 5 predictions, none was refuted."

@@ -1,6 +1,7 @@
 """Phrases about a check that the terminal, the app and the documents share."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 
 from fbtool.sim.results import Check, CheckResult
 
@@ -60,7 +61,7 @@ def _listed(parts: Sequence[str]) -> str:
 def subject(check: Check) -> str:
     """Which claim this is, in a few words."""
     if check.kind == "forced":
-        return f"{check.adversary}, lower bound, on the hard losses from its proof"
+        return shorten(f"{check.adversary}, lower bound: {check.bound_source}", 66, placeholder="…")
     claims = {"control": "control (false on purpose)", "recommended": "recommended learner"}
     what = claims.get(check.claim, f"{check.side} bound")
     return ", ".join(filter(None, (check.adversary, what, check.learner)))

@@ -128,7 +128,7 @@ def is_settled(found: Check, judges_slope: bool) -> bool:
     if found.verdict != "consistent":
         return False
     if not judges_slope:
-        # A mean this far from the bound on the wrong side would have refuted the claim.
+        # The claim is not refuted, so a mean this far from the bound is on the right side of it.
         return all(abs(r.mean - (r.bound or 0)) >= STANDARD_ERRORS * r.stderr for r in found.ladder)
     if found.interval is None:
         return False
