@@ -152,7 +152,7 @@ def test_the_search_finds_the_curve_that_trying_everything_does(seeds):
         assert_curve_matches(found, options, most)
 
 
-def test_so_does_it_where_self_loops_leave_money_for_one_edge_or_none():
+def test_the_search_is_exact_where_self_loops_leave_money_for_one_edge_or_none():
     sees = np.roll(np.eye(4, dtype=bool), 1, axis=1)
     score, cells = scorer(sees), np.flatnonzero(~sees)
     options = [(size, score(one)) for size in range(3) for one in combinations(cells, size)]

@@ -25,7 +25,7 @@ from fbtool.structure.uncertain import LARGE_GRAPH_EDGES, bands, likeliest_in_ed
 
 _TINY = 1e-60
 _FEWEST_SIGHTINGS = 1e-4
-"""Fewer in a whole game are planned for as none. Their price would magnify rounding errors."""
+"""A node that a game shows less often is planned for as never seen, to avoid rounding errors."""
 _SINGLE_CANDIDATES = 8
 """So many of the nodes that are hardest to see are each tried as the only candidate."""
 
