@@ -40,6 +40,12 @@ def slope_text(check: Check) -> str:
     return f"{check.slope:.3f} [{check.interval[0]:.3f}, {check.interval[1]:.3f}]"
 
 
+def share_text(check: Check) -> str:
+    """The largest share of its explicit upper bound that a learner's mean regret reached."""
+    shares = [rung.mean / rung.bound for rung in check.ladder if rung.bound]
+    return f"{max(shares):.0%}" if shares else "–"
+
+
 def cell(result: CheckResult, column: Column) -> tuple[Check, Check | None, Check]:
     """The paper's learner; the best known or recommended one, if another; and the sweep."""
     own = [one for one in result.checks + result.lower_bounds if one.adversary == column]
@@ -58,15 +64,17 @@ def tables(results: Results) -> Iterator[Block]:
     for place, heading in enumerate(headings):
         checks = [(row, column, one) for row, column, found in cells if (one := found[place])]
         agreeing = sum(one.verdict == "consistent" for *_, one in checks)
-        titles = ("class", "adversary", "learner", "predicted", "measured", "longest T", "verdict")
+        titles = ("class", "adversary", "learner", "predicted", "measured", "longest T")
+        is_upper = checks[0][-1].kind == "upper"
         yield Heading(heading)
         yield Paragraph(f"{agreeing} of {len(checks)} are consistent.")
         yield Table(
-            [Field(title) for title in titles],
+            [Field(title) for title in (*titles, *["regret ÷ bound"] * is_upper, "verdict")],
             [
                 [
                     *(row, column, one.learner or "–", str(one.expected), slope_text(one)),
                     f"{one.ladder[-1].horizon:,}" if one.ladder else "–",
+                    *[share_text(one)] * is_upper,
                     one.verdict if one.verdict == "consistent" else Strong(one.verdict),
                 ]
                 for row, column, one in checks
