@@ -74,7 +74,8 @@ def test_on_a_chain_it_is_recommended_over_batching(count):
 @pytest.mark.parametrize("losses", ["gap:0", "gap:0.5", "gap:0.01", "lure:0.5", "tailored", "mrw"])
 @pytest.mark.parametrize("cost", [0.01, 1, 100])
 def test_it_keeps_its_guarantee_in_long_games(losses, cost):
-    game = {"adversary": "switching", "switching_cost": cost, "horizon": 10**5, "runs": 20}
+    """The guarantee is for the mean, and a single run can lose several times as much."""
+    game = {"adversary": "switching", "switching_cost": cost, "horizon": 10**5, "runs": 200}
     result = sim.simulate(
         chain(6), "comparison-probing", losses=losses, candidates=range(6), **game
     )

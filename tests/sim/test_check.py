@@ -294,6 +294,8 @@ def test_a_default_check_measures_table_1(family):
     for one in result.checks:
         if one.claim == "control":
             assert one.verdict == "inconsistent"
+        elif one.learner in ("guarded", "batched-guarded"):  # Their theorems promise no slope.
+            assert all(rung.mean < rung.bound for rung in one.ladder)
         else:
             assert one.slope == pytest.approx(float(one.expected), abs=0.04)
 

@@ -149,7 +149,7 @@ def test_a_built_in_learner_is_played_again_only_if_fbtool_has_changed():
 def test_the_output_says_what_came_from_the_file(experiment):
     def run(*more):
         command = [*experiment.split(), "--results", "r.json", *more]
-        return CliRunner().invoke(cli, command, "a a\nb b\n").stdout
+        return " ".join(CliRunner().invoke(cli, command, "a a\nb b\n").stdout.split())
 
     assert "results file" not in run()
     reused = json.loads(run("--json"))["reused_runs"]
