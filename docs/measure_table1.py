@@ -12,6 +12,7 @@ import fbtool
 from fbtool.bounds.rates import TABLE_1
 from fbtool.bounds.setting import Column
 from fbtool.cli.console import activity
+from fbtool.render.check.sections import share_of_bound
 from fbtool.render.destination import require_writable, write_bytes
 from fbtool.render.document import Block, Field, Heading, Paragraph, Table
 from fbtool.render.documents import as_markdown
@@ -38,12 +39,6 @@ def slope_text(check: Check) -> str:
     if check.slope is None or check.interval is None:
         return "–"
     return f"{check.slope:.3f} [{check.interval[0]:.3f}, {check.interval[1]:.3f}]"
-
-
-def share_text(check: Check) -> str:
-    """The largest share of its explicit upper bound that a learner's mean regret reached."""
-    shares = [rung.mean / rung.bound for rung in check.ladder if rung.bound]
-    return f"{max(shares):.0%}" if shares else "–"
 
 
 def cell(result: CheckResult, column: Column) -> tuple[Check, Check | None, Check]:
@@ -74,7 +69,7 @@ def tables(results: Results) -> Iterator[Block]:
                 [
                     *(row, column, one.learner or "–", str(one.expected), slope_text(one)),
                     f"{one.ladder[-1].horizon:,}" if one.ladder else "–",
-                    *[share_text(one)] * is_upper,
+                    *[share_of_bound(one)] * is_upper,
                     one.verdict if one.verdict == "consistent" else Strong(one.verdict),
                 ]
                 for row, column, one in checks

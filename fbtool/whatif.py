@@ -60,8 +60,8 @@ class EdgeEffects:
     """What toggling each cell of the adjacency matrix would do, worked out a column at a time."""
 
     def __init__(self, graph: FeedbackGraph) -> None:
-        self._graph, self._toggles = graph, Toggles(graph)
-        self._classification = classify(graph)
+        self._graph, self._classification = graph, classify(graph)
+        self._toggles = Toggles(graph, self._classification)
         self.current = Regime.of(self._classification)
 
     def column(self, target: int) -> Ints:

@@ -9,21 +9,21 @@ import numpy as np
 
 from fbtool.graph import FeedbackGraph
 from fbtool.sparse import Ints, Mask
-from fbtool.structure.classes import class_places
-from fbtool.structure.observability import Observability, observability, observability_from_degrees
+from fbtool.structure.classes import Classification, class_places
+from fbtool.structure.observability import Observability, observability_from_degrees
 from fbtool.structure.revealing import unrevealed_pair
 
 
 class Toggles:
     """For a target v, arrays over the sources u that describe the graph with u → v toggled."""
 
-    def __init__(self, graph: FeedbackGraph) -> None:
-        self._graph = graph
-        self._levels = observability(graph)
+    def __init__(self, graph: FeedbackGraph, found: Classification) -> None:
+        self._graph, self._levels = graph, found.observability
         self._level_counts = np.bincount(self._levels, minlength=len(Observability))
         self._out_degrees = graph.sees.lengths()
         self._revealer_count = int((self._out_degrees == graph.node_count).sum())
-        self._unrevealed_pair = unrevealed_pair(graph)
+        was_sought = found.graph_class.is_strong
+        self._unrevealed_pair = found.unrevealed_pair if was_sought else unrevealed_pair(graph)
         # With fewer edges, no toggle makes the graph strongly revealing.
         self._is_dense = graph.edge_count + 1 >= graph.node_count * (graph.node_count - 1) // 2
 

@@ -113,9 +113,14 @@ def _slope_cells(one: Check) -> dict[str, str]:
     if one.slope is not None and one.interval is not None:
         cells["slope"] = f"{one.slope:.3f}±{max(abs(end - one.slope) for end in one.interval):.3f}"
     if one.kind == "upper":
-        shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
-        cells["regret ÷ bound"] = f"{max(shares):.0%}" if shares else NOTHING
+        cells["regret ÷ bound"] = share_of_bound(one)
     return cells
+
+
+def share_of_bound(one: Check) -> str:
+    """The largest share of its explicit upper bound that a learner's mean regret reached."""
+    shares = [rung.mean / rung.bound for rung in one.ladder if rung.bound]
+    return f"{max(shares):.0%}" if shares else NOTHING
 
 
 def _value_cells(one: Check) -> dict[str, str]:
