@@ -4,7 +4,8 @@ import gc
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fbtool.kernels import BoundKernel
+from fbtool.cli import console
+from fbtool.kernels import BoundKernel, running
 from fbtool.kernels.views import viewed
 from fbtool.learners import driver
 from fbtool.learners.algorithms.centred import Centred
@@ -23,6 +24,13 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def waiting_is_not_announced(monkeypatch):
+    """Whether these notices come depends on the machine's speed and on what is in its cache."""
+    monkeypatch.setattr(running, "_announce_once", lambda *_: None)
+    monkeypatch.setattr(console, "_LOG_EVERY_SECONDS", 3600)
 
 
 @pytest.fixture(autouse=True)

@@ -44,6 +44,11 @@ def total(values):
     return result
 
 
+@pytest.fixture(autouse=True)
+def waiting_is_not_announced():
+    """This replaces the fixture of that name in `conftest`, since the notices are tested here."""
+
+
 @pytest.fixture
 def restart(tmp_path, monkeypatch):
     """An empty cache, and a way to forget all that a new process would not know."""
