@@ -103,10 +103,10 @@ def _power_law(request: _Request) -> Edges:
     """Barabási and Albert's graph: each new node links to older ones, by their degrees."""
     import networkx as nx
 
-    if not 1 <= request.links < request.size:
-        raise FbtoolError(Argument("links"), f" is at least 1 and below K, not {request.links}")
-    require_at_most(2 * request.links * (request.size - request.links), MAX_EDGES, "edges")
-    pairs = nx.barabasi_albert_graph(request.size, request.links, request.seed).edges
+    if (links := whole_number(request.links, Argument("links"), 1, MAX_NODES)) >= request.size:
+        raise FbtoolError(Argument("links"), f" is below K = {request.size:,}, not {links:,}")
+    require_at_most(2 * links * (request.size - links), MAX_EDGES, "edges")
+    pairs = nx.barabasi_albert_graph(request.size, links, request.seed).edges
     return _both_ways(*np.array(pairs, np.int32).T)
 
 

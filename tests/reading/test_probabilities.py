@@ -147,6 +147,13 @@ def test_power_law_is_networkxs_graph_with_loops():
     )
 
 
+def test_power_law_takes_a_whole_number_of_links_below_k():
+    assert generate("power-law", 10, links=2.0) == generate("power-law", 10, links=2)
+    for links in (0, 2.5, "2", None, True, 10):
+        with pytest.raises(FbtoolError, match="links"):
+            generate("power-law", 10, links=links)
+
+
 def test_planted_partition_has_the_asked_densities():
     sees = generate("planted-partition", 400, probability=0.6, between=0.1).sees.to_dense()
     assert (sees == sees.T).all() and sees.diagonal().all()
