@@ -70,6 +70,11 @@ def test_a_simulation_shows_each_learner_with_its_band_of_quantiles(simulated):
     assert broken == {simulated.simulations[0].bound}
 
 
+def test_an_axis_of_whole_numbers_has_no_tick_between_them():
+    ax = plotted(simulate("bandit:2", "uniform", horizon=9, runs=2, sweep={"K": [2, 3, 4]}))
+    assert [tick for tick in ax.get_xticks() if 2 <= tick <= 4] == [2, 3, 4]
+
+
 @pytest.mark.parametrize("means", [(), (0.0, 0.0), (3.0, -4.0)])
 def test_regret_that_has_no_logarithm_is_drawn_on_linear_axes(simulated, means):
     curve = Curve((1, 2)[: len(means)], means, (None,) * len(means))

@@ -22,6 +22,15 @@ def test_an_optional_column_is_left_out_only_where_it_does_not_fit():
     assert titles == [["a", "b", "c"], ["a", "b"], ["a"]]
 
 
+def test_phrases_wrap_before_a_name_is_split_and_no_width_loses_a_letter():
+    rows = [["comparison-probing", "1,000 to 20,000", "not yet refuted"]]
+    table = Table([Field("learner"), Field("regret in all"), Field("verdict")], rows)
+    assert lines_of([table], 40)[2].startswith("comparison-probing  1,000 to  not yet")
+    letters = sorted("".join("".join(lines_of([table], 80)).split()))
+    for width in range(12, 60):
+        assert sorted("".join("".join(lines_of([table], width)).split())) == letters
+
+
 def test_a_point_is_drawn_where_the_axes_say():
     series = [Series([(0, -10), (40, 10)], "rising"), Series([(20, 0)], "middle")]
     chart = Chart("", "x", "y", series)

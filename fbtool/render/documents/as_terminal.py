@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from rich import table as rich_table
 from rich import text as rich_text
@@ -73,15 +72,19 @@ class _FittedTable:
         for place in [place for place in kept[::-1] if fields[place].optional]:
             if console.measure(self._of(kept), options=unlimited).maximum > options.max_width:
                 kept.remove(place)
-        yield self._of(kept)
+        table = self._of(kept)
+        if console.measure(table, options=unlimited).minimum <= options.max_width:
+            for column in table.columns:  # Rich would otherwise split a name and not a phrase.
+                column.no_wrap = all(" " not in str(one) for one in (column.header, *column.cells))
+        yield table
 
     def _of(self, places: list[int]) -> rich_table.Table:
         table = rich_table.Table(
             box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="underline"
         )
         for field in (self.table.fields[place] for place in places):
-            justify: Literal["right", "left"] = "right" if field.numeric else "left"
-            table.add_column(_text(field.title, self.marks), justify=justify, overflow="fold")
+            title = _text(field.title, self.marks)
+            table.add_column(title, justify="right" if field.numeric else "left", overflow="fold")
         for cells in self.table.rows:
             table.add_row(*(_text(cells[place], self.marks) for place in places))
         return table

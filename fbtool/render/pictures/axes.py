@@ -101,6 +101,8 @@ def _paint_chart(chart: Chart, ax: Axes, legend_below: bool) -> None:
     for axis in (ax.xaxis, ax.yaxis):
         if axis.get_scale() == "log":  # It writes 30, where labels such as 3 × 10¹ would overlap.
             axis.set_minor_formatter(ticker.LogFormatter())
+    if not chart.log_x and all(x % 1 == 0 for one in chart.series for x, _ in one.points):
+        ax.locator_params(axis="x", integer=True)  # Such as K or a degree, which is never 2.5.
     if chart.rows:
         ax.set_yticks(range(0, -len(chart.rows), -1), map(_mathtext, chart.rows), **_AS_MATHTEXT)
         ax.set_ylim(0.4 - len(chart.rows), 0.6)
