@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from numpy.typing import ArrayLike
 
 from fbtool.bounds.difficulty import Difficulty, difficulty
-from fbtool.bounds.rates import Rates, best_known_for, table1_row
+from fbtool.bounds.rates import Rates, Regime, best_known_for, table1_row
 from fbtool.bounds.setting import Setting
 from fbtool.budget import Budget
 from fbtool.display import Displayable
@@ -105,6 +105,10 @@ class Analysis(Displayable):
     @property
     def mas(self) -> Number:
         return self.structure.mas
+
+    @property
+    def regime(self) -> Regime:
+        return Regime.of(self.classification)
 
     @property
     def table1(self) -> Rates:

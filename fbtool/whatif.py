@@ -6,53 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from fbtool.analysis import DEFAULT_TIME_LIMIT, GraphLike, as_graph, limited
-from fbtool.bounds.rates import RATE_COLUMNS, Rates, best_known
+from fbtool.bounds.rates import Regime
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
-from fbtool.sentences import say
 from fbtool.sparse import Ints
-from fbtool.structure.classes import CLASSES, Classification, GraphClass, classify
+from fbtool.structure.classes import CLASSES, classify
 from fbtool.structure.observability import Observability
 from fbtool.structure.toggles import Toggles
 from fbtool.text import shown
 
 UNCHANGED = -1
-
-
-@dataclass(frozen=True)
-class Regime:
-    """What fixes the best known rates: the class and, in one class, being strongly revealing."""
-
-    graph_class: GraphClass
-    strongly_revealing: bool
-
-    @classmethod
-    def of(cls, found: Classification) -> "Regime":
-        return cls(found.graph_class, found.strongly_revealing)
-
-    @property
-    def rates(self) -> Rates:
-        return best_known(self.graph_class, self.strongly_revealing)
-
-    def changes_from(self, before: "Regime") -> str:
-        """The new class and each rate that differs, in words."""
-        rates = self.changed_rates(before)
-        return f"{self}: regret {', '.join(rates)}" if rates else f"{self}: the same rates"
-
-    def changed_rates(self, before: "Regime") -> list[str]:
-        """Each rate that is new, with the adversaries against which it holds."""
-        adversaries = defaultdict(list)
-        for name, column in RATE_COLUMNS.items():
-            if self.rates[column].upper != before.rates[column].upper:
-                adversaries[str(self.rates[column])].append(name)
-        return [say("{} ({})", rate, ", ".join(names)) for rate, names in adversaries.items()]
-
-    def __str__(self) -> str:
-        if self.graph_class == GraphClass.REVEALING and self.strongly_revealing:
-            return "strongly revealing"
-        return self.graph_class
-
-
 REGIMES = tuple(Regime(name, strongly) for name in CLASSES for strongly in (False, True))
 
 
@@ -60,9 +23,9 @@ class EdgeEffects:
     """What toggling each cell of the adjacency matrix would do, worked out a column at a time."""
 
     def __init__(self, graph: FeedbackGraph) -> None:
-        self._graph, self._classification = graph, classify(graph)
-        self._toggles = Toggles(graph, self._classification)
-        self.current = Regime.of(self._classification)
+        self._graph, self.classification = graph, classify(graph)
+        self._toggles = Toggles(graph, self.classification)
+        self.current = Regime.of(self.classification)
 
     def column(self, target: int) -> Ints:
         """For each source, the place in `REGIMES` after the toggle, or `UNCHANGED`."""
@@ -72,7 +35,7 @@ class EdgeEffects:
     @property
     def targets(self) -> Ints:
         """The columns that may hold a change. An edge can mend only one unobservable node."""
-        unseen = self._classification.nodes_that_are(Observability.UNOBSERVABLE)
+        unseen = self.classification.nodes_that_are(Observability.UNOBSERVABLE)
         if len(unseen) == 0:
             return np.arange(self._graph.node_count)
         return unseen if len(unseen) == 1 else unseen[:0]

@@ -1,5 +1,6 @@
 """Exponents of T: Table 1 of Feng and Loh as printed, and the best known today."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -121,6 +122,51 @@ def best_known_for(graph: FeedbackGraph, found: Classification) -> Rates:
     all_looped = graph.self_loop_count == graph.node_count
     has_pair = found.bandit_pair is not None
     return best_known(found.graph_class, found.strongly_revealing, has_pair, all_looped)
+
+
+@dataclass(frozen=True)
+class Regime:
+    """What fixes the best known rates: the class and, in one class, being strongly revealing."""
+
+    graph_class: GraphClass
+    strongly_revealing: bool
+
+    @classmethod
+    def of(cls, found: Classification) -> "Regime":
+        return cls(found.graph_class, found.strongly_revealing)
+
+    @property
+    def rates(self) -> Rates:
+        return best_known(self.graph_class, self.strongly_revealing)
+
+    @property
+    def words(self) -> str:
+        """The class in the field's words, with what decides its rate under a switching cost."""
+        if self.graph_class == GraphClass.REVEALING_ACTION:
+            return "weakly observable, with a revealing action"
+        if self.graph_class in (GraphClass.FULL_INFORMATION, GraphClass.BANDIT):
+            return f"strongly observable, with {self} feedback"
+        if self.graph_class.is_strong:
+            return f"strongly observable and {self}"
+        return self.graph_class.replace("-", " ")
+
+    def changes_from(self, before: "Regime") -> str:
+        """The new class and each rate that differs, in words."""
+        rates = self.changed_rates(before)
+        return f"{self}: regret {', '.join(rates)}" if rates else f"{self}: the same rates"
+
+    def changed_rates(self, before: "Regime") -> list[str]:
+        """Each rate that is new, with the adversaries against which it holds."""
+        adversaries = defaultdict(list)
+        for name, column in RATE_COLUMNS.items():
+            if self.rates[column].upper != before.rates[column].upper:
+                adversaries[str(self.rates[column])].append(name)
+        return [say("{} ({})", rate, ", ".join(names)) for rate, names in adversaries.items()]
+
+    def __str__(self) -> str:
+        if self.graph_class == GraphClass.REVEALING and self.strongly_revealing:
+            return "strongly revealing"
+        return self.graph_class
 
 
 def _switching_rate(graph_class: GraphClass, strongly_revealing: bool, has_pair: bool) -> Rate:

@@ -24,10 +24,10 @@ def command(
     outputs: Outputs,
     as_json: bool,
 ) -> None:
-    """Estimate from a log what each action would have earned.
+    """Estimate from a log what each action would have lost.
 
-    For each action of GRAPH, gives the mean loss had it been played at every decision, with a 95%
-    interval.
+    For each action of GRAPH, gives the mean loss or reward had it been played at every decision,
+    with a 95% interval.
 
     LOG is a CSV file from `fbtool.learner(graph, log=…)` in Python. It may also be a bandit log
     with three columns: `action`; `loss` or `reward`; and `chance` or `propensity`, the probability

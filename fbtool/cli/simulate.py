@@ -92,7 +92,7 @@ Built-in losses, which docs/simulator.md defines:
     metavar="NAME=V1,V2,…",
     help="Repeat the simulation for each value of a learner's parameter, or of T, gap, memory, "
     "switching-cost or delay. If GRAPH is a family, as in looped-random:20, NAME may also be its "
-    "size K, or p, the chance that an edge is present in a round.",
+    "size K, or p, the chance that an edge is present in a round (not the -p of `generate`).",
 )
 @click.option(
     "--batch", type=options.Count(), metavar="TAU", help="Keep each action for TAU rounds."

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fbtool.analysis import Analysis
+from fbtool.bounds.rates import Regime
 from fbtool.bounds.setting import Column
 from fbtool.budget import Budget
 from fbtool.graph import FeedbackGraph
@@ -17,7 +18,6 @@ from fbtool.structure import chains
 from fbtool.structure.classes import GraphClass, classify
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import Structure, survey
-from fbtool.whatif import Regime
 
 _MOST_EXPERTS = 512
 

@@ -15,6 +15,7 @@ from fbtool.analysis import (
     as_source,
     limited,
 )
+from fbtool.bounds.rates import Regime
 from fbtool.bounds.setting import Column, Setting, require_effect
 from fbtool.budget import Budget
 from fbtool.errors import Argument, FbtoolError
@@ -28,7 +29,6 @@ from fbtool.sparse import Ints, Mask
 from fbtool.structure.classes import GraphClass, classify
 from fbtool.structure.survey import survey
 from fbtool.text import shown
-from fbtool.whatif import Regime
 
 _SHARE_OF_SOLVING = 0.8
 """The rest is for building and checking graphs, which cannot be cut short."""
@@ -213,7 +213,7 @@ class _Planner:
 
     def _plan(self, goal: Goal, point: Point, optimal: bool) -> Plan:
         if after := point.analysis:
-            regime, bounds = Regime.of(after.classification), regret(after, self._adversary)
+            regime, bounds = after.regime, regret(after, self._adversary)
         else:
             regime = self._unlisted_regime(point.cost)
             bounds = unlisted_regret(self._analysis, regime, self._adversary)

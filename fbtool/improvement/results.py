@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fbtool.analysis import Analysis
+from fbtool.bounds.rates import Regime
 from fbtool.bounds.setting import Column
 from fbtool.display import Displayable
 from fbtool.errors import FbtoolError
@@ -15,7 +16,6 @@ from fbtool.graph import FeedbackGraph
 from fbtool.improvement.market import Market
 from fbtool.sparse import Floats, Ints
 from fbtool.structure.classes import GraphClass
-from fbtool.whatif import Regime
 
 
 class Goal(StrEnum):

@@ -29,7 +29,7 @@ def comparison_tables(graphs: Named) -> list[Table]:
     rates = [
         [
             name,
-            words.class_name(one),
+            str(one.regime),
             *map(str, (f"{one.graph.node_count:,}", one.alpha, one.delta)),
             *(words.marked_rate(one.best_known[column]) for column in RATE_COLUMNS.values()),
         ]

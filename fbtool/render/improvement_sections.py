@@ -10,7 +10,6 @@ from fbtool.render.document import Block, Field, Figure, Heading, Paragraph, Tab
 from fbtool.render.inline import Strong
 from fbtool.render.pictures.chart import PALETTE, Chart, Point, Series
 from fbtool.sentences import joined, say
-from fbtool.whatif import Regime
 
 
 def improvement_blocks(found: Improvement) -> Iterator[Block]:
@@ -61,9 +60,9 @@ def plan_blocks(found: Improvement, plan: Plan, title: str, same_as: str = "") -
         yield Paragraph(f"Buy the same as above, for the goal: {same_as}.")
         return
     yield Paragraph(f"Add {said.edges_text(plan)}.")
-    if plan.regime != (before := Regime.of(found.analysis.classification)):
+    if plan.regime != (before := found.analysis.regime):
         yield Paragraph(words.change_text(before, plan.regime))
-    after = "With these edges, regret is {} ({})."
+    after = f"With these edges, regret against the {found.adversary} adversary is {{}} ({{}})."
     yield Paragraph(say(after, said.regret_text(found, plan), said.gain_text(plan)))
 
 

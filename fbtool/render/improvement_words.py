@@ -10,7 +10,7 @@ from fbtool.improvement.results import Purchase
 from fbtool.render import words
 from fbtool.sentences import say
 from fbtool.text import amount, counted, cut_list, shown
-from fbtool.whatif import Regime, edge_text
+from fbtool.whatif import edge_text
 
 NOTHING_TO_ADD = "No edge that could be added would give a better class."
 _MOST_EDGES = 12
@@ -29,7 +29,7 @@ def present_text(found: Improvement) -> str:
     analysis = found.analysis
     return say(
         "The graph is {}. Worst-case regret is {}.",
-        words.regime_text(Regime.of(analysis.classification)),
+        analysis.regime.words,
         words.regret_range(analysis, found.adversary),
     )
 
@@ -109,7 +109,7 @@ def notes(found: Improvement) -> list[str]:
     said = ["The edge u → v means that playing u shows the loss of v."]
     if found.plans and not found.priced:
         said.append("Each edge costs 1, as no prices were given.")
-    reached = [words.class_name(plan.analysis) for plan in found.plans if plan.analysis]
+    reached = [str(plan.analysis.regime) for plan in found.plans if plan.analysis]
     said += words.class_lines([*(plan.goal.words for plan in found.plans), *reached])
     if found.plans:
         said.append(

@@ -59,8 +59,8 @@ def columns_played(adversaries: Iterable[str]) -> list[Column]:
 def feedback_note(kinds: Collection[str]) -> str:
     """What these kinds of feedback mean; empty if no adversary had memory."""
     meanings = {
-        "counterfactual": "With counterfactual feedback, which Table 1 assumes, the loss shown for "
-        "an action is what it would lose now had it been played in every round.",
+        "counterfactual": "With counterfactual feedback, which Table 1's upper bounds assume, the "
+        "loss shown for an action is what it would lose now had it been played in every round.",
         "one-step": "With one-step feedback, the loss shown for an action is what it would lose "
         "now after the learner's real past actions.",
     }

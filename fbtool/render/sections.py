@@ -27,8 +27,8 @@ _HOW_TO_READ = "Each node is an action, which sees the losses of the nodes that 
 BOUNDS_KEY = (
     "These are bounds on minimax policy regret, rounded so that they stay true. Bold marks the "
     "tightest on each side. Against memory, the learner is taken to see what an action would lose "
-    "if it were played in this round alone (one-step feedback). Some upper bounds assume that it "
-    "sees what the action would lose had it always been played (counterfactual feedback). Those "
+    "now, after the learner's real past actions (one-step feedback). Some upper bounds assume that "
+    "it sees what the action would lose had it always been played (counterfactual feedback). Those "
     "are listed, but are left out of the ranges and are never bold. “No constant” means that the "
     "source gives a rate but no number. A range that ends at T, or at a multiple of T, says only "
     "that no more can be lost."

@@ -32,7 +32,7 @@ def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Itera
         yield Paragraph(f"  {shown(observer)} stands in for {label_set(nodes, _MOST_LABELS)}")
     yield Paragraph(_MEANING)
     if subgraph:
-        yield Paragraph(Strong(f"The set is {subgraph.graph_class.words}, so on the whole graph:"))
+        yield Paragraph(Strong(f"The set is {subgraph.regime.words}, so on the whole graph:"))
         horizon = words.horizon_text(subgraph.setting.horizon)
         titles = ("adversary", "regret grows at least as", f"and at T = {horizon} is at least")
         rows = [
@@ -52,7 +52,7 @@ def preservation_blocks(found: Preservation, subgraph: Analysis | None) -> Itera
 
 def listing_row(subgraph: Analysis) -> list[str]:
     rates = (power_of_t(subgraph.best_known[column].lower) for column in RATE_COLUMNS.values())
-    return [words.class_name(subgraph), *rates, label_set(subgraph.graph.labels, _MOST_LABELS)]
+    return [str(subgraph.regime), *rates, label_set(subgraph.graph.labels, _MOST_LABELS)]
 
 
 def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fbtool.analysis import Analysis
 from fbtool.bounds.bound import Bound
 from fbtool.bounds.notation import to_unicode
-from fbtool.bounds.rates import Rate, power_of_t
+from fbtool.bounds.rates import Rate, Regime, power_of_t
 from fbtool.bounds.setting import Column, Setting
 from fbtool.bounds.sources import Standing
 from fbtool.bounds.symbols import Side
@@ -18,7 +18,6 @@ from fbtool.structure.classes import GraphClass
 from fbtool.structure.numbers import FractionalNumber, Number
 from fbtool.structure.survey import SYMBOLS
 from fbtool.text import amount, printable
-from fbtool.whatif import Regime
 
 STANDING_MARKS = {
     Standing.PUBLISHED: "",
@@ -82,19 +81,6 @@ def headline(analysis: Analysis) -> str:
     return say("This graph is {} observable: over $T$ rounds, regret grows as {}.", kind, rate)
 
 
-def regime_text(regime: Regime) -> str:
-    """A class in the field's words, with the property that decides its rate under switching."""
-    if regime.graph_class == GraphClass.REVEALING and regime.strongly_revealing:
-        return "strongly observable and strongly revealing"
-    if regime.graph_class in (GraphClass.FULL_INFORMATION, GraphClass.BANDIT):
-        return f"strongly observable, with {regime.graph_class} feedback"
-    return regime.graph_class.words
-
-
-def class_name(analysis: Analysis) -> str:
-    return str(Regime.of(analysis.classification))
-
-
 def class_lines(names: Iterable[str]) -> list[str]:
     """A definition of each class among these, and of strong observability if one rests on that."""
     used = set(names) & _CLASSES.keys()
@@ -107,9 +93,7 @@ def change_text(before: Regime, after: Regime) -> str:
     """What a graph becomes, and each rate of regret that changes with it."""
     changes = after.changed_rates(before)
     rates = say("The rate of regret becomes {}.", joined(" and ", changes))
-    return say(
-        "The graph becomes {}. {}", regime_text(after), rates if changes else "No rate changes."
-    )
+    return say("The graph becomes {}. {}", after.words, rates if changes else "No rate changes.")
 
 
 def adversary_lines(columns: Iterable[Column] = Column) -> list[str]:

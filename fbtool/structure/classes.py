@@ -38,15 +38,6 @@ class GraphClass(StrEnum):
     def is_strong(self) -> bool:
         return self.is_learnable and not self.is_weak
 
-    @property
-    def words(self) -> str:
-        """The class as the paper names it."""
-        return {
-            GraphClass.REVEALING_ACTION: "weakly observable, with a revealing action",
-            GraphClass.REVEALING: "strongly observable and revealing",
-            GraphClass.NON_REVEALING: "strongly observable and non-revealing",
-        }.get(self, self.replace("-", " "))
-
 
 CLASSES = tuple(GraphClass)
 

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 
 import definitions as brute
 import fbtool
-from fbtool.whatif import REGIMES, UNCHANGED, EdgeEffects, Regime
+from fbtool.bounds.rates import Regime
+from fbtool.whatif import REGIMES, UNCHANGED, EdgeEffects
 from strategies import matrices
 
 

@@ -48,9 +48,10 @@ async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
         assert "● a ↺U ·S ● b ·S ↺U" in user.reads("Matrix")
         assert "strongly revealing. The rate of regret becomes √T" in user.reads("#toggles")
         assert "does that: add b → a, add a → b" in user.reads("#toggles")
+        assert "shows U for unobservable, S for strongly revealing." in user.reads("#toggles")
         await user.click("·S", "Matrix")
-        assert "revealing α = 1" in user.reads("Verdict")
-        assert "bandit feedback" in user.reads("#toggles") and "↺U ■B" in user.reads("Matrix")
+        assert "strongly revealing α = 1" in user.reads("Verdict")
+        assert "B for bandit" in user.reads("#toggles") and "↺U ■B" in user.reads("Matrix")
 
 
 async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(start):
@@ -126,7 +127,7 @@ async def test_bounds_follow_the_inputs_as_one_types(start):
         found = analyze(graph, **setting)
         ends = [unmarked(words.regret_range(found, one)).split(" to ") for one in Column]
         lows, highs = map(" ".join, zip(*ends, strict=True))
-        return f"regret at most {highs} regret at least {lows}"
+        return f"best upper bound {highs} best lower bound {lows}"
 
     async with start(graph) as user:
         await user.press("4")

@@ -295,6 +295,7 @@ def test_a_default_check_measures_table_1(family):
         if one.claim == "control":
             assert one.verdict == "inconsistent"
         elif one.learner in ("guarded", "batched-guarded"):  # Their theorems promise no slope.
+            assert one.ladder and one.verdict == "consistent"
             assert all(rung.mean < rung.bound for rung in one.ladder)
         else:
             assert one.slope == pytest.approx(float(one.expected), abs=0.04)
@@ -307,6 +308,7 @@ def test_a_quick_check_measures_every_column_of_table_1():
     assert [one.slope for one in table1] == pytest.approx([1 / 2, 2 / 3, 2 / 3, 2 / 3], abs=0.04)
     everything = result.checks + result.lower_bounds
     assert len(set(map(subject, everything))) == len(everything)  # Each is announced by its name.
+    assert "oblivious, lower bound: correlated fair coins" in map(subject, everything)
     guaranteed = [one for one in result.checks if one.claim != "control"]
     assert all(rung.mean < rung.bound for one in guaranteed for rung in one.ladder)
 

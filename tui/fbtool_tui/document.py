@@ -11,7 +11,6 @@ from fbtool.bounds.rates import Rates, best_known_for
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading
 from fbtool.sparse import Ints
-from fbtool.structure.classes import classify
 from fbtool.structure.survey import Structure
 from fbtool.whatif import EdgeEffects
 
@@ -51,8 +50,8 @@ class Version:
     def __init__(self, origin: Origin, graph: FeedbackGraph | None = None) -> None:
         self.origin = origin
         self.graph = graph or origin.graph
-        self.classification = classify(self.graph)
         self.effects = EdgeEffects(self.graph)
+        self.classification = self.effects.classification
         # These build their tables now, which for a large graph is in a job.
         self.seen_by = self.graph.seen_by
         self.effects.column(0)

@@ -4,10 +4,10 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 from textual.theme import Theme
 
+from fbtool.bounds.rates import Regime
 from fbtool.structure.classes import GraphClass
 from fbtool.structure.observability import Observability
 from fbtool.text import printable
-from fbtool.whatif import Regime
 from fbtool_tui.document import Version
 
 DARK = Theme(

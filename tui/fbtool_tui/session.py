@@ -10,10 +10,10 @@ from typing import Any
 from textual.app import App
 
 from fbtool.analysis import Analysis, analyze
+from fbtool.bounds.rates import Regime
 from fbtool.bounds.setting import Setting
 from fbtool.errors import FbtoolError
 from fbtool.graph import FeedbackGraph
-from fbtool.whatif import Regime
 from fbtool_tui import remote
 from fbtool_tui.document import History, Origin, Version
 from fbtool_tui.jobs import PATIENCE, Job, Jobs

@@ -93,9 +93,10 @@ def _checks_table(checks: Sequence[Check]) -> Table:
     if listing := " and ".join(dict.fromkeys(fed)):
         notes.append(f"In the rows with memory, {listing}.")
     if is_forced:
+        played = ", ".join(str(one.learner) for one in checks)
         notes.append(
-            f"Regret is a mean ± one standard error. It passes if it is at most {STANDARD_ERRORS} "
-            "standard errors below the claim."
+            f"Row by row, the learners were {played}. Regret is a mean ± one standard error. "
+            f"It passes if it is at most {STANDARD_ERRORS} standard errors below the claim."
         )
     titles = ("adversary", *cells[0], "verdict")
     fields = [Field(title, share=0.33 if title == _PROOF else None) for title in titles]

@@ -61,7 +61,8 @@ def _listed(parts: Sequence[str]) -> str:
 def subject(check: Check) -> str:
     """Which claim this is, in a few words."""
     if check.kind == "forced":
-        return shorten(f"{check.adversary}, lower bound: {check.bound_source}", 66, placeholder="…")
+        proof = str(check.bound_source).split("a lower bound from ")[-1]
+        return shorten(f"{check.adversary}, lower bound: {proof}", 66, placeholder="…")
     claims = {"control": "control (false on purpose)", "recommended": "recommended learner"}
     what = claims.get(check.claim, f"{check.side} bound")
     return ", ".join(filter(None, (check.adversary, what, check.learner)))

@@ -215,8 +215,8 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     found += reference_text(result)
     if any(rank and rank.best != rank.worst for rank in ranks):
         found.append(
-            f"A range of ranks means that a paired t-test at {CONFIDENCE:.0%} cannot tell those "
-            "learners apart."
+            "A rank such as 2–5 means that the learner's true place may be any from second to "
+            f"fifth: paired t-tests at {CONFIDENCE:.0%} cannot narrow it further."
         )
     if any(ranks) and any(one.label == "constant" for one in simulations):
         found.append(

@@ -45,10 +45,9 @@ class StructurePane(Pane):
     def _class_entry(self) -> Content:
         graph, found = self.session.graph, self.session.version.classification
         sentences = [*reasons.class_reasons(graph, found), reasons.bandit_pair_reason(graph, found)]
-        heading = f"bold {looks.class_colour(found.graph_class)}"
-        return looks.lines(
-            Content.styled(found.graph_class.words, heading), " ".join(filter(None, sentences))
-        )
+        name = self.session.version.effects.current.words
+        heading = Content.styled(name, f"bold {looks.class_colour(found.graph_class)}")
+        return looks.lines(heading, " ".join(filter(None, sentences)))
 
     def _number_entry(self, name: str) -> Content:
         version = self.session.version

@@ -63,7 +63,7 @@ class SubgraphsPane(Pane):
             try:
                 for subgraph in islice(subgraphs, wanted):
                     members = frozenset(graph.indices(subgraph.graph.labels).tolist())
-                    row = f"{subgraph.graph_class:18}{label_set(subgraph.graph.labels)}"
+                    row = f"{subgraph.regime!s:20}{label_set(subgraph.graph.labels)}"
                     found.append((members, Content(row)))
                     job.report(lambda: show("so far…"))
             except OutOfTime:

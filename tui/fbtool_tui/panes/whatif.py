@@ -1,5 +1,6 @@
 """The What if tab: the edges that are worth buying, and every regime that is one toggle away."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -13,9 +14,9 @@ from textual.widgets import Input, OptionList, Select
 
 from fbtool.errors import FbtoolError
 from fbtool.render import sections
-from fbtool.render.document import Paragraph
+from fbtool.render.document import Block, Paragraph
 from fbtool.render.inline import Muted
-from fbtool.whatif import what_if
+from fbtool.whatif import WhatIf, what_if
 from fbtool_tui import looks, remote
 from fbtool_tui.files import choose_input
 from fbtool_tui.jobs import Job
@@ -65,7 +66,7 @@ class WhatIfPane(Pane):
         self.session.jobs.start(
             "what-if",
             lambda job: what_if(graph, time_limit=limit, budget=job.budget),
-            lambda found: toggles.write(lambda: sections.what_if_blocks(found)),
+            lambda found: toggles.write(lambda: _toggle_blocks(found)),
             label="Trying each edge",
         )
 
@@ -151,3 +152,9 @@ class WhatIfPane(Pane):
             self.session.edit(lambda graph: graph.with_edges(*ends, offer.probabilities))
         else:
             tell(self.app, "This plan lists no edges to add.")
+
+
+def _toggle_blocks(found: WhatIf) -> Iterator[Block]:
+    if key := [f"{looks.regime_letter(one.regime)} for {one.regime}" for one in found.outcomes]:
+        yield Paragraph(f"The matrix shows {', '.join(key)}.")
+    yield from sections.what_if_blocks(found)

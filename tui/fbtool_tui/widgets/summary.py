@@ -34,8 +34,8 @@ def number_value(version: Version, name: str) -> Content:
 
 def verdict_line(version: Version, width: int) -> Content:
     """The class, α, δ and mas, and as many of the other numbers as fit."""
-    kind = version.classification.graph_class
-    line = Content.styled(f" {kind} ", f"bold $background on {looks.class_colour(kind)}")
+    regime, colour = version.effects.current, looks.class_colour(version.classification.graph_class)
+    line = Content.styled(f" {regime} ", f"bold $background on {colour}")
     for place, name in enumerate(NUMBERS):
         longer = Content.assemble(line, "   ", number_value(version, name))
         if place >= 3 and longer.cell_length > width:
