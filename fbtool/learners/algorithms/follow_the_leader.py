@@ -61,7 +61,7 @@ def _prepare(game: Game, plan: LearnerPlan) -> Starter:
     opening_rounds = int(plan.parameters["passes"]) * len(dominating)
     sees_all = game.graph.sees.lengths() == game.actions
     return lambda rng: FollowTheLeader(
-        opening_rounds, exploration, sees_all, no_means(game, False), counter(), game.actions
+        opening_rounds, exploration, sees_all, no_means(game), counter(), game.actions
     )
 
 

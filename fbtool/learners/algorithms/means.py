@@ -50,7 +50,7 @@ class Means(NamedTuple):
         return int(best)
 
 
-def no_means(game: Game, takes_neighbour: bool) -> Means:
+def no_means(game: Game, takes_neighbour: bool = False) -> Means:
     count, seen_by = game.actions, in_neighbours(game.graph)
     return Means(takes_neighbour, seen_by, np.zeros(count), np.zeros(count), np.ones(count))
 
