@@ -70,13 +70,13 @@ def _check_aloud(
     progress: Callable[[float, "CheckResult"], None],
     **more: Any,
 ) -> "CheckResult":
-    """Announce each verdict that arrives while others are still open."""
+    """Announce each verdict as it arrives."""
     from fbtool.render.check.words import VERDICT_WORDS, subject
     from fbtool.sim import check
 
     def report(fraction: float, so_far: "CheckResult") -> None:
         progress(fraction, so_far)
-        for one in () if so_far.complete else so_far.checks + so_far.lower_bounds:
+        for one in so_far.checks + so_far.lower_bounds:
             budget.announce(f"{VERDICT_WORDS[one.verdict]:12}  {subject(one)}")
 
     return check(analysis, budget=budget, progress=report, **more)
