@@ -150,11 +150,6 @@ class Regime:
             return f"strongly observable and {self}"
         return self.graph_class.replace("-", " ")
 
-    def changes_from(self, before: "Regime") -> str:
-        """The new class and each rate that differs, in words."""
-        rates = self.changed_rates(before)
-        return f"{self}: regret {', '.join(rates)}" if rates else f"{self}: the same rates"
-
     def changed_rates(self, before: "Regime") -> list[str]:
         """Each rate that is new, with the adversaries against which it holds."""
         adversaries = defaultdict(list)

@@ -69,7 +69,8 @@ def class_reasons(graph: FeedbackGraph, found: Classification) -> list[str]:
         return [strong, f"The graph is non-revealing: no node sees both {pair}."]
     if found.revealing_action is None:
         revealer = "The graph is revealing: for any two nodes, some node sees both."
-    return [strong, revealer, strong_revealing_reason(graph, found)]
+    stake = "That matters when changing action has a cost."
+    return [strong, revealer, f"{strong_revealing_reason(graph, found)} {stake}"]
 
 
 def strong_revealing_reason(graph: FeedbackGraph, found: Classification) -> str:

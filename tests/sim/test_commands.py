@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from fbtool import sim
+from fbtool.cli.console import Activity
 from fbtool.cli.main import cli
 from fbtool.sim.execution import dispatcher
 
@@ -43,11 +44,16 @@ def test_false_claims_are_refuted_with_status_1(graph, options):
 
 def test_a_check_reads_well_and_its_control_does_not_fail_it(monkeypatch):
     monkeypatch.setattr(dispatcher, "_TICK_SECONDS", 0.001)  # So that no verdict arrives unseen.
+    announced = []
+    monkeypatch.setattr(
+        Activity, "advance", lambda shown, *_: announced.append(len(shown._notices))
+    )
     result = run("check --adversary oblivious --effort 0.05 --jobs 1", FULL)
     lines = result.stdout.splitlines()
     assert result.exit_code == 0
     assert lines[0] == "Of 5 predictions, none was refuted."
     assert re.search("^not refuted +oblivious, upper bound, ", result.stderr, re.MULTILINE)
+    assert result.stderr.count("refuted") == 6 and announced[-1] > 0  # All, and some early.
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
     assert re.match(r"switching +exp3g +≤ 1/2 .* – +refuted", lines[control + 3])
     assert any("┤" in line for line in lines)
@@ -92,7 +98,10 @@ def test_many_learners_get_ranked_bars_in_80_columns():
     assert len(bars) == sum(not sim.why_not(name, np.eye(5)) for name in sim.learner_names())
     assert bars == sorted(bars) and bars[0] < bars[-1]
     assert not any("┤" in line or len(line) > 80 for line in lines)
-    assert any(line.startswith("Not run:") and "hedge" in line for line in lines)
+    assert any(line.startswith("Learners not run:") and "hedge" in line for line in lines)
+    text = " ".join(" ".join(lines).split())
+    assert "Batches of batched-centred and batched-guarded last one round" in text
+    assert "`analyze` uses the bound of per-node-rates only where edges are uncertain" in text
 
 
 def test_a_bound_says_whether_it_is_derived_or_vacuous():

@@ -7,7 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fbtool.bounds.rates import Rates, best_known_for
 from fbtool.graph import FeedbackGraph
 from fbtool.io import Reading
 from fbtool.sparse import Ints
@@ -51,7 +50,7 @@ class Version:
         self.origin = origin
         self.graph = graph or origin.graph
         self.effects = EdgeEffects(self.graph)
-        self.classification = self.effects.classification
+        self.classification, self.regime = self.effects.classification, self.effects.current
         # These build their tables now, which for a large graph is in a job.
         self.seen_by = self.graph.seen_by
         self.effects.column(0)
@@ -77,11 +76,6 @@ class Version:
     @property
     def is_small(self) -> bool:
         return self.graph.node_count <= MOST_SMALL_NODES
-
-    @property
-    def rates(self) -> Rates:
-        """The best known rates, which need no number and so never wait for a solver."""
-        return best_known_for(self.graph, self.classification)
 
     @property
     def proved(self) -> bool:

@@ -174,8 +174,8 @@ class Session:
         listener, self.listener = self.listener, lambda change: None  # One redraw, at the end.
         self.jobs.drop(*(name for name in self.jobs.running if name not in _OUTLIVING_AN_EDIT))
         self.graph_changes += 1
-        regime = before.effects.current if before else None
-        self.previous_regime = None if regime == self.version.effects.current else regime
+        regime = before.regime if before else None
+        self.previous_regime = None if regime == self.version.regime else regime
         self.highlight = Highlight()
         self.move_cursor(*self.cursor)
         if self.version.structure:

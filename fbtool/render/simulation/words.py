@@ -209,7 +209,7 @@ def _regret_meaning(result: SimulationResult) -> str:
 def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     """What a reader needs to make sense of the table."""
     found, simulations = [_regret_meaning(result)], result.simulations
-    found.append(f"Switches are changes of action, and “{SPREAD}” is a range of regret.")
+    found.append(f"If shown, switches are changes of action, and “{SPREAD}” is a range of regret.")
     if has_pseudo_regret(result):
         found.append("Pseudo-regret is computed from the means in place of the drawn values.")
     found += reference_text(result)
@@ -223,6 +223,9 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
             "The learner constant plays one action throughout and learns nothing, so it does well "
             "only if that action happens to be the best."
         )
+    by_round = {one.label for one in simulations if one.tuning.get("tau") == 1}
+    if names := " and ".join(sorted(name for name in by_round if name.startswith("batched"))):
+        found.append(f"Batches of {names} last one round here, so they do not limit switching.")
     is_shared = result.losses not in (result.adversary, "tailored")  # Else each has its own losses.
     if any(ranks) and is_shared and not all(one.same_draws for one in simulations):
         found.append(
@@ -236,6 +239,8 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         found.append("Regret and bounds are in your units.")
     if any(one.bound is not None for one in simulations):
         found.append("The upper bound is proved for the mean regret, so one run can exceed it.")
+    if result.provenance.graph.is_sure and any(s.learner == "per-node-rates" for s in simulations):
+        found.append("`analyze` uses the bound of per-node-rates only where edges are uncertain.")
     if any(one.bound is None for one in simulations):
         game = "losses that react" if result.adversary == REACTING else "this game"
         found.append(f"A learner has no upper bound ({NOTHING}) if none is proved for {game}.")
@@ -252,6 +257,6 @@ def skipped_text(result: SimulationResult) -> list[str]:
     for name, reason in result.skipped.items():
         by_reason.setdefault(reason, []).append(name)
     return [
-        f"Not run: {', '.join(names)}, {'each ' * (len(names) > 1)}because {reason}."
+        f"Learners not run: {', '.join(names)}, {'each ' * (len(names) > 1)}because {reason}."
         for reason, names in by_reason.items()
     ]

@@ -45,7 +45,7 @@ class StructurePane(Pane):
     def _class_entry(self) -> Content:
         graph, found = self.session.graph, self.session.version.classification
         sentences = [*reasons.class_reasons(graph, found), reasons.bandit_pair_reason(graph, found)]
-        name = self.session.version.effects.current.words
+        name = self.session.version.regime.words
         heading = Content.styled(name, f"bold {looks.class_colour(found.graph_class)}")
         return looks.lines(heading, " ".join(filter(None, sentences)))
 

@@ -148,7 +148,7 @@ class Gallery(Picker[None]):
             drawing.draw(version)
             note = self.query_one("#note", Passage)
             verdict = verdict_line(version, max(note.size.width, 50))
-            note.update(looks.lines(verdict, rates_line(version.rates)))
+            note.update(looks.lines(verdict, rates_line(version.regime.rates)))
 
         if size <= MOST_SMALL_NODES:
             jobs.start("preview", work, done, failed=self.complain, patience=PATIENCE)

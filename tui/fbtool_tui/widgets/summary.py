@@ -34,8 +34,8 @@ def number_value(version: Version, name: str) -> Content:
 
 def verdict_line(version: Version, width: int) -> Content:
     """The class, α, δ and mas, and as many of the other numbers as fit."""
-    regime, colour = version.effects.current, looks.class_colour(version.classification.graph_class)
-    line = Content.styled(f" {regime} ", f"bold $background on {colour}")
+    colour = looks.class_colour(version.regime.graph_class)
+    line = Content.styled(f" {version.regime} ", f"bold $background on {colour}")
     for place, name in enumerate(NUMBERS):
         longer = Content.assemble(line, "   ", number_value(version, name))
         if place >= 3 and longer.cell_length > width:
@@ -88,7 +88,7 @@ class Verdict(View):
     def render(self) -> Content:
         session, width = self.session, self.size.width
         before = session.previous_regime
-        rates = rates_line(session.version.rates, before.rates if before else None)
+        rates = rates_line(session.version.regime.rates, before.rates if before else None)
         remarks = (f"  was {before}", f"  was {before.graph_class}") if before else ()
         wordings = (rates + Content.styled(one, f"italic {looks.MUTED}") for one in remarks)
         rates = looks.fitting(width, *wordings, rates)
@@ -110,8 +110,9 @@ class Hint(View):
             effect = Content.styled("⇒ the class and the rates stay", looks.MUTED)
         else:
             regime = REGIMES[place]
-            words = regime.changes_from(version.effects.current)
-            effect = Content.styled(f"⇒ {words}", looks.class_colour(regime.graph_class))
+            rates = ", ".join(regime.changed_rates(version.regime))
+            words = f"regret {rates}" if rates else "the same rates"
+            effect = Content.styled(f"⇒ {regime}: {words}", looks.class_colour(regime.graph_class))
         # The labels give way to the effect, which is the news.
         graph, width = version.graph, self.size.width
         adds = not graph.joins(source, target)

@@ -29,14 +29,14 @@ def _table(version: Version, setting: Setting, analysis: Analysis | None) -> Tab
     for name in dict.fromkeys([*TABLE_1, own]):
         mark, look = (looks.WITNESS_MARK, Strong) if name == own else (" ", str)
         rows.append([*map(look, (f"{mark} {name}", *map(_exponents, table1_row(name).values())))])
-    rows.append([Strong(str(cell)) for cell in ("best known rate", *version.rates.values())])
+    rows.append([Strong(str(cell)) for cell in ("best known rate", *version.regime.rates.values())])
     for side, bound in (("upper", words.most_regret), ("lower", words.least_regret)):
         cells = (bound(analysis, column) if analysis else "…" for column in Column)
         rows.append([f"best {side} bound", *cells])
     note = (
         f"Last 3 rows: regret here, at T = {words.horizon_text(setting.horizon)}, "
         f"m = {setting.memory:,}, c = {setting.switching_cost:.12g}, "
-        f"and {words.values_text(setting)}."
+        f"and {words.values_text(setting)}. The row revealing includes strongly revealing."
     )
     titles = ("exponent of T", *(column.replace("-", " ") for column in Column))
     return Table([Field(title) for title in titles], rows, note)
