@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 import fbtool
 from fbtool.render import notebook
 from fbtool.render.figures import save_figure
+from fbtool.render.pictures.chart import Mean, measured
 from fbtool.render.tables import csv_text, write_csv
 from fbtool.sim import Curve, simulate
 
@@ -73,6 +74,12 @@ def test_a_simulation_shows_each_learner_with_its_band_of_quantiles(simulated):
 def test_an_axis_of_whole_numbers_has_no_tick_between_them():
     ax = plotted(simulate("bandit:2", "uniform", horizon=9, runs=2, sweep={"K": [2, 3, 4]}))
     assert [tick for tick in ax.get_xticks() if 2 <= tick <= 4] == [2, 3, 4]
+
+
+def test_on_a_logarithmic_axis_a_band_that_reaches_0_is_the_lowest():
+    series = measured([Mean(1, 20, 0, 50), Mean(2, 90, 4, 200)], "", 0, logarithmic=True)
+    (_, from_0, _), (_, from_4, _) = series.band
+    assert 0 < from_0 < from_4 == 4
 
 
 @pytest.mark.parametrize("means", [(), (0.0, 0.0), (3.0, -4.0)])

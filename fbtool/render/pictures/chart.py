@@ -56,8 +56,8 @@ def measured(means: Sequence[Mean], label: str, place: int, logarithmic: bool = 
     """Means in their band, in the colour and with the marker of this place in the legend."""
     means = [one for one in means if one.mean > 0 or not logarithmic]
     band = [(one.x, one.low, one.high) for one in means]
-    if logarithmic:  # Such an axis has no 0, so a band that reaches it ends under the whole curve.
-        floor = min((one.mean for one in means), default=0) / 3
+    if logarithmic:  # Such an axis has no 0, so a band that reaches it ends below everything else.
+        floor = min((y for one in means for y in (one.mean, one.low) if y > 0), default=0) / 3
         band = [(x, low if low > 0 else floor, max(high, floor)) for x, low, high in band]
     points = [(one.x, one.mean) for one in means]
     return Series(points, label, PALETTE[place % len(PALETTE)], marker=place, band=band)
