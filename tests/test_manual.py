@@ -33,7 +33,9 @@ def run(command, folder):
     (folder / "site" / "sitecustomize.py").write_text(SLOW_CLOCK)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path, "COLUMNS": "80", "MPLBACKEND": "agg"}
-    environment["PYTHONPATH"] = str(folder / "site")
+    environment["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(folder / "site"), os.environ.get("PYTHONPATH")])
+    )
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 

@@ -23,3 +23,9 @@ def test_a_report_says_where_it_went(tmp_path):
     path = str(tmp_path / "table.md")
     done = CliRunner().invoke(cli, ["report", "bandit:2", "--only", "table", "-o", path])
     assert (done.stdout, done.stderr) == ("", f"Wrote {path}.\n")
+
+
+def test_a_refused_parameter_is_named_once():
+    for setting, words in ("centre=9", "the centre is"), ("eta=-1", "the learning rate eta is"):
+        done = CliRunner().invoke(cli, ["simulate", "bandit:2", "--set", setting])
+        assert done.stderr.startswith(f"fbtool: {words} from ")

@@ -39,4 +39,4 @@ def self_loops(structure: Structure) -> str | None:
     if graph.looped.all():
         return None
     label = shown(graph.label(int(graph.looped.argmin())))
-    return f"it learns of an action by playing it, and {label} does not see its own loss"
+    return f"it plays an action in order to see its loss, and {label} does not see its own loss"

@@ -32,9 +32,9 @@ class Parameter:
             if value % 1 == 0:
                 return index(round(value))
         kind = "a whole number " if self.whole else ""
+        what = self.meaning if self.name in self.meaning.split() else f"{self.meaning} {self.name}"
         raise FbtoolError(
-            f"the {self.meaning} {self.name} is {kind}from {self.least:g} to {self.most:g}, "
-            f"not {shown(str(value))}"
+            f"the {what} is {kind}from {self.least:g} to {self.most:g}, not {shown(str(value))}"
         )
 
 

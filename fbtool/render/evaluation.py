@@ -107,8 +107,8 @@ def _explanations(result: LogEvaluation) -> Iterator[str]:
     yield (
         f"The mean {noun} is the estimate to quote: the sum of {noun}/chance over the sum of "
         f"1/chance, where chance is the probability that a {noun} had of being seen. The unbiased "
-        "estimate divides by the number of decisions instead. If some chances are tiny, it is "
-        "usually far too small, and now and then far too large."
+        "estimate divides by the number of decisions instead. It is right on average, but if some "
+        "chances are tiny, it is far too near 0 in most logs and far too distant in a few."
     )
     yield (
         "The first interval and the verdict allow the means to change over time, so they say "

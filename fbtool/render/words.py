@@ -184,7 +184,7 @@ def intervals_text(analysis: Analysis, column: Column) -> str:
     ranges = (regret_range(analysis, column, published) for published in (False, True))
     text = say("Regret: {}. From published results alone: {}.", *ranges)
     if analysis.graph.is_sure and (rates := _rates_without_constant(analysis, column)):
-        sentence = " Published rates, up to logarithms and with no constant: {}."
+        sentence = " Published results also give a rate but no number, up to logarithms: {}."
         return text + say(sentence, joined(", and ", rates))
     return text
 

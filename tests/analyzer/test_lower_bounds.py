@@ -632,6 +632,6 @@ def test_nothing_is_searched_until_a_lower_bound_is_asked_for_and_then_once(monk
 
 def test_a_published_rate_is_given_for_each_end_that_has_no_published_number():
     bandit = fbtool.analyze(np.eye(5))
-    ending = "with no constant: at least T^(2/3), and at most T^(2/3)."
+    ending = "no number, up to logarithms: at least T^(2/3), and at most T^(2/3)."
     assert intervals_text(bandit, Column.SWITCHING).endswith(ending)
-    assert intervals_text(bandit, Column.OBLIVIOUS).endswith("with no constant: at least √T.")
+    assert intervals_text(bandit, Column.OBLIVIOUS).endswith("logarithms: at least √T.")

@@ -48,7 +48,7 @@ async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
         assert "● a ↺U ·S ● b ·S ↺U" in user.reads("Matrix")
         assert "strongly revealing. The rate of regret becomes √T" in user.reads("#toggles")
         assert "does that: add b → a, add a → b" in user.reads("#toggles")
-        assert "shows U for unobservable, S for strongly revealing." in user.reads("#toggles")
+        assert "class: U for unobservable, S for strongly revealing." in user.reads("#toggles")
         await user.click("·S", "Matrix")
         assert "strongly revealing α = 1" in user.reads("Verdict")
         assert "B for bandit" in user.reads("#toggles") and "↺U ■B" in user.reads("Matrix")

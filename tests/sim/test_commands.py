@@ -53,7 +53,7 @@ def test_a_check_reads_well_and_its_control_does_not_fail_it(monkeypatch):
     assert result.exit_code == 0
     assert lines[0] == "Of 5 predictions, none was refuted."
     assert re.search("^not refuted +oblivious, upper bound, ", result.stderr, re.MULTILINE)
-    assert result.stderr.count("refuted") == 6 and announced[-1] > 0  # All, and some early.
+    assert result.stderr.count("refuted") == 6 and any(0 < count < 6 for count in announced)
     control = next(at for at, line in enumerate(lines) if "false on purpose" in line)
     assert re.match(r"switching +exp3g +≤ 1/2 .* – +refuted", lines[control + 3])
     assert any("┤" in line for line in lines)
@@ -101,7 +101,12 @@ def test_many_learners_get_ranked_bars_in_80_columns():
     assert any(line.startswith("Learners not run:") and "hedge" in line for line in lines)
     text = " ".join(" ".join(lines).split())
     assert "Batches of batched-centred and batched-guarded last one round" in text
-    assert "`analyze` uses the bound of per-node-rates only where edges are uncertain" in text
+    assert "The bound of per-node-rates can be below" in text
+
+
+def test_batches_of_one_round_are_not_claimed_of_a_whole_sweep():
+    result = run("simulate --learner batched-centred --sweep tau=1,10 -T 60 --runs 2", BANDIT)
+    assert result.exit_code == 0 and "Batches" not in result.stdout
 
 
 def test_a_bound_says_whether_it_is_derived_or_vacuous():

@@ -20,7 +20,7 @@ _QUESTIONS = {
     "recommended": "Do the learners that fbtool recommends keep their guarantees?",
     "best-known": "Does regret grow no faster than the best known rate?",
     "control": "Can this check fail? This claim is false on purpose, and should be refuted.",
-    "sweep": "Does regret grow as fast as the lower bound says, even with the best tuning?",
+    "sweep": "Does regret grow as fast as the lower bound says, at the best parameters tried?",
     "forced": "Do the hard losses that prove a lower bound cause as much regret as it claims?",
 }
 _PROOF = "where it is proved"

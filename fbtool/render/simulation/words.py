@@ -223,7 +223,7 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
             "The learner constant plays one action throughout and learns nothing, so it does well "
             "only if that action happens to be the best."
         )
-    by_round = {one.label for one in simulations if one.tuning.get("tau") == 1}
+    by_round = {one.label for one in simulations if one.tuning.get("tau") == 1 and not one.sweep}
     if names := " and ".join(sorted(name for name in by_round if name.startswith("batched"))):
         found.append(f"Batches of {names} last one round here, so they do not limit switching.")
     is_shared = result.losses not in (result.adversary, "tailored")  # Else each has its own losses.
@@ -234,13 +234,15 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
         )
     if any(ranks) and result.losses == "table":
         found.append("Runs differ only by the learners' own draws; resample to vary the data too.")
-    low, high = result.provenance.settings.get("range", (0, 1))
-    if (low, high) != (0, 1):
+    if tuple(result.provenance.settings.get("range", (0, 1))) != (0, 1):
         found.append("Regret and bounds are in your units.")
     if any(one.bound is not None for one in simulations):
-        found.append("The upper bound is proved for the mean regret, so one run can exceed it.")
+        found.append(
+            "The upper bound is proved for the mean regret at the end, so one run can exceed it. "
+            "Rates such as √T are about the end too: within a game, regret can rise steadily."
+        )
     if result.provenance.graph.is_sure and any(s.learner == "per-node-rates" for s in simulations):
-        found.append("`analyze` uses the bound of per-node-rates only where edges are uncertain.")
+        found.append("The bound of per-node-rates can be below all those that `analyze` tries.")
     if any(one.bound is None for one in simulations):
         game = "losses that react" if result.adversary == REACTING else "this game"
         found.append(f"A learner has no upper bound ({NOTHING}) if none is proved for {game}.")

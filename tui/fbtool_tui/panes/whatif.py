@@ -156,5 +156,5 @@ class WhatIfPane(Pane):
 
 def _toggle_blocks(found: WhatIf) -> Iterator[Block]:
     if key := [f"{looks.regime_letter(one.regime)} for {one.regime}" for one in found.outcomes]:
-        yield Paragraph(f"The matrix shows {', '.join(key)}.")
+        yield Paragraph(f"The matrix shows the new class: {', '.join(key)}.")
     yield from sections.what_if_blocks(found)
