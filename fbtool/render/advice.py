@@ -112,14 +112,14 @@ def if_losses_react(analysis: Analysis) -> str:
         likely = say(", and at most {}{} in 19 runs of 20", bound.rounded(bound.likely_value), mark)
     return say(
         "If losses react to your choices, or one bad run matters, use the learner “{}”. Its "
-        "regret is at most {}{} on average{}. These bounds take the losses as they occurred. They "
-        "ignore how the losses would have changed had you played differently.",
+        "regret is at most {}{} on average{}. These bounds take the losses as they occurred. "
+        "Unlike those for memory, they ignore how other choices would have changed the losses.",
         *(name, bound.status, mark, likely),
     )
 
 
 def learner_cells(analysis: Analysis, column: Column) -> list[str]:
-    """The recommended learner, its guarantee, and the smallest guarantee with whose it is."""
+    """The recommended learner, its guarantee, and the best upper bound with its learner."""
     advised, least = analysis.bounds.recommended(column), analysis.bounds.best(column, "upper")
     smallest = "none"
     if least and not least.vacuous:

@@ -105,15 +105,15 @@ def _rows(result: LogEvaluation) -> Iterator[list[str]]:
 def _explanations(result: LogEvaluation) -> Iterator[str]:
     noun = _noun(result)
     yield (
-        f"The mean {noun} is the estimate to quote: the sum of {noun}/chance over the sum of "
-        f"1/chance, where chance is the probability that a {noun} had of being seen. The unbiased "
-        "estimate divides by the number of decisions instead. It is right on average, but if some "
-        "chances are tiny, it is far too near 0 in most logs and far too distant in a few."
+        f"The mean {noun} is the estimate to quote: the sum of {noun} ÷ chance over the sum of "
+        f"1 ÷ chance, where chance is the probability that a {noun} had of being seen. The "
+        "unbiased estimate divides by the number of decisions instead. It is right on average, but "
+        "if some chances are tiny, its size is much too small in most logs and too large in a few."
     )
     yield (
         "The first interval and the verdict allow the means to change over time, so they say "
         "little about an action that had almost no chance to be seen during part of the log. The "
-        "second interval assumes that the means never changed."
+        f"second assumes that the means never changed. Both are for the expected {noun}."
     )
     if result.dropped:
         yield (

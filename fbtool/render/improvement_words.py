@@ -118,7 +118,7 @@ def notes(found: Improvement) -> list[str]:
             "recent actions)."
         )
     if sum(plan.goal != Goal.BUDGET for plan in found.plans) > 1:
-        said.append("Plans aim at a class of graph, so a harder goal can leave more regret.")
+        said.append("Plans are chosen for their cost, so a stricter goal can leave more regret.")
     if found.budget is None and not found.analysis.graph.is_sure:
         said.append("Give a budget to see which probabilities are worth raising.")
     if unproved := [p.goal.words for p in found.plans if not p.optimal and p.goal != Goal.BUDGET]:

@@ -72,6 +72,9 @@ def regret_blocks(analysis: Analysis) -> Iterator[Block]:
         return
     yield Heading("The numbers that regret depends on")
     yield from (_number_paragraph(analysis, name, 6) for name in ("alpha", "delta"))
+    if analysis.mas.lower > analysis.alpha.upper:
+        yield _number_paragraph(analysis, "mas", 6)
+        yield Paragraph(say("One-way edges put it above $α$. Some guarantees grow with it."))
     if note := interval_note([analysis.structure]):
         yield Paragraph(f"{note} A longer --time-limit may narrow them.")
     yield Heading("Regret against each kind of adversary")
@@ -84,7 +87,7 @@ def regret_blocks(analysis: Analysis) -> Iterator[Block]:
 
 
 def _learners_table(analysis: Analysis) -> Table:
-    titles = ("adversary", "recommended", "its guarantee", "smallest guarantee")
+    titles = ("adversary", "recommended", "its guarantee", "upper bound (learner)")
     rows = [
         [words.column_title(column, analysis.setting), *advice.learner_cells(analysis, column)]
         for column in Column

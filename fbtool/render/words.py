@@ -231,7 +231,7 @@ def parameters_note(names: Iterable[str]) -> str:
     sentences = [say("Here {}.", joined("; ", meanings))] if meanings else []
     if others := [LETTERS.get(name, name) for name in used if name not in _PARAMETERS]:
         listing = ", ".join(others)
-        sentences.append(f"See docs/learners.md and baselines.md for the rest ({listing}).")
+        sentences.append(f"For {listing}, see docs/learners.md and baselines.md.")
     return joined(" ", sentences)
 
 

@@ -40,5 +40,5 @@ def test_a_recommendation_explains_the_parameters_that_it_shows_and_no_others():
     text = words.use_text(fbtool.analyze([[1, 1, 1], [0, 0, 0], [0, 0, 0]]), Column.OBLIVIOUS)
     for name in ("η", "g", "reserve", "allowance"):
         assert f" {name} = " in text and f" {name} is " in text
-    assert " z = " in text and "for the rest (z)" in text
+    assert " z = " in text and "For z, see docs/" in text
     assert "τ" not in text

@@ -190,3 +190,8 @@ def test_a_closed_pipe_ends_quietly():
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_mas_is_explained_only_where_it_is_above_alpha():
+    assert "mas = 4 is the maximum acyclic subgraph" in run("analyze", "reserve-prices:4").stdout
+    assert "mas" not in run("analyze", "bandit:4").stdout

@@ -241,8 +241,6 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
             "The upper bound is proved for the mean regret at the end, so one run can exceed it. "
             "Rates such as √T are about the end too: within a game, regret can rise steadily."
         )
-    if result.provenance.graph.is_sure and any(s.learner == "per-node-rates" for s in simulations):
-        found.append("The bound of per-node-rates can be below all those that `analyze` tries.")
     if any(one.bound is None for one in simulations):
         game = "losses that react" if result.adversary == REACTING else "this game"
         found.append(f"A learner has no upper bound ({NOTHING}) if none is proved for {game}.")
