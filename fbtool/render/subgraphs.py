@@ -60,8 +60,8 @@ def listing_blocks(rows: list[list[str]]) -> Iterator[Block]:
     yield Paragraph(_MEANING)
     if rows:
         key = (
-            "Each row gives a set's class, and how fast regret on the whole graph must therefore "
-            "grow over T rounds, against each kind of adversary. The whole graph always qualifies."
+            "Each row gives a set's class, and its rates over T rounds, by adversary. Regret on "
+            "the whole graph grows at least that fast. The whole graph always qualifies as a set."
         )
         classes = words.class_lines([row[0] for row in rows])
         fields = [Field(title) for title in ("class", *RATE_COLUMNS, "actions")]

@@ -239,7 +239,7 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
     if any(one.bound is not None for one in simulations):
         found.append(
             "The upper bound is proved for the mean regret at the end, so one run can exceed it. "
-            "Rates such as √T are about the end too: within a game, regret can rise steadily."
+            "A rate such as √T compares games of different lengths, and is not one game's curve."
         )
     if any(one.bound is None for one in simulations):
         game = "losses that react" if result.adversary == REACTING else "this game"
