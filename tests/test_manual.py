@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 from fbtool.cli.main import cli
@@ -72,9 +73,11 @@ def test_commands_too_slow_to_run_here_have_valid_options():
         for line in re.findall(r"fbtool ([^|\n]+)", text)
     ]
     assert len(lines) > 10
+    # A command keeps the first help option that it is given, and takes -h from its group.
+    group = click.Context(cli, **cli.context_settings)
     for name, *arguments in lines:
         command = cli.get_command(None, name)
-        assert command and command.make_context(name, arguments).params
+        assert command and command.make_context(name, arguments, parent=group).params
 
 
 def test_links_lead_somewhere():
