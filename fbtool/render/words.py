@@ -57,7 +57,7 @@ _CLASSES = {
 _PARAMETERS = {
     "tau": "the number of rounds in a batch",
     "eta": "the learning rate",
-    "g": "the share of rounds of forced exploration (in a guarded learner, of its fallback rounds)",
+    "g": "the share of rounds of forced exploration, which guarded learners do only as a fallback",
     "kappa": "the chance of exploring",
     "epsilon": "the rate of exploring or, for a lazy leader, 1 over the width of its grid",
     "action": "the one action that is played",

@@ -20,7 +20,7 @@ _DEFINITIONS = {
     "alpha": "the most nodes with no edge between any two of them",
     "delta": "the fewest nodes that together see every weakly observable node",
     "gamma": "the fewest nodes that together see every node",
-    "beta": "the most nodes with self-loops of which no node sees two",
+    "beta": "the most nodes with self-loops such that no node of the graph sees two of them",
     "delta_star": "the least total weight to put on nodes, such that each node without a "
     "self-loop is seen by nodes that weigh 1 or more together",
     "mas": "the most nodes with self-loops that have no other cycle among them",

@@ -101,6 +101,7 @@ def test_many_learners_get_ranked_bars_in_80_columns():
     assert any(line.startswith("Learners not run:") and "hedge" in line for line in lines)
     text = " ".join(" ".join(lines).split())
     assert "Batches of batched-centred and batched-guarded last one round" in text
+    assert "The bound of ucb-n holds only for random losses with these means" in text
 
 
 def test_batches_of_one_round_are_not_claimed_of_a_whole_sweep():

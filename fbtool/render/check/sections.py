@@ -19,8 +19,8 @@ _QUESTIONS = {
     "table1": "Does regret grow no faster than Table 1 of Feng and Loh (2018) says?",
     "recommended": "Do the learners that fbtool recommends keep their guarantees?",
     "best-known": "Does regret grow no faster than the best known rate?",
-    "control": "Can this check fail? This is false on purpose: exp3g has linear regret here.",
-    "sweep": "Tuned for the least regret, does a learner still have the lower bound's rate?",
+    "control": "Can this check fail? This claim is false on purpose, and should be refuted.",
+    "sweep": "Does the lower bound's rate hold even for a learner tuned to these losses?",
     "forced": "Do the hard losses that prove a lower bound cause as much regret as it claims?",
 }
 _PROOF = "where it is proved"

@@ -241,6 +241,8 @@ def remarks(result: SimulationResult, ranks: list[Rank | None]) -> list[str]:
             "The upper bound is proved for the mean regret at the end, so one run can exceed it. "
             "A rate such as √T compares games of different lengths, and is not one game's curve."
         )
+    if any(one.bound and one.learner == "ucb-n" for one in simulations):
+        found.append("The bound of ucb-n holds only for random losses with these means.")
     if any(one.bound is None for one in simulations):
         game = "losses that react" if result.adversary == REACTING else "this game"
         found.append(f"A learner has no upper bound ({NOTHING}) if none is proved for {game}.")

@@ -12,6 +12,7 @@ from fbtool_tui.widgets.base import View
 
 NUMBERS = tuple(dict.fromkeys(("alpha", "delta", "mas", *SYMBOLS)))
 """In the order shown: first those that `analyze` opens with."""
+_WHERE_DEFINED = Content.styled("(tab 2 defines these)", looks.MUTED)
 
 
 def number_value(version: Version, name: str) -> Content:
@@ -35,13 +36,10 @@ def number_value(version: Version, name: str) -> Content:
 def verdict_line(version: Version, width: int) -> Content:
     """The class, α, δ and mas, and as many of the other numbers as fit."""
     colour = looks.class_colour(version.regime.graph_class)
-    line = Content.styled(f" {version.regime} ", f"bold $background on {colour}")
-    for place, name in enumerate(NUMBERS):
-        longer = Content.assemble(line, "   ", number_value(version, name))
-        if place >= 3 and longer.cell_length > width:
-            break
-        line = longer
-    return line
+    kind = Content.styled(f" {version.regime} ", f"bold $background on {colour}")
+    parts = [kind, *(number_value(version, name) for name in NUMBERS), _WHERE_DEFINED]
+    lines = (Content("   ").join(parts[:kept]) for kept in range(len(parts), 3, -1))
+    return looks.fitting(width, *lines)
 
 
 def rates_line(rates: Rates, before: Rates | None = None) -> Content:
