@@ -634,4 +634,5 @@ def test_a_published_rate_is_given_for_each_end_that_has_no_published_number():
     bandit = fbtool.analyze(np.eye(5))
     ending = "no number, up to logarithms: at least T^(2/3), and at most T^(2/3)."
     assert intervals_text(bandit, Column.SWITCHING).endswith(ending)
-    assert intervals_text(bandit, Column.OBLIVIOUS).endswith("logarithms: at least √T.")
+    ending = "no number, up to logarithms: at least √T."
+    assert intervals_text(bandit, Column.OBLIVIOUS).endswith(ending)

@@ -52,6 +52,7 @@ async def test_what_if_marks_each_cell_and_applies_a_toggle(start):
         await user.click("·S", "Matrix")
         assert "strongly revealing α = 1" in user.reads("Verdict")
         assert "B for bandit" in user.reads("#toggles") and "↺U ■B" in user.reads("Matrix")
+        assert "bandit feedback" in await user.scrolls_through("#toggles")
 
 
 async def test_the_app_opens_with_the_advice_of_analyze_and_an_edit_renews_it(start):
